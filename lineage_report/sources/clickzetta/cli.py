@@ -1,0 +1,61 @@
+"""Runs queries through the cz-cli program, which brings its own profiles and login."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from lineage_report.errors import LineageError
+from lineage_report.sources.clickzetta.address import Address
+from lineage_report.sources.clickzetta.envelope import read_result
+from lineage_report.sources.clickzetta.failures import timed_out
+from lineage_report.sources.clickzetta.warehouse import UTC_HINT, Result, Warehouse
+
+# cz-cli's own clock covers neither the login nor the download of the result.
+GRACE_SECONDS = 60
+
+
+def cli_available() -> bool:
+    return shutil.which("cz-cli") is not None
+
+
+class CliWarehouse(Warehouse):
+    def __init__(self, address: Address) -> None:
+        super().__init__(address)
+        program = shutil.which("cz-cli")
+        if program is None:
+            raise LineageError(
+                "cz-cli is not on PATH. Install it, or use clickzetta://PROFILE?via=connector."
+            )
+        self._command = [program, "sql", "--format", "json", "--no-limit", "--no-truncate"]
+        self._command += ["--timeout", str(address.timeout_seconds)]
+        for key, value in UTC_HINT.items():
+            self._command += ["--set", f"{key}={value}"]
+        if address.profile:
+            self._command += ["--profile", address.profile]
+
+    def run(self, sql: str) -> Result:
+        # A file, since arguments go into cz-cli's telemetry and its --stdin needs /dev/stdin.
+        with tempfile.TemporaryDirectory(prefix="lineage-report-") as folder:
+            query = Path(folder, "query.sql")
+            query.write_text(sql, encoding="utf-8")
+            try:
+                finished = subprocess.run(
+                    [*self._command, "--file", str(query)],
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    encoding="utf-8",
+                    errors="replace",
+                    env=os.environ | {"CLICKZETTA_DISABLE_AUTOUPDATE": "1"},
+                    timeout=self.address.timeout_seconds + GRACE_SECONDS,
+                    check=False,
+                )
+            except subprocess.TimeoutExpired:
+                raise timed_out(self.address) from None
+            except OSError as error:
+                raise LineageError(f"Cannot start cz-cli: {error.strerror}. Install it again.") from None
+        return read_result(finished, self.address)
+
+    def close(self) -> None:
+        """Each query was a process of its own, so nothing is open."""

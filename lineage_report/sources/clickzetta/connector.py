@@ -1,6 +1,7 @@
 """Runs queries through the clickzetta-connector package, the `clickzetta` extra."""
 
 import importlib
+import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from types import ModuleType
@@ -10,6 +11,9 @@ from lineage_report.sources.clickzetta.address import Address
 from lineage_report.sources.clickzetta.failures import explain, incomplete, safe_excerpt
 from lineage_report.sources.clickzetta.profiles import connector_arguments
 from lineage_report.sources.clickzetta.warehouse import UTC_HINT, Result, Warehouse
+
+# Without a handler, the connector's log would print each failure on stderr, unredacted.
+logging.getLogger("clickzetta").addHandler(logging.NullHandler())
 
 
 class ConnectorWarehouse(Warehouse):

@@ -1,0 +1,64 @@
+"""The one place that reads tabular files. Each form becomes a `Table` that DuckDB streams."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import duckdb
+
+from lineage_report.errors import LineageError
+from lineage_report.sources.tabular.delimited import scan_delimited
+from lineage_report.sources.tabular.failures import explain, read_errors
+from lineage_report.sources.tabular.json_rows import looks_like_json, scan_json
+from lineage_report.sources.tabular.parquet import scan_parquet
+from lineage_report.sources.tabular.plain_text import as_utf8
+from lineage_report.sources.tabular.scan import BadFile, Scan, normalize
+from lineage_report.sources.tabular.table import Table
+from lineage_report.sources.tabular.workbook import scan_workbook
+
+__all__ = ["SUFFIXES", "Table", "is_tabular", "open_table", "read_errors"]
+
+_TEXT = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json")
+SUFFIXES = (*_TEXT, ".parquet", ".xlsx", *(f"{suffix}.gz" for suffix in _TEXT))
+
+
+def is_tabular(path: Path) -> bool:
+    return path.name.lower().endswith(SUFFIXES)
+
+
+def open_table(
+    db: duckdb.DuckDBPyConnection,
+    path: Path,
+    *,
+    known_columns: Collection[str],
+    timezone: str,
+    scratch: Path,
+) -> Table:
+    """Settle how to read `path`.
+
+    `known_columns` mark the header row; without one, the first row is the header. Times that carry no zone
+    are in `timezone`. `scratch` must outlive the table, and `db` must have its TimeZone set to UTC.
+    """
+    try:
+        scan = _scan(db, path, {normalize(name) for name in known_columns}, scratch)
+        return Table(db, path, scan, timezone)
+    except BadFile as problem:
+        raise LineageError(f"{path}: {problem}") from None
+    except FileNotFoundError:
+        raise LineageError(f"{path}: no such file. Check the path.") from None
+    except OSError as error:
+        raise LineageError(f"{path}: cannot be read ({error.strerror or error}).") from None
+    except duckdb.Error as error:
+        raise LineageError(f"{path}: {explain(error)}") from None
+
+
+def _scan(db: duckdb.DuckDBPyConnection, path: Path, known: set[str], scratch: Path) -> Scan:
+    with path.open("rb") as file:
+        if not file.read(1):
+            raise BadFile("the file is empty. Export it again.")
+    if path.suffix.lower() == ".parquet":
+        return scan_parquet(db, path)
+    if path.suffix.lower() == ".xlsx":
+        return scan_workbook(path, known, scratch)
+    # The content decides, since cz-cli prints JSON by default whatever file its output is sent to.
+    text = as_utf8(path, scratch)
+    return scan_json(db, text, scratch) if looks_like_json(text) else scan_delimited(text, known, scratch)

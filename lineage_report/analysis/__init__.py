@@ -1,0 +1,1 @@
+"""Turns the store's facts into one graph with its figures."""

@@ -1,0 +1,1 @@
+"""The outputs: the page, its data, and the exported files."""

@@ -1,0 +1,3 @@
+from lineage_report.cli import main
+
+main()

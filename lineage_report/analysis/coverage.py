@@ -1,0 +1,89 @@
+"""Combines the windows and units of the sources, and refuses those that would count a cost twice."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+from lineage_report.errors import LineageError
+from lineage_report.measures import MEASURES
+from lineage_report.store import Store
+from lineage_report.window import Window
+
+
+@dataclass(frozen=True)
+class Coverage:
+    window: Window
+    unit: str | None
+    # What to multiply each source's totals by, to get its part of the per-day figures.
+    weights: dict[int, float]
+    # The measures that every source of costs can give. The others are absent, not zero.
+    known: frozenset[str]
+
+
+def combine_sources(store: Store) -> Coverage:
+    windows = {index: source.window or Window() for index, source in enumerate(store.sources)}
+    costed = {index: windows[index] for index, source in enumerate(store.sources) if source.has_costs}
+    _refuse_double_counting(store, costed)
+    periods = _periods(costed or windows)
+    lengths = [max(windows[index].days or 0 for index in period) for period in periods]
+    days = sum(lengths)
+    weights = {
+        index: (length / days if days else 1) / (windows[index].days or 1)
+        for period, length in zip(periods, lengths, strict=True)
+        for index in period
+        if index in costed
+    }
+    used = [windows[index] for period in periods for index in period]
+    window = Window(
+        min((each.start for each in used if each.start), default=None),
+        max((each.end for each in used if each.end), default=None),
+        days or None,
+    )
+    known = _known_measures(store) if costed else frozenset()
+    return Coverage(window, _one_unit(store) if "dml_cru" in known else None, weights, known)
+
+
+def _periods(windows: dict[int, Window]) -> list[list[int]]:
+    """Sources over the same time add up, while those over different times average. This groups the former."""
+    periods: list[list[int]] = []
+    for index, window in windows.items():
+        touching = [period for period in periods if any(window.overlaps(windows[other]) for other in period)]
+        periods = [period for period in periods if period not in touching]
+        periods.append([index, *(other for period in touching for other in period)])
+    return periods
+
+
+def _refuse_double_counting(store: Store, windows: dict[int, Window]) -> None:
+    for first, second in combinations(windows, 2):
+        if not windows[first].overlaps(windows[second]):
+            continue
+        # Two workspaces may both query a table, but only one of them builds it.
+        (table,) = store.row(f"""
+            with spent as (
+                select source, table_name, sum(coalesce(dml_job_cnt, dml_cru)) > 0 as built
+                from costs where source in ({first}, {second}) and coalesce(dml_job_cnt, 1) + coalesce(query_job_cnt, 0) > 0
+                group by all
+            )
+            select min(table_name) from (
+                select table_name from spent group by all
+                having count(*) = 2 and (bool_and(built) or (select count(distinct source) from spent where built) < 2)
+            )
+        """)
+        if table:
+            raise LineageError(
+                f"{store.sources[first].label} and {store.sources[second].label} both hold the cost of {table} "
+                "for the same time, so it would count twice. Leave one of them out."
+            )
+
+
+def _known_measures(store: Store) -> frozenset[str]:
+    counts = ", ".join(f"count({name}) > 0" for name in MEASURES)
+    by_source = store.db.execute(f"select {counts} from costs group by source").fetchall()
+    return frozenset(name for index, name in enumerate(MEASURES) if all(row[index] for row in by_source))
+
+
+def _one_unit(store: Store) -> str | None:
+    units = {source.unit.upper(): source for source in store.sources if source.has_costs and source.unit}
+    if len(units) > 1:
+        found = " and ".join(f"{source.unit} ({source.label})" for source in units.values())
+        raise LineageError(f"Costs in {found} cannot be added. Build one report for each unit.")
+    return next((source.unit for source in units.values()), None)

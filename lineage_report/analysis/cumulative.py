@@ -1,0 +1,72 @@
+"""Each table's cost together with that of everything upstream, each table counted once.
+
+Costs cannot simply flow down the edges, as two paths from one table would count it twice. So each table
+carries its ancestors as the bits of an integer, and weighs only those that its dearest parent lacks.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from lineage_report.analysis.graph import Graph
+
+# Ancestors tracked in one pass. This bounds the memory for each table, however large the graph.
+BITS_PER_PASS = 1 << 16
+
+
+def cumulative_costs(graph: Graph, costs: Sequence[float]) -> list[float]:
+    acyclic = graph.condensed
+    own = [sum(costs[node] for node in group) for group in graph.components]
+    contributors = [node for node, cost in enumerate(own) if cost and acyclic.children[node]]
+    totals = np.where([bool(children) for children in acyclic.children], 0.0, own)
+    for start in range(0, len(contributors), BITS_PER_PASS):
+        totals += _sum_over_ancestors(acyclic, own, contributors[start : start + BITS_PER_PASS])
+    result: list[float] = totals[graph.component_of].tolist()
+    return result
+
+
+def _sum_over_ancestors(graph: Graph, own: list[float], tracked: list[int]) -> list[float]:
+    bit_of = {node: bit for bit, node in enumerate(tracked)}
+    weigh = _scale([own[node] for node in tracked])
+    ancestors = [0] * graph.count
+    totals = [0.0] * graph.count
+    waiting = [len(children) for children in graph.children]
+    for node in range(tracked[0], graph.count):
+        bits, total = 0, 0.0
+        if parents := graph.parents[node]:
+            dearest = max(parents, key=totals.__getitem__)
+            bits = inherited = ancestors[dearest]
+            total = totals[dearest]
+            for parent in parents:
+                if parent != dearest:
+                    bits |= ancestors[parent]
+                waiting[parent] -= 1
+                if not waiting[parent]:
+                    ancestors[parent] = 0
+            if bits != inherited:
+                total += weigh(bits ^ inherited)
+        if node in bit_of:
+            bits |= 1 << bit_of[node]
+            total += own[node]
+        totals[node] = total
+        if waiting[node]:
+            ancestors[node] = bits
+    return totals
+
+
+def _scale(weights: list[float]) -> Callable[[int], float]:
+    """A function that sums the weights of an integer's set bits, by looking up one byte at a time."""
+    bytes_of_weights = np.pad(weights, (0, -len(weights) % 8)).reshape(-1, 8)
+    sums = np.zeros((len(bytes_of_weights), 1))
+    for bit in range(8):
+        sums = np.hstack([sums, sums + bytes_of_weights[:, bit : bit + 1]])
+
+    def weigh(bits: int) -> float:
+        highest = bits.bit_length() - 1
+        if bits == 1 << highest:
+            return weights[highest]
+        values = np.frombuffer(bits.to_bytes(highest // 8 + 1, "little"), np.uint8)
+        (places,) = (values != 0).nonzero()
+        return float(sums[places, values[places]].sum())
+
+    return weigh

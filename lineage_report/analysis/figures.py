@@ -1,0 +1,139 @@
+"""Builds the `tables` and `relations` that every output reads."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from lineage_report.analysis.coverage import Coverage, combine_sources
+from lineage_report.analysis.cumulative import cumulative_costs
+from lineage_report.analysis.graph import Graph
+from lineage_report.analysis.identity import identify_tables
+from lineage_report.analysis.selection import select_tables
+from lineage_report.measures import LAST_TIMES, MEASURES
+from lineage_report.options import Options
+from lineage_report.store import Store
+
+
+@dataclass(frozen=True)
+class CostTotals:
+    """Per day. The last four add up to the first; each is None when the sources cannot know it."""
+
+    total: float | None
+    dml: float | None
+    query: float | None
+    unattributed: float | None
+    not_selected: float | None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    coverage: Coverage
+    cost: CostTotals
+    selected: bool
+
+
+def analyze(store: Store, options: Options) -> Analysis:
+    """Figures come from the whole graph, and only then does the selection drop tables."""
+    identify_tables(store)
+    coverage = combine_sources(store)
+    _average_per_day(store, coverage)
+    names, shares = store.row(
+        "select list(table_name order by id), list(dml_share order by id) from all_tables"
+    )
+    names = names or []
+    graph = Graph(len(names), store.db.execute("from all_relations").fetchall())
+    kept = select_tables(names, options.select, options.exclude)
+    has_costs = names and "dml_share" in coverage.known
+    _attach(
+        store,
+        {
+            "kept boolean": [index in kept for index in range(len(names))],
+            "cumulative_cost double": cumulative_costs(graph, shares) if has_costs else [],
+        },
+    )
+    store.db.execute("""
+        create table tables as
+        select (row_number() over (order by all_tables.id) - 1)::integer as id, all_tables.id as whole_id,
+               * exclude (id, kept)
+        from all_tables join rollups using (id) where kept order by 1;
+
+        create table relations as
+        select fed.id as table_id, feeding.id as upstream_id, fed.table_name, feeding.table_name as upstream
+        from all_relations
+        join tables as fed on fed.whole_id = table_id
+        join tables as feeding on feeding.whole_id = upstream_id
+        order by 1, 2;
+    """)
+    return Analysis(coverage, _totals(store, coverage), selected=len(kept) < len(names))
+
+
+def _average_per_day(store: Store, coverage: Coverage) -> None:
+    sums = ", ".join(f"sum({name} * weight) as {name}" for name in MEASURES)
+    latest = ", ".join(f"max({name}) as {name}" for name in LAST_TIMES)
+    figures = ", ".join(
+        f"coalesce({name}, 0) as {name}" if name in coverage.known else f"null::double as {name}"
+        for name in MEASURES
+    )
+    store.db.execute(f"""
+        create table weights as
+        select unnest({list(coverage.weights)}::integer[]) as source,
+               unnest({[repr(weight) for weight in coverage.weights.values()]}::double[]) as weight;
+
+        create table per_day as
+        select table_name, {sums}, {latest} from costs join weights using (source) group by table_name;
+
+        create table all_tables as
+        select (row_number() over (order by table_name) - 1)::integer as id, table_name,
+               case when starts_with(table_name, 'KAFKA.') then 'kafka'
+                    when starts_with(table_name, 'VOLUME.') then 'volume'
+                    else 'table' end as kind,
+               {figures}, {", ".join(LAST_TIMES)}
+        from (
+            select table_name from edges union select upstream from edges
+            -- A table that only fed scratch has neither an edge nor a cost.
+            union select table_name from per_day
+            where not coalesce(read_cnt > 0 and dml_job_cnt + query_job_cnt = 0, false)
+        ) left join per_day using (table_name)
+        where table_name is not null;
+
+        create table all_relations as
+        select distinct feeding.id as upstream_id, fed.id as table_id
+        from edges
+        join all_tables as fed using (table_name)
+        join all_tables as feeding on feeding.table_name = edges.upstream;
+    """)
+
+
+def _attach(store: Store, columns: Mapping[str, Sequence[object]]) -> None:
+    """Create `rollups` from lists in the order of the ids. JSON is the quickest way in that needs no pandas."""
+    typed = [declaration.split() for declaration in columns]
+    lists = ", ".join(f"""unnest(from_json(?, '["{kind}"]')) as {name}""" for name, kind in typed)
+    store.db.execute(
+        f"create table rollups as select unnest(range((select count(*) from all_tables))) as id, {lists}",
+        [json.dumps(values) for values in columns.values()],
+    )
+
+
+def _totals(store: Store, coverage: Coverage) -> CostTotals:
+    if "dml_share" not in coverage.known:
+        return CostTotals(None, None, None, None, None)
+    dml, query, unattributed, not_selected = store.row("""
+        with spent as (
+            select table_name, coalesce(per_day.dml_share, 0) as dml, coalesce(per_day.query_share, 0) as query,
+                   id is not null as shown
+            from per_day left join tables using (table_name)
+        )
+        select coalesce(sum(dml) filter (shown), 0), coalesce(sum(query) filter (shown), 0),
+               coalesce(sum(dml + query) filter (table_name is null), 0),
+               coalesce(sum(dml + query) filter (table_name is not null and not shown), 0)
+        from spent
+    """)
+    has_query = "query_share" in coverage.known
+    has_unattributed = all(source.knows_unattributed for source in store.sources if source.has_costs)
+    return CostTotals(
+        total=dml + query + unattributed + not_selected if has_query and has_unattributed else None,
+        dml=dml,
+        query=query if has_query else None,
+        unattributed=unattributed if has_unattributed else None,
+        not_selected=not_selected,
+    )

@@ -1,0 +1,49 @@
+"""The command line. Commands import the library when they run, so that `--help` is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from lineage_report import __version__
+from lineage_report.cli.build import build, export
+from lineage_report.cli.query import query
+from lineage_report.errors import LineageError, UsageError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (build, export, query):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"lineage-report {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Turn a warehouse's job history into one page: where data comes from, what it feeds, what it costs.
+
+    \b
+    Example:
+      lineage-report build --sample --days 7 --open
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="lineage-report")
+    except LineageError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

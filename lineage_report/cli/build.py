@@ -1,0 +1,76 @@
+"""`build` and `export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lineage_report.cli.progress import showing_progress
+from lineage_report.cli.shared import takes_options
+from lineage_report.cli.summary import print_summary
+from lineage_report.options import Options
+
+
+@takes_options()
+def build(
+    options: Options,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="The page to write. Default: table_lineage.html."
+        ),
+    ] = None,
+    open_page: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
+    empty: Annotated[
+        bool, typer.Option("--empty", help="Write the viewer alone, which asks for the two CSV files.")
+    ] = False,
+) -> None:
+    """Build the report: one self-contained HTML page.
+
+    \b
+    Examples:
+      lineage-report build job_history.csv --days 7
+      lineage-report build clickzetta://prod --days 7 --select 'prod.ads.*' -o ads.html
+    """
+    output = output or Path(options.output or "table_lineage.html")
+    if empty:
+        _write_empty_viewer(output, options)
+    else:
+        with showing_progress():
+            from lineage_report.lineage import Lineage
+
+            lineage = Lineage(options)
+            lineage.write_html(output)
+        print_summary(lineage, output)
+    if open_page:
+        import webbrowser
+
+        webbrowser.open(output.resolve().as_uri())
+
+
+def _write_empty_viewer(output: Path, options: Options) -> None:
+    from lineage_report.report.atomic import replacing
+    from lineage_report.report.html import render_page
+
+    with replacing([output], map(Path, options.sources)) as (draft,):
+        draft.write_bytes(render_page(None).encode())
+    typer.echo(f"Output  {output} (the viewer, with no data)", err=True)
+
+
+@takes_options()
+def export(
+    options: Options,
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder to write into.")],
+) -> None:
+    """Write the edges, costs and tables as CSV files.
+
+    \b
+    Example:
+      lineage-report export job_history.csv --days 7 --out lineage/
+    """
+    with showing_progress():
+        from lineage_report.lineage import Lineage
+
+        lineage = Lineage(options)
+        paths = lineage.export(out)
+    print_summary(lineage, f"{out} ({', '.join(path.name for path in paths)})")

@@ -1,0 +1,38 @@
+"""`query`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from lineage_report.cli.shared import takes_options
+from lineage_report.options import Options
+from lineage_report.window import now
+
+
+@takes_options("days", "until", "timezone", "database", "schema", "config")
+def query(
+    options: Options,
+    name: Annotated[Literal["table_relation", "table_cost"], typer.Argument(help="The query to print.")],
+    engine: Annotated[
+        Literal["clickzetta"], typer.Option(help="The warehouse that will run it.")
+    ] = "clickzetta",
+    scope: Annotated[
+        Literal["workspace", "instance"], typer.Option(help="Whose jobs it reads.")
+    ] = "workspace",
+) -> None:
+    """Print a read-only query to run by hand. Its saved result is a source for `build`.
+
+    \b
+    Example:
+      lineage-report query table_cost --days 7 > table_cost.sql
+    """
+    from lineage_report import queries
+
+    span = options.span_ending(options.until or now())
+    warehouse = queries.clickzetta(instance_wide=scope == "instance")
+    typer.echo(queries.by_hand_query(name, warehouse, span, options.naming))
+    typer.echo(
+        f"This covers {span.start} to {span.end} UTC. To run it and save the whole result:\n"
+        f"  cz-cli sql -f {name}.sql --no-limit --no-truncate --set cz.sql.timezone=UTC --format csv > {name}.csv",
+        err=True,
+    )

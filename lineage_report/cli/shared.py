@@ -1,0 +1,67 @@
+"""The sources and options that every command takes, declared once."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lineage_report.config import resolve_options
+
+Command = Callable[..., None]
+
+_SHARED: dict[str, tuple[Any, Any]] = {
+    "sources": (
+        list[str] | None,
+        typer.Argument(
+            metavar="[SOURCE]...",
+            help="Files, globs, folders or URLs. Default: the configured ones, else ClickZetta through cz-cli.",
+        ),
+    ),
+    "days": (int | None, typer.Option(metavar="N", help="Length of the window in days. Default: 1.")),
+    "until": (
+        str | None,
+        typer.Option(metavar="TIME", help="End of the window. Default: now, or a file's newest job."),
+    ),
+    "timezone": (
+        str | None,
+        typer.Option(metavar="ZONE", help="Zone of times that have none. Default: UTC."),
+    ),
+    "select": (list[str] | None, typer.Option(metavar="GLOB", help="Keep only these tables. Repeatable.")),
+    "exclude": (list[str] | None, typer.Option(metavar="GLOB", help="Leave these tables out. Repeatable.")),
+    "database": (str | None, typer.Option(metavar="NAME", help="Database of names that have none.")),
+    "schema": (str | None, typer.Option(metavar="NAME", help="Schema of names that have none.")),
+    "sample": (bool | None, typer.Option("--sample", help="Read the built-in sample warehouse.")),
+    "config": (
+        Path | None,
+        typer.Option(metavar="FILE", help="Config file. Default: lineage-report.toml, or pyproject.toml."),
+    ),
+}
+
+
+def takes_options(*names: str) -> Callable[[Command], Command]:
+    """Give a command these shared flags, or all. Its first parameter receives them as `Options`."""
+    names = names or tuple(_SHARED)
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**values: Any) -> None:
+            flags = {name: values.pop(name) for name in names}
+            command(resolve_options(**flags), **values)
+
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        own = [
+            each.replace(kind=keyword) for each in list(inspect.signature(command).parameters.values())[1:]
+        ]
+        shared = [
+            inspect.Parameter(name, keyword, default=None, annotation=Annotated[_SHARED[name]])
+            for name in names
+        ]
+        # Typer reads both the signature and the annotations.
+        run.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in own + shared}
+        return run
+
+    return decorate

@@ -1,0 +1,60 @@
+"""The few lines that a command prints about what it read."""
+
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from lineage_report.lineage import Lineage
+
+
+def print_summary(lineage: "Lineage", output: object = None) -> None:
+    about = lineage.about
+    lines = [
+        ("Window", str(lineage.window)),
+        ("Scope", about["scope"] + (" (sample data)" if about["sample"] else "")),
+        ("Jobs", _jobs(about)),
+        ("Graph", f"{_count(lineage.table_count, 'table')}, {_count(lineage.edge_count, 'edge')}"),
+        ("Cost", _cost(about)),
+        *(("Note", note) for note in about["notes"]),
+        ("Output", output),
+    ]
+    typer.echo("\n".join(f"{label:<7} {text}" for label, text in lines if text), err=True)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _jobs(about: dict[str, Any]) -> str | None:
+    jobs, history = about["jobs"], about["history"]
+    if jobs is None:
+        return None
+    if jobs["total"]:
+        return f"{jobs['total']:,} ({jobs['failed']:,} failed or cancelled)"
+    if history:
+        return f"No jobs in the window. The history covers {history['oldest']} to {history['newest']}."
+    return "No jobs in the window. The history is empty."
+
+
+def _cost(about: dict[str, Any]) -> str:
+    cost, unit, price = about["cost"], about["unit"], about["price"]
+    if unit is None:
+        return "not in the sources"
+    labels = {
+        "dml": "DML",
+        "query": "queries",
+        "unattributed": "unattributed",
+        "not_selected": "not selected",
+    }
+    if cost["total"] is None:
+        amount, detail = cost["dml"], "DML only"
+    else:
+        amount = cost["total"]
+        detail = ", ".join(f"{label} {_amount(cost[key])}" for key, label in labels.items() if cost[key])
+    money = f", about {_amount(amount * price['amount'])} {price['currency']}" if price else ""
+    return f"{_amount(amount)} {unit} a day{money}" + (f" ({detail})" if detail else "")
+
+
+def _amount(value: float) -> str:
+    return f"{value:.2g}" if 0 < value < 0.01 else f"{value:,.2f}"

@@ -1,0 +1,121 @@
+"""Reads the config file, and lays flags over it."""
+
+import tomllib
+from collections.abc import Mapping
+from datetime import date
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lineage_report.errors import LineageError, UsageError
+from lineage_report.options import Naming, Options, Price, Rewrite, find_zone, parse_until
+
+
+class Key(NamedTuple):
+    types: tuple[type, ...]
+    example: str
+
+
+_TEXTS = Key((str,), 'text or a list of texts, such as ["a", "b"]')
+_TEXT = Key((str,), "text in quotes")
+_KEYS = {
+    "sources": _TEXTS,
+    "sample": Key((bool,), "true or false"),
+    "days": Key((int,), "a whole number"),
+    "until": Key((str, date), 'a time, such as "2026-12-01 08:00"'),
+    "timezone": _TEXT,
+    "select": _TEXTS,
+    "exclude": _TEXTS,
+    "database": _TEXT,
+    "schema": _TEXT,
+    "output": _TEXT,
+    "price": Key((int, float), "a number"),
+    "currency": _TEXT,
+    "names": Key((dict,), "a table with drop and rewrite"),
+}
+_NAME_KEYS = {
+    "drop": _TEXTS,
+    "rewrite": Key((list,), "a list such as [{pattern = '_\\d{8}$', replacement = ''}]"),
+}
+_REWRITE_KEYS = {"pattern": _TEXT, "replacement": _TEXT}
+
+
+def resolve_options(config: Path | None = None, **flags: Any) -> Options:
+    """Options from the flags that are set, then from the config file, then the defaults."""
+    given = {key: value for key, value in flags.items() if value not in (None, (), []) and value is not False}
+    given = _checked(given, _KEYS, "the options")
+    stored = _read_config(config)
+    if "sources" in given or "sample" in given:
+        stored = {key: value for key, value in stored.items() if key not in ("sources", "sample")}
+    return _to_options(stored | given)
+
+
+def _read_config(path: Path | None) -> dict[str, Any]:
+    path = path or next(filter(Path.is_file, map(Path, ("lineage-report.toml", "pyproject.toml"))), None)
+    if path is None:
+        return {}
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise LineageError(f"Cannot read the config file {path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise UsageError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+    if path.name == "pyproject.toml" or "tool" in document:
+        document = document.get("tool", {}).get("lineage-report", {})
+    values = _checked(document, _KEYS, str(path))
+    # Paths start from the file's own folder, so that the job runs from anywhere.
+    if "sources" in values:
+        values["sources"] = tuple(
+            source if "://" in source else str(path.parent / Path(source).expanduser())
+            for source in values["sources"]
+        )
+    if "output" in values:
+        values["output"] = str(path.parent / Path(values["output"]).expanduser())
+    return values
+
+
+def _checked(values: Mapping[str, Any], keys: Mapping[str, Key], place: str) -> dict[str, Any]:
+    checked = {}
+    for name, value in values.items():
+        key = keys.get(name)
+        if key is None:
+            guess = get_close_matches(name, keys, n=1)
+            remedy = f"Did you mean '{guess[0]}'?" if guess else f"Known keys: {', '.join(keys)}."
+            raise UsageError(f"Unknown key '{name}' in {place}. {remedy}")
+        items = tuple(value) if key is _TEXTS and isinstance(value, list | tuple) else (value,)
+        for item in items:
+            if not isinstance(item, key.types) or (isinstance(item, bool) and bool not in key.types):
+                raise UsageError(f"'{name}' in {place} must be {key.example}.")
+        checked[name] = items if key is _TEXTS else value
+    return checked
+
+
+def _to_options(values: dict[str, Any]) -> Options:
+    zone = find_zone(values.get("timezone", "UTC"))
+    names = _checked(values.pop("names", {}), _NAME_KEYS, "[names]")
+    naming = Naming(
+        database=values.pop("database", None),
+        schema=values.pop("schema", None),
+        drop=names.get("drop", ()),
+        rewrite=tuple(map(_to_rewrite, names.get("rewrite", ()))),
+    )
+    until = parse_until(values.pop("until"), zone) if "until" in values else None
+    price = _to_price(values.pop("price", None), values.pop("currency", None))
+    return Options(**values, until=until, naming=naming, price=price)
+
+
+def _to_rewrite(rule: object) -> Rewrite:
+    fields = _checked(rule, _REWRITE_KEYS, "a rewrite rule") if isinstance(rule, dict) else {}
+    if fields.keys() != _REWRITE_KEYS.keys():
+        raise UsageError(f"'rewrite' in [names] must be {_NAME_KEYS['rewrite'].example}.")
+    return Rewrite(**fields)
+
+
+def _to_price(amount: float | None, currency: str | None) -> Price | None:
+    if amount is None:
+        return None
+    if not 0 < amount < float("inf") or not currency:
+        raise UsageError(
+            'A price must be above 0 and have a currency, such as price = 1.24, currency = "USD".'
+        )
+    return Price(amount, currency)

@@ -1,0 +1,102 @@
+"""The Python interface: `load` and what it returns."""
+
+import logging
+import os
+import weakref
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lineage_report.analysis.figures import analyze
+from lineage_report.config import resolve_options
+from lineage_report.options import Options
+from lineage_report.report.about import describe
+from lineage_report.report.atomic import replacing
+from lineage_report.report.exports import write_exports
+from lineage_report.report.html import render_page
+from lineage_report.report.page_data import page_data
+from lineage_report.sources import collect
+from lineage_report.store import Store
+from lineage_report.window import Window
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
+
+PathLike = str | os.PathLike[str]
+
+
+class Lineage:
+    """One graph of tables with their figures, read from any number of sources."""
+
+    def __init__(self, options: Options) -> None:
+        self._store = Store()
+        weakref.finalize(self, self._store.close)
+        collect(self._store, options)
+        log.info("Adding up the figures")
+        self._analysis = analyze(self._store, options)
+        self.window: Window = self._analysis.coverage.window
+        self.about: dict[str, Any] = describe(self._store, self._analysis, options)
+        counts = self._store.row("select (select count(*) from tables), (select count(*) from relations)")
+        self.table_count: int = counts[0]
+        self.edge_count: int = counts[1]
+
+    @cached_property
+    def tables(self) -> "pd.DataFrame":
+        """One row for each table, with its figures per day. What the sources cannot know is missing."""
+        return self._store.db.execute("select * exclude (id, whole_id) from tables order by id").df()
+
+    @cached_property
+    def relations(self) -> "pd.DataFrame":
+        """One row for each edge: `table_name` and its `upstream`."""
+        return self._store.db.execute("select table_name, upstream from relations order by all").df()
+
+    def write_html(self, path: PathLike) -> Path:
+        """Write the report as one self-contained page."""
+        log.info("Writing the page")
+        with replacing([Path(path)], self._store.files) as (draft,):
+            draft.write_bytes(render_page(page_data(self._store, self.about)).encode())
+        return Path(path)
+
+    def export(self, folder: PathLike) -> list[Path]:
+        """Write the CSV files into a folder."""
+        log.info("Writing the files")
+        return write_exports(self._store, self._analysis, Path(folder))
+
+    def __repr__(self) -> str:
+        return f"<Lineage: {self.table_count:,} tables, {self.edge_count:,} edges, window {self.window}>"
+
+
+def load(
+    *sources: PathLike,
+    days: int | None = None,
+    until: str | date | None = None,
+    timezone: str | None = None,
+    select: str | Sequence[str] = (),
+    exclude: str | Sequence[str] = (),
+    database: str | None = None,
+    schema: str | None = None,
+    sample: bool = False,
+    config: PathLike | None = None,
+) -> Lineage:
+    """Read files, folders, globs and warehouse URLs into one graph. The options are those of the commands.
+
+    Raises `LineageError`, whose message names the cause and the remedy.
+    """
+    return Lineage(
+        resolve_options(
+            Path(config) if config else None,
+            sources=[os.fspath(source) for source in sources],
+            days=days,
+            until=until,
+            timezone=timezone,
+            select=select,
+            exclude=exclude,
+            database=database,
+            schema=schema,
+            sample=sample,
+        )
+    )

@@ -1,0 +1,91 @@
+"""The options that every way of reading lineage shares, checked once."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from lineage_report.errors import UsageError
+from lineage_report.window import DAY, Span
+
+MAX_DAYS = 36_500
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """Renames the tables that match a regular expression. `\\1` in the replacement is its first group."""
+
+    pattern: str
+    replacement: str
+
+
+@dataclass(frozen=True)
+class Naming:
+    """How the names that a source lists become table names, beyond the built-in rules."""
+
+    database: str | None = None
+    schema: str | None = None
+    drop: tuple[str, ...] = ()
+    rewrite: tuple[Rewrite, ...] = ()
+
+    def __post_init__(self) -> None:
+        for rule in (*(Rewrite(pattern, "") for pattern in self.drop), *self.rewrite):
+            try:
+                re.compile(rule.pattern).sub(rule.replacement, "")
+            except re.error as error:
+                raise UsageError(
+                    f"The name rule '{rule.pattern}' is not valid: {error}. "
+                    "Rules are regular expressions, so write .* for any text."
+                ) from None
+
+
+@dataclass(frozen=True)
+class Price:
+    """What one unit of cost is worth."""
+
+    amount: float
+    currency: str
+
+
+@dataclass(frozen=True)
+class Options:
+    sources: tuple[str, ...] = ()
+    sample: bool = False
+    days: int | None = None
+    until: datetime | None = None
+    timezone: str = "UTC"
+    select: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    naming: Naming = Naming()
+    price: Price | None = None
+    output: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.days is not None and not 1 <= self.days <= MAX_DAYS:
+            raise UsageError(f"--days must be from 1 to {MAX_DAYS:,}, not {self.days}.")
+
+    def span_ending(self, end: datetime) -> Span:
+        return Span(end - DAY * (self.days or 1), end)
+
+
+def find_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise UsageError(f"Unknown time zone '{name}'. Use a name such as UTC or Asia/Shanghai.") from None
+
+
+def parse_until(value: str | date, zone: ZoneInfo) -> datetime:
+    """The end of the window in UTC. A bare date means the midnight that begins it."""
+    try:
+        moment = datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
+    except ValueError:
+        moment = date.min
+    if moment.year < 1970:
+        raise UsageError(
+            f"Cannot read --until '{value}'. Write it as 2026-12-01, '2026-12-01 08:00' "
+            "or 2026-12-01T08:00+08:00."
+        )
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time.min)
+    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)

@@ -1,0 +1,93 @@
+"""The SQL that turns job history into edges and costs, written once in Spark style.
+
+Each file is one step: a SELECT over earlier steps, starting from an engine's own `jobs`. A warehouse gets the
+steps as one WITH query. DuckDB runs them one at a time, so both results come from one scan of a file.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from textwrap import indent
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from lineage_report.measures import MEASURES
+from lineage_report.options import Naming
+from lineage_report.window import DAY, Span
+
+_SHARED_STEPS = ("job_groups", "object_lists", "listed_objects", "table_names", "job_tables")
+STEPS = {
+    "table_relation": (*_SHARED_STEPS, "table_relation"),
+    "table_cost": (*_SHARED_STEPS, "charges", "table_cost"),
+}
+
+
+@dataclass(frozen=True)
+class Engine:
+    """A warehouse's history: the folder that holds its `jobs.sql`, its view, and its unit of cost."""
+
+    name: str
+    history: str
+    unit: str
+
+
+def clickzetta(*, instance_wide: bool) -> Engine:
+    return Engine("clickzetta", f"{'sys.' if instance_wide else ''}information_schema.job_history", "CRU")
+
+
+def warehouse_query(query: str, engine: Engine, span: Span, naming: Naming) -> str:
+    """`table_relation` or `table_cost` over one span, as totals for the store."""
+    *steps, last = STEPS[query]
+    return _compose([f"{engine.name}/jobs", *steps], last, engine, span, naming)
+
+
+def by_hand_query(query: str, engine: Engine, span: Span, naming: Naming) -> str:
+    """The same query, averaged per day and carrying its window, so that its saved result is a source."""
+    steps = [f"{engine.name}/jobs", *STEPS[query], "history_extent", "by_hand/report_window"]
+    return _compose(steps, f"by_hand/{query}", engine, span, naming)
+
+
+def extent_query(engine: Engine) -> str:
+    return _render("history_extent", "spark", history=engine.history)
+
+
+@cache
+def duckdb_step(step: str, naming: Naming) -> str:
+    import sqlglot
+
+    return sqlglot.transpile(_render(step, "duckdb", naming=naming), read="spark", write="duckdb")[0]
+
+
+def _compose(steps: list[str], last: str, engine: Engine, span: Span, naming: Naming) -> str:
+    values = {"history": engine.history, "unit": engine.unit, "span": span, "naming": naming}
+    named = (f"{Path(step).name} as (\n{indent(_render(step, 'spark', **values), '  ')}\n)" for step in steps)
+    return "with " + ",\n".join(named) + "\n" + _render(last, "spark", **values)
+
+
+def _render(step: str, dialect: str, **values: object) -> str:
+    return _environment(dialect).get_template(f"{step}.sql").render(values).strip()
+
+
+@cache
+def _environment(dialect: str) -> Environment:
+    environment = Environment(loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined)
+    environment.globals.update(measures=MEASURES, day=DAY)
+    environment.filters.update(
+        text=_text, timestamp=_timestamp, replacement=_text if dialect == "duckdb" else _java_replacement
+    )
+    return environment
+
+
+def _text(value: str) -> str:
+    return "'" + value.replace("\\", "\\\\").replace("'", "\\'").replace("\n", "\\n") + "'"
+
+
+def _timestamp(moment: datetime) -> str:
+    return f"timestamp '{moment}+00:00'"
+
+
+def _java_replacement(value: str) -> str:
+    """Spark writes a group as `$1`. Rules and DuckDB write `\\1`, and sqlglot does not translate it."""
+    return _text(re.sub(r"\\(\d)|\$", lambda found: f"${found[1]}" if found[1] else r"\$", value))

@@ -1,0 +1,2 @@
+select min(start_time) as oldest, max(start_time) as newest
+from {{ history }}

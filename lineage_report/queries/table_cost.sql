@@ -1,0 +1,31 @@
+{#- Totals for each table and day, so that the results for slices of a window simply add up.
+    The rows with no table hold the unattributed cost, and the tallies of all jobs. -#}
+{%- from "macros.sql" import compaction, failed -%}
+select
+  table_name,
+  job_day,
+  sum(cru * is_dml) as dml_cru,
+  sum(jobs * is_dml) as dml_job_cnt,
+  sum(cru * is_query) as query_cru,
+  sum(jobs * is_query) as query_job_cnt,
+  sum(cru * is_dml / ways) as dml_share,
+  sum(cru * is_query / ways) as query_share,
+  sum(jobs * is_dml * (1 - is_compaction)) as write_cnt,
+  sum(jobs * is_read) as read_cnt,
+  sum(jobs * is_dml * is_failed) as failed_cnt,
+  max(case when is_dml = 1 and is_compaction + is_failed = 0 then last_start end) as last_write,
+  max(case when is_read = 1 then last_start end) as last_read,
+  sum(jobs * is_tally) as all_jobs,
+  sum(jobs * is_tally * is_failed) as failed_jobs,
+  sum(jobs * is_tally * is_compaction * (1 - is_failed)) as compaction_jobs,
+  min(case when is_tally = 1 then first_start end) as first_job,
+  max(case when is_tally = 1 then last_start end) as last_job
+from (
+  select
+    *,
+    case when {{ failed() }} then 1 else 0 end as is_failed,
+    case when {{ compaction() }} then 1 else 0 end as is_compaction
+  from job_groups
+) as classified
+join charges using (inputs, outputs)
+group by table_name, job_day

@@ -1,0 +1,47 @@
+"""What a report says about itself: the `about` of the page's data."""
+
+from dataclasses import asdict, astuple
+from typing import Any
+
+from lineage_report import __version__
+from lineage_report.analysis.figures import Analysis
+from lineage_report.options import Options
+from lineage_report.store import JobCounts, Store
+from lineage_report.window import iso, now
+
+
+def describe(store: Store, analysis: Analysis, options: Options) -> dict[str, Any]:
+    window = analysis.coverage.window
+    jobs = _job_counts(store)
+    extents = [source.extent for source in store.sources if source.extent]
+    history = None
+    if extents and jobs and not jobs.total:
+        history = {
+            "oldest": iso(min(each[0] for each in extents)),
+            "newest": iso(max(each[1] for each in extents)),
+        }
+    scopes = dict.fromkeys(source.scope for source in store.sources if source.scope)
+    return {
+        "version": __version__,
+        "built_at": iso(now()),
+        "sample": options.sample,
+        "sources": [{"kind": source.kind, "label": source.label} for source in store.sources],
+        "scope": "a synthetic retail warehouse"
+        if options.sample and not options.sources
+        else "; ".join(scopes),
+        "window": {"start": iso(window.start), "end": iso(window.end), "days": window.days},
+        "history": history,
+        "unit": analysis.coverage.unit,
+        "price": asdict(options.price) if options.price and analysis.coverage.unit else None,
+        "jobs": asdict(jobs) if jobs else None,
+        "cost": {name: value and round(value, 6) for name, value in asdict(analysis.cost).items()},
+        "selected": analysis.selected,
+        "notes": store.notes,
+    }
+
+
+def _job_counts(store: Store) -> JobCounts | None:
+    counts = [source.jobs for source in store.sources if source.has_costs]
+    if not counts or not all(counts):
+        return None
+    return JobCounts(*map(sum, zip(*(astuple(each) for each in counts if each), strict=True)))

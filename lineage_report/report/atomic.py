@@ -1,0 +1,46 @@
+"""Writes files so that a failed run leaves the earlier ones whole."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lineage_report.errors import LineageError, UsageError
+
+
+@contextmanager
+def replacing(targets: Sequence[Path], sources: Iterable[Path] = ()) -> Iterator[list[Path]]:
+    """Yield a draft path for each of one folder's files, and move them into place once all are written."""
+    refuse_to_overwrite(targets, sources)
+    # Through a link, write the file that it points to.
+    places = [target.resolve() for target in targets]
+    try:
+        places[0].parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".lineage-report-", dir=places[0].parent) as folder:
+            drafts = [Path(folder, f"draft-{index}") for index in range(len(places))]
+            yield drafts
+            for draft, place in zip(drafts, places, strict=True):
+                with draft.open("rb+") as file:
+                    os.fsync(file.fileno())
+                if place.exists():
+                    shutil.copymode(place, draft)
+            for draft, place in zip(drafts, places, strict=True):
+                draft.replace(place)
+    except OSError as error:
+        place = targets[0] if len(targets) == 1 else targets[0].parent
+        raise LineageError(
+            f"Cannot write {place}: {error.strerror or error}. Fix that or choose another place."
+        ) from None
+
+
+def refuse_to_overwrite(targets: Sequence[Path], sources: Iterable[Path]) -> None:
+    existing = [target for target in targets if target.exists()]
+    for target in existing:
+        if not target.is_file():
+            raise UsageError(f"{target} is not a regular file. Give the name of a file to write.")
+    for source in sources:
+        for target in existing:
+            if source.exists() and target.samefile(source):
+                raise UsageError(f"{target} is one of the sources. Choose another place for the output.")

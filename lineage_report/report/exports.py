@@ -1,0 +1,67 @@
+"""The CSV files that `export` writes."""
+
+from pathlib import Path
+
+import duckdb
+
+from lineage_report.analysis.figures import Analysis
+from lineage_report.measures import LAST_TIMES, MEASURES
+from lineage_report.report.atomic import replacing
+from lineage_report.spreadsheet import guarded
+from lineage_report.sqltext import literal
+from lineage_report.store import Store
+from lineage_report.window import iso
+
+
+def write_exports(store: Store, analysis: Analysis, folder: Path) -> list[Path]:
+    files = _queries(analysis)
+    paths = [folder / name for name in files]
+    with replacing(paths, store.files) as drafts:
+        for query, draft in zip(files.values(), drafts, strict=True):
+            try:
+                store.db.execute(f"copy ({query}) to {literal(str(draft))} (format csv, header)")
+            except duckdb.IOException as error:
+                raise OSError(str(error).rpartition(": ")[2]) from None
+    return paths
+
+
+def _queries(analysis: Analysis) -> dict[str, str]:
+    window = analysis.coverage.window
+    window_columns = (
+        f"{_constant(iso(window.start))} as window_start, {_constant(iso(window.end))} as window_end, "
+        f"{_constant(window.days and format(window.days, '.12g'))} as window_days"
+    )
+    name = f"{guarded('table_name')} as table_name"
+    times = ", ".join(f"strftime({time}, '%Y-%m-%dT%H:%M:%SZ') as {time}" for time in LAST_TIMES)
+    return {
+        "table_relation.csv": f"""
+            select {name}, {guarded("upstream")} as upstream, {window_columns}
+            from relations order by table_id, upstream_id
+        """,
+        "table_cost.csv": f"""
+            select {name}, {", ".join(f"{_decimal(measure)} as {measure}" for measure in MEASURES)},
+                   {times}, {window_columns}, {guarded(_constant(analysis.coverage.unit))} as unit,
+                   {_decimal(_constant(analysis.cost.unattributed))} as unattributed_cru
+            from tables where {bool(analysis.coverage.known)} order by id
+        """,
+        "tables.csv": f"""
+            select {name}, kind, {_decimal("cumulative_cost")} as cumulative_cost, null as saving, null as unread
+            from tables order by id
+        """,
+        "column_lineage.csv": _header_only(
+            "table_name", "column_name", "upstream", "upstream_column", "kind", "expression"
+        ),
+        "gaps.csv": _header_only("source", "line", "reason", "statement"),
+    }
+
+
+def _constant(value: object) -> str:
+    return "null::varchar" if value is None else literal(str(value))
+
+
+def _decimal(number: str) -> str:
+    return f"printf('%.6f', {number}::double)"
+
+
+def _header_only(*columns: str) -> str:
+    return f"select {', '.join(f'null as {column}' for column in columns)} limit 0"

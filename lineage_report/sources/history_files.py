@@ -1,0 +1,172 @@
+"""Job history files: all of them are one history, and DuckDB runs the two queries over it in one scan."""
+
+import logging
+from datetime import datetime
+
+from lineage_report.errors import LineageError
+from lineage_report.options import Options
+from lineage_report.queries import STEPS, duckdb_step
+from lineage_report.sources.tabular import Table, read_errors
+from lineage_report.store import Source, Store
+from lineage_report.window import Span
+
+log = logging.getLogger(__name__)
+
+# Jobs that do not count still pass through the scan, under a status that no warehouse uses and with no
+# objects. They fold into a few groups, which tell how far the history reaches without a second scan.
+_OUTSIDE = "'<outside>'"
+_STEPS_AFTER_SCAN = [step for step in dict.fromkeys(sum(STEPS.values(), ())) if step != "job_groups"]
+
+
+class FileHistory:
+    def __init__(self, store: Store, tables: list[Table], options: Options) -> None:
+        self._store = store
+        self._tables = tables
+        self._options = options
+        self._scanned: list[Span | None] = []
+        self._extent: tuple[datetime, datetime] | None = None
+        self.undated_jobs = 0
+        label = tables[0].path.name + (f" and {len(tables) - 1:,} more" if len(tables) > 1 else "")
+        self.source = Source("job history", label, scope=f"the jobs in {label}", unit="CRU")
+        for table in tables:
+            if "cru" not in table.columns:
+                store.notes.append(f"{table.path.name} has no cru column, so its jobs have no cost.")
+            if not _time_column(table):
+                store.notes.append(f"{table.path.name} has no start_time column, so all its jobs count.")
+        if len(tables) > 1:
+            self._find_repeated_jobs()
+
+    def default_end(self) -> datetime | None:
+        """The newest job. A sorted file shows it at either end, and the scan checks that it really is."""
+        with read_errors(self._tables):
+            guesses = [
+                table.likely_newest(column) for table in self._tables if (column := _time_column(table))
+            ]
+        guess = self._extent[1] if self._extent else max(filter(None, guesses), default=None)
+        self._scan(self._options.span_ending(guess) if guess else None)
+        return self._extent[1] if self._extent else None
+
+    def run_queries(self, span: Span | None, results: str) -> None:
+        self._scan(span)
+        for step in _STEPS_AFTER_SCAN:
+            self._run_step(step, f"{results}_{step}" if step in STEPS else step)
+
+    def extent(self) -> tuple[datetime, datetime] | None:
+        return self._extent
+
+    def close(self) -> None:
+        for step in ("job_groups", "repeated_jobs", *_STEPS_AFTER_SCAN):
+            self._store.db.execute(f"drop table if exists temp.{step}")
+
+    def _run_step(self, step: str, into: str) -> None:
+        self._store.db.execute(
+            f"create or replace temp table {into} as {duckdb_step(step, self._options.naming)}"
+        )
+
+    def _scan(self, span: Span | None) -> None:
+        if self._scanned == [span]:
+            return
+        log.info("Reading %s", self.source.label)
+        jobs = " union all ".join(self._jobs(index, span) for index in range(len(self._tables)))
+        with read_errors(self._tables):
+            self._store.db.execute(f"create or replace temp view jobs as {jobs}")
+            self._run_step("job_groups", "job_groups")
+        oldest, newest, undated = self._store.row(f"""
+            select min(first_start), max(last_start), sum(jobs) filter (status = {_OUTSIDE} and job_day is null)
+            from job_groups
+        """)
+        self._extent = (oldest, newest) if oldest else None
+        self.undated_jobs = undated or 0
+        self._store.db.execute(f"delete from job_groups where status = {_OUTSIDE}")
+        self._scanned = [span]
+
+    def _jobs(self, index: int, span: Span | None) -> str:
+        """One file in the `jobs` shape that the queries start from."""
+        table = self._tables[index]
+        inside = "true"
+        if span and _time_column(table):
+            inside = f"start_time > timestamp '{span.start}' and start_time <= timestamp '{span.end}'"
+        not_repeated = ""
+        if len(self._tables) > 1:
+            not_repeated = (
+                f"where not exists (from repeated_jobs where repeated_file = {index} "
+                f"and repeated_key = {self._job_key(table)})"
+            )
+        return f"""
+            select start_time, cru, job_type,
+                   if({inside}, status, {_OUTSIDE}) as status,
+                   if({inside}, input_objects, null) as input_objects,
+                   if({inside}, output_objects, null) as output_objects
+            from (
+                select {_start_time(table)} as start_time, {_cru(table)} as cru,
+                       {_text(table, "status")} as status, {_text(table, "job_type")} as job_type,
+                       {table.text("input_objects")} as input_objects,
+                       {table.text("output_objects")} as output_objects
+                from {table.relation} {not_repeated}
+            )
+        """
+
+    @property
+    def _have_job_ids(self) -> bool:
+        return all("job_id" in table.columns for table in self._tables)
+
+    def _job_key(self, table: Table) -> str:
+        if self._have_job_ids:
+            return f"trim({table.text('job_id')})"
+        return f"hash({_start_time(table)}, {table.text('input_objects')}, {table.text('output_objects')})"
+
+    def _find_repeated_jobs(self) -> None:
+        """List the copies of a job to skip. The copy that stays is the most complete: a running job costs less."""
+        log.info("Looking for jobs that are in several files")
+        keys = " union all ".join(
+            f"select {index} as file, {self._job_key(table)} as key, {_start_time(table)} as start_time, "
+            f"coalesce({_cru(table)}, -1) as cru from {table.relation}"
+            for index, table in enumerate(self._tables)
+        )
+        with read_errors(self._tables):
+            self._store.db.execute(f"create temp table job_keys as {keys}")
+        oldest, newest = self._store.row("select min(start_time), max(start_time) from job_keys")
+        self._extent = (oldest, newest) if oldest else None
+        self._store.db.execute("""
+            create temp table repeated_jobs as
+            with files as (
+                select file, coalesce(min(start_time), '-infinity') as oldest,
+                       coalesce(max(start_time), 'infinity') as newest
+                from job_keys group by file
+            ), copies as (
+                from job_keys join files using (file)
+                where key in (select key from job_keys group by key having min(file) < max(file))
+            )
+            select skipped.file as repeated_file, skipped.key as repeated_key, min(kept.file) as kept_file
+            from copies as skipped join copies as kept using (key)
+            where kept.file <> skipped.file and kept.oldest <= skipped.newest and skipped.oldest <= kept.newest
+              and (kept.cru, kept.newest, kept.file) > (skipped.cru, skipped.newest, skipped.file)
+            group by all;
+            drop table job_keys
+        """)
+        if not self._have_job_ids:
+            for pair in self._store.db.execute(
+                "select repeated_file, kept_file from repeated_jobs"
+            ).fetchmany(1):
+                first, second = (self._tables[index].path for index in sorted(pair))
+                raise LineageError(
+                    f"{first} and {second} seem to hold some of the same jobs, which would count twice. "
+                    "Export every file with the job_id column, or give files that do not overlap."
+                )
+
+
+def _time_column(table: Table) -> str | None:
+    return next((column for column in ("start_time", "end_time") if column in table.columns), None)
+
+
+def _start_time(table: Table) -> str:
+    column = _time_column(table)
+    return table.time(column) if column else "null::timestamp"
+
+
+def _cru(table: Table) -> str:
+    return table.number("cru") if "cru" in table.columns else "null::double"
+
+
+def _text(table: Table, column: str) -> str:
+    return table.text(column) if column in table.columns else "null::varchar"

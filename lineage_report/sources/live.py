@@ -1,0 +1,128 @@
+"""A live warehouse runs the two queries itself, and only their results come back."""
+
+import csv
+import logging
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Protocol
+
+import duckdb
+
+from lineage_report import queries
+from lineage_report.errors import LineageError, WarehouseTimeout
+from lineage_report.measures import LAST_TIMES, MEASURES
+from lineage_report.options import Options
+from lineage_report.sources import clickzetta
+from lineage_report.sqltext import literal
+from lineage_report.store import Source, Store
+from lineage_report.window import Span, now
+
+log = logging.getLogger(__name__)
+
+SHORTEST_SLICE = timedelta(minutes=15)
+
+Result = tuple[list[str], list[Sequence[object]]]
+
+# Read with a zone, as an answer may or may not carry one. The session and the store are both in UTC.
+_TIME = "timestamptz"
+_RESULT_TYPES = {
+    "table_relation": {"table_name": "varchar", "upstream": "varchar"},
+    "table_cost": {
+        "table_name": "varchar",
+        "job_day": "date",
+        **dict.fromkeys((*MEASURES, "all_jobs", "failed_jobs", "compaction_jobs"), "double"),
+        **dict.fromkeys((*LAST_TIMES, "first_job", "last_job"), _TIME),
+    },
+    "extent": {"oldest": _TIME, "newest": _TIME},
+}
+
+
+class Warehouse(Protocol):
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def scope(self) -> str: ...
+
+    def run(self, sql: str) -> Result: ...
+
+    def close(self) -> None: ...
+
+
+class LiveHistory:
+    undated_jobs = 0
+
+    def __init__(self, store: Store, warehouse: Warehouse, engine: queries.Engine, options: Options) -> None:
+        self._store = store
+        self._warehouse = warehouse
+        self._engine = engine
+        self._naming = options.naming
+        # Once a span has timed out, no query tries one that long again.
+        self._too_long = timedelta.max
+        self.source = Source("live warehouse", warehouse.label, scope=warehouse.scope, unit=engine.unit)
+
+    @classmethod
+    def of_clickzetta(cls, store: Store, url: str, options: Options) -> "LiveHistory":
+        warehouse = clickzetta.connect(url)
+        return cls(store, warehouse, queries.clickzetta(instance_wide=warehouse.instance_wide), options)
+
+    def default_end(self) -> datetime:
+        return now()
+
+    def run_queries(self, span: Span | None, results: str) -> None:
+        assert span, "a live source always gives the window an end"
+        for query in queries.STEPS:
+            self._load(query, self._run_in_slices(query, span), f"{results}_{query}")
+
+    def extent(self) -> tuple[datetime, datetime] | None:
+        log.info("Asking %s how far its history reaches", self.source.label)
+        self._load("extent", iter([self._warehouse.run(queries.extent_query(self._engine))]), "extent")
+        oldest, newest = self._store.row("select min(oldest), max(newest) from extent")
+        return (oldest, newest) if oldest else None
+
+    def close(self) -> None:
+        self._warehouse.close()
+
+    def _run_in_slices(self, query: str, span: Span) -> Iterator[Result]:
+        pending = [span]
+        while pending:
+            piece = pending.pop()
+            length = piece.end - piece.start
+            if length >= self._too_long:
+                pending.extend(reversed(piece.halves()))
+                continue
+            log.info("Running %s on %s, %s to %s", query, self.source.label, piece.start, piece.end)
+            try:
+                yield self._warehouse.run(queries.warehouse_query(query, self._engine, piece, self._naming))
+            except WarehouseTimeout as error:
+                if length / 2 < SHORTEST_SLICE:
+                    raise LineageError(
+                        f"{query} timed out even over {length.total_seconds() / 60:.0f} minutes of history. {error}"
+                    ) from None
+                self._too_long = length * 0.75
+                pending.append(piece)
+
+    def _load(self, query: str, results: Iterator[Result], into: str) -> None:
+        types = _RESULT_TYPES[query]
+        path = self._store.scratch / "result.csv"
+        with path.open("w", encoding="utf-8", newline="") as file:
+            for columns, rows in results:
+                if rows and columns != list(types):
+                    raise LineageError(
+                        f"{self.source.label} answered {query} with other columns than were asked for."
+                    )
+                csv.writer(file).writerows(rows)
+        kept = ", ".join(
+            f"{name}::timestamp as {name}" if kind == _TIME else name for name, kind in types.items()
+        )
+        try:
+            self._store.db.execute(f"""
+                create or replace temp table {into} as select {kept}
+                from read_csv({literal(str(path))}, columns = {types}, header = false, auto_detect = false,
+                              quote = '"', escape = '"')
+            """)
+        except duckdb.ConversionException as error:
+            cause = str(error).partition("\n\n")[0].splitlines()[-1]
+            raise LineageError(
+                f"{self.source.label} answered {query} with an unreadable value. {cause}"
+            ) from None

@@ -1,0 +1,46 @@
+"""Expands paths, globs and folders into files."""
+
+import glob
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lineage_report.errors import LineageError
+from lineage_report.sources.tabular import is_tabular
+
+
+def locate_files(sources: Iterable[str]) -> list[tuple[Path, bool]]:
+    """Each file once, and whether the user named it: a file that was only found may be something else."""
+    files: dict[Path, tuple[Path, bool]] = {}
+    for source in sources:
+        for path, named in _expand(source):
+            if named or path.resolve() not in files:
+                files[path.resolve()] = (path, named)
+    return list(files.values())
+
+
+def _expand(source: str) -> Iterator[tuple[Path, bool]]:
+    given = Path(source).expanduser()
+    if given.exists() and not given.is_dir():
+        yield given, True
+        return
+    # Path.glob takes no absolute pattern.
+    matches = [given] if given.is_dir() else sorted(map(Path, glob.glob(str(given), recursive=True)))  # noqa: PTH207
+    if not matches:
+        cause = "No file matches" if glob.has_magic(source) else "No such file or folder:"
+        raise LineageError(f"{cause} {source}. Check the path, which starts from {Path.cwd()}.")
+    found = [path for match in matches for path in (_scan(match) if match.is_dir() else [match])]
+    readable = [path for path in found if is_tabular(path)]
+    if not readable:
+        raise LineageError(f"{source} holds no file that can be a source (CSV, Parquet, JSON or Excel).")
+    yield from ((path, False) for path in readable)
+
+
+def _scan(folder: Path) -> list[Path]:
+    """The data files below a folder, without hidden ones, notes and Excel's lock files."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.is_file()
+        and path.suffix.lower() != ".txt"
+        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+    )

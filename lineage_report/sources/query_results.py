@@ -1,0 +1,119 @@
+"""Saved results of the two queries: `table_relation.csv` and `table_cost.csv`. Their figures are per day."""
+
+from dataclasses import replace
+
+from lineage_report.errors import LineageError
+from lineage_report.measures import LAST_TIMES, MEASURES
+from lineage_report.options import Options
+from lineage_report.queries import duckdb_step
+from lineage_report.sources.tabular import Table, read_errors
+from lineage_report.spreadsheet import unguarded
+from lineage_report.store import Source, Store
+from lineage_report.window import Window
+
+_WINDOW_COLUMNS = ("window_start", "window_end", "window_days")
+
+
+def add_relations(store: Store, tables: list[Table], options: Options) -> None:
+    for table in tables:
+        upstreams = f"split(coalesce({table.text('upstream')}, ''), ',')"
+        _stage(store, table, f"unnest({upstreams}) as upstream")
+        store.db.execute(f"update saved set upstream = {_name('upstream')}")
+        _name_tables(store, "select table_name from saved union select upstream from saved", options)
+        store.add(
+            _describe(store, table, "table relations", options),
+            edges="""
+                select named.table_name, upstream_named.table_name as upstream
+                from saved
+                join table_names as named on named.listed = saved.table_name
+                left join table_names as upstream_named on upstream_named.listed = saved.upstream
+            """,
+        )
+
+
+def add_costs(store: Store, tables: list[Table], options: Options) -> None:
+    for table in tables:
+        numbers = [f"{_or_null(table, name, 'number')} as {name}" for name in (*MEASURES, "unattributed_cru")]
+        times = [f"{_or_null(table, name, 'time')} as {name}" for name in LAST_TIMES]
+        _stage(store, table, ", ".join([*numbers, *times, f"{_or_null(table, 'unit', 'text')} as unit"]))
+        _refuse_repeated_rows(store, table)
+        _name_tables(store, "select table_name from saved", options)
+        source = _describe(store, table, "table costs", options)
+        unit, unattributed, rows = store.row(
+            f"select max({unguarded('unit')}), max(unattributed_cru), count(*) from saved"
+        )
+        days = (source.window and source.window.days) or 1
+        # In a file with no shares, each table's whole DML cost stands in for its share.
+        store.db.execute("update saved set dml_share = dml_cru where dml_share is null")
+        totals = ", ".join(f"{name} * {days} as {name}" for name in MEASURES)
+        store.add(
+            replace(
+                source, has_costs=rows > 0, unit=unit or "CRU", knows_unattributed=unattributed is not None
+            ),
+            # A name that the rules drop keeps its cost, as unattributed.
+            costs=f"""
+                select table_names.table_name, {totals}, {", ".join(LAST_TIMES)}
+                from saved left join table_names on listed = saved.table_name
+                union all by name
+                select unattributed_cru * {days} as dml_share from saved where unattributed_cru > 0
+                qualify row_number() over (order by unattributed_cru desc) = 1
+            """,
+        )
+
+
+def _stage(store: Store, table: Table, columns: str) -> None:
+    """Read the file once, into the table `saved`."""
+    start, end, days = _WINDOW_COLUMNS
+    with read_errors([table]):
+        store.db.execute(f"""
+            create or replace temp table saved as
+            select {_name(table.text("table_name"))} as table_name, {columns},
+                   {_or_null(table, start, "time")} as {start}, {_or_null(table, end, "time")} as {end},
+                   {_or_null(table, days, "number")} as {days}
+            from {table.relation}
+        """)
+
+
+def _name(text: str) -> str:
+    return unguarded(rf"regexp_replace({text}, '^\s+|\s+$', '', 'g')")
+
+
+def _or_null(table: Table, column: str, reader: str) -> str:
+    if column in table.columns:
+        return str(getattr(table, reader)(column))
+    return "null::" + {"number": "double", "time": "timestamp", "text": "varchar"}[reader]
+
+
+def _name_tables(store: Store, names: str, options: Options) -> None:
+    store.db.execute(f"""
+        create or replace temp table table_names as
+        with listed_objects(listed) as ({names}) from ({duckdb_step("table_names", options.naming)})
+    """)
+
+
+def _refuse_repeated_rows(store: Store, table: Table) -> None:
+    (repeated,) = store.row(
+        "select min(table_name) from (select table_name from saved group by all having count(*) > 1)"
+    )
+    if repeated:
+        raise LineageError(
+            f"{table.path} has more than one row for {repeated}, so its cost would count twice. "
+            "Keep the result of one table_cost query in each file."
+        )
+
+
+def _describe(store: Store, table: Table, kind: str, options: Options) -> Source:
+    windows = store.db.execute(f"select distinct {', '.join(_WINDOW_COLUMNS)} from saved limit 2").fetchall()
+    if len(windows) > 1:
+        raise LineageError(
+            f"{table.path} mixes rows from different windows. Keep one query result in each file."
+        )
+    start, end, days = windows[0] if windows else (None, None, None)
+    if days is not None and days <= 0:
+        raise LineageError(f"{table.path} has a window_days of {days:g}. It must be above 0.")
+    if days and options.days and round(days) != options.days:
+        note = f"Saved results carry their own window of {days:.3g} days, which --days does not change."
+        if note not in store.notes:
+            store.notes.append(note)
+    window = Window(start, end, days or options.days)
+    return Source(kind, table.path.name, scope="saved query results", window=window)

@@ -1,0 +1,120 @@
+"""The documented rules as plain loops over jobs, sharing no code with the product."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from datetime import datetime, timedelta
+
+END = datetime(2026, 12, 1)
+
+
+def table_of(name, *, read_by_query):
+    name = name.strip().lower()
+    if not name or any(mark in name for mark in ("__delta__", "__incr__", "__directory__external__")):
+        return None
+    if read_by_query and ("__dql__" in name or name.startswith("system_meta_warehouse.information_schema.")):
+        return None
+    if "_$kafka$_" in name:
+        return "KAFKA." + name.split("_$kafka$_")[0]
+    if re.fullmatch(r".+_t_[a-z0-9]{32}", name):
+        return "VOLUME." + name[:-35]
+    return name
+
+
+def reach(start, neighbours):
+    found, pending = {start}, [start]
+    while pending:
+        for node in neighbours[pending.pop()]:
+            if node not in found:
+                found.add(node)
+                pending.append(node)
+    return found
+
+
+class Expected:
+    def __init__(self, jobs, days, until=None):
+        end = until or max(job["start_time"] for job in jobs)
+        start = end - timedelta(days=days)
+        oldest = min(job["start_time"] for job in jobs)
+        self.days = days
+        if start + timedelta(days=1) < oldest <= end:
+            self.days = max(1, (end - oldest) / timedelta(days=1))
+        self.edges = set()
+        self.figures = defaultdict(Counter)
+        self.read = set()
+        self.written = set()
+        self.unattributed = self.total = 0
+        for job in jobs:
+            if start < job["start_time"] <= end:
+                self._add(job)
+        self.tables = set(self.figures) | {name for edge in self.edges for name in edge}
+        self.parents, self.children = defaultdict(set), defaultdict(set)
+        for upstream, table in self.edges:
+            self.parents[table].add(upstream)
+            self.children[upstream].add(table)
+
+    def _add(self, job):
+        production = bool(job["output_objects"].replace(",", "").strip())
+        inputs = {table_of(name, read_by_query=not production) for name in job["input_objects"].split(",")}
+        outputs = {table_of(name, read_by_query=False) for name in job["output_objects"].split(",")}
+        inputs, outputs = inputs - {None}, outputs - {None}
+        compaction = job["job_type"] == "COMPACTION_JOB"
+        if not compaction and job["status"].upper() not in ("FAILED", "CANCELLED", "CANCELED"):
+            self.edges |= {(source, target) for source in inputs for target in outputs if source != target}
+        if not outputs:
+            self.read |= inputs
+        if not compaction:
+            self.written |= outputs
+        kind, charged = ("dml", outputs) if production else ("query", inputs)
+        cost = job["cru"] / self.days
+        self.total += cost
+        self.unattributed += 0 if charged else cost
+        for table in charged:
+            self.figures[table].update(
+                {f"{kind}_cru": cost, f"{kind}_job_cnt": 1 / self.days, f"{kind}_share": cost / len(charged)}
+            )
+
+    def cumulative_cost(self, table):
+        return sum(self.figures[name]["dml_share"] for name in reach(table, self.parents))
+
+
+def random_jobs(seed):
+    """A small history that is dense in every quirk."""
+    rng = random.Random(seed)
+    tables = [f"db.s{rng.randrange(3)}.t{index}" for index in range(rng.randint(3, 25))]
+
+    def name():
+        table, digest = rng.choice(tables), f"{rng.getrandbits(128):032x}"
+        quirks = [
+            f"{table}_$kafka$_{digest}",
+            f"{table}_$KAFKA$_v{rng.randrange(3)}",
+            f"{table}_t_{digest}",
+            f"{table}_t_{'z' * 31}{rng.randrange(3)}",
+            f"{table}_t_{'a' * 15}_{'b' * 16}",
+            f"{table}_t_{'c' * 33}",
+            f"{table}_t_{'d' * 32}_copy",
+            f"{table}__delta__{digest}",
+            f"{table}__incr__1",
+            f"{table}__DIRECTORY__EXTERNAL__",
+            f"db.public.__dql__{rng.randrange(3)}",
+            "system_meta_warehouse.information_schema.tables",
+            f" {table.upper()}\t",
+            "",
+        ]
+        return rng.choice(quirks) if rng.random() < 0.3 else table
+
+    def names(most):
+        return ",".join(name() for _ in range(rng.randint(0, most)))
+
+    hours = rng.choice([5, 60, 24 * 7, 24 * 12])
+    return [
+        {
+            "start_time": END - timedelta(hours=rng.randint(0, hours)),
+            "status": rng.choice(["SUCCEED"] * 8 + ["RUNNING", "FAILED", "cancelled", "CANCELED"]),
+            "job_type": rng.choice(["SQL_JOB"] * 9 + ["COMPACTION_JOB"]),
+            "cru": round(rng.lognormvariate(0, 2), 4),
+            "input_objects": names(3),
+            "output_objects": names(2),
+        }
+        for _ in range(rng.randint(1, 70))
+    ]

@@ -69,3 +69,11 @@ INSERT OVERWRITE TABLE core.ledger PARTITION (dt = '${day}')
 SELECT order_id, method AS account, paid - fee AS amount FROM clean.payments WHERE dt = '${day}'
 UNION ALL
 SELECT order_id, 'refunds', -refunded FROM core.refunds WHERE dt = '${day}';
+
+-- every=24h at=02:44 cru=0.95
+INSERT OVERWRITE TABLE core.page_views PARTITION (dt = '${day}')
+SELECT session_id, sku,
+  unix_timestamp(lead(clicked_at) OVER (PARTITION BY session_id ORDER BY clicked_at))
+    - unix_timestamp(clicked_at) AS seconds
+FROM clean.clicks
+WHERE dt = '${day}' AND action = 'view';

@@ -70,3 +70,16 @@ SELECT c.email_hash, c.city, l.tier, ntile(5) OVER (ORDER BY v.spend) AS spend_b
 FROM core.customers c
 JOIN mart.customer_value v ON v.customer_id = c.customer_id
 JOIN mart.loyalty l ON l.customer_id = c.customer_id;
+
+-- every=24h at=03:48 cru=0.53
+INSERT OVERWRITE TABLE mart.product_views PARTITION (dt = '${day}')
+SELECT sku, count(DISTINCT session_id) AS viewers, percentile_approx(seconds, 0.5) AS dwell
+FROM core.page_views
+WHERE dt = '${day}'
+GROUP BY sku;
+
+-- every=24h at=03:52 cru=0.33
+INSERT OVERWRITE TABLE mart.suppliers
+SELECT supplier, count(DISTINCT sku) AS lines, sum(stock_value) AS stock_value
+FROM core.inventory
+GROUP BY supplier;

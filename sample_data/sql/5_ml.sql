@@ -28,3 +28,9 @@ SELECT sku, 7 * avg(units) AS next_week, stddev(units) AS spread
 FROM mart.product_sales
 WHERE dt >= '${month_ago}'
 GROUP BY sku;
+
+-- every=24h at=04:56 cru=1.2 by=ml_pipeline
+INSERT OVERWRITE TABLE ml.churn
+SELECT v.customer_id, 1 - exp(-datediff('${day}', v.last_order_on) / 90) AS risk, v.spend
+FROM mart.customer_value v
+WHERE EXISTS (SELECT 1 FROM core.customers c WHERE c.customer_id = v.customer_id);

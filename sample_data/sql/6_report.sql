@@ -69,3 +69,24 @@ FROM mart.cohorts;
 COPY INTO VOLUME report.crm_export SUBDIRECTORY '${day}'
 FROM (SELECT email_hash, tier, spend_band FROM mart.segments WHERE lapsed)
 FILE_FORMAT = (TYPE = CSV);
+
+-- every=24h at=05:54 cru=0.26
+INSERT OVERWRITE TABLE report.conversion PARTITION (dt = '${day}')
+SELECT v.sku, v.dwell, coalesce(s.units, 0) / v.viewers AS conversion
+FROM mart.product_views v
+LEFT JOIN mart.product_sales s ON s.sku = v.sku AND s.dt = v.dt
+WHERE v.dt = '${day}';
+
+-- every=24h at=05:56 cru=0.12
+INSERT OVERWRITE TABLE report.at_risk
+SELECT c.city, sum(h.risk * h.spend) AS spend_at_risk
+FROM ml.churn h
+JOIN core.customers c ON c.customer_id = h.customer_id
+GROUP BY c.city;
+
+-- every=24h at=05:58 cru=0.07 dynamic=true
+CREATE OR REPLACE DYNAMIC TABLE report.delivery AS
+SELECT t.region, c.carrier, sum(c.on_time * c.parcels) / sum(c.parcels) AS on_time
+FROM mart.carriers c
+JOIN clean.stores t ON t.store_id = c.store_id
+GROUP BY t.region, c.carrier;

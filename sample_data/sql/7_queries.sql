@@ -11,7 +11,7 @@ SELECT store, density FROM report.store_ranking WHERE place <= ${number};
 SELECT network, avg(roas) AS roas FROM report.campaigns WHERE dt = '${day}' GROUP BY network;
 
 -- every=12h at=08:06 cru=0.06 by=dashboards
-SELECT carrier, avg(on_time) AS on_time FROM mart.carriers GROUP BY carrier;
+SELECT region, carrier, on_time FROM report.delivery;
 
 -- every=24h at=08:07 cru=0.04 by=dashboards
 SELECT supplier, sku, to_order FROM report.reorders ORDER BY to_order DESC;
@@ -51,3 +51,12 @@ SELECT count(*) AS rejected FROM clean.bad_orders WHERE placed_at >= '${week_ago
 
 -- every=24h at=06:30 cru=0.12 by=monitoring
 SELECT job_id, cru FROM information_schema.job_history WHERE status = 'FAILED' AND pt_date = '${day}';
+
+-- every=12h at=08:11 cru=0.06 by=dashboards
+SELECT sku, dwell, conversion FROM report.conversion WHERE dt = '${day}' ORDER BY conversion DESC LIMIT 50;
+
+-- every=24h at=08:12 cru=0.02 by=dashboards
+SELECT city, spend_at_risk FROM report.at_risk;
+
+-- every=24h at=08:13 cru=0.02 by=dashboards
+SELECT supplier, lines, stock_value FROM mart.suppliers;

@@ -1,0 +1,143 @@
+import { affordablePasses } from "./grid.js";
+
+/** @typedef {import("./grid.js").Grid} Grid */
+
+const RELAX_BUDGET = 200_000;
+const LANE_GAP = 6;
+/** How much taller than its fullest column a block may grow to straighten its edges. */
+const HEADROOM = 1.2;
+/** Any block may use this many rows. */
+const FREE_ROWS = 14;
+/** Links between lane slots pull hardest, so long edges come out straight. */
+const LANE_PULL = 4;
+
+/**
+ * The vertical middle of every slot, keeping each column's order.
+ * @param {Grid} grid
+ * @param {Int32Array} blockStart
+ * @param {import("./layout.js").Metrics} metrics
+ */
+export function placeSlots(grid, blockStart, metrics) {
+  const { columnCount, slots, start, column } = grid;
+  const { stacked, slack } = stackColumns(grid, blockStart, metrics);
+  const middle = new Float64Array(slots.length);
+  for (let i = 0; i < slots.length; i++) middle[slots[i]] = stacked[i] + slack[column[slots[i]]] / 2;
+
+  const settle = columnSettler(grid, stacked, slack, middle);
+  const passes = affordablePasses(grid, RELAX_BUDGET, 2, 20);
+  for (let pass = 0; pass < passes; pass++) {
+    // Early passes balance all links; later ones favour those that are nearly straight.
+    const tolerance = 8 * metrics.cardHeight * 0.7 ** pass;
+    for (let c = 0; c < columnCount; c++) settle(pass % 2 ? columnCount - 1 - c : c, tolerance);
+  }
+  for (let pass = 0; pass < (passes > 4 ? 3 : 0); pass++) {
+    for (let step = 0; step < columnCount; step++) {
+      const c = pass % 2 ? columnCount - 1 - step : step;
+      for (let i = start[c]; i < start[c + 1]; i++) {
+        const least = stacked[i] + (i > start[c] ? middle[slots[i - 1]] - stacked[i - 1] : 0);
+        const most = stacked[i] + (i + 1 < start[c + 1] ? middle[slots[i + 1]] - stacked[i + 1] : slack[c]);
+        alignSlot(pass % 2 ? grid.right : grid.left, middle, slots[i], least, most, metrics.cardHeight / 3);
+      }
+    }
+  }
+  return middle;
+}
+
+/**
+ * @param {Grid} grid
+ * @param {Int32Array} blockStart
+ * @param {import("./layout.js").Metrics} metrics
+ * @returns {{ stacked: Float64Array, slack: Float64Array }} The middle of each entry of
+ *   `grid.slots` when its column is packed tight, and each column's spare height.
+ */
+function stackColumns({ cardCount, columnCount, start, slots }, blockStart, { heights, cardHeight, rowGap }) {
+  const stacked = new Float64Array(slots.length);
+  const slack = new Float64Array(columnCount);
+  for (let b = 0; b + 1 < blockStart.length; b++) {
+    let tallest = 0;
+    for (let c = blockStart[b]; c < blockStart[b + 1]; c++) {
+      let bottom = 0;
+      for (let i = start[c]; i < start[c + 1]; i++) {
+        const isCard = slots[i] < cardCount;
+        const height = isCard ? heights[slots[i]] : 0;
+        if (i > start[c]) bottom += isCard || slots[i - 1] < cardCount ? rowGap : LANE_GAP;
+        stacked[i] = bottom + height / 2;
+        bottom += height;
+      }
+      slack[c] = -bottom;
+      tallest = Math.max(tallest, bottom);
+    }
+    const freeHeight = FREE_ROWS * (cardHeight + rowGap);
+    const room = tallest > freeHeight ? tallest : Math.min(tallest * HEADROOM + cardHeight, freeHeight);
+    for (let c = blockStart[b]; c < blockStart[b + 1]; c++) slack[c] += room;
+  }
+  return { stacked, slack };
+}
+
+/**
+ * Makes a function that moves one column's slots as near to their links as spacing allows.
+ * That is an isotonic regression, solved by pooling adjacent slots that collide.
+ * @param {Grid} grid
+ * @param {Float64Array} stacked
+ * @param {Float64Array} slack
+ * @param {Float64Array} middle
+ * @returns {(column: number, tolerance: number) => void}
+ */
+function columnSettler({ cardCount, start, slots, left, right }, stacked, slack, middle) {
+  const poolFirst = new Int32Array(slots.length);
+  const poolWeight = new Float64Array(slots.length);
+  const poolShift = new Float64Array(slots.length);
+  return (c, tolerance) => {
+    let pools = 0;
+    for (let i = start[c]; i < start[c + 1]; i++) {
+      const slot = slots[i];
+      let weight = 1e-9;
+      let pull = 0;
+      for (let s = 0; s < 2; s++) {
+        const side = s ? right : left;
+        for (let k = side.start[slot]; k < side.start[slot + 1]; k++) {
+          const other = side.target[k];
+          const distance = middle[other] - middle[slot];
+          const strength = (slot >= cardCount && other >= cardCount ? LANE_PULL : 1) / (Math.abs(distance) + tolerance);
+          weight += strength;
+          pull += strength * distance;
+        }
+      }
+      let shift = middle[slot] + pull / weight - stacked[i];
+      let first = i;
+      while (pools && poolShift[pools - 1] >= shift) {
+        pools--;
+        shift = (shift * weight + poolShift[pools] * poolWeight[pools]) / (weight + poolWeight[pools]);
+        weight += poolWeight[pools];
+        first = poolFirst[pools];
+      }
+      poolFirst[pools] = first;
+      poolWeight[pools] = weight;
+      poolShift[pools++] = shift;
+    }
+    for (let i = start[c + 1] - 1; i >= start[c]; i--) {
+      if (i < poolFirst[pools - 1]) pools--;
+      middle[slots[i]] = stacked[i] + Math.max(0, Math.min(slack[c], poolShift[pools - 1]));
+    }
+  };
+}
+
+/**
+ * Makes a slot's most nearly straight link exactly straight, if there is room.
+ * @param {import("./adjacency.js").Adjacency} side
+ * @param {Float64Array} middle
+ * @param {number} slot
+ * @param {number} least
+ * @param {number} most
+ * @param {number} reach The furthest that the slot may move.
+ */
+function alignSlot({ start, target }, middle, slot, least, most, reach) {
+  const current = middle[slot];
+  let nearest = reach;
+  for (let k = start[slot]; k < start[slot + 1]; k++) {
+    const wanted = middle[target[k]];
+    if (wanted < least || wanted > most || Math.abs(wanted - current) >= nearest) continue;
+    nearest = Math.abs(wanted - current);
+    middle[slot] = wanted;
+  }
+}

@@ -1,0 +1,66 @@
+/**
+ * Each block's columns, cut into bands that stack like lines of text. Positions are within the block.
+ * @typedef {object} Bands
+ * @property {Int32Array} place How many columns precede each column in its band.
+ * @property {Float64Array} shift What to add to the y of each column's slots.
+ * @property {Float64Array} gutter The y of the free strip under each column's band.
+ * @property {Int32Array} blockColumns Each block's width, in columns.
+ * @property {Float64Array} blockHeight
+ */
+
+/** A block of up to this many columns is never folded. */
+const READABLE_COLUMNS = 16;
+/** Nor is one that is less than this many times too wide. */
+const TOLERATED_EXCESS = 2;
+
+/**
+ * @param {import("./grid.js").Grid} grid
+ * @param {Int32Array} blockStart
+ * @param {Float64Array} middle
+ * @param {import("./layout.js").Metrics} metrics
+ * @param {boolean} mayFold
+ * @returns {Bands}
+ */
+export function foldLongBlocks(grid, blockStart, middle, { heights, cardHeight, rowGap, pitch, aspect }, mayFold) {
+  const { cardCount, columnCount, column } = grid;
+  const bandGap = cardHeight / 2 + 2 * rowGap;
+  const top = new Float64Array(columnCount).fill(Infinity);
+  const bottom = new Float64Array(columnCount).fill(-Infinity);
+  for (let slot = 0; slot < column.length; slot++) {
+    const half = slot < cardCount ? heights[slot] / 2 : 0;
+    top[column[slot]] = Math.min(top[column[slot]], middle[slot] - half);
+    bottom[column[slot]] = Math.max(bottom[column[slot]], middle[slot] + half);
+  }
+  let area = 0;
+  for (let c = 0; c < columnCount; c++) area += pitch * Math.max(0, bottom[c] - top[c] + bandGap);
+  const idealColumns = Math.ceil(Math.sqrt(area * aspect) / pitch);
+  const mostColumns = mayFold ? Math.max(READABLE_COLUMNS, TOLERATED_EXCESS * idealColumns) : Infinity;
+
+  const place = new Int32Array(columnCount);
+  const shift = new Float64Array(columnCount);
+  const gutter = new Float64Array(columnCount);
+  const blockColumns = new Int32Array(blockStart.length - 1);
+  const blockHeight = new Float64Array(blockStart.length - 1);
+  for (let b = 0; b < blockColumns.length; b++) {
+    const length = blockStart[b + 1] - blockStart[b];
+    blockColumns[b] = length > mostColumns ? Math.ceil(length / Math.round(length / idealColumns)) : length;
+    let y = 0;
+    for (let first = blockStart[b]; first < blockStart[b + 1]; first += blockColumns[b]) {
+      const end = Math.min(first + blockColumns[b], blockStart[b + 1]);
+      let bandTop = Infinity;
+      let bandBottom = -Infinity;
+      for (let c = first; c < end; c++) {
+        bandTop = Math.min(bandTop, top[c]);
+        bandBottom = Math.max(bandBottom, bottom[c]);
+      }
+      blockHeight[b] = y + bandBottom - bandTop;
+      for (let c = first; c < end; c++) {
+        place[c] = c - first;
+        shift[c] = y - bandTop;
+        gutter[c] = blockHeight[b] + bandGap / 2;
+      }
+      y = blockHeight[b] + bandGap;
+    }
+  }
+  return { place, shift, gutter, blockColumns, blockHeight };
+}

@@ -1,0 +1,127 @@
+"""Set up and check a checkout, with nothing installed but Python.
+
+python3 dev.py sample [BUILD OPTIONS]   install into .venv and build the sample report
+python3 dev.py test [PYTEST OPTIONS]    run the tests, getting a browser if there is none
+python3 dev.py lint                     run the linters and the type checkers (needs Node.js)
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+BIOME = "@biomejs/biome@2.6.12"
+TYPESCRIPT = "typescript@7.1.2"
+LAUNCH_PLAYWRIGHTS_BROWSER = """
+from playwright.sync_api import sync_playwright
+with sync_playwright() as playwright:
+    playwright.chromium.launch().close()
+"""
+
+
+def run(*command: str | Path) -> int:
+    print("+", *command, file=sys.stderr, flush=True)
+    return subprocess.run(command, cwd=ROOT).returncode
+
+
+def succeeds_quietly(*command: str | Path) -> bool:
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def install(extra: str = "") -> None:
+    """Install the checkout into .venv, editable, unless that was done since pyproject.toml last changed."""
+    receipt = VENV / f"installed-{extra or 'base'}"
+    wanted = os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()
+    if PYTHON.exists() and receipt.exists() and receipt.read_bytes() == wanted:
+        return
+    has_pip = PYTHON.exists() and succeeds_quietly(PYTHON, "-m", "pip", "--version")
+    if not has_pip and run(sys.executable, "-m", "venv", "--clear", VENV):
+        sys.exit("Could not make .venv. On Debian and Ubuntu, install the python3-venv package.")
+    target = f".[{extra}]" if extra else "."
+    if run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", target):
+        sys.exit("Could not install the project: see pip's message above.")
+    receipt.write_bytes(wanted)
+
+
+def installed_browser() -> str | None:
+    """The browser to drive, or None for Playwright's own."""
+    on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    return os.environ.get("LINEAGE_REPORT_BROWSER") or next(filter(None, on_path), None)
+
+
+def has_browser() -> bool:
+    # Only a launch shows that Playwright's download has the system libraries that it needs.
+    return bool(installed_browser()) or succeeds_quietly(PYTHON, "-c", LAUNCH_PLAYWRIGHTS_BROWSER)
+
+
+def download_browser() -> None:
+    run(PYTHON, "-m", "playwright", "install", "--only-shell", "chromium")
+
+
+def install_browser_with_apt() -> None:
+    if sys.platform == "linux" and shutil.which("apt-get"):
+        sudo = ["sudo"] if os.geteuid() != 0 and shutil.which("sudo") else []
+        if run(*sudo, "apt-get", "update") == 0:
+            run(*sudo, "apt-get", "install", "--yes", "--no-install-recommends", "chromium")
+
+
+def ensure_browser() -> None:
+    if has_browser():
+        return
+    for get_browser in (download_browser, install_browser_with_apt):
+        get_browser()
+        if has_browser():
+            return
+    sys.exit(
+        "The tests need Chromium or Chrome, and neither could be installed.\n"
+        "Install one, then put it on PATH or set LINEAGE_REPORT_BROWSER to its executable."
+    )
+
+
+def sample(options: list[str]) -> int:
+    install()
+    return run(PYTHON, "-m", "lineage_report", "build", "--sample", "--days", "30", *options)
+
+
+def test(options: list[str]) -> int:
+    install("test")
+    ensure_browser()
+    return run(PYTHON, "-m", "pytest", "--numprocesses", "logical", *options)
+
+
+def lint(options: list[str]) -> int:
+    if options:
+        sys.exit("lint takes no options.")
+    npx = shutil.which("npx")
+    if not npx:
+        sys.exit("Checking the viewer needs Node.js and npm, and npx is not on PATH.")
+    install("lint")
+    statuses = {
+        "ruff check": run(PYTHON, "-m", "ruff", "check"),
+        "ruff format": run(PYTHON, "-m", "ruff", "format", "--check"),
+        "mypy": run(PYTHON, "-m", "mypy", "--strict"),
+        "biome": run(npx, "--yes", "--package", BIOME, "biome", "ci", "--error-on-warnings"),
+        "tsc": run(npx, "--yes", "--package", TYPESCRIPT, "tsc", "--checkJs", "-p", "assets"),
+    }
+    failed = [name for name, status in statuses.items() if status]
+    print(f"Failed: {', '.join(failed)}" if failed else "No linter found a fault.", file=sys.stderr)
+    return 1 if failed else 0
+
+
+def main(arguments: list[str]) -> int:
+    commands: dict[str, Callable[[list[str]], int]] = {"sample": sample, "test": test, "lint": lint}
+    if not arguments or arguments[0] not in commands:
+        print(__doc__, file=sys.stderr)
+        return 0 if arguments in (["-h"], ["--help"]) else 2
+    if sys.version_info < (3, 11):  # noqa: UP036 (nothing has checked the version yet)
+        sys.exit(f"lineage-report needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    return commands[arguments[0]](arguments[1:])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

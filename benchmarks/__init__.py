@@ -1,0 +1,1 @@
+"""Benchmarks, and the synthetic job histories that they run on."""

@@ -1,0 +1,99 @@
+// Written without Intl, whose first use would delay the first paint by tens of milliseconds.
+
+/** @typedef {import("../model/data.js").About} About */
+
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+
+/**
+ * A whole number, with its thousands grouped.
+ * @param {number} value
+ */
+export function formatCount(value) {
+  return value.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/**
+ * A figure to three or four digits. A small one never rounds to zero.
+ * @param {number} value
+ * @returns {string}
+ */
+export function formatNumber(value) {
+  if (value < 0) return `−${formatNumber(-value)}`;
+  if (value >= 999.95) return formatCount(value);
+  if (value >= 0.1) return String(Number(value.toFixed(value >= 100 ? 1 : 2)));
+  return String(Number(value.toPrecision(2)));
+}
+
+/**
+ * A figure in at most six characters, for a card.
+ * @param {number} value
+ */
+export function formatCompact(value) {
+  if (value > 0 && value < 0.01) return "<0.01";
+  if (value < 1) return String(Number(value.toFixed(2)));
+  const rounded = Number(value.toPrecision(3));
+  const power = Math.min(4, Math.floor(Math.log10(rounded) / 3));
+  return Number((rounded / 1000 ** power).toPrecision(3)) + ["", "k", "M", "B", "T"][power];
+}
+
+/**
+ * "1 table", "1,200 tables".
+ * @param {number} count
+ * @param {string} one
+ */
+export function plural(count, one, many = `${one}s`) {
+  return `${formatNumber(count)} ${count === 1 ? one : many}`;
+}
+
+/**
+ * What a cost comes to in money, or null when the report has no price.
+ * @param {number} cost
+ * @param {About} about
+ */
+export function formatMoney(cost, { price }) {
+  if (!price) return null;
+  const amount = cost * price.amount;
+  const digits = amount >= 0.1 && amount < 100 ? amount.toFixed(2) : formatNumber(roundLarge(amount));
+  return `≈ ${digits} ${price.currency}`;
+}
+
+/** @param {number} amount */
+function roundLarge(amount) {
+  return amount >= 100 ? Math.round(amount) : amount;
+}
+
+/**
+ * "3 Dec 2026", in UTC.
+ * @param {string} time
+ */
+export function formatDate(time) {
+  const date = new Date(time);
+  return `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]} ${date.getUTCFullYear()}`;
+}
+
+/**
+ * "3 Dec 2026, 14:05 UTC".
+ * @param {string} time
+ */
+export function formatTime(time) {
+  return `${formatDate(time)}, ${new Date(time).toISOString().slice(11, 16)} UTC`;
+}
+
+/**
+ * "7 days to 3 Dec 2026", or as much of that as is known.
+ * @param {About} about
+ */
+export function formatWindow({ window }) {
+  if (!window?.days) return "Window unknown";
+  const days = plural(Number(window.days.toFixed(1)), "day");
+  return window.end ? `${days} to ${formatDate(window.end)}` : days;
+}
+
+/**
+ * A full name as the table's own name and what qualifies it.
+ * @param {string} name
+ */
+export function splitName(name) {
+  const dot = name.lastIndexOf(".", name.length - 2);
+  return { schema: name.slice(0, Math.max(dot, 0)), short: name.slice(dot + 1) };
+}

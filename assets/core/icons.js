@@ -1,0 +1,50 @@
+import { h, svg } from "./dom.js";
+
+/**
+ * Stroked paths on a 16 × 16 grid, shared by the canvas and the DOM. A table's kind is an icon's name.
+ * @type {Record<string, string>}
+ */
+const ICONS = {
+  table: "M2.5 3h11v10h-11zM2.5 6.5h11M6.5 6.5V13",
+  view: "M1.5 8Q8 0 14.5 8Q8 16 1.5 8zM6.5 8a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0-3 0",
+  kafka: "M9 1.5 3.5 9H8l-1 5.5L12.5 7H8z",
+  volume: "M2 3.5h4.5L8 5.5h6V13H2z",
+  logo: "M1 6h4v4H1zM11 1.5h4v4h-4zM11 10.5h4v4h-4zM5 8c4 0 2-4.5 6-4.5M5 8c4 0 2 4.5 6 4.5",
+  twoWay: "M2.5 5.5h11L11 3M13.5 10.5h-11L5 13",
+  search: "M2.5 7a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0M10.5 10.5 14 14",
+  plus: "M8 3v10M3 8h10",
+  minus: "M3 8h10",
+  fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
+  close: "M4 4l8 8M12 4l-8 8",
+  theme: "M2 8a6 6 0 1 0 12 0A6 6 0 1 0 2 8M8 2v12M8 5h5M8 8h6M8 11h5",
+  info: "M2 8a6 6 0 1 0 12 0A6 6 0 1 0 2 8M8 7.5V11M8 5v.1",
+  upstream: "M13 8H3M7 4 3 8l4 4",
+  downstream: "M3 8h10M9 4l4 4-4 4",
+  upload: "M8 10.5v-8M5 5.5l3-3 3 3M2.5 10v3.5h11V10",
+};
+
+/** @param {string} name */
+export function iconPath(name) {
+  return Object.hasOwn(ICONS, name) ? ICONS[name] : ICONS.table;
+}
+
+/** @param {string} name */
+export function icon(name) {
+  const path = svg("path", { d: iconPath(name) });
+  return svg("svg", { class: "icon", viewBox: "0 0 16 16", "aria-hidden": "true" }, path);
+}
+
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {() => void} onclick
+ * @param {string} [key] The key that does the same.
+ */
+export function iconButton(name, label, onclick, key) {
+  const title = key ? `${label} (${key})` : label;
+  return h(
+    "button",
+    { class: "icon-button", type: "button", "aria-label": label, title, onclick },
+    icon(name),
+  );
+}

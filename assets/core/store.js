@@ -1,0 +1,61 @@
+/** @typedef {(changed: Set<string>) => void} Listener */
+/** @typedef {Record<string, string | null>} Patch Null removes a key. */
+
+/** The page's state: strings by key, mirrored in the URL's hash so that every view is a link. */
+export class Store {
+  #state = readHash();
+  /** @type {Set<Listener>} */
+  #listeners = new Set();
+
+  constructor() {
+    addEventListener("hashchange", () => this.#adopt(readHash()));
+  }
+
+  /** @param {string} key */
+  get(key) {
+    return this.#state.get(key);
+  }
+
+  /**
+   * @param {Patch} patch
+   * @param {{replace?: boolean}} [options] `replace` makes no step for Back to undo.
+   */
+  set(patch, { replace = false } = {}) {
+    const link = this.link(patch);
+    if (link === this.link({})) return;
+    history[replace ? "replaceState" : "pushState"](null, "", location.href.split("#")[0] + link);
+    this.#adopt(readHash());
+  }
+
+  /**
+   * The hash that `set(patch)` would lead to.
+   * @param {Patch} patch
+   */
+  link(patch) {
+    const next = new URLSearchParams(this.#state);
+    for (const [key, value] of Object.entries(patch)) {
+      if (value === null) next.delete(key);
+      else next.set(key, value);
+    }
+    return `#${next.toString().replaceAll("+", "%20")}`;
+  }
+
+  /** @param {Listener} listener */
+  subscribe(listener) {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** @param {URLSearchParams} next */
+  #adopt(next) {
+    const keys = [...this.#state.keys(), ...next.keys()];
+    const changed = new Set(keys.filter((key) => this.#state.get(key) !== next.get(key)));
+    this.#state = next;
+    if (changed.size) for (const listener of this.#listeners) listener(changed);
+  }
+}
+
+function readHash() {
+  // A "+" typed into a link is part of a name, not a space.
+  return new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
+}

@@ -1,0 +1,80 @@
+import { App } from "./app.js";
+import { h } from "./core/dom.js";
+import { startTheme } from "./core/theme.js";
+import { FORMAT } from "./model/data.js";
+import { dataFromCsv } from "./model/from-csv.js";
+import { openModel } from "./model/model.js";
+import { coverage } from "./ui/coverage.js";
+import { noTablesNotice, notice } from "./ui/notice.js";
+import { filePicker } from "./ui/picker.js";
+import { sampleBadge, topBar } from "./ui/top-bar.js";
+
+/** @typedef {import("./model/data.js").PageData} PageData */
+
+/** @type {Node[]} */
+let shown = [];
+
+/**
+ * Replaces what the page shows, and leaves its scripts in place.
+ * @param {...Node} parts
+ */
+function show(...parts) {
+  for (const part of shown) document.body.removeChild(part);
+  shown = parts;
+  document.body.prepend(...parts);
+}
+
+/**
+ * @param {Node} content
+ * @param {import("./model/data.js").About} [about]
+ */
+function showAlone(content, about) {
+  const bar = about ? topBar([sampleBadge(about)], coverage(about)) : topBar();
+  show(bar, h("main", { class: "workspace" }, content));
+}
+
+/** @param {PageData} data */
+async function showReport(data) {
+  if (data.format !== FORMAT) {
+    throw new Error(`Its data is in format ${data.format}, and this viewer reads ${FORMAT}. Build it again.`);
+  }
+  const model = await openModel(data);
+  if (data.about.sample) document.title += " (sample)";
+  if (model.graph.count) await new App(model).start(show);
+  else showAlone(noTablesNotice(data.about), data.about);
+}
+
+/**
+ * Runs a step that fills the page, and marks the page ready once its result is painted.
+ * @param {() => Promise<void> | void} step
+ */
+async function present(step) {
+  try {
+    await step();
+  } catch (error) {
+    showAlone(
+      notice("This report cannot be shown", h("p", { role: "alert" }, /** @type {Error} */ (error).message)),
+    );
+  }
+  // A stage asks for its frame first, so it has painted when this one runs.
+  requestAnimationFrame(() => performance.mark("lineage:ready"));
+}
+
+function open() {
+  const given = /** @type {{LINEAGE_DATA?: any}} */ (window).LINEAGE_DATA;
+  if (!given) return showAlone(filePicker((data) => present(() => showReport(data))));
+  if (given.format !== undefined) return showReport(given);
+  if (typeof given.relation !== "string") {
+    throw new Error(
+      'window.LINEAGE_DATA must be {relation: "CSV text", cost: "CSV text"}. The cost is optional.',
+    );
+  }
+  const keys = String(given.cost ?? "").trim() ? ["relation", "cost"] : ["relation"];
+  return showReport(
+    dataFromCsv(keys.map((key) => ({ label: `LINEAGE_DATA.${key}`, text: String(given[key]) }))),
+  );
+}
+
+startTheme();
+// Waiting lets a script inserted anywhere in the page set the data.
+addEventListener("DOMContentLoaded", () => present(open));

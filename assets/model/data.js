@@ -1,0 +1,48 @@
+// The page's data, as docs/page-data.md defines it.
+
+/**
+ * @typedef {object} About
+ * @property {string} [version]
+ * @property {string} [built_at]
+ * @property {boolean} [sample]
+ * @property {{kind: string, label: string}[]} [sources]
+ * @property {string} [scope]
+ * @property {{start: string | null, end: string | null, days: number | null} | null} [window]
+ * @property {{oldest: string | null, newest: string | null} | null} [history]
+ * @property {string | null} [unit]
+ * @property {{amount: number, currency: string} | null} [price]
+ * @property {Record<string, number> | null} [jobs]
+ * @property {Record<string, number | null> | null} [cost]
+ * @property {boolean} [selected]
+ * @property {string[]} [notes]
+ */
+
+/**
+ * @typedef {object} GraphPart
+ * @property {string[]} names
+ * @property {number[]} kinds
+ * @property {string[]} kind_names
+ * @property {number[]} upstream_counts
+ * @property {number[]} upstreams
+ */
+
+/** @typedef {Record<string, (number | null)[] | null | undefined>} FiguresPart */
+/** @typedef {{format: number, about: About, parts: Record<string, unknown>}} PageData */
+
+export const FORMAT = 1;
+
+/**
+ * A part of the data, unpacked if it is a heavy one. Null when the report has no such part.
+ * @param {PageData} data
+ * @param {string} name
+ * @returns {Promise<any>}
+ */
+export async function openPart(data, name) {
+  const part = data.parts[name] ?? null;
+  if (typeof part !== "string") return part;
+  const binary = atob(part);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  const packed = /** @type {ReadableStream} */ (new Response(bytes).body);
+  return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).json();
+}

@@ -1,0 +1,42 @@
+import { formatNumber } from "../core/format.js";
+
+/** @typedef {import("./data.js").About} About */
+
+/**
+ * Every figure that the page shows for a table, by its key in the data. All are per day.
+ * @type {Record<string, {label: string, isCost: boolean, definition: string}>}
+ */
+export const FIGURES = {
+  dml_cru: {
+    label: "DML cost",
+    isCost: true,
+    definition: "Cost of the production jobs that wrote the table",
+  },
+  dml_job_cnt: { label: "DML jobs", isCost: false, definition: "Production jobs that wrote the table" },
+  cumulative_cost: {
+    label: "Cumulative cost",
+    isCost: true,
+    definition: "The table's share of production cost, and that of every table upstream of it, each once",
+  },
+  query_cru: { label: "Query cost", isCost: true, definition: "Cost of the queries that read the table" },
+  query_job_cnt: { label: "Queries", isCost: false, definition: "Queries that read the table" },
+};
+
+/**
+ * "CRU/day" for a cost, "/day" for a count.
+ * @param {string} key
+ * @param {About} about
+ */
+export function figureUnit(key, about) {
+  return `${FIGURES[key].isCost ? (about.unit ?? "") : ""}/day`;
+}
+
+/**
+ * "12.4 CRU/day".
+ * @param {string} key
+ * @param {number} value
+ * @param {About} about
+ */
+export function formatFigure(key, value, about) {
+  return `${formatNumber(value)} ${figureUnit(key, about)}`;
+}

@@ -1,0 +1,185 @@
+import { parseCsv } from "./csv.js";
+import { FORMAT } from "./data.js";
+
+/** @typedef {import("./data.js").PageData} PageData */
+/** @typedef {{label: string, text: string}} CsvFile */
+/** @typedef {ReturnType<typeof readSheet>} Sheet */
+
+const FIGURE_COLUMNS = ["dml_cru", "dml_job_cnt", "query_cru", "query_job_cnt", "dml_share", "query_share"];
+const KINDS = ["table", "kafka", "volume"];
+const NO_VALUE = /^(|null|\\n)$/i;
+const NUMBER = /^\+?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const TITLE_ROWS = 10;
+
+/**
+ * The page's data from table_relation.csv and table_cost.csv, told apart by their columns.
+ * @param {CsvFile[]} files
+ * @returns {PageData}
+ */
+export function dataFromCsv(files) {
+  const sheets = files.map(readSheet);
+  const [relation, cost] = ["relation", "cost"].map((kind) => {
+    const [sheet, second] = sheets.filter((candidate) => candidate.kind === kind);
+    if (second)
+      throw new Error(`${sheet.label} and ${second.label} are both table_${kind} files. Choose one.`);
+    return sheet;
+  });
+  const tables = new Tables();
+  if (relation) readRelation(relation, tables);
+  const figures = cost ? readCost(cost, tables) : {};
+  const { names, upstreams } = tables;
+  const order = names.map((_, table) => table).sort((a, b) => (names[a] < names[b] ? -1 : 1));
+  const place = new Int32Array(order.length);
+  order.forEach((table, index) => {
+    place[table] = index;
+  });
+  const graph = {
+    names: order.map((table) => names[table]),
+    kind_names: KINDS,
+    kinds: order.map((table) => (/^KAFKA\./.test(names[table]) ? 1 : /^VOLUME\./.test(names[table]) ? 2 : 0)),
+    upstream_counts: order.map((table) => upstreams[table].size),
+    upstreams: order.flatMap((table) => Array.from(upstreams[table], (upstream) => place[upstream])),
+  };
+  // A table that the cost file does not list had no jobs.
+  const sorted = Object.entries(figures).map(([key, values]) => [
+    key,
+    order.map((table) => (table in values ? values[table] : 0)),
+  ]);
+  return {
+    format: FORMAT,
+    about: describe(sheets, cost),
+    parts: { graph, figures: Object.fromEntries(sorted) },
+  };
+}
+
+/** Tables by name, whatever the letter case. */
+class Tables {
+  /** @type {string[]} */
+  names = [];
+  /** @type {Set<number>[]} */
+  upstreams = [];
+  /** @type {Map<string, number>} */
+  #indexes = new Map();
+
+  /** @param {string} name */
+  add(name) {
+    let table = this.#indexes.get(name.toLowerCase());
+    if (table === undefined) {
+      table = this.names.push(name) - 1;
+      this.upstreams.push(new Set());
+      this.#indexes.set(name.toLowerCase(), table);
+    }
+    return table;
+  }
+}
+
+/** @param {CsvFile} file */
+function readSheet({ label, text }) {
+  const rows = parseCsv(text, label);
+  const headers = rows.slice(0, TITLE_ROWS).map(({ cells }) => cells.map((cell) => cell.toLowerCase()));
+  const top = headers.findIndex((cells) => cells.includes("table_name"));
+  const columns = headers[top] ?? [];
+  if (!columns.includes("upstream") && !FIGURE_COLUMNS.some((column) => columns.includes(column))) {
+    const found = rows.length
+      ? `It starts with “${rows[0].cells.join(", ").slice(0, 120)}”.`
+      : "It is empty.";
+    throw new Error(
+      `${label} needs the columns table_name and upstream, or table_name and dml_cru. ${found} ` +
+        "For a job history or any other source, run lineage-report build.",
+    );
+  }
+  return {
+    label,
+    columns,
+    kind: columns.includes("upstream") ? "relation" : "cost",
+    rows: rows.slice(top + 1),
+    /**
+     * A cell's text, without the ' that keeps a spreadsheet from running it.
+     * @param {{cells: string[]}} row
+     * @param {string} column
+     */
+    cell({ cells }, column) {
+      const value = cells[columns.indexOf(column)] ?? "";
+      return NO_VALUE.test(value) ? "" : value.replace(/^'(?='*[=+\-@\t\r])/, "");
+    },
+  };
+}
+
+/**
+ * @param {Sheet} sheet
+ * @param {Tables} tables
+ */
+function readRelation(sheet, tables) {
+  const endsWithUpstream = sheet.columns.at(-1) === "upstream";
+  for (const row of sheet.rows) {
+    const name = sheet.cell(row, "table_name");
+    if (!name) continue;
+    const table = tables.add(name);
+    // A list that was written without quotes spills past the last column.
+    const spilled = endsWithUpstream ? row.cells.slice(sheet.columns.length) : [];
+    for (const listed of [...sheet.cell(row, "upstream").split(","), ...spilled]) {
+      if (listed.trim()) tables.upstreams[table].add(tables.add(listed.trim()));
+    }
+    tables.upstreams[table].delete(table);
+  }
+}
+
+/**
+ * @param {Sheet} sheet
+ * @param {Tables} tables
+ */
+function readCost(sheet, tables) {
+  /** @type {Record<string, (number | null)[]>} */
+  const figures = {};
+  for (const column of FIGURE_COLUMNS) {
+    if (sheet.rows.some((row) => sheet.cell(row, column))) figures[column] = [];
+  }
+  for (const row of sheet.rows) {
+    const name = sheet.cell(row, "table_name");
+    if (!name) continue;
+    const table = tables.add(name);
+    const place = `${sheet.label}, row ${row.line}`;
+    for (const [column, values] of Object.entries(figures)) {
+      const text = sheet.cell(row, column);
+      if (table in values) throw new Error(`${place}: ${name} is listed twice. Keep one row for each table.`);
+      if (text && !(NUMBER.test(text) && Number.isFinite(Number(text)))) {
+        throw new Error(
+          `${place}: ${column} is “${text.slice(0, 40)}”. Write a plain number, such as 1234.5.`,
+        );
+      }
+      // The queries leave a cell empty for a table with no job of that kind.
+      values[table] = Number(text);
+    }
+  }
+  return figures;
+}
+
+/**
+ * @param {Sheet[]} sheets
+ * @param {Sheet | undefined} cost
+ * @returns {import("./data.js").About}
+ */
+function describe(sheets, cost) {
+  /** @param {string} column What our own files carry beside their figures. */
+  const carried = (column) =>
+    sheets.map((sheet) => sheet.rows[0] && sheet.cell(sheet.rows[0], column)).find(Boolean) || null;
+  /** @param {string} column */
+  const time = (column) => {
+    const date = new Date(
+      `${carried(column)
+        ?.replace(" ", "T")
+        .replace(/(Z|\+00(:00)?)$/, "")}Z`,
+    );
+    return Number.isNaN(date.getTime()) ? null : date.toISOString();
+  };
+  return {
+    sources: sheets.map(({ kind, label }) => ({ kind: `table ${kind}`, label })),
+    scope: sheets.map(({ label }) => label).join(" and "),
+    window: {
+      start: time("window_start"),
+      end: time("window_end"),
+      days: Number(carried("window_days")) || null,
+    },
+    unit: cost ? (carried("unit") ?? "CRU") : null,
+  };
+}

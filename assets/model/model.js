@@ -1,0 +1,166 @@
+import { formatCompact } from "../core/format.js";
+import { buildAdjacency, degreeOf } from "../layout/adjacency.js";
+import { measureGraph } from "../layout/layers.js";
+import { costScale } from "./cost-scale.js";
+import { openPart } from "./data.js";
+import { twoWayEdges, walk } from "./walk.js";
+
+/** @typedef {"upstream" | "downstream"} Side */
+
+/** @param {import("./data.js").PageData} data */
+export async function openModel(data) {
+  const [graph, figures] = await Promise.all([openPart(data, "graph"), openPart(data, "figures")]);
+  return new Model(data, graph, figures ?? {});
+}
+
+/** A report's tables, edges and figures. A table is its index. Whatever is derived waits for its first use. */
+export class Model {
+  #data;
+  /** @type {Map<string, any>} */
+  #derived = new Map();
+  /** @type {Partial<Record<Side, import("./walk.js").Reach>>} */
+  #lastReach = {};
+
+  /**
+   * @param {import("./data.js").PageData} data
+   * @param {import("./data.js").GraphPart} graph
+   * @param {import("./data.js").FiguresPart} figures
+   */
+  constructor(data, graph, figures) {
+    this.#data = data;
+    this.about = data.about;
+    this.names = graph.names;
+    this.kinds = graph.kinds;
+    this.kindNames = graph.kind_names;
+    this.figures = figures;
+    const from = new Int32Array(graph.upstreams);
+    const to = new Int32Array(from.length);
+    for (let table = 0, edge = 0; table < graph.names.length; table++) {
+      for (let left = graph.upstream_counts[table]; left > 0; left--) to[edge++] = table;
+    }
+    /** Edges run from an upstream table to the table that it feeds. */
+    this.graph = { count: graph.names.length, from, to };
+  }
+
+  /**
+   * Computes something once for this report.
+   * @template T
+   * @param {string} key
+   * @param {() => T} compute
+   * @returns {T}
+   */
+  once(key, compute) {
+    if (!this.#derived.has(key)) this.#derived.set(key, compute());
+    return this.#derived.get(key);
+  }
+
+  /**
+   * Another part of the data, or null when the report does not have it.
+   * @param {string} name
+   */
+  part(name) {
+    return this.once(`part ${name}`, () => openPart(this.#data, name));
+  }
+
+  /** Each table's layer and subgraph, and how many there are. */
+  get shape() {
+    return this.once("shape", () => measureGraph(this.graph));
+  }
+
+  get foldedNames() {
+    return this.once("foldedNames", () => this.names.map((name) => name.toLowerCase()));
+  }
+
+  /** 1 for each edge whose reverse exists too. */
+  get twoWay() {
+    return this.once("twoWay", () => twoWayEdges(this.adjacency("upstream"), this.adjacency("downstream")));
+  }
+
+  get costScale() {
+    return this.once("costScale", () => costScale(this.figures.dml_cru ?? []));
+  }
+
+  /** Each table's step on the cost scale. */
+  get costLevels() {
+    return this.once("costLevels", () => {
+      const { costScale: scale, figures } = this;
+      return new Uint8Array(this.graph.count).map(
+        (_, table) => scale?.levelOf(figures.dml_cru?.[table] ?? 0) ?? 0,
+      );
+    });
+  }
+
+  /**
+   * The table of this name in any letter case, or -1.
+   * @param {string} name
+   */
+  indexOf(name) {
+    if (!name) return -1;
+    const exact = this.names.indexOf(name);
+    return exact >= 0 ? exact : this.foldedNames.indexOf(name.toLowerCase());
+  }
+
+  /** @param {number} table */
+  kindOf(table) {
+    return this.kindNames[this.kinds[table]];
+  }
+
+  /** @param {Side} side */
+  adjacency(side) {
+    const { count, from, to } = this.graph;
+    return this.once(side, () =>
+      side === "upstream" ? buildAdjacency(count, to, from) : buildAdjacency(count, from, to),
+    );
+  }
+
+  /**
+   * @param {number} table
+   * @param {Side} side
+   */
+  degree(table, side) {
+    return degreeOf(this.adjacency(side), table);
+  }
+
+  /**
+   * Every table on one side of a table. The last answer is kept, since the graph and the panel both ask.
+   * @param {number} table
+   * @param {Side} side
+   */
+  reach(table, side) {
+    const last = this.#lastReach[side];
+    const reach = last?.origin === table ? last : walk(this.adjacency(side), table);
+    this.#lastReach[side] = reach;
+    return reach;
+  }
+
+  /**
+   * A figure of model/figures.js, or null when it is unknown.
+   * @param {string} key
+   * @param {number} table
+   * @returns {number | null}
+   */
+  figure(key, table) {
+    if (key === "cumulative_cost" && !(key in this.figures)) return this.#cumulativeCost(table);
+    return this.figures[key]?.[table] ?? null;
+  }
+
+  /**
+   * The one figure that stands for a table, such as "12.4 CRU". Empty when it is unknown or zero.
+   * @param {number} table
+   */
+  costLabel(table) {
+    const cost = this.figure("dml_cru", table);
+    return cost ? `${formatCompact(cost)} ${this.about.unit ?? ""}`.trim() : "";
+  }
+
+  /**
+   * Plain CSV files do not carry it.
+   * @param {number} table
+   */
+  #cumulativeCost(table) {
+    const shares = this.figures.dml_share ?? this.figures.dml_cru;
+    if (!shares) return null;
+    const { tables } = this.reach(table, "upstream");
+    return tables.reduce((sum, upstream) => sum + (shares[upstream] ?? 0), shares[table] ?? 0);
+  }
+}

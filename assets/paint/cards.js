@@ -1,0 +1,119 @@
+import { iconPath } from "../core/icons.js";
+import { token } from "../core/theme.js";
+import { COST_LEVELS } from "../model/cost-scale.js";
+import { READABLE_SCALE } from "../stage/camera.js";
+import { BOTH, DOWNSTREAM, PLAIN, SELECTED, UPSTREAM } from "../stage/scene.js";
+import { paintText } from "./text.js";
+import { BLOCK_TOKENS, blockOf } from "./tones.js";
+
+/** @typedef {import("./scene-painter.js").Frame} Frame */
+/** @typedef {{x: number, y: number, width: number, height: number}} Rect In the viewport's pixels. */
+/** @typedef {(context: CanvasRenderingContext2D, frame: Frame, card: number, rect: Rect) => void} CardPainter */
+
+/** Below this scale a card is a block of colour. Up to READABLE_SCALE it shows only its title. */
+const TITLE_SCALE = 0.36;
+
+/** @type {Record<number, {fill: string, border: string}>} */
+const TONE_LOOKS = {
+  [PLAIN]: { fill: "canvas", border: "line" },
+  [UPSTREAM]: { fill: "upstream-fill", border: "upstream" },
+  [DOWNSTREAM]: { fill: "downstream-fill", border: "downstream" },
+  [BOTH]: { fill: "upstream-fill", border: "downstream" },
+  [SELECTED]: { fill: "surface", border: "text" },
+};
+
+/** @type {Map<string, Path2D>} */
+const iconShapes = new Map();
+
+/** @type {CardPainter} */
+export const paintCard = (context, frame, card, rect) => {
+  const { scene, highlight, camera } = frame;
+  const { x, y, width } = rect;
+  const { scale } = camera;
+  if (scale < TITLE_SCALE) {
+    context.fillStyle = token(BLOCK_TOKENS[blockOf(scene.levels, highlight, card)]);
+    context.fillRect(x, y, width, rect.height);
+    return;
+  }
+  const level = scene.levels[card];
+  const tone = highlight?.cards[card];
+  const look =
+    tone === undefined ? { fill: `cost-fill-${level}`, border: costBorder(level) } : TONE_LOOKS[tone];
+  const border = card === frame.hovered ? "text" : look.border;
+  paintBox(context, rect, 6 * scale, look.fill, border, tone === SELECTED ? 2 : 1);
+
+  const { title, subtitle, figure, icon } = scene.card(card);
+  const colour = tone === PLAIN ? "muted" : "text";
+  const height = Math.round(scene.cardHeight * scale);
+  const titleStyle = { size: Math.max(11, 12.5 * scale), weight: tone === PLAIN ? 400 : 500, colour };
+  if (scale < READABLE_SCALE) {
+    paintText(context, title, x + 4, y + height / 2, width - 8, titleStyle);
+    return;
+  }
+  const padding = 9 * scale;
+  const iconSize = Math.max(11, Math.round(13 * scale));
+  const [upper, lower] = [y + height * 0.31, y + height * 0.71];
+  const small = { size: Math.max(10, 11 * scale), weight: 400, colour: "muted" };
+  const [left, right] = [x + padding, x + width - padding];
+  paintText(context, title, left, upper, right - left, titleStyle);
+  let end = right;
+  if (figure) {
+    end -= paintText(
+      context,
+      figure,
+      end,
+      lower,
+      width,
+      { ...small, colour: level ? colour : "muted" },
+      "right",
+    );
+    end -= 5 * scale;
+  }
+  if (icon)
+    paintIcon(context, icon, left - 1, lower - iconSize / 2, iconSize, icon === "table" ? "muted" : colour);
+  const start = icon ? left + iconSize + 3 * scale : left;
+  if (subtitle) paintText(context, subtitle, start, lower, end - start, small);
+};
+
+/** @param {number} level */
+function costBorder(level) {
+  return level > 1 ? `cost-${Math.min(level - 1, COST_LEVELS)}` : "line-strong";
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Rect} rect
+ * @param {number} radius
+ * @param {string} fill A theme token.
+ * @param {string} border A theme token.
+ */
+export function paintBox(context, { x, y, width, height }, radius, fill, border, thickness = 1) {
+  const inset = thickness / 2;
+  context.beginPath();
+  context.roundRect(x + inset, y + inset, width - thickness, height - thickness, radius);
+  context.fillStyle = token(fill);
+  context.fill();
+  context.strokeStyle = token(border);
+  context.lineWidth = thickness;
+  context.stroke();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} name
+ * @param {number} x
+ * @param {number} y
+ * @param {number} size
+ * @param {string} colour A theme token.
+ */
+export function paintIcon(context, name, x, y, size, colour) {
+  const shape = iconShapes.get(name) ?? new Path2D(iconPath(name));
+  iconShapes.set(name, shape);
+  context.save();
+  context.transform(size / 16, 0, 0, size / 16, Math.round(x), Math.round(y));
+  context.strokeStyle = token(colour);
+  context.lineWidth = 1.15;
+  context.lineJoin = "round";
+  context.stroke(shape);
+  context.restore();
+}

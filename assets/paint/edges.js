@@ -1,0 +1,139 @@
+import { token } from "../core/theme.js";
+import { visibleBox } from "../stage/camera.js";
+import { edgeTouches, TWO_WAY } from "../stage/scene.js";
+import { paintBox, paintIcon } from "./cards.js";
+import { traceEdge } from "./route.js";
+import { TONE_TOKENS } from "./tones.js";
+
+/** @typedef {import("./scene-painter.js").Frame} Frame */
+
+/** Up to this many edges, a picture is calm enough for bold lines and for edges that only pass through. */
+const FEW_EDGES = 260;
+const INK_PER_CURVE = 40;
+const ARROW_SCALE = 0.45;
+
+/**
+ * Paints the edges in view, most telling first, until `ink` pixels are spent. Says whether all fitted.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ * @param {number[]} cards Those in view.
+ * @param {number} ink
+ */
+export function paintEdges(context, frame, cards, ink) {
+  const { scene, camera, highlight, hovered } = frame;
+  const { from, to } = scene.graph;
+  const { ranked, endsInView, crowd } = rankEdges(frame, cards);
+  const crowded = crowd > FEW_EDGES;
+  let count = 0;
+  for (let left = ink; count < ranked.length && left > 0; count++) left -= inkOf(frame, ranked[count]);
+
+  /** @type {Parameters<typeof traceEdge>[3]} */
+  const curve = (x0, y0, x1, y1, reach) => {
+    context.moveTo(x0, y0);
+    context.bezierCurveTo(x0 + reach, y0, x1 - reach, y1, x1, y1);
+  };
+  const arrowed = new Set();
+  const twoWay = [];
+  for (const edge of ranked.slice(0, count).reverse()) {
+    const tone = highlight?.edges[edge] ?? 0;
+    const touched = from[edge] === hovered || to[edge] === hovered;
+    const mutual = scene.edgeMarks[edge] & TWO_WAY;
+    const faded = highlight && !tone && !touched;
+    const colour = token(tone ? TONE_TOKENS[tone] : mutual ? "two-way" : touched ? "text" : "edge");
+    const strength = tone || mutual ? 1 : 0.7;
+    const nearness = crowded ? [0.12, 0.22, 0.8][endsInView(edge)] : 1;
+    context.globalAlpha = touched ? 1 : strength * nearness * (faded ? 0.3 : 1);
+    context.strokeStyle = colour;
+    // A line one device pixel wide takes a much faster path through the browser's rasterizer.
+    const usual = crowded ? 1 / devicePixelRatio : tone || mutual ? 1.5 : 1;
+    context.lineWidth = scene.edgeWidths?.[edge] ?? usual;
+    context.beginPath();
+    traceEdge(scene, edge, camera, curve);
+    context.stroke();
+    if (camera.scale < ARROW_SCALE) continue;
+    if (mutual) twoWay.push(edge);
+    const arrow = `${to[edge]}${colour}`;
+    if (arrowed.has(arrow)) continue;
+    arrowed.add(arrow);
+    context.globalAlpha = faded ? 0.3 : 1;
+    context.fillStyle = colour;
+    paintArrow(context, frame, to[edge]);
+  }
+  context.globalAlpha = 1;
+  for (const edge of twoWay) paintTwoWayBadge(context, frame, edge);
+  return count === ranked.length;
+}
+
+/**
+ * The hovered card's edges come first, then highlighted ones, then by how many of their ends are in view.
+ * @param {Frame} frame
+ * @param {number[]} cards
+ */
+function rankEdges({ scene, camera, highlight, hovered }, cards) {
+  const { from, to, count } = scene.graph;
+  const { x } = scene.layout;
+  const box = visibleBox(camera);
+  const inView = new Uint8Array(count);
+  for (const card of cards) inView[card] = 1;
+  /** @param {number} edge */
+  const endsInView = (edge) => inView[from[edge]] + inView[to[edge]];
+  /** @type {number[][]} */
+  const [touched, litInside, litLeaving, inside, leaving, litPassing, passing] = [[], [], [], [], [], [], []];
+  const lit = [litPassing, litLeaving, litInside];
+  const plain = [passing, leaving, inside];
+  for (let edge = 0; edge < from.length; edge++) {
+    if (!edgeTouches(scene.edgeBoxes, edge, box)) continue;
+    // One line stands for both directions of a two-way edge.
+    if (scene.edgeMarks[edge] & TWO_WAY && x[from[edge]] > x[to[edge]]) continue;
+    const ends = endsInView(edge);
+    const usual = highlight?.edges[edge] ? lit[ends] : plain[ends];
+    const group = from[edge] === hovered || to[edge] === hovered ? touched : usual;
+    if (ends || group.length <= FEW_EDGES) group.push(edge);
+  }
+  // A crowd of lines with neither end in sight says nothing.
+  const few = [litPassing, passing].filter((group) => group.length <= FEW_EDGES);
+  const ranked = touched.concat(litInside, litLeaving, inside, leaving, ...few);
+  return { ranked, endsInView, crowd: ranked.length };
+}
+
+/**
+ * About how many pixels of an edge are in view.
+ * @param {Frame} frame
+ * @param {number} edge
+ */
+function inkOf({ scene: { edgeBoxes }, camera }, edge) {
+  const across = Math.min((edgeBoxes[edge * 4 + 2] - edgeBoxes[edge * 4]) * camera.scale, camera.width);
+  const down = Math.min((edgeBoxes[edge * 4 + 3] - edgeBoxes[edge * 4 + 1]) * camera.scale, camera.height);
+  return Math.max(across, down) * 0.6 + INK_PER_CURVE;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ * @param {number} card The one pointed at.
+ */
+function paintArrow(context, { scene, camera: { scale, left, top } }, card) {
+  const x = scene.layout.x[card] * scale + left;
+  const y = (scene.layout.y[card] + scene.heights[card] / 2) * scale + top;
+  const size = Math.max(4, 5.5 * scale);
+  context.beginPath();
+  context.moveTo(x, y);
+  context.lineTo(x - size, y - size * 0.55);
+  context.lineTo(x - size, y + size * 0.55);
+  context.fill();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ * @param {number} edge
+ */
+function paintTwoWayBadge(context, { scene, camera }, edge) {
+  let middle = /** @type {number[] | null} */ (null);
+  traceEdge(scene, edge, camera, (x0, y0, x1, y1) => {
+    middle ??= [Math.round((x0 + x1) / 2), Math.round((y0 + y1) / 2)];
+  });
+  const [x, y] = middle ?? [0, 0];
+  paintBox(context, { x: x - 9, y: y - 9, width: 18, height: 18 }, 9, "surface", "two-way");
+  paintIcon(context, "twoWay", x - 6, y - 6, 12, "two-way");
+}

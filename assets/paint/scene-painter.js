@@ -1,0 +1,138 @@
+import { token } from "../core/theme.js";
+import { visibleBox } from "../stage/camera.js";
+import { cardsIn, SELECTED } from "../stage/scene.js";
+import { paintCard } from "./cards.js";
+import { paintEdges } from "./edges.js";
+import { Raster } from "./raster.js";
+
+/**
+ * All that decides a picture.
+ * @typedef {object} Frame
+ * @property {import("../stage/scene.js").Scene} scene
+ * @property {import("../stage/scene.js").Highlight | null} highlight
+ * @property {import("../stage/camera.js").Camera} camera
+ * @property {number} hovered A card, or -1.
+ */
+
+// Without a GPU, these are about what fits in a frame. Ink is pixels of edge.
+const MOST_VECTOR_CARDS = 900;
+const VECTOR_INK = 90_000;
+const RESTING_VECTOR_INK = 400_000;
+const RASTER_INK = 250_000;
+const REFINING_RASTER_INK = 900_000;
+
+/** Paints a frame within a fixed budget: shapes and text when few cards are in view, pixels when many are. */
+export class ScenePainter {
+  #raster = new Raster();
+  /** @type {Frame | null} */
+  #frame = null;
+  /** @type {number[] | null} */
+  #vectorCards = null;
+  #complete = true;
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Frame} frame
+   */
+  paint(context, frame) {
+    const last = this.#frame;
+    const onlyHover =
+      last?.scene === frame.scene && last.camera === frame.camera && last.highlight === frame.highlight;
+    const cards = cardsIn(frame.scene, visibleBox(frame.camera), MOST_VECTOR_CARDS + 1);
+    this.#frame = frame;
+    this.#vectorCards = cards.length <= MOST_VECTOR_CARDS ? cards : null;
+    if (this.#vectorCards) {
+      this.#complete = paintVectors(context, frame, cards, onlyHover ? RESTING_VECTOR_INK : VECTOR_INK);
+      return;
+    }
+    if (!onlyHover) this.#raster.begin(frame);
+    this.#paintRaster(context, frame, onlyHover ? 0 : RASTER_INK);
+  }
+
+  /**
+   * Adds edges that the last frame had no time for, and says whether more remain.
+   * @param {CanvasRenderingContext2D} context
+   */
+  refine(context) {
+    if (this.#complete || !this.#frame) return false;
+    if (this.#vectorCards) {
+      paintVectors(context, this.#frame, this.#vectorCards, RESTING_VECTOR_INK);
+      this.#complete = true;
+    } else this.#paintRaster(context, this.#frame, REFINING_RASTER_INK);
+    return !this.#complete;
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Frame} frame
+   * @param {number} ink
+   */
+  #paintRaster(context, frame, ink) {
+    this.#complete = this.#raster.addEdges(ink);
+    size(context, frame.camera, 1);
+    this.#raster.show(context, "canvas");
+    paintMarkers(context, frame);
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ * @param {number[]} cards Those in view.
+ * @param {number} ink
+ */
+function paintVectors(context, frame, cards, ink) {
+  const { scene, camera } = frame;
+  size(context, camera, devicePixelRatio);
+  context.fillStyle = token("canvas");
+  context.fillRect(0, 0, camera.width, camera.height);
+  const complete = paintEdges(context, frame, cards, ink);
+  const paint = scene.paintCard ?? paintCard;
+  for (const card of cards) paint(context, frame, card, screenRect(frame, card));
+  paintMarkers(context, frame);
+  return complete;
+}
+
+/**
+ * Rings the selected and the hovered card when they are too small to stand out.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ */
+function paintMarkers(context, frame) {
+  if (frame.scene.cardHeight * frame.camera.scale > 10) return;
+  context.strokeStyle = token("text");
+  context.lineWidth = 1.5;
+  for (const card of [frame.highlight?.cards.indexOf(SELECTED) ?? -1, frame.hovered]) {
+    if (card < 0) continue;
+    const { x, y, width, height } = screenRect(frame, card);
+    context.beginPath();
+    context.roundRect(x - 4, y - 4, width + 8, height + 8, 5);
+    context.stroke();
+  }
+}
+
+/**
+ * On whole pixels, so that borders are crisp.
+ * @param {Frame} frame
+ * @param {number} card
+ */
+function screenRect({ scene, camera: { scale, left, top } }, card) {
+  return {
+    x: Math.round(scene.layout.x[card] * scale + left),
+    y: Math.round(scene.layout.y[card] * scale + top),
+    width: Math.max(1, Math.round(scene.cardWidth * scale)),
+    height: Math.max(1, Math.round(scene.heights[card] * scale)),
+  };
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {{width: number, height: number}} viewport
+ * @param {number} density Canvas pixels for each CSS pixel.
+ */
+function size(context, viewport, density) {
+  const { canvas } = context;
+  const [width, height] = [Math.round(viewport.width * density), Math.round(viewport.height * density)];
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  context.setTransform(density, 0, 0, density, 0, 0);
+}

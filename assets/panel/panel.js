@@ -1,0 +1,43 @@
+import { fill, h } from "../core/dom.js";
+import { splitName } from "../core/format.js";
+import { icon, iconButton } from "../core/icons.js";
+import { kindAndLayer } from "../ui/table-facts.js";
+import { SECTIONS } from "./sections.js";
+
+/**
+ * The details of the selected table: a header, and then each of SECTIONS that has something to say.
+ * @param {import("../app.js").App} app
+ */
+export function detailsPanel(app) {
+  const { model, store } = app;
+  const element = h("aside", { class: "panel", "aria-label": "Table details", tabindex: -1 });
+  const announcement = h("div", { class: "spoken", role: "status" });
+
+  /** @param {string} name */
+  function content(name) {
+    const table = app.selected;
+    const { schema, short } = splitName(table < 0 ? name : model.names[table]);
+    const title = h("h2", {}, schema && h("span", { class: "muted" }, `${schema}.`), short);
+    const kind =
+      table < 0
+        ? ["This report has no table of that name."]
+        : [icon(model.kindOf(table)), kindAndLayer(model, table)];
+    const close = iconButton("close", "Clear the selection", () => app.select(-1), "Esc");
+    const header = h("header", {}, h("div", {}, title, h("p", { class: "panel-kind" }, kind)), close);
+    return [header, ...(table < 0 ? [] : SECTIONS.map((section) => section(app, table)))];
+  }
+
+  function update() {
+    const name = store.get("table");
+    const hadFocus = element.contains(document.activeElement);
+    element.hidden = !name;
+    fill(element, name ? content(name) : []);
+    announcement.textContent = app.selected < 0 ? "" : `Selected ${name}`;
+    if (hadFocus && name) element.focus();
+    else if (hadFocus) app.focusView();
+  }
+
+  store.subscribe((changed) => changed.has("table") && update());
+  update();
+  return [element, announcement];
+}

@@ -1,0 +1,136 @@
+// A scene is what the stage draws: cards and edges, placed. It knows nothing of tables.
+
+/**
+ * What one card shows.
+ * @typedef {object} Card
+ * @property {string} title
+ * @property {string} [subtitle]
+ * @property {string} [figure]
+ * @property {string} [icon] A name in core/icons.js.
+ */
+
+/**
+ * @typedef {object} Layout
+ * @property {Float32Array} x The left of each card.
+ * @property {Float32Array} y The top of each card.
+ * @property {number} width
+ * @property {number} height
+ * @property {Int32Array} routeStart Where each edge's waypoints start in `routePoints`, counted in points.
+ * @property {Float32Array} routePoints
+ */
+
+/**
+ * @typedef {object} SceneSpec
+ * @property {{count: number, from: Int32Array, to: Int32Array}} graph
+ * @property {Layout} layout
+ * @property {number} cardWidth
+ * @property {number} cardHeight
+ * @property {Float32Array} [heights] For cards that differ in height.
+ * @property {(card: number) => Card} card Asked only of cards in view.
+ * @property {Uint8Array} [levels] Each card's step on the cost scale.
+ * @property {Uint8Array} [edgeMarks] TWO_WAY for each edge that is one.
+ * @property {Float32Array} [edgeWidths] In pixels, for weighted edges.
+ * @property {(card: number) => Node | null} [tooltip]
+ * @property {import("../paint/cards.js").CardPainter} [paintCard] In place of the usual card.
+ */
+
+/** @typedef {ReturnType<typeof createScene>} Scene */
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
+
+/**
+ * A tone for each card and edge. While there is a highlight, whatever is PLAIN fades.
+ * @typedef {{cards: Uint8Array, edges: Uint8Array}} Highlight
+ */
+
+export const PLAIN = 0;
+export const UPSTREAM = 1;
+export const DOWNSTREAM = 2;
+export const BOTH = UPSTREAM | DOWNSTREAM;
+export const SELECTED = 4;
+
+export const TWO_WAY = 1;
+
+/** The sizes that the usual card is designed for, as layout options. */
+export const CARD_LAYOUT = { cardWidth: 188, cardHeight: 44, columnGap: 56, rowGap: 12, aspect: 1.7 };
+
+/** How far an edge that runs backwards swings out past its ends. */
+export const BACKWARD_REACH = 48;
+
+/**
+ * Adds what culling needs. Scanning these packed arrays takes under a millisecond at 100,000 cards, and
+ * unlike a grid or a tree it does not suffer from edges that span the whole scene.
+ * @param {SceneSpec} spec
+ */
+export function createScene(spec) {
+  const { count, from, to } = spec.graph;
+  const { x, y, routeStart, routePoints } = spec.layout;
+  const heights = spec.heights ?? new Float32Array(count).fill(spec.cardHeight);
+  const edgeBoxes = new Float32Array(from.length * 4);
+  for (let edge = 0; edge < from.length; edge++) {
+    const a = from[edge];
+    const b = to[edge];
+    let left = Math.min(x[a] + spec.cardWidth, x[b] - BACKWARD_REACH);
+    let right = Math.max(x[a] + spec.cardWidth + BACKWARD_REACH, x[b]);
+    let top = Math.min(y[a], y[b]);
+    let bottom = Math.max(y[a] + heights[a], y[b] + heights[b]);
+    for (let point = routeStart[edge]; point < routeStart[edge + 1]; point++) {
+      left = Math.min(left, routePoints[point * 2]);
+      right = Math.max(right, routePoints[point * 2]);
+      top = Math.min(top, routePoints[point * 2 + 1]);
+      bottom = Math.max(bottom, routePoints[point * 2 + 1]);
+    }
+    edgeBoxes[edge * 4] = left;
+    edgeBoxes[edge * 4 + 1] = top;
+    edgeBoxes[edge * 4 + 2] = right;
+    edgeBoxes[edge * 4 + 3] = bottom;
+  }
+  return {
+    ...spec,
+    heights,
+    edgeBoxes,
+    levels: spec.levels ?? new Uint8Array(count),
+    edgeMarks: spec.edgeMarks ?? new Uint8Array(from.length),
+  };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} card
+ * @returns {Box}
+ */
+export function cardBox({ layout, cardWidth, heights }, card) {
+  const left = layout.x[card];
+  const top = layout.y[card];
+  return { left, top, right: left + cardWidth, bottom: top + heights[card] };
+}
+
+/**
+ * The cards that touch a box, or the first `most` of them.
+ * @param {Scene} scene
+ * @param {Box} box
+ */
+export function cardsIn({ layout: { x, y }, cardWidth, heights }, box, most = Infinity) {
+  const { left, top, right, bottom } = box;
+  const cards = [];
+  for (let card = 0; card < x.length; card++) {
+    if (x[card] > right || x[card] + cardWidth < left || y[card] > bottom) continue;
+    if (y[card] + heights[card] >= top && cards.push(card) >= most) break;
+  }
+  return cards;
+}
+
+/**
+ * Whether an edge may cross a box.
+ * @param {Float32Array} boxes A scene's `edgeBoxes`.
+ * @param {number} edge
+ * @param {Box} box
+ */
+export function edgeTouches(boxes, edge, box) {
+  const at = edge * 4;
+  return (
+    boxes[at] <= box.right &&
+    boxes[at + 2] >= box.left &&
+    boxes[at + 1] <= box.bottom &&
+    boxes[at + 3] >= box.top
+  );
+}

@@ -1,0 +1,295 @@
+import { contextOf, h } from "../core/dom.js";
+import { iconButton } from "../core/icons.js";
+import { onThemeChange } from "../core/theme.js";
+import { ScenePainter } from "../paint/scene-painter.js";
+import {
+  between,
+  centredOn,
+  filled,
+  fitted,
+  including,
+  MAX_SCALE,
+  READABLE_SCALE,
+  zoomed,
+} from "./camera.js";
+import { listenForGestures } from "./gestures.js";
+import { Minimap } from "./minimap.js";
+import { cardBox, cardsIn } from "./scene.js";
+import { Tooltip } from "./tooltip.js";
+
+/** @typedef {import("./camera.js").Camera} Camera */
+/** @typedef {import("./scene.js").Scene} Scene */
+/** @typedef {import("./scene.js").Highlight} Highlight */
+
+/**
+ * @typedef {object} StageOptions
+ * @property {string} label What a screen reader calls the canvas.
+ * @property {(card: number, point: {x: number, y: number}) => void} onTap The card is -1 on the background.
+ *   The point is in the scene's units.
+ * @property {(camera: Camera) => void} [onMoved] Called once the camera rests after the user moved it.
+ */
+
+export const ZOOM_STEP = 1.5;
+const OPENING_SCALE = 0.9;
+const FLIGHT_MS = 220;
+const REST_MS = 140;
+const HIT_SLOP = 3;
+
+/** A canvas that shows any scene, with a camera, hit-testing, a minimap and a tooltip. */
+export class Stage {
+  /** @type {Scene | null} */
+  scene = null;
+  /** @type {Highlight | null} */
+  highlight = null;
+  /**
+   * Where the camera is, or where it is flying to.
+   * @type {Camera}
+   */
+  camera = { scale: 1, left: 0, top: 0, width: 0, height: 0 };
+
+  #options;
+  #painter = new ScenePainter();
+  #tooltip = new Tooltip();
+  #minimap = new Minimap((x, y) => this.#steer(centredOn(this.camera, x, y)));
+  #status = h("div", { class: "stage-status", role: "status" });
+  /** @type {{start: Camera, time: number} | null} */
+  #flight = null;
+  #hovered = -1;
+  #frameRequest = 0;
+  #restTimer = 0;
+  #stale = false;
+  #steered = false;
+
+  /** @param {StageOptions} options */
+  constructor(options) {
+    this.#options = options;
+    this.canvas = h("canvas", {
+      class: "stage-canvas",
+      tabindex: 0,
+      role: "img",
+      "aria-label": options.label,
+    });
+    const buttons = h(
+      "div",
+      { role: "group", "aria-label": "Zoom" },
+      iconButton("plus", "Zoom in", () => this.zoomBy(ZOOM_STEP), "+"),
+      iconButton("minus", "Zoom out", () => this.zoomBy(1 / ZOOM_STEP), "−"),
+      iconButton("fit", "Fit the whole graph", () => this.fit(), "F"),
+    );
+    const corner = h("div", { class: "stage-corner" }, buttons, this.#minimap.element);
+    this.element = h("div", { class: "stage" }, this.canvas, corner, this.#tooltip.element, this.#status);
+
+    listenForGestures(this.canvas, {
+      pan: (dx, dy) =>
+        this.#steer({ ...this.camera, left: this.camera.left + dx, top: this.camera.top + dy }),
+      zoom: (factor, x, y) => this.#steer(this.#zoomedBy(factor, x, y)),
+      tap: (x, y) => options.onTap(this.#cardAt(x, y), this.#toScene(x, y)),
+      hover: (x, y) => this.#hover(this.#cardAt(x, y)),
+      leave: () => this.#hover(-1),
+    });
+    // Resizing clears a canvas, so it is painted again at once.
+    new ResizeObserver(() => this.#measure() && this.#paint()).observe(this.element);
+    onThemeChange(() => this.setHighlight(this.highlight));
+  }
+
+  /**
+   * Covers the stage with a message, until the next scene.
+   * @param {string} message
+   */
+  wait(message) {
+    this.#status.textContent = message;
+  }
+
+  /**
+   * Shows a scene and leaves the camera where it is. The stage must be in the document.
+   * @param {Scene} scene
+   * @param {Highlight | null} [highlight]
+   */
+  setScene(scene, highlight = null) {
+    this.#hover(-1);
+    this.scene = scene;
+    this.wait("");
+    this.setHighlight(highlight);
+  }
+
+  /** @param {Highlight | null} highlight */
+  setHighlight(highlight) {
+    this.highlight = highlight;
+    this.#measure();
+    if (this.scene) this.#minimap.paint(this.scene, highlight);
+    this.#invalidate();
+  }
+
+  /**
+   * Shows the whole scene if its text can be read that way, and otherwise the part around a card.
+   * @param {number} card
+   */
+  open(card, fly = false) {
+    if (!this.scene) return;
+    const { layout } = this.scene;
+    const whole = fitted(this.camera, layout);
+    const around = () => filled(this.#centredOnCard(card, OPENING_SCALE), layout);
+    this.moveTo(whole.scale >= READABLE_SCALE ? whole : around(), fly);
+  }
+
+  /**
+   * Centres a card, at a readable scale.
+   * @param {number} card
+   */
+  goTo(card, fly = true) {
+    const { scale } = this.camera;
+    this.moveTo(this.#centredOnCard(card, scale < READABLE_SCALE ? OPENING_SCALE : scale), fly);
+  }
+
+  /**
+   * Pans only as far as it takes to show a card.
+   * @param {number} card
+   */
+  keepInView(card, fly = true) {
+    if (this.scene) this.moveTo(including(this.camera, cardBox(this.scene, card)), fly);
+  }
+
+  fit() {
+    if (this.scene) this.#steer(fitted(this.camera, this.scene.layout), true);
+  }
+
+  /** @param {number} factor */
+  zoomBy(factor) {
+    this.#steer(this.#zoomedBy(factor, this.camera.width / 2, this.camera.height / 2), true);
+  }
+
+  /** @param {Camera} camera */
+  moveTo(camera, fly = false) {
+    const flies = fly && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.#flight = flies ? { start: this.#shownCamera(), time: performance.now() } : null;
+    this.camera = camera;
+    this.#steered = false;
+    this.#hover(-1);
+    this.#invalidate();
+  }
+
+  /**
+   * A move that the user made.
+   * @param {Camera} camera
+   */
+  #steer(camera, fly = false) {
+    this.moveTo(camera, fly);
+    this.#steered = true;
+  }
+
+  /**
+   * @param {number} card
+   * @param {number} scale
+   */
+  #centredOnCard(card, scale) {
+    if (!this.scene) return this.camera;
+    const { left, top, right, bottom } = cardBox(this.scene, card);
+    return centredOn(this.camera, (left + right) / 2, (top + bottom) / 2, scale);
+  }
+
+  /**
+   * @param {number} factor
+   * @param {number} x
+   * @param {number} y
+   */
+  #zoomedBy(factor, x, y) {
+    const least = this.scene ? fitted(this.camera, this.scene.layout).scale / 2 : 1;
+    return zoomed(this.camera, Math.max(least, Math.min(this.camera.scale * factor, MAX_SCALE)), x, y);
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  #toScene(x, y) {
+    const { left, top, scale } = this.#shownCamera();
+    return { x: (x - left) / scale, y: (y - top) / scale };
+  }
+
+  /**
+   * @param {number} screenX
+   * @param {number} screenY
+   */
+  #cardAt(screenX, screenY) {
+    const { x, y } = this.#toScene(screenX, screenY);
+    // Far out, a card is smaller than anyone can aim.
+    for (const slop of [0, HIT_SLOP / this.camera.scale]) {
+      const box = { left: x - slop, top: y - slop, right: x + slop, bottom: y + slop };
+      const [card] = this.scene ? cardsIn(this.scene, box, 1) : [];
+      if (card !== undefined) return card;
+    }
+    return -1;
+  }
+
+  /** @param {number} card */
+  #hover(card) {
+    if (card === this.#hovered || !this.scene) return;
+    this.#hovered = card;
+    this.canvas.classList.toggle("over-card", card >= 0);
+    this.#invalidate();
+    const content = card >= 0 && this.scene.tooltip?.(card);
+    if (!content) return this.#tooltip.hide();
+    const box = cardBox(this.scene, card);
+    const { scale, left, top } = this.camera;
+    const anchor = {
+      left: box.left * scale + left,
+      right: box.right * scale + left,
+      top: box.top * scale + top,
+      bottom: box.bottom * scale + top,
+    };
+    this.#tooltip.show(content, anchor, this.camera);
+  }
+
+  /** Matches the canvas to its element, and says whether that changed it. */
+  #measure() {
+    const { clientWidth: width, clientHeight: height } = this.element;
+    if (!width || !height || (width === this.camera.width && height === this.camera.height)) return false;
+    this.camera = { ...this.camera, width, height };
+    this.canvas.style.cssText = `width:${width}px;height:${height}px`;
+    this.#stale = true;
+    return true;
+  }
+
+  #shownCamera() {
+    const progress = this.#flight ? (performance.now() - this.#flight.time) / FLIGHT_MS : 1;
+    if (!this.#flight || progress >= 1) return this.camera;
+    return between(this.#flight.start, this.camera, 1 - (1 - progress) ** 3);
+  }
+
+  #invalidate() {
+    this.#stale = true;
+    this.#requestFrame();
+  }
+
+  #requestFrame() {
+    this.#frameRequest ||= requestAnimationFrame(() => {
+      this.#frameRequest = 0;
+      this.#paint();
+    });
+  }
+
+  /** Paints a quick frame if anything changed, and otherwise adds the detail that such a frame left out. */
+  #paint() {
+    const { scene, highlight } = this;
+    if (!scene || !this.camera.width) return;
+    const context = contextOf(this.canvas);
+    if (!this.#stale) {
+      if (this.#painter.refine(context)) this.#requestFrame();
+      return;
+    }
+    const camera = this.#shownCamera();
+    this.#stale = false;
+    this.#painter.paint(context, { scene, highlight, camera, hovered: this.#hovered });
+    this.#minimap.follow(camera);
+    clearTimeout(this.#restTimer);
+    if (camera === this.camera) this.#restTimer = setTimeout(() => this.#rest(), REST_MS);
+    else this.#invalidate();
+  }
+
+  #rest() {
+    if (this.#stale) return;
+    this.#requestFrame();
+    if (this.#steered && this.element.isConnected) this.#options.onMoved?.(this.camera);
+    this.#steered = false;
+  }
+}

@@ -1,0 +1,35 @@
+import { h } from "../core/dom.js";
+import { formatMoney, formatNumber, formatTime, formatWindow } from "../core/format.js";
+import { icon } from "../core/icons.js";
+
+/** @typedef {import("../model/data.js").About} About */
+
+/**
+ * States the window and the scope, and opens on the rest of what the report covers.
+ * @param {About} about
+ */
+export function coverage(about) {
+  const scope = [about.scope, about.selected && "selected tables only"].filter(Boolean).join(", ");
+  const button = h(
+    "button",
+    { class: "coverage-button", type: "button", popovertarget: "coverage", title: "What this report covers" },
+    icon("info"),
+    h("span", { class: "clipped" }, h("b", {}, formatWindow(about)), scope && ` · ${scope}`),
+  );
+  const { window, cost } = about;
+  const total = cost?.total ?? null;
+  const money = total !== null && formatMoney(total, about);
+  const facts = [
+    ["Window", window?.start && window.end && `${formatTime(window.start)} to ${formatTime(window.end)}`],
+    ["Scope", scope],
+    ["Sources", about.sources?.map(({ kind, label }) => `${label} (${kind})`).join(", ")],
+    [
+      "Cost",
+      total !== null && `${formatNumber(total)} ${about.unit}/day${money ? `, ${money} (estimate)` : ""}`,
+    ],
+    ["Built", about.built_at && `${formatTime(about.built_at)}, by lineage-report ${about.version}`],
+    ...(about.notes ?? []).map((note) => ["Note", note]),
+  ];
+  const rows = facts.flatMap(([term, value]) => (value ? [h("dt", {}, term), h("dd", {}, value)] : []));
+  return [button, h("div", { id: "coverage", class: "coverage floating", popover: true }, h("dl", {}, rows))];
+}

@@ -1,0 +1,86 @@
+import { h } from "../core/dom.js";
+import { icon } from "../core/icons.js";
+import { dataFromCsv } from "../model/from-csv.js";
+import { notice } from "./notice.js";
+
+/** @typedef {import("../model/data.js").PageData} PageData */
+
+/**
+ * Asks for the two CSV files, which may come in either order.
+ * @param {(data: PageData) => void} onData
+ */
+export function filePicker(onData) {
+  /**
+   * A cost file that was chosen alone, and waits for its relation file.
+   * @type {import("../model/from-csv.js").CsvFile[]}
+   */
+  let waiting = [];
+  const progress = h("p", { role: "status" });
+  const problem = h("p", { class: "picker-error", role: "alert" });
+
+  /** @param {FileList | null | undefined} chosen */
+  async function take(chosen) {
+    if (!chosen?.length) return;
+    problem.textContent = "";
+    try {
+      const read = Array.from(chosen, async (file) => ({ label: file.name, text: await textOf(file) }));
+      const added = await Promise.all(read);
+      const files =
+        added.length > 1 ? added : [...waiting.filter(({ label }) => label !== added[0].label), ...added];
+      const data = dataFromCsv(files);
+      if (data.about.sources?.some(({ kind }) => kind === "table relation")) return onData(data);
+      waiting = files;
+      progress.textContent = `Read ${files[0].label}. Now choose table_relation.csv.`;
+    } catch (error) {
+      problem.textContent = /** @type {Error} */ (error).message;
+    }
+    input.value = "";
+  }
+
+  const input = h("input", {
+    class: "spoken",
+    type: "file",
+    multiple: true,
+    accept: ".csv,.tsv,.txt",
+    onchange: () => take(input.files),
+  });
+  const element = notice(
+    "Open your table lineage",
+    "Choose both files together. They are read in this browser and sent nowhere.",
+    h(
+      "label",
+      { class: "drop-zone" },
+      icon("upload"),
+      h("span", {}, h("b", {}, "Choose the two CSV files"), " or drop them here"),
+      input,
+    ),
+    progress,
+    problem,
+    h(
+      "dl",
+      { class: "picker-columns" },
+      h("dt", {}, h("code", {}, "table_relation.csv")),
+      h("dd", {}, "table_name, upstream"),
+      h("dt", {}, h("code", {}, "table_cost.csv")),
+      h("dd", {}, "Optional: table_name, dml_cru, dml_job_cnt, query_cru, query_job_cnt"),
+    ),
+  );
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    event.preventDefault();
+    if (element.isConnected) take(event.dataTransfer?.files);
+  });
+  return element;
+}
+
+/** @param {File} file */
+async function textOf(file) {
+  const bytes = await file.arrayBuffer();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(
+      `${file.name} is not UTF-8 text. Save it as CSV UTF-8, or run lineage-report build on it.`,
+    );
+  }
+}

@@ -1,0 +1,61 @@
+import { h } from "../core/dom.js";
+import { formatCompact, formatCount } from "../core/format.js";
+import { icon } from "../core/icons.js";
+import { FIGURES, figureUnit } from "../model/figures.js";
+import { kindLabel } from "./table-facts.js";
+
+/** @typedef {import("../model/model.js").Model} Model */
+
+/**
+ * The strip under a graph: counts at the left, the legend at the right.
+ * @param {[number, string][]} counts Each with the singular of what it counts.
+ * @param {import("../core/dom.js").Child[]} legend
+ */
+export function statusBar(counts, legend) {
+  const items = counts.map(([count, noun]) =>
+    h("span", {}, h("b", { class: "number" }, formatCount(count)), ` ${noun}${count === 1 ? "" : "s"}`),
+  );
+  return h(
+    "div",
+    { class: "status-bar", tabindex: 0, role: "group", "aria-label": "Counts and legend" },
+    h("div", { class: "counts" }, items),
+    h("div", { class: "legend" }, legend),
+  );
+}
+
+/**
+ * What the colours and icons of table cards mean. It lists only what this report has.
+ * @param {Model} model
+ */
+export function tableLegend(model) {
+  const kinds = [...new Set(model.kinds)].sort().map((kind) => model.kindNames[kind]);
+  return [
+    legendItem("upstream", "Upstream", "upstream"),
+    legendItem("downstream", "Downstream", "downstream"),
+    model.twoWay.includes(1) && legendItem("twoWay", "Two-way", "two-way"),
+    ...kinds.filter((kind) => kind !== "table").map((kind) => legendItem(kind, kindLabel(kind), "text")),
+    model.costScale &&
+      scaleLegend(`${FIGURES.dml_cru.label}, ${figureUnit("dml_cru", model.about)}`, model.costScale),
+  ];
+}
+
+/**
+ * @param {string} iconName
+ * @param {string} label
+ * @param {string} colour A theme token.
+ */
+export function legendItem(iconName, label, colour) {
+  return h("span", {}, h("span", { style: `color:var(--${colour})` }, icon(iconName)), label);
+}
+
+/**
+ * @param {string} label
+ * @param {import("../model/cost-scale.js").CostScale} scale
+ */
+export function scaleLegend(label, { bounds }) {
+  const steps = [0, ...bounds].flatMap((bound, step) => [
+    h("span", { class: "number" }, formatCompact(bound)),
+    h("span", { class: "swatch", style: `background:var(--cost-${step + 1})` }),
+  ]);
+  return h("span", { class: "scale" }, h("span", {}, label), steps);
+}

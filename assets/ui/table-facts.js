@@ -1,0 +1,60 @@
+import { h } from "../core/dom.js";
+import { formatCount, formatMoney, formatNumber } from "../core/format.js";
+import { FIGURES, figureUnit } from "../model/figures.js";
+
+/** @typedef {import("../model/model.js").Model} Model */
+
+/** @type {Record<string, string>} */
+const KIND_LABELS = { kafka: "Kafka topic" };
+
+/** @param {string} kind */
+export function kindLabel(kind) {
+  return KIND_LABELS[kind] ?? kind.charAt(0).toUpperCase() + kind.slice(1).replaceAll("_", " ");
+}
+
+/**
+ * "Table · layer 3 of 8".
+ * @param {Model} model
+ * @param {number} table
+ */
+export function kindAndLayer(model, table) {
+  const { layer, layerCount } = model.shape;
+  return `${kindLabel(model.kindOf(table))} · layer ${formatCount(layer[table] + 1)} of ${formatCount(layerCount)}`;
+}
+
+/**
+ * The figures that are known for a table, or null when none is.
+ * @param {Model} model
+ * @param {number} table
+ */
+export function figureList(model, table) {
+  const rows = Object.entries(FIGURES).flatMap(([key, { label, isCost, definition }]) => {
+    const value = model.figure(key, table);
+    if (value === null) return [];
+    const money = isCost && value > 0 && formatMoney(value, model.about);
+    const parts = [
+      formatNumber(value),
+      ` ${figureUnit(key, model.about)}`,
+      ...(money ? [money, " est."] : []),
+    ];
+    return [
+      h("dt", { title: `${definition}, per day.` }, label),
+      h("dd", { class: "number" }, ...parts.map((part) => h("span", {}, part))),
+    ];
+  });
+  return rows.length ? h("dl", { class: "figures" }, rows) : null;
+}
+
+/**
+ * @param {Model} model
+ * @param {number} table
+ */
+export function tableTooltip(model, table) {
+  return h(
+    "div",
+    {},
+    h("strong", {}, model.names[table]),
+    h("span", { class: "muted" }, kindAndLayer(model, table)),
+    figureList(model, table),
+  );
+}

@@ -1,0 +1,23 @@
+import { mapView } from "./map.js";
+
+/**
+ * @typedef {object} View
+ * @property {HTMLElement} element
+ * @property {(changed: Set<string> | null) => void | Promise<void>} update Follows the store. It is given the
+ *   keys that changed, or null when the view has just been put on the page. It resolves once there is
+ *   something to see.
+ * @property {import("../stage/stage.js").Stage} [stage] What the zoom keys act on.
+ */
+
+/**
+ * @typedef {object} ViewEntry
+ * @property {string} id The value of `view` in the URL.
+ * @property {string} [label] Its tab, if it has one.
+ * @property {(app: import("../app.js").App) => View} create Called once, when it is first shown.
+ */
+
+/**
+ * The first is the one that a report opens on.
+ * @type {ViewEntry[]}
+ */
+export const VIEWS = [{ id: "map", label: "Map", create: mapView }];

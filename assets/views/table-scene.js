@@ -1,0 +1,42 @@
+import { splitName } from "../core/format.js";
+import { BOTH, DOWNSTREAM, SELECTED, UPSTREAM } from "../stage/scene.js";
+
+/** @typedef {import("../model/model.js").Model} Model */
+
+/**
+ * @param {Model} model
+ * @param {number} table
+ * @returns {import("../stage/scene.js").Card}
+ */
+export function tableCard(model, table) {
+  const { schema, short } = splitName(model.names[table]);
+  return { title: short, subtitle: schema, figure: model.costLabel(table), icon: model.kindOf(table) };
+}
+
+/**
+ * Lights a table's whole upstream and downstream in a scene.
+ * @param {Model} model
+ * @param {number} table
+ * @param {{count: number, from: Int32Array, to: Int32Array}} graph The scene's.
+ * @param {ArrayLike<number>} [tables] The table on each card, or -1. Without it, card N is table N.
+ * @returns {import("../stage/scene.js").Highlight}
+ */
+export function lineageHighlight(model, table, { count, from, to }, tables) {
+  const up = model.reach(table, "upstream").distance;
+  const down = model.reach(table, "downstream").distance;
+  const cards = new Uint8Array(count);
+  for (let card = 0; card < count; card++) {
+    const shown = tables ? tables[card] : card;
+    if (shown === table) cards[card] = SELECTED;
+    else if (shown >= 0) cards[card] = (up[shown] ? UPSTREAM : 0) | (down[shown] ? DOWNSTREAM : 0);
+  }
+  const edges = new Uint8Array(from.length);
+  for (let edge = 0; edge < from.length; edge++) {
+    const source = cards[from[edge]];
+    const target = cards[to[edge]];
+    if (source === SELECTED) edges[edge] = DOWNSTREAM;
+    else if (target === SELECTED) edges[edge] = UPSTREAM;
+    else edges[edge] = source & target & BOTH;
+  }
+  return { cards, edges };
+}

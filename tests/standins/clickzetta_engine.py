@@ -117,7 +117,7 @@ def _point_at_history(tree, database):
         limit = os.environ.get("STANDIN_MAX_JOBS")
         if limit and where:
             count = exp.select("count(*)").from_(renamed.copy()).where(where.this.copy())
-            if database.sql(count.sql("duckdb")).fetchone()[0] > int(limit):
+            if database.execute(count.sql("duckdb")).fetchone()[0] > int(limit):
                 raise JobTimedOut
 
 

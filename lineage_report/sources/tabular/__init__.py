@@ -11,9 +11,8 @@ from lineage_report.sources.tabular.failures import explain, read_errors
 from lineage_report.sources.tabular.json_rows import looks_like_json, scan_json
 from lineage_report.sources.tabular.parquet import scan_parquet
 from lineage_report.sources.tabular.plain_text import as_utf8
-from lineage_report.sources.tabular.scan import BadFile, Scan, normalize
+from lineage_report.sources.tabular.scan import BadFile, Scan, normalize, scratch_file
 from lineage_report.sources.tabular.table import Table
-from lineage_report.sources.tabular.workbook import scan_workbook
 
 __all__ = ["SUFFIXES", "Table", "is_tabular", "open_table", "read_errors"]
 
@@ -55,9 +54,16 @@ def _scan(db: duckdb.DuckDBPyConnection, path: Path, known: set[str], scratch: P
     with path.open("rb") as file:
         if not file.read(1):
             raise BadFile("the file is empty. Export it again.")
+    if any("\\" in part for part in path.absolute().parts[1:]):
+        # DuckDB's globs take a backslash for a separator on every system, and cannot escape it.
+        link = scratch_file(scratch).with_suffix(path.suffix)
+        link.symlink_to(path.absolute())
+        path = link
     if path.suffix.lower() == ".parquet":
         return scan_parquet(db, path)
     if path.suffix.lower() == ".xlsx":
+        from lineage_report.sources.tabular.workbook import scan_workbook
+
         return scan_workbook(path, known, scratch)
     # The content decides, since cz-cli prints JSON by default whatever file its output is sent to.
     text = as_utf8(path, scratch)

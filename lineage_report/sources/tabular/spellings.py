@@ -144,7 +144,7 @@ def _spelled(text: str, order: str | None, to_utc: Callable[[str], str]) -> str:
         WHEN p.sign <> '' THEN CASE WHEN {zone_h} <= 14
             THEN t - to_minutes((p.sign || '1')::INT * ({zone_h} * 60 + {zone_m})) END
         WHEN p.zone = '' THEN {to_utc("t")}
-        WHEN contains(p.zone, '/') THEN {instant("try(timezone(p.zone, t))")}
+        WHEN contains(p.zone, '/') THEN {instant("try_cast(t || ' ' || p.zone AS TIMESTAMPTZ)")}
         ELSE t - to_hours({list(_ZONE_HOURS.values())}[list_position({list(_ZONE_HOURS)}, upper(p.zone))])
         END"""
     return _let("p", parts, _let("t", local, utc))

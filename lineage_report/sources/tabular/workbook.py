@@ -3,21 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
+from python_calamine import CalamineError, CalamineWorkbook, CellError
+
 from lineage_report.sources.tabular.scan import HEADER_SEARCH_ROWS, BadFile, Scan, find_header, scan_rows
 
 
 def scan_workbook(path: Path, known: set[str], scratch: Path) -> Scan:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = {
-                name: [
-                    [_as_text(value) for value in row]
-                    for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                ]
-                for name in book.sheet_names
-            }
+            sheets = {name: _rows(book, name) for name in book.sheet_names}
     except CalamineError:
         raise BadFile(
             "this is not an Excel workbook, or it is damaged or has a password. Save it again, or as CSV."
@@ -38,7 +32,14 @@ def scan_workbook(path: Path, known: set[str], scratch: Path) -> Scan:
     return replace(scan_rows(rows[top], rows[top + 1 :], scratch), locate=locate)
 
 
+def _rows(book: CalamineWorkbook, name: str) -> list[list[str]]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    return [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
+
+
 def _as_text(value: object) -> str:
+    if isinstance(value, CellError):
+        return value.value
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, bool):

@@ -60,18 +60,21 @@ def _refuse_double_counting(store: Store, windows: dict[int, Window]) -> None:
         (table,) = store.row(f"""
             with spent as (
                 select source, table_name, sum(coalesce(dml_job_cnt, dml_cru)) > 0 as built
-                from costs where source in ({first}, {second}) and coalesce(dml_job_cnt, 1) + coalesce(query_job_cnt, 0) > 0
+                from costs
+                where source in ({first}, {second})
+                  and coalesce(dml_job_cnt, 1) + coalesce(query_job_cnt, 0) > 0
                 group by all
             )
             select min(table_name) from (
                 select table_name from spent group by all
-                having count(*) = 2 and (bool_and(built) or (select count(distinct source) from spent where built) < 2)
+                having count(*) = 2
+                   and (bool_and(built) or (select count(distinct source) from spent where built) < 2)
             )
         """)
         if table:
             raise LineageError(
-                f"{store.sources[first].label} and {store.sources[second].label} both hold the cost of {table} "
-                "for the same time, so it would count twice. Leave one of them out."
+                f"{store.sources[first].label} and {store.sources[second].label} both hold the cost of "
+                f"{table} for the same time, so it would count twice. Leave one of them out."
             )
 
 

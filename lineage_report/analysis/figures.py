@@ -105,7 +105,7 @@ def _average_per_day(store: Store, coverage: Coverage) -> None:
 
 
 def _attach(store: Store, columns: Mapping[str, Sequence[object]]) -> None:
-    """Create `rollups` from lists in the order of the ids. JSON is the quickest way in that needs no pandas."""
+    """Create `rollups` from lists in id order. JSON is the quickest way in that needs no pandas."""
     typed = [declaration.split() for declaration in columns]
     lists = ", ".join(f"""unnest(from_json(?, '["{kind}"]')) as {name}""" for name, kind in typed)
     store.db.execute(
@@ -119,8 +119,8 @@ def _totals(store: Store, coverage: Coverage) -> CostTotals:
         return CostTotals(None, None, None, None, None)
     dml, query, unattributed, not_selected = store.row("""
         with spent as (
-            select table_name, coalesce(per_day.dml_share, 0) as dml, coalesce(per_day.query_share, 0) as query,
-                   id is not null as shown
+            select table_name, coalesce(per_day.dml_share, 0) as dml,
+                   coalesce(per_day.query_share, 0) as query, id is not null as shown
             from per_day left join tables using (table_name)
         )
         select coalesce(sum(dml) filter (shown), 0), coalesce(sum(query) filter (shown), 0),

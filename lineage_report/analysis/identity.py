@@ -14,8 +14,10 @@ def identify_tables(store: Store) -> None:
         with spellings as (
             select spelling, regexp_extract(spelling, '^(KAFKA|VOLUME)[.]') as prefix,
                    lower(substring(spelling, length(prefix) + 1)) as path
-            from (select table_name from edges union select upstream from edges union select table_name from costs)
-                as listed(spelling)
+            from (
+                select table_name from edges union select upstream from edges
+                union select table_name from costs
+            ) as listed(spelling)
             where spelling is not null
         ), folded as (
             select prefix, path, max(spelling) as name from spellings group by all

@@ -33,6 +33,7 @@ def query(
     typer.echo(queries.by_hand_query(name, warehouse, span, options.naming))
     typer.echo(
         f"This covers {span.start} to {span.end} UTC. To run it and save the whole result:\n"
-        f"  cz-cli sql -f {name}.sql --no-limit --no-truncate --set cz.sql.timezone=UTC --format csv > {name}.csv",
+        f"  cz-cli sql -f {name}.sql --no-limit --no-truncate --set cz.sql.timezone=UTC "
+        f"--format csv > {name}.csv",
         err=True,
     )

@@ -17,7 +17,7 @@ _SHARED: dict[str, tuple[Any, Any]] = {
         list[str] | None,
         typer.Argument(
             metavar="[SOURCE]...",
-            help="Files, globs, folders or URLs. Default: the configured ones, else ClickZetta through cz-cli.",
+            help="Files, globs, folders or URLs. Default: the configured ones, else ClickZetta.",
         ),
     ),
     "days": (int | None, typer.Option(metavar="N", help="Length of the window in days. Default: 1.")),

@@ -1,19 +1,20 @@
 {#- Identical jobs of one day, as one row. Everything after this works on far fewer rows.
     Per-run hashes would keep runs apart, so they become a constant that means the same to table_names.
+    The tests before each replacement only save time: a list that they miss forms a group of its own.
     A day includes the midnight that ends it, as the window does. -#}
 {%- macro without_hashes(objects) -%}
 case
       when {{ objects }} is null then ''
+      when length({{ objects }}) < 36 then {{ objects }}
       when contains({{ objects }}, '$kafka$')
         then replace(regexp_replace({{ objects }}, '_[$]kafka[$]_[0-9a-f]{32}', '_<kafka>_'), '_<kafka>_', '_$kafka$_0')
-      when contains({{ objects }}, '__delta__')
-        then regexp_replace({{ objects }}, '__delta__[0-9a-f]+', '__delta__')
-      when contains({{ objects }}, '__incr__')
-        then regexp_replace({{ objects }}, '__incr__[0-9a-f]+', '__incr__')
+      when contains({{ objects }}, '__') then case
+        when contains({{ objects }}, '__dql__') and coalesce(output_objects, '') = ''
+          then regexp_replace({{ objects }}, '__dql__[0-9a-f]+', '__dql__')
+        else regexp_replace({{ objects }}, '__(delta|incr)__[0-9a-f]+', '__delta__')
+      end
       when contains({{ objects }}, '_t_')
         then regexp_replace(concat({{ objects }}, ','), '_t_[0-9a-f]{32},', '_t_{{ "0" * 32 }},')
-      when contains({{ objects }}, '__dql__') and coalesce(output_objects, '') = ''
-        then regexp_replace({{ objects }}, '__dql__[0-9a-f]+', '__dql__')
       else {{ objects }}
     end
 {%- endmacro -%}

@@ -45,7 +45,8 @@ def _queries(analysis: Analysis) -> dict[str, str]:
             from tables where {bool(analysis.coverage.known)} order by id
         """,
         "tables.csv": f"""
-            select {name}, kind, {_decimal("cumulative_cost")} as cumulative_cost, null as saving, null as unread
+            select {name}, kind, {_decimal("cumulative_cost")} as cumulative_cost,
+                   null as saving, null as unread
             from tables order by id
         """,
         "column_lineage.csv": _header_only(

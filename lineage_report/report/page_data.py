@@ -27,7 +27,8 @@ def _graph(store: Store) -> str:
             'kind_names', {list(KINDS)},
             'kinds', coalesce(list(list_position({list(KINDS)}, kind) - 1 order by id), []),
             'upstream_counts', coalesce(list(coalesce(upstream_count, 0) order by id), []),
-            'upstreams', (select coalesce(list(upstream_id order by table_id, upstream_id), []) from relations)
+            'upstreams',
+            (select coalesce(list(upstream_id order by table_id, upstream_id), []) from relations)
         )
         from tables
         left join (select table_id as id, count(*) as upstream_count from relations group by all) using (id)

@@ -72,7 +72,8 @@ class FileHistory:
             self._store.db.execute(f"create or replace temp view jobs as {jobs}")
             self._run_step("job_groups", "job_groups")
         oldest, newest, undated = self._store.row(f"""
-            select min(first_start), max(last_start), sum(jobs) filter (status = {_OUTSIDE} and job_day is null)
+            select min(first_start), max(last_start),
+                   sum(jobs) filter (status = {_OUTSIDE} and job_day is null)
             from job_groups
         """)
         self._extent = (oldest, newest) if oldest else None
@@ -116,7 +117,7 @@ class FileHistory:
         return f"hash({_start_time(table)}, {table.text('input_objects')}, {table.text('output_objects')})"
 
     def _find_repeated_jobs(self) -> None:
-        """List the copies of a job to skip. The copy that stays is the most complete: a running job costs less."""
+        """List the copies of a job to skip. The dearest stays, as another may have caught it running."""
         log.info("Looking for jobs that are in several files")
         keys = " union all ".join(
             f"select {index} as file, {self._job_key(table)} as key, {_start_time(table)} as start_time, "
@@ -137,9 +138,11 @@ class FileHistory:
                 from job_keys join files using (file)
                 where key in (select key from job_keys group by key having min(file) < max(file))
             )
-            select skipped.file as repeated_file, skipped.key as repeated_key, min(kept.file) as kept_file
+            select skipped.file as repeated_file, skipped.key as repeated_key,
+                   min(kept.file) as kept_file
             from copies as skipped join copies as kept using (key)
-            where kept.file <> skipped.file and kept.oldest <= skipped.newest and skipped.oldest <= kept.newest
+            where kept.file <> skipped.file
+              and kept.oldest <= skipped.newest and skipped.oldest <= kept.newest
               and (kept.cru, kept.newest, kept.file) > (skipped.cru, skipped.newest, skipped.file)
             group by all;
             drop table job_keys

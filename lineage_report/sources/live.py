@@ -97,7 +97,8 @@ class LiveHistory:
             except WarehouseTimeout as error:
                 if length / 2 < SHORTEST_SLICE:
                     raise LineageError(
-                        f"{query} timed out even over {length.total_seconds() / 60:.0f} minutes of history. {error}"
+                        f"{query} timed out even over {length.total_seconds() / 60:.0f} minutes of history. "
+                        f"{error}"
                     ) from None
                 self._too_long = length * 0.75
                 pending.append(piece)

@@ -105,7 +105,7 @@ def lint(options: list[str]) -> int:
         "ruff check": run(PYTHON, "-m", "ruff", "check"),
         "ruff format": run(PYTHON, "-m", "ruff", "format", "--check"),
         "mypy": run(PYTHON, "-m", "mypy", "--strict"),
-        "biome": run(npx, "--yes", "--package", BIOME, "biome", "ci", "--error-on-warnings"),
+        "biome": run(npx, "--yes", "--package", BIOME, "biome", "check", "--error-on-warnings"),
         "tsc": run(npx, "--yes", "--package", TYPESCRIPT, "tsc", "--checkJs", "-p", "assets"),
     }
     failed = [name for name, status in statuses.items() if status]

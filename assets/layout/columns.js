@@ -54,7 +54,11 @@ export function wrapTallLayers(grid, layerStart, { heights, rowGap, pitch }, asp
       const size = start[c + 1] - start[c];
       let parts = 1;
       if (size > READABLE_ROWS) {
-        limit ||= heightLimit(layerHeight.subarray(layerStart[b], layerStart[b + 1]), idealHeight, pitch / aspect);
+        limit ||= heightLimit(
+          layerHeight.subarray(layerStart[b], layerStart[b + 1]),
+          idealHeight,
+          pitch / aspect,
+        );
         parts = Math.min(size, Math.ceil(layerHeight[c] / limit));
       }
       recordLevels(grid, c, level);

@@ -1,12 +1,20 @@
 import { affordablePasses } from "./grid.js";
+import { straightenLinks } from "./straighten.js";
 
 /** @typedef {import("./grid.js").Grid} Grid */
 
-const RELAX_BUDGET = 200_000;
+/**
+ * @typedef {object} Stacks
+ * @property {Float64Array} stacked The middle of each entry of `grid.slots` when its column is packed tight.
+ * @property {Float64Array} slack Each column's spare height.
+ */
+
+const RELAX_BUDGET = 100_000;
+const FEWEST_PASSES = 2;
 const LANE_GAP = 6;
 /** How much taller than its fullest column a block may grow to straighten its edges. */
-const HEADROOM = 1.2;
-/** Any block may use this many rows. */
+const HEADROOM = 1.3;
+/** A block may grow to this many rows, or further while its width is what limits the zoom. */
 const FREE_ROWS = 14;
 /** Links between lane slots pull hardest, so long edges come out straight. */
 const LANE_PULL = 4;
@@ -24,22 +32,13 @@ export function placeSlots(grid, blockStart, metrics) {
   for (let i = 0; i < slots.length; i++) middle[slots[i]] = stacked[i] + slack[column[slots[i]]] / 2;
 
   const settle = columnSettler(grid, stacked, slack, middle);
-  const passes = affordablePasses(grid, RELAX_BUDGET, 2, 20);
+  const passes = affordablePasses(grid, RELAX_BUDGET, FEWEST_PASSES, 12);
   for (let pass = 0; pass < passes; pass++) {
     // Early passes balance all links; later ones favour those that are nearly straight.
-    const tolerance = 8 * metrics.cardHeight * 0.7 ** pass;
+    const tolerance = 8 * metrics.cardHeight * 0.6 ** pass;
     for (let c = 0; c < columnCount; c++) settle(pass % 2 ? columnCount - 1 - c : c, tolerance);
   }
-  for (let pass = 0; pass < (passes > 4 ? 3 : 0); pass++) {
-    for (let step = 0; step < columnCount; step++) {
-      const c = pass % 2 ? columnCount - 1 - step : step;
-      for (let i = start[c]; i < start[c + 1]; i++) {
-        const least = stacked[i] + (i > start[c] ? middle[slots[i - 1]] - stacked[i - 1] : 0);
-        const most = stacked[i] + (i + 1 < start[c + 1] ? middle[slots[i + 1]] - stacked[i + 1] : slack[c]);
-        alignSlot(pass % 2 ? grid.right : grid.left, middle, slots[i], least, most, metrics.cardHeight / 3);
-      }
-    }
-  }
+  if (passes > FEWEST_PASSES) straightenLinks(grid, { stacked, slack }, middle, metrics.cardHeight / 2);
   return middle;
 }
 
@@ -47,10 +46,10 @@ export function placeSlots(grid, blockStart, metrics) {
  * @param {Grid} grid
  * @param {Int32Array} blockStart
  * @param {import("./layout.js").Metrics} metrics
- * @returns {{ stacked: Float64Array, slack: Float64Array }} The middle of each entry of
- *   `grid.slots` when its column is packed tight, and each column's spare height.
+ * @returns {Stacks}
  */
-function stackColumns({ cardCount, columnCount, start, slots }, blockStart, { heights, cardHeight, rowGap }) {
+function stackColumns({ cardCount, columnCount, start, slots }, blockStart, metrics) {
+  const { heights, cardHeight, rowGap, pitch, aspect } = metrics;
   const stacked = new Float64Array(slots.length);
   const slack = new Float64Array(columnCount);
   for (let b = 0; b + 1 < blockStart.length; b++) {
@@ -67,7 +66,8 @@ function stackColumns({ cardCount, columnCount, start, slots }, blockStart, { he
       slack[c] = -bottom;
       tallest = Math.max(tallest, bottom);
     }
-    const freeHeight = FREE_ROWS * (cardHeight + rowGap);
+    const width = (blockStart[b + 1] - blockStart[b] - 1) * pitch;
+    const freeHeight = Math.max(FREE_ROWS * (cardHeight + rowGap), width / aspect);
     const room = tallest > freeHeight ? tallest : Math.min(tallest * HEADROOM + cardHeight, freeHeight);
     for (let c = blockStart[b]; c < blockStart[b + 1]; c++) slack[c] += room;
   }
@@ -98,7 +98,8 @@ function columnSettler({ cardCount, start, slots, left, right }, stacked, slack,
         for (let k = side.start[slot]; k < side.start[slot + 1]; k++) {
           const other = side.target[k];
           const distance = middle[other] - middle[slot];
-          const strength = (slot >= cardCount && other >= cardCount ? LANE_PULL : 1) / (Math.abs(distance) + tolerance);
+          const strength =
+            (slot >= cardCount && other >= cardCount ? LANE_PULL : 1) / (Math.abs(distance) + tolerance);
           weight += strength;
           pull += strength * distance;
         }
@@ -120,24 +121,4 @@ function columnSettler({ cardCount, start, slots, left, right }, stacked, slack,
       middle[slots[i]] = stacked[i] + Math.max(0, Math.min(slack[c], poolShift[pools - 1]));
     }
   };
-}
-
-/**
- * Makes a slot's most nearly straight link exactly straight, if there is room.
- * @param {import("./adjacency.js").Adjacency} side
- * @param {Float64Array} middle
- * @param {number} slot
- * @param {number} least
- * @param {number} most
- * @param {number} reach The furthest that the slot may move.
- */
-function alignSlot({ start, target }, middle, slot, least, most, reach) {
-  const current = middle[slot];
-  let nearest = reach;
-  for (let k = start[slot]; k < start[slot + 1]; k++) {
-    const wanted = middle[target[k]];
-    if (wanted < least || wanted > most || Math.abs(wanted - current) >= nearest) continue;
-    nearest = Math.abs(wanted - current);
-    middle[slot] = wanted;
-  }
 }

@@ -1,4 +1,9 @@
+import { degreeOf } from "./adjacency.js";
+
 /** @typedef {import("./grid.js").Grid} Grid */
+
+/** Pairs of links that one pass may compare, per link: dense columns would take cubic time. */
+const COMPARISONS_PER_LINK = 100;
 
 /**
  * Counts crossings in a grid whose links all join adjacent columns, with a Fenwick tree.
@@ -34,11 +39,15 @@ export function countCrossings({ columnCount, start, slots, right }, row) {
  */
 export function transposeSlots({ columnCount, start, slots, left, right }, row, swapTies, pinned) {
   for (let c = 0; c < columnCount; c++) {
+    let budget = 0;
     for (let i = start[c] + 1; i < start[c + 1]; i++) {
-      for (let j = i; j > start[c]; j--) {
+      const degree = degreeOf(left, slots[i]) + degreeOf(right, slots[i]);
+      budget += COMPARISONS_PER_LINK * degree;
+      for (let j = i; j > start[c] && budget > 0; j--) {
         const upper = slots[j - 1];
         const lower = slots[j];
         if (pinned && !Number.isNaN(pinned[upper] + pinned[lower])) break;
+        budget -= degree * (degreeOf(left, upper) + degreeOf(right, upper));
         const gain = swapGain(left, row, upper, lower) + swapGain(right, row, upper, lower);
         if (gain < 0 || (gain === 0 && !swapTies)) break;
         slots[j - 1] = lower;

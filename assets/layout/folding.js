@@ -12,6 +12,7 @@
 const READABLE_COLUMNS = 16;
 /** Nor is one that is less than this many times too wide. */
 const TOLERATED_EXCESS = 2;
+const WIDTH_FACTORS = [1, 0.85, 1.1, 1.2, 1.35, 1.5];
 
 /**
  * @param {import("./grid.js").Grid} grid
@@ -21,7 +22,13 @@ const TOLERATED_EXCESS = 2;
  * @param {boolean} mayFold
  * @returns {Bands}
  */
-export function foldLongBlocks(grid, blockStart, middle, { heights, cardHeight, rowGap, pitch, aspect }, mayFold) {
+export function foldLongBlocks(
+  grid,
+  blockStart,
+  middle,
+  { heights, cardHeight, rowGap, pitch, aspect },
+  mayFold,
+) {
   const { cardCount, columnCount, column } = grid;
   const bandGap = cardHeight / 2 + 2 * rowGap;
   const top = new Float64Array(columnCount).fill(Infinity);
@@ -41,9 +48,12 @@ export function foldLongBlocks(grid, blockStart, middle, { heights, cardHeight, 
   const gutter = new Float64Array(columnCount);
   const blockColumns = new Int32Array(blockStart.length - 1);
   const blockHeight = new Float64Array(blockStart.length - 1);
-  for (let b = 0; b < blockColumns.length; b++) {
-    const length = blockStart[b + 1] - blockStart[b];
-    blockColumns[b] = length > mostColumns ? Math.ceil(length / Math.round(length / idealColumns)) : length;
+  /**
+   * Cuts block b into bands of the given number of columns.
+   * @type {(b: number, width: number) => number} Returns the screen width that the block then needs.
+   */
+  const fold = (b, width) => {
+    blockColumns[b] = width;
     let y = 0;
     for (let first = blockStart[b]; first < blockStart[b + 1]; first += blockColumns[b]) {
       const end = Math.min(first + blockColumns[b], blockStart[b + 1]);
@@ -61,6 +71,18 @@ export function foldLongBlocks(grid, blockStart, middle, { heights, cardHeight, 
       }
       y = blockHeight[b] + bandGap;
     }
+    return Math.max(width * pitch, blockHeight[b] * aspect);
+  };
+  for (let b = 0; b < blockColumns.length; b++) {
+    const length = blockStart[b + 1] - blockStart[b];
+    if (length <= mostColumns) {
+      fold(b, length);
+      continue;
+    }
+    // One tall column makes its whole band tall, so where the cuts fall matters.
+    const widths = WIDTH_FACTORS.map((factor) => Math.ceil(idealColumns * factor));
+    const needs = widths.map((width) => fold(b, width));
+    fold(b, widths[needs.indexOf(Math.min(...needs))]);
   }
   return { place, shift, gutter, blockColumns, blockHeight };
 }

@@ -50,10 +50,17 @@ function assignLayers({ count, from, to }) {
     for (let i = start[v]; i < start[v + 1]; i++) nearest = Math.min(nearest, direction * layer[target[i]]);
     layer[v] = direction * (nearest - 1);
   };
-  for (let i = 0; i < count; i++) pull(sorted[i], predecessors, -1);
+  // Inputs from a tree that feeds nothing else hold no node back: the tree follows it.
+  const anchors = new Int32Array(count);
+  for (let i = 0; i < count; i++) {
+    const v = sorted[i];
+    pull(v, predecessors, -1);
+    if (!anchors[v] && degreeOf(successors, v) === 1) continue;
+    for (let k = successors.start[v]; k < successors.start[v + 1]; k++) anchors[successors.target[k]]++;
+  }
   for (let i = count - 1; i >= 0; i--) {
     const v = sorted[i];
-    if (degreeOf(successors, v) >= degreeOf(predecessors, v)) pull(v, successors, 1);
+    if (degreeOf(successors, v) >= anchors[v]) pull(v, successors, 1);
   }
   for (let i = 0; i < count; i++) {
     const v = sorted[i];

@@ -63,7 +63,11 @@ export function layoutGraph(graph, options) {
   const block = options.layers ? new Int32Array(count) : measures.component;
   const blockCount = options.layers ? Math.min(1, count) : measures.componentCount;
 
-  const { grid, blockStart, slotOffset } = arrangeGrid(graph, layerColumns(measures.layer, block, blockCount), metrics);
+  const { grid, blockStart, slotOffset } = arrangeGrid(
+    graph,
+    layerColumns(measures.layer, block, blockCount),
+    metrics,
+  );
   const middle = placeSlots(grid, blockStart, metrics);
   const bands = foldLongBlocks(grid, blockStart, middle, metrics, !options.layers);
   const corners = packBlocks(bands, metrics, options.order && previousTops(options.order, block, blockCount));
@@ -77,7 +81,7 @@ export function layoutGraph(graph, options) {
     }
   }
   for (let slot = 0; slot < middle.length; slot++) middle[slot] += bands.shift[grid.column[slot]];
-  const placement = { column: grid.column, middle, columnX, gutter: bands.gutter };
+  const placement = { grid, middle, columnX, gutter: bands.gutter };
   const { routeStart, routePoints } = routeEdges(graph, placement, slotOffset, metrics);
   return { ...measures, ...frameCards(placement, routePoints, metrics), routeStart, routePoints };
 }
@@ -119,7 +123,7 @@ function previousTops(order, block, blockCount) {
  * @param {Float32Array} routePoints
  * @param {Metrics} metrics
  */
-function frameCards({ column, middle, columnX }, routePoints, { heights, cardWidth }) {
+function frameCards({ grid: { column }, middle, columnX }, routePoints, { heights, cardWidth }) {
   let left = 0;
   let top = 0;
   let right = 0;

@@ -1,11 +1,13 @@
 import { degreeOf } from "./adjacency.js";
+import { clusterLevels } from "./clusters.js";
 import { countCrossings, transposeSlots } from "./crossings.js";
 import { affordablePasses, recordLevels, sortColumn } from "./grid.js";
 
 /** @typedef {import("./grid.js").Grid} Grid */
 
-const SWEEP_BUDGET = 300_000;
-const SWEEPS_PER_ATTEMPT = 6;
+const SWEEP_BUDGET = 50_000;
+const SWEEPS_PER_ATTEMPT = 4;
+const FEWEST_CARDS_TO_CLUSTER = 400;
 
 /**
  * Sorts each column so that linked slots lie level. Links may span any number of columns.
@@ -13,10 +15,16 @@ const SWEEPS_PER_ATTEMPT = 6;
  * @param {Float32Array} [pinned] Slots with a number here stay in that order.
  */
 export function gatherRelatives(grid, pinned) {
+  // Sweeps alone untangle a forest, which has fewer links than cards.
+  const tangled = grid.cardCount >= FEWEST_CARDS_TO_CLUSTER && grid.left.target.length > grid.cardCount;
+  const clustered = tangled && clusterLevels(grid);
+  if (clustered) {
+    for (let c = 0; c < grid.columnCount; c++) arrangeColumn(grid, c, clustered, pinned);
+    return;
+  }
   const level = new Float64Array(grid.slots.length);
-  const sweeps = 2 * affordablePasses(grid, SWEEP_BUDGET / 2, 2, 3);
   seedByWalk(grid, level, false, pinned);
-  for (let i = 0; i < sweeps; i++) sweepColumns(grid, level, i % 2 === 1, pinned);
+  for (let i = 0; i < SWEEPS_PER_ATTEMPT; i++) sweepColumns(grid, level, i % 2 === 1, pinned);
 }
 
 /**
@@ -56,10 +64,8 @@ export function reduceCrossings(grid, level, pinned) {
   slots.set(best);
   recordRows();
   for (let i = 0; i < SWEEPS_PER_ATTEMPT && fewest; i++) {
-    transposeSlots(grid, row, i % 3 === 0, pinned);
-    keepIfBest();
+    transposeSlots(grid, row, i % 2 === 0, pinned);
   }
-  slots.set(best);
 }
 
 /**

@@ -1,7 +1,7 @@
 /**
  * Where everything ended up.
  * @typedef {object} Placement
- * @property {Int32Array} column Each slot's column.
+ * @property {import("./grid.js").Grid} grid
  * @property {Float64Array} middle The y of each slot's middle.
  * @property {Float64Array} columnX Each column's left side.
  * @property {Float64Array} gutter The y of the free strip under each column's band.
@@ -9,6 +9,8 @@
 
 /** The radius of a turn's corners. */
 const CORNER = 4;
+/** Edges that change band spread over this many tracks. */
+const TRACKS = 4;
 
 /** The waypoints of all edges, in one growing buffer. */
 class Waypoints {
@@ -53,9 +55,10 @@ class Waypoints {
  * @param {Int32Array | undefined} slotOffset See `Lanes`. Without lanes, long edges go direct.
  * @param {import("./layout.js").Metrics} metrics
  */
-export function routeEdges({ from, to }, { column, middle, columnX, gutter }, slotOffset, metrics) {
+export function routeEdges({ from, to }, { grid, middle, columnX, gutter }, slotOffset, metrics) {
+  const { column, start, slots } = grid;
   const { heights, cardWidth, rowGap, pitch } = metrics;
-  const swing = Math.min(14, (pitch - cardWidth) / 3);
+  const swing = Math.min(14, (pitch - cardWidth) / 4);
   const route = new Waypoints();
 
   /**
@@ -64,10 +67,18 @@ export function routeEdges({ from, to }, { column, middle, columnX, gutter }, sl
    */
   const changeBand = (c, next, fromY, toY) => {
     if (gutter[c] === gutter[next]) return;
-    const y = gutter[Math.min(c, next)];
     const onward = next > c;
-    route.turn(columnX[c] + (onward ? cardWidth : 0), onward ? swing : -swing, fromY, y);
-    route.turn(columnX[next] + (onward ? 0 : cardWidth), onward ? -swing : swing, y, toY);
+    const upper = Math.min(c, next);
+    // Lower slots take the inner tracks, so that the turns nest.
+    let track = 0;
+    const tracks = Math.min(TRACKS, start[upper + 1] - start[upper]);
+    while (track + 1 < tracks && middle[slots[start[upper + 1] - 1 - track]] > (onward ? fromY : toY))
+      track++;
+    const offset = (track * swing) / TRACKS;
+    const y = gutter[upper] + offset;
+    const reach = onward ? swing + offset : -swing - offset;
+    route.turn(columnX[c] + (onward ? cardWidth : 0), reach, fromY, y);
+    route.turn(columnX[next] + (onward ? 0 : cardWidth), -reach, y, toY);
   };
 
   /**
@@ -107,7 +118,8 @@ export function routeEdges({ from, to }, { column, middle, columnX, gutter }, sl
       middle[card] + ((towards < middle[card] - heights[card] ? -1 : 1) * (heights[card] + rowGap)) / 2;
     const inLane = slotOffset && column[a] - column[b] > 1;
     const toY = beside(b, middle[inLane ? slotOffset[e] + column[b] + 1 : a]);
-    const fromY = column[a] === column[b] ? toY : beside(a, inLane ? middle[slotOffset[e] + column[a] - 1] : toY);
+    const fromY =
+      column[a] === column[b] ? toY : beside(a, inLane ? middle[slotOffset[e] + column[a] - 1] : toY);
     route.turn(fromX + cardWidth, swing, middle[a], fromY);
     if (column[a] !== column[b]) {
       route.add(fromX, fromY);

@@ -82,6 +82,8 @@ export function wrapTallLayers(grid, layerStart, { heights, rowGap, pitch }, asp
  * @param {number} columnWorth The height that takes as much of the screen as one column's width.
  */
 function heightLimit(layerHeight, idealHeight, columnWorth) {
+  // A block this long is folded into bands, which tall columns would not fit.
+  if (layerHeight.length * columnWorth > 4 * idealHeight) return idealHeight;
   let limit = idealHeight;
   while (limit < 2 * idealHeight) {
     const columns = layerHeight.reduce((sum, height) => sum + Math.ceil(height / limit), 0);

@@ -26,7 +26,7 @@ const LANE_PULL = 4;
  * @param {import("./layout.js").Metrics} metrics
  */
 export function placeSlots(grid, blockStart, metrics) {
-  const { columnCount, slots, start, column } = grid;
+  const { columnCount, slots, column } = grid;
   const { stacked, slack } = stackColumns(grid, blockStart, metrics);
   const middle = new Float64Array(slots.length);
   for (let i = 0; i < slots.length; i++) middle[slots[i]] = stacked[i] + slack[column[slots[i]]] / 2;

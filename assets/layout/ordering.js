@@ -64,8 +64,10 @@ export function reduceCrossings(grid, level, pinned) {
   slots.set(best);
   recordRows();
   for (let i = 0; i < SWEEPS_PER_ATTEMPT && fewest; i++) {
-    transposeSlots(grid, row, i % 2 === 0, pinned);
+    transposeSlots(grid, row, i % 3 === 0, pinned);
+    keepIfBest();
   }
+  slots.set(best);
 }
 
 /**

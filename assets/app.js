@@ -15,7 +15,8 @@ import { VIEWS } from "./views/index.js";
 
 /** What every view and panel is given: the model, the store, and the few actions that they share. */
 export class App {
-  store = new Store();
+  #running = new AbortController();
+  store = new Store(this.#running.signal);
   /** @type {View | null} */
   view = null;
   /** @type {Map<string, View>} */
@@ -39,16 +40,22 @@ export class App {
   /**
    * Resolves when the first view has something to see.
    * @param {(...children: Node[]) => void} show Puts the page's parts in the document.
+   * @param {Node | null} extraTool A control for the top bar.
    */
-  start(show) {
+  start(show, extraTool) {
     const { about } = this.model;
-    const tools = [...coverage(about), searchBox(this)];
+    const tools = [extraTool, ...coverage(about), searchBox(this)];
     this.#workspace.append(...detailsPanel(this));
     show(topBar([sampleBadge(about), tabs(this, VIEWS)], tools), this.#workspace);
-    listenForKeys(this.shortcuts);
+    listenForKeys(this.shortcuts, this.#running.signal);
     // Subscribed after the panel, so that a view sees the room that the panel leaves it.
     this.store.subscribe((changed) => this.#updateView(changed));
     return this.#updateView(null);
+  }
+
+  /** Lets go of the keys and the URL, before another report takes the page. */
+  stop() {
+    this.#running.abort();
   }
 
   get viewId() {

@@ -13,6 +13,8 @@ import { sampleBadge, topBar } from "./ui/top-bar.js";
 
 /** @type {Node[]} */
 let shown = [];
+/** @type {App | null} */
+let app = null;
 
 /**
  * Replaces what the page shows, and leaves its scripts in place.
@@ -33,14 +35,19 @@ function showAlone(content, about) {
   show(bar, h("main", { class: "workspace" }, content));
 }
 
-/** @param {PageData} data */
-async function showReport(data) {
+/**
+ * @param {PageData} data
+ * @param {Node | null} [extraTool]
+ */
+async function showReport(data, extraTool = null) {
   if (data.format !== FORMAT) {
     throw new Error(`Its data is in format ${data.format}, and this viewer reads ${FORMAT}. Build it again.`);
   }
   const model = await openModel(data);
   if (data.about.sample) document.title += " (sample)";
-  if (model.graph.count) await new App(model).start(show);
+  app?.stop();
+  app = model.graph.count ? new App(model) : null;
+  if (app) await app.start(show, extraTool);
   else showAlone(noTablesNotice(data.about), data.about);
 }
 
@@ -62,7 +69,7 @@ async function present(step) {
 
 function open() {
   const given = /** @type {{LINEAGE_DATA?: any}} */ (window).LINEAGE_DATA;
-  if (!given) return showAlone(filePicker((data) => present(() => showReport(data))));
+  if (!given) return showAlone(filePicker((data, tool) => present(() => showReport(data, tool))));
   if (given.format !== undefined) return showReport(given);
   if (typeof given.relation !== "string") {
     throw new Error(

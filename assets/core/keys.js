@@ -9,9 +9,11 @@
  * Runs shortcuts from anywhere on the page. The list may grow later. Plain keys are left to a field that
  * is being typed in, and a component keeps a key for itself with `preventDefault`.
  * @param {Shortcut[]} shortcuts
+ * @param {AbortSignal} signal
  */
-export function listenForKeys(shortcuts) {
-  addEventListener("keydown", (event) => {
+export function listenForKeys(shortcuts, signal) {
+  /** @param {KeyboardEvent} event */
+  const onKey = (event) => {
     if (event.defaultPrevented || event.isComposing || event.altKey) return;
     const modified = event.ctrlKey || event.metaKey;
     const typing = event.target instanceof Element && event.target.matches("input, textarea, select");
@@ -22,5 +24,6 @@ export function listenForKeys(shortcuts) {
     if (!shortcut) return;
     event.preventDefault();
     shortcut.run();
-  });
+  };
+  addEventListener("keydown", onKey, { signal });
 }

@@ -7,8 +7,9 @@ export class Store {
   /** @type {Set<Listener>} */
   #listeners = new Set();
 
-  constructor() {
-    addEventListener("hashchange", () => this.#adopt(readHash()));
+  /** @param {AbortSignal} signal Stops it following the URL. */
+  constructor(signal) {
+    addEventListener("hashchange", () => this.#adopt(readHash()), { signal });
   }
 
   /** @param {string} key */

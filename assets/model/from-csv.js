@@ -38,7 +38,9 @@ export function dataFromCsv(files) {
     kind_names: KINDS,
     kinds: order.map((table) => (/^KAFKA\./.test(names[table]) ? 1 : /^VOLUME\./.test(names[table]) ? 2 : 0)),
     upstream_counts: order.map((table) => upstreams[table].size),
-    upstreams: order.flatMap((table) => Array.from(upstreams[table], (upstream) => place[upstream])),
+    upstreams: order.flatMap((table) =>
+      Array.from(upstreams[table], (upstream) => place[upstream]).sort((a, b) => a - b),
+    ),
   };
   // A table that the cost file does not list had no jobs.
   const sorted = Object.entries(figures).map(([key, values]) => [

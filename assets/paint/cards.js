@@ -1,6 +1,5 @@
 import { iconPath } from "../core/icons.js";
 import { token } from "../core/theme.js";
-import { COST_LEVELS } from "../model/cost-scale.js";
 import { READABLE_SCALE } from "../stage/camera.js";
 import { BOTH, DOWNSTREAM, PLAIN, SELECTED, UPSTREAM } from "../stage/scene.js";
 import { paintText } from "./text.js";
@@ -38,7 +37,9 @@ export const paintCard = (context, frame, card, rect) => {
   const level = scene.levels[card];
   const tone = highlight?.cards[card];
   const look =
-    tone === undefined ? { fill: `cost-fill-${level}`, border: costBorder(level) } : TONE_LOOKS[tone];
+    tone === undefined
+      ? { fill: `cost-fill-${level}`, border: level > 2 ? "cost-2" : "line-strong" }
+      : TONE_LOOKS[tone];
   const border = card === frame.hovered ? "text" : look.border;
   paintBox(context, rect, 6 * scale, look.fill, border, tone === SELECTED ? 2 : 1);
 
@@ -50,11 +51,17 @@ export const paintCard = (context, frame, card, rect) => {
     paintText(context, title, x + 4, y + height / 2, width - 8, titleStyle);
     return;
   }
+  if (level && tone === undefined) {
+    context.fillStyle = token(`cost-${level}`);
+    context.beginPath();
+    context.roundRect(x, y, Math.max(3, Math.round(4 * scale)), rect.height, [6 * scale, 0, 0, 6 * scale]);
+    context.fill();
+  }
   const padding = 9 * scale;
   const iconSize = Math.max(11, Math.round(13 * scale));
   const [upper, lower] = [y + height * 0.31, y + height * 0.71];
   const small = { size: Math.max(10, 11 * scale), weight: 400, colour: "muted" };
-  const [left, right] = [x + padding, x + width - padding];
+  const [left, right] = [x + padding + 2 * scale, x + width - padding + scale];
   paintText(context, title, left, upper, right - left, titleStyle);
   let end = right;
   if (figure) {
@@ -74,11 +81,6 @@ export const paintCard = (context, frame, card, rect) => {
   const start = icon ? left + iconSize + 3 * scale : left;
   if (subtitle) paintText(context, subtitle, start, lower, end - start, small);
 };
-
-/** @param {number} level */
-function costBorder(level) {
-  return level > 1 ? `cost-${Math.min(level - 1, COST_LEVELS)}` : "line-strong";
-}
 
 /**
  * @param {CanvasRenderingContext2D} context

@@ -9,6 +9,9 @@ import { TONE_TOKENS } from "./tones.js";
 
 /** Up to this many edges, a picture is calm enough for bold lines and for edges that only pass through. */
 const FEW_EDGES = 260;
+// By how many of an edge's ends are in view.
+const CALM_OPACITY = [0.3, 0.85, 1];
+const CROWDED_OPACITY = [0.15, 0.35, 0.9];
 const INK_PER_CURVE = 40;
 const ARROW_SCALE = 0.45;
 
@@ -22,8 +25,8 @@ const ARROW_SCALE = 0.45;
 export function paintEdges(context, frame, cards, ink) {
   const { scene, camera, highlight, hovered } = frame;
   const { from, to } = scene.graph;
-  const { ranked, endsInView, crowd } = rankEdges(frame, cards);
-  const crowded = crowd > FEW_EDGES;
+  const { ranked, endsInView } = rankEdges(frame, cards);
+  const crowded = ranked.length > FEW_EDGES;
   let count = 0;
   for (let left = ink; count < ranked.length && left > 0; count++) left -= inkOf(frame, ranked[count]);
 
@@ -41,7 +44,7 @@ export function paintEdges(context, frame, cards, ink) {
     const faded = highlight && !tone && !touched;
     const colour = token(tone ? TONE_TOKENS[tone] : mutual ? "two-way" : touched ? "text" : "edge");
     const strength = tone || mutual ? 1 : 0.7;
-    const nearness = crowded ? [0.12, 0.22, 0.8][endsInView(edge)] : 1;
+    const nearness = (crowded && !tone ? CROWDED_OPACITY : CALM_OPACITY)[endsInView(edge)];
     context.globalAlpha = touched ? 1 : strength * nearness * (faded ? 0.3 : 1);
     context.strokeStyle = colour;
     // A line one device pixel wide takes a much faster path through the browser's rasterizer.
@@ -51,7 +54,7 @@ export function paintEdges(context, frame, cards, ink) {
     traceEdge(scene, edge, camera, curve);
     context.stroke();
     if (camera.scale < ARROW_SCALE) continue;
-    if (mutual) twoWay.push(edge);
+    if (mutual && !faded) twoWay.push(edge);
     const arrow = `${to[edge]}${colour}`;
     if (arrowed.has(arrow)) continue;
     arrowed.add(arrow);
@@ -93,7 +96,7 @@ function rankEdges({ scene, camera, highlight, hovered }, cards) {
   // A crowd of lines with neither end in sight says nothing.
   const few = [litPassing, passing].filter((group) => group.length <= FEW_EDGES);
   const ranked = touched.concat(litInside, litLeaving, inside, leaving, ...few);
-  return { ranked, endsInView, crowd: ranked.length };
+  return { ranked, endsInView };
 }
 
 /**

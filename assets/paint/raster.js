@@ -9,7 +9,9 @@ import { BLOCK_TOKENS, blockOf, TONE_TOKENS } from "./tones.js";
 // A pixel is one byte: SHADES of coverage for plain, upstream and downstream edges, and then card colours.
 const SHADES = 80;
 const FIRST_BLOCK = 3 * SHADES;
-const INK_PER_EDGE = 24;
+/** A highlight hides plain edges, so faded cards borrow a byte of theirs and lit edges pass over them. */
+const FADED = SHADES - 1;
+const INK_PER_EDGE = 40;
 /** Past this much ink in one picture, further edges would only thicken a fog. */
 const MOST_INK = 12_000_000;
 
@@ -49,7 +51,8 @@ export class Raster {
       const x1 = Math.min(width, x0 + across);
       const y1 = Math.min(height, y0 + Math.max(1, Math.floor(heights[card] * scale)));
       if (x1 <= 0 || x0 >= width) continue;
-      const colour = FIRST_BLOCK + blockOf(levels, highlight, card);
+      const block = blockOf(levels, highlight, card);
+      const colour = block ? FIRST_BLOCK + block : FADED;
       for (let row = Math.max(0, y0); row < y1; row++) {
         const end = row * width + x1;
         for (let at = row * width + Math.max(0, x0); at < end; at++)
@@ -69,19 +72,19 @@ export class Raster {
     const box = visibleBox(camera);
     const limit = this.#spent + ink;
     // The more edges there are, the less each may darken the picture.
-    const weight = Math.max(5, Math.min(36, 1500 / Math.sqrt(order.length)));
+    const weight = Math.max(4, Math.min(70, 110_000 / order.length));
+    const litWeight = Math.max(12, Math.min(SHADES, 60_000 / (highlight ? litCount(highlight.edges) : 1)));
     let base = 0;
     let shade = 0;
     /** @type {Parameters<typeof traceEdge>[3]} */
     const curve = (x0, y0, x1, y1, reach) => this.#curve(x0, y0, x1, y1, reach, base, shade);
     while (this.#nextEdge < order.length && this.#spent < limit) {
       const edge = order[this.#nextEdge++];
-      if (!edgeTouches(scene.edgeBoxes, edge, box)) continue;
       const tone = highlight ? highlight.edges[edge] : 0;
-      if (highlight && !tone) continue;
+      if ((highlight && !tone) || !edgeTouches(scene.edgeBoxes, edge, box)) continue;
       base = (tone === 3 ? 1 : tone) * SHADES;
       const length = lengthOf(scene.edgeBoxes, edge) * camera.scale;
-      shade = (tone ? 3 * weight : weight) * Math.max(0.25, Math.min(1, 160 / length));
+      shade = (tone ? litWeight : weight) * Math.max(tone ? 0.6 : 0.3, Math.min(1, 160 / length));
       this.#spent += INK_PER_EDGE;
       traceEdge(scene, edge, camera, curve);
     }
@@ -94,9 +97,10 @@ export class Raster {
    */
   show(context, background) {
     const colours = palette(background);
+    if (this.#frame?.highlight) colours[FADED] = colours[FIRST_BLOCK];
     const pixels = this.#pixels;
     const out = new Uint32Array(this.#image.data.buffer);
-    for (let at = 0; at < pixels.length; at++) out[at] = colours[pixels[at]];
+    translate(pixels, colours, out);
     context.putImageData(this.#image, 0, 0);
   }
 
@@ -160,6 +164,27 @@ const darken = (pixels, at, base, amount) => {
 const lengthOf = (boxes, edge) =>
   boxes[edge * 4 + 2] - boxes[edge * 4] + boxes[edge * 4 + 3] - boxes[edge * 4 + 1];
 
+/** @type {(pixels: Uint8Array, colours: Uint32Array, out: Uint32Array) => void} */
+const translate = (pixels, colours, out) => {
+  // Four at a time, since reading bytes one by one is half the cost.
+  const words = new Int32Array(pixels.buffer, 0, pixels.length >> 2);
+  for (let word = 0, at = 0; word < words.length; word++, at += 4) {
+    const four = words[word];
+    out[at] = colours[four & 255];
+    out[at + 1] = colours[(four >> 8) & 255];
+    out[at + 2] = colours[(four >> 16) & 255];
+    out[at + 3] = colours[four >>> 24];
+  }
+  for (let at = words.length * 4; at < pixels.length; at++) out[at] = colours[pixels[at]];
+};
+
+/** @param {Uint8Array} tones */
+function litCount(tones) {
+  let count = 0;
+  for (let edge = 0; edge < tones.length; edge++) if (tones[edge]) count++;
+  return count;
+}
+
 /**
  * Edges from short to long, to within a doubling.
  * @param {Float32Array} boxes
@@ -190,7 +215,7 @@ function palette(background) {
     const colour = channels(name);
     for (let shade = 0; shade < SHADES; shade++) {
       // Even the densest edges stay paler than cards.
-      const opacity = (tone ? 0.55 : 0.42) * (shade / SHADES) ** 0.7;
+      const opacity = (tone ? 0.7 : 0.36) * (shade / SHADES) ** 0.7;
       const mixed = paper.map((value, channel) => value + (colour[channel] - value) * opacity);
       bytes.set(mixed, (tone * SHADES + shade) * 4);
     }

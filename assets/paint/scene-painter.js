@@ -1,6 +1,6 @@
 import { token } from "../core/theme.js";
 import { visibleBox } from "../stage/camera.js";
-import { cardsIn, SELECTED } from "../stage/scene.js";
+import { cardsIn, PLAIN, SELECTED } from "../stage/scene.js";
 import { paintCard } from "./cards.js";
 import { paintEdges } from "./edges.js";
 import { Raster } from "./raster.js";
@@ -82,13 +82,21 @@ export class ScenePainter {
  * @param {number} ink
  */
 function paintVectors(context, frame, cards, ink) {
-  const { scene, camera } = frame;
+  const { scene, camera, highlight } = frame;
   size(context, camera, devicePixelRatio);
   context.fillStyle = token("canvas");
   context.fillRect(0, 0, camera.width, camera.height);
-  const complete = paintEdges(context, frame, cards, ink);
   const paint = scene.paintCard ?? paintCard;
-  for (const card of cards) paint(context, frame, card, screenRect(frame, card));
+  /** @param {boolean} faded */
+  const paintCards = (faded) => {
+    for (const card of cards) {
+      if ((highlight?.cards[card] === PLAIN) === faded) paint(context, frame, card, screenRect(frame, card));
+    }
+  };
+  // A lit edge that went behind a faded card would seem to end there.
+  paintCards(true);
+  const complete = paintEdges(context, frame, cards, ink);
+  paintCards(false);
   paintMarkers(context, frame);
   return complete;
 }

@@ -126,19 +126,17 @@ export class Stage {
    */
   open(card, fly = false) {
     if (!this.scene) return;
-    const { layout } = this.scene;
-    const whole = fitted(this.camera, layout);
-    const around = () => filled(this.#centredOnCard(card, OPENING_SCALE), layout);
-    this.moveTo(whole.scale >= READABLE_SCALE ? whole : around(), fly);
+    const whole = fitted(this.camera, this.scene.layout);
+    this.moveTo(whole.scale >= READABLE_SCALE ? whole : this.#aroundCard(card, OPENING_SCALE), fly);
   }
 
   /**
-   * Centres a card, at a readable scale.
+   * Shows the part around a card, at a readable scale.
    * @param {number} card
    */
   goTo(card, fly = true) {
     const { scale } = this.camera;
-    this.moveTo(this.#centredOnCard(card, scale < READABLE_SCALE ? OPENING_SCALE : scale), fly);
+    this.moveTo(this.#aroundCard(card, scale < READABLE_SCALE ? OPENING_SCALE : scale), fly);
   }
 
   /**
@@ -146,7 +144,9 @@ export class Stage {
    * @param {number} card
    */
   keepInView(card, fly = true) {
-    if (this.scene) this.moveTo(including(this.camera, cardBox(this.scene, card)), fly);
+    if (!this.scene) return;
+    const next = including(this.camera, cardBox(this.scene, card));
+    if (next.left !== this.camera.left || next.top !== this.camera.top) this.moveTo(next, fly);
   }
 
   fit() {
@@ -181,10 +181,10 @@ export class Stage {
    * @param {number} card
    * @param {number} scale
    */
-  #centredOnCard(card, scale) {
+  #aroundCard(card, scale) {
     if (!this.scene) return this.camera;
     const { left, top, right, bottom } = cardBox(this.scene, card);
-    return centredOn(this.camera, (left + right) / 2, (top + bottom) / 2, scale);
+    return filled(centredOn(this.camera, (left + right) / 2, (top + bottom) / 2, scale), this.scene.layout);
   }
 
   /**

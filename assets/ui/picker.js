@@ -6,12 +6,13 @@ import { notice } from "./notice.js";
 /** @typedef {import("../model/data.js").PageData} PageData */
 
 /**
- * Asks for the two CSV files, which may come in either order.
- * @param {(data: PageData) => void} onData
+ * Asks for the two CSV files, together or one after the other.
+ * @param {(data: PageData, addCosts: Node | null) => void} onData Given a control that asks for the cost
+ *   file, while that is missing.
  */
 export function filePicker(onData) {
   /**
-   * A cost file that was chosen alone, and waits for its relation file.
+   * A file that was chosen alone, and waits for the other.
    * @type {import("../model/from-csv.js").CsvFile[]}
    */
   let waiting = [];
@@ -25,16 +26,26 @@ export function filePicker(onData) {
     try {
       const read = Array.from(chosen, async (file) => ({ label: file.name, text: await textOf(file) }));
       const added = await Promise.all(read);
-      const files =
-        added.length > 1 ? added : [...waiting.filter(({ label }) => label !== added[0].label), ...added];
+      const others = added.length > 1 ? [] : waiting.filter(({ label }) => label !== added[0].label);
+      const files = [...others, ...added];
       const data = dataFromCsv(files);
-      if (data.about.sources?.some(({ kind }) => kind === "table relation")) return onData(data);
-      waiting = files;
-      progress.textContent = `Read ${files[0].label}. Now choose table_relation.csv.`;
+      waiting = files.length > 1 ? [] : files;
+      if (files.length > 1) onData(data, null);
+      else if (data.about.sources?.[0].kind === "table relation") onData(data, addCosts());
+      else progress.textContent = `Read ${files[0].label}. Now choose table_relation.csv.`;
     } catch (error) {
       problem.textContent = /** @type {Error} */ (error).message;
     }
     input.value = "";
+  }
+
+  function addCosts() {
+    return h(
+      "div",
+      { class: "add-costs" },
+      h("label", {}, icon("upload"), "Add table_cost.csv", input),
+      problem,
+    );
   }
 
   const input = h("input", {
@@ -46,7 +57,7 @@ export function filePicker(onData) {
   });
   const element = notice(
     "Open your table lineage",
-    "Choose both files together. They are read in this browser and sent nowhere.",
+    "The files are read in this browser and sent nowhere.",
     h(
       "label",
       { class: "drop-zone" },
@@ -68,7 +79,7 @@ export function filePicker(onData) {
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     event.preventDefault();
-    if (element.isConnected) take(event.dataTransfer?.files);
+    if (input.isConnected) take(event.dataTransfer?.files);
   });
   return element;
 }

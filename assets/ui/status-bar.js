@@ -17,7 +17,7 @@ export function statusBar(counts, legend) {
   );
   return h(
     "div",
-    { class: "status-bar", tabindex: 0, role: "group", "aria-label": "Counts and legend" },
+    { class: "status-bar", role: "group", "aria-label": "Counts and legend" },
     h("div", { class: "counts" }, items),
     h("div", { class: "legend" }, legend),
   );
@@ -45,7 +45,7 @@ export function tableLegend(model) {
  * @param {string} colour A theme token.
  */
 export function legendItem(iconName, label, colour) {
-  return h("span", {}, h("span", { style: `color:var(--${colour})` }, icon(iconName)), label);
+  return h("span", { class: colour }, h("span", { style: `color:var(--${colour})` }, icon(iconName)), label);
 }
 
 /**

@@ -23,31 +23,27 @@ export function mapView(app) {
     onMoved: (camera) => store.set({ at: cameraToLink(camera) }, { replace: true }),
   });
   stage.wait(`Laying out ${plural(graph.count, "table")}…`);
-  const laidOut = runLayout(graph, CARD_LAYOUT);
-
-  // All of this happens while a worker lays the graph out.
-  const { layerCount, componentCount } = model.shape;
-  /** @type {[number, string][]} */
-  const counts = [
-    [graph.count, "table"],
-    [graph.from.length, "edge"],
-    [layerCount, "layer"],
-    [componentCount, "subgraph"],
-  ];
-  const element = h("div", { class: "view" }, stage.element, statusBar(counts, tableLegend(model)));
-  const levels = model.costLevels;
-  const shown = laidOut.then((layout) => {
-    /** @type {import("../stage/scene.js").SceneSpec} */
-    const spec = {
+  const element = h("div", { class: "view" }, stage.element);
+  const shown = runLayout(graph, CARD_LAYOUT).then((layout) => {
+    // The layout has measured the graph, which spares the model doing so.
+    const { layerCount, componentCount } = model.once("shape", () => layout);
+    /** @type {[number, string][]} */
+    const counts = [
+      [graph.count, "table"],
+      [graph.from.length, "edge"],
+      [layerCount, "layer"],
+      [componentCount, "subgraph"],
+    ];
+    element.append(statusBar(counts, tableLegend(model)));
+    return createScene({
       ...CARD_LAYOUT,
       graph,
       layout,
-      levels,
+      levels: model.costLevels,
       edgeMarks: model.twoWay,
       card: (table) => tableCard(model, table),
       tooltip: (table) => tableTooltip(model, table),
-    };
-    return createScene(spec);
+    });
   });
 
   /** @param {Set<string> | null} changed */

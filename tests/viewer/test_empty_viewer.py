@@ -1,0 +1,118 @@
+"""The viewer with no data: its file picker and its injection point."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from lineage_report.report.html import render_page
+
+RELATION = 'table_name,upstream\ndb.b,db.a\ndb.c,db.a\ndb.d,"db.b, db.c"\n'
+COST = "table_name,dml_cru,dml_job_cnt,query_cru,query_job_cnt\ndb.a,1,1,,\ndb.b,2,1,0,0\ndb.d,8,0.14,3,5\n"
+DIAMOND = ["4 tables", "4 edges", "3 layers", "1 subgraph"]
+
+
+def run(*arguments):
+    subprocess.run([sys.executable, "-m", "lineage_report", *map(str, arguments)], check=True)
+
+
+@pytest.fixture(scope="module")
+def viewer(tmp_path_factory):
+    path = tmp_path_factory.mktemp("empty") / "viewer.html"
+    run("build", "--empty", "-o", path)
+    return path
+
+
+@pytest.fixture
+def injected(open_report, tmp_path):
+    def open_(data, fragment=""):
+        lines = render_page(None).split("\n")
+        (at,) = [n for n, line in enumerate(lines) if line.startswith("<!-- Data injection point")]
+        lines.insert(at + 1, f"<script>window.LINEAGE_DATA = {json.dumps(data)}</script>")
+        (tmp_path / "page.html").write_text("\n".join(lines), "utf-8")
+        return open_report(tmp_path / "page.html", fragment)
+
+    return open_
+
+
+def choose(report, *texts):
+    files = [{"name": f"{len(text)}.csv", "mimeType": "text/csv", "buffer": text.encode()} for text in texts]
+    report.page.locator("input[type=file]").set_input_files(files)
+
+
+def test_injected_text_gives_figures_and_counts_each_upstream_once(injected):
+    report = injected({"relation": RELATION, "cost": COST}, "#table=db.d")
+    assert report.counts() == DIAMOND
+    assert list(report.figures().values()) == ["8 CRU/day", "0.14 /day", "11 CRU/day", "3 CRU/day", "5 /day"]
+    expect(report.page.get_by_role("banner")).to_contain_text("Window unknown")
+
+
+@pytest.mark.parametrize("order", [(RELATION, COST), (COST, RELATION)], ids=["relation first", "cost first"])
+@pytest.mark.parametrize("together", [True, False])
+def test_the_picker_takes_the_files_in_any_order(open_report, viewer, order, together):
+    report = open_report(viewer, "#table=db.d")
+    if together:
+        choose(report, *order)
+    else:
+        choose(report, order[0])
+        expect(
+            report.page.get_by_text("Add table_cost.csv" if order[0] == RELATION else "Now choose")
+        ).to_be_visible()
+        choose(report, order[1])
+    expect(report.panel).to_contain_text("Cumulative cost11 CRU/day")
+    report.click("a")
+    assert report.listed("Downstream") == ["db.b", "db.c", "db.d"]
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [
+        '\ufeff"Upstream", TABLE_NAME \r\nDB.A,db.b\r\n\r\n,\r\ndb.a,db.c\r\n"db.b,\r\ndb.c",db.d',
+        "Lineage of db\ntable_name;upstream\ndb.b;db.a\ndb.c;db.a\ndb.d;db.b,db.c\ndb.d;db.d\ndb.a;NULL\n",
+        "table_name,upstream\rdb.b,db.a\rdb.b,db.a\rdb.c,db.a\rdb.d,db.b,db.c\r",
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(injected, relation):
+    assert injected({"relation": relation}).counts() == DIAMOND
+
+
+def test_quotes_and_the_spreadsheet_guard_are_removed(injected):
+    report = injected({"relation": 'table_name,upstream\nb,\'=a\nb,"c""d"\nb,\'e\n'}, "#table=b")
+    assert report.listed("Upstream") == ["'e", "=a", 'c"d']
+    assert report.figures() == {}
+
+
+def test_exported_files_show_what_the_built_report_does(open_report, viewer, build_page, tmp_path):
+    built = build_page([("db.a", "db.b,=c", 6), ("db.b,=c", "db.d", 1), ("db.d", "", 2)])
+    run("export", built.with_name("history.csv"), "--out", tmp_path)
+    report = open_report(viewer, "#table=db.d")
+    choose(report, *((tmp_path / f"table_{name}.csv").read_text("utf-8") for name in ("cost", "relation")))
+    expect(report.panel).to_contain_text("Cumulative cost7 CRU/day")
+    expect(report.page.get_by_role("banner")).to_contain_text("1 day to 4 Mar 2026")
+    original = open_report(built, "#table=db.d")
+    assert (report.figures(), report.listed("Upstream")) == (original.figures(), original.listed("Upstream"))
+
+
+def test_a_bad_file_is_named_and_another_can_be_chosen(open_report, viewer):
+    report = open_report(viewer)
+    for texts, message in [
+        (["Error: login failed"], "It starts with “Error: login failed”"),
+        ([""], "It is empty"),
+        ([RELATION + 'db.e,"db.d'], "row 5: a quote is never closed"),
+        ([RELATION, COST + "db.c,lots,1,0,0"], "row 5: dml_cru is “lots”"),
+        ([RELATION, COST + "DB.A,1,1,0,0"], "DB.A is listed twice"),
+        ([RELATION, RELATION], "both table_relation files"),
+    ]:
+        choose(report, *texts)
+        expect(report.page.get_by_role("alert")).to_contain_text(message)
+    choose(report, RELATION)
+    expect(report.page.locator(".counts")).to_contain_text("4 tables")
+
+
+@pytest.mark.parametrize(
+    ("data", "message"), [({"cost": COST}, "must be {relation"), ({"format": 9}, "format 9")]
+)
+def test_bad_injected_data_is_explained(injected, data, message):
+    expect(injected(data).page.get_by_role("alert")).to_contain_text(message)

@@ -13,7 +13,7 @@ from lineage_report.analysis.figures import analyze
 from lineage_report.config import resolve_options
 from lineage_report.options import Options
 from lineage_report.report.about import describe
-from lineage_report.report.atomic import replacing
+from lineage_report.report.atomic import write_text
 from lineage_report.report.exports import write_exports
 from lineage_report.report.html import render_page
 from lineage_report.report.page_data import page_data
@@ -57,8 +57,7 @@ class Lineage:
     def write_html(self, path: PathLike) -> Path:
         """Write the report as one self-contained page."""
         log.info("Writing the page")
-        with replacing([Path(path)], self._store.files) as (draft,):
-            draft.write_bytes(render_page(page_data(self._store, self.about)).encode())
+        write_text(Path(path), render_page(page_data(self._store, self.about)), self._store.files)
         return Path(path)
 
     def export(self, folder: PathLike) -> list[Path]:

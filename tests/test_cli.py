@@ -148,7 +148,7 @@ def test_query_prints_one_read_only_statement(run, name):
     (statement,) = sqlglot.parse(sql, read="spark")
     assert statement.key == "select"
     assert statement.named_selects[0] == "table_name"
-    assert "timestamp '2026-11-24 00:00:00+00:00'" in sql
+    assert "timestamp '2026-11-24T00:00:00Z'" in sql
 
 
 @pytest.mark.parametrize(

@@ -49,11 +49,10 @@ def build(
 
 
 def _write_empty_viewer(output: Path, options: Options) -> None:
-    from lineage_report.report.atomic import replacing
+    from lineage_report.report.atomic import write_text
     from lineage_report.report.html import render_page
 
-    with replacing([output], map(Path, options.sources)) as (draft,):
-        draft.write_bytes(render_page(None).encode())
+    write_text(output, render_page(None), map(Path, options.sources))
     typer.echo(f"Output  {output} (the viewer, with no data)", err=True)
 
 

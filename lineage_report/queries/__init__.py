@@ -6,7 +6,7 @@ steps as one WITH query. DuckDB runs them one at a time, so both results come fr
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 from textwrap import indent
@@ -26,15 +26,18 @@ STEPS = {
 
 @dataclass(frozen=True)
 class Engine:
-    """A warehouse's history: the folder that holds its `jobs.sql`, its view, and its unit of cost."""
+    """A warehouse's history: the folder that holds its `jobs.sql`, its view, unit and retention."""
 
     name: str
     history: str
     unit: str
+    retention: timedelta
 
 
 def clickzetta(*, instance_wide: bool) -> Engine:
-    return Engine("clickzetta", f"{'sys.' if instance_wide else ''}information_schema.job_history", "CRU")
+    return Engine(
+        "clickzetta", f"{'sys.' if instance_wide else ''}information_schema.job_history", "CRU", 60 * DAY
+    )
 
 
 def warehouse_query(query: str, engine: Engine, span: Span, naming: Naming) -> str:
@@ -49,8 +52,10 @@ def by_hand_query(query: str, engine: Engine, span: Span, naming: Naming) -> str
     return _compose(steps, f"by_hand/{query}", engine, span, naming)
 
 
-def extent_query(engine: Engine) -> str:
-    return _render("history_extent", "spark", history=engine.history)
+def extent_query(engine: Engine, span: Span | None = None) -> str:
+    """The times of the oldest and the newest job, in one span or in the whole history."""
+    jobs = span and _render(f"{engine.name}/jobs", "spark", history=engine.history, span=span)
+    return _render("history_extent", "spark", history=f"({jobs}) as jobs" if jobs else engine.history)
 
 
 @cache
@@ -73,7 +78,7 @@ def _render(step: str, dialect: str, **values: object) -> str:
 @cache
 def _environment(dialect: str) -> Environment:
     environment = Environment(loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined)
-    environment.globals.update(measures=MEASURES, day=DAY)
+    environment.globals.update(dialect=dialect, measures=MEASURES, day=DAY)
     environment.filters.update(
         text=_text, timestamp=_timestamp, replacement=_text if dialect == "duckdb" else _java_replacement
     )
@@ -85,7 +90,7 @@ def _text(value: str) -> str:
 
 
 def _timestamp(moment: datetime) -> str:
-    return f"timestamp '{moment}+00:00'"
+    return f"timestamp '{moment.isoformat()}Z'"
 
 
 def _java_replacement(value: str) -> str:

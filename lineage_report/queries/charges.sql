@@ -2,20 +2,17 @@
     Two more kinds of row carry no cost: reads by a job whose outputs are all scratch, and each job's tally. -#}
 select
   inputs, outputs, table_name,
-  case when lists.production then 1 else 0 end as is_dml,
-  case when lists.production then 0 else 1 end as is_query,
-  case when lists.production then 0 else 1 end as is_read,
-  0 as is_tally,
-  count(*) over (partition by inputs, outputs) as ways
-from object_lists as lists
-left join (select inputs, outputs, table_name from job_tables where is_output = production) as charged
-  using (inputs, outputs)
-union all
-select inputs, outputs, table_name, 0, 0, 1, 0, 1
-from job_tables
-left join (select distinct inputs, outputs, 1 as wrote from job_tables where is_output) as writers
-  using (inputs, outputs)
-where production and wrote is null
-union all
-select inputs, outputs, cast(null as string), 0, 0, 0, 1, 1
-from object_lists
+  case when is_charged and production then 1 else 0 end as is_dml,
+  case when is_charged and not production then 1 else 0 end as is_query,
+  case when side = 'input' then 1 else 0 end as is_read,
+  case when side = 'tally' then 1 else 0 end as is_tally,
+  greatest(charged_tables, 1) as ways
+from (
+  select
+    *,
+    count(case when is_charged then table_name end) over (partition by inputs, outputs) as charged_tables
+  from (select *, side = case when production then 'output' else 'input' end as is_charged from job_tables) as sided
+) as counted
+where side = 'tally'
+  or (is_charged and (table_name is not null or charged_tables = 0))
+  or (side = 'input' and table_name is not null and charged_tables = 0)

@@ -1,16 +1,23 @@
 {#- The tables on each side of each job, once each: also when it lists both b.c and a.b.c. -#}
-select inputs, outputs, production, moves_data, is_output, table_name
+select inputs, outputs, production, moves_data, side, table_name
 from (
   select
     *,
-    count(*) over (partition by inputs, outputs, is_output, prefix, last_two_parts) as spellings
+    count(*) over (partition by inputs, outputs, side, prefix, last_two_parts) as spellings
   from (
     select distinct
-      inputs, outputs, production, moves_data, is_output, prefix, table_name,
+      inputs, outputs, production, moves_data, side, table_name,
+      case when table_name is not null then prefix end as prefix,
       regexp_extract(substring(table_name, length(prefix) + 1), '[^.]*[.]?[^.]*$', 0) as last_two_parts
-    from listed_objects
-    join table_names using (listed)
-    where production or not (listed rlike '__dql__|^system_meta_warehouse[.]information_schema[.]')
-  ) as named
+    from (
+      select
+        inputs, outputs, production, moves_data, side, prefix,
+        case
+          when production or not (listed rlike '__dql__|^system_meta_warehouse[.]information_schema[.]')
+          then table_name
+        end as table_name
+      from table_names
+    ) as named
+  ) as unrepeated
 ) as counted
-where not (spellings = 2 and table_name = concat(prefix, last_two_parts))
+where table_name is null or spellings <> 2 or table_name <> concat(prefix, last_two_parts)

@@ -1,15 +1,7 @@
-{#- One row for each name in each list. -#}
-{%- from "macros.sql" import trimmed -%}
-select inputs, outputs, production, moves_data, is_output, lower({{ trimmed("item") }}) as listed
-from (
-  {%- for side in ("inputs", "outputs") %}
-  select
-    inputs, outputs, production, moves_data,
-    {{ (side == "outputs") | lower }} as is_output,
-    explode(split({{ side }}, ',')) as item
-  from object_lists
-  {%- if not loop.last %}
-  union all
-  {%- endif %}
-  {%- endfor %}
-) as items
+{#- One row for each name in each list. An empty list still gives a row, and a third, always empty list gives
+    each job a row for its tally. So no later step has to join back, which would scan the history again. -#}
+{%- from "macros.sql" import exploded, trimmed -%}
+{%- set sides = exploded("object_lists", "array('input', 'output', 'tally')", "side") -%}
+{%- set list = "case side when 'input' then inputs when 'output' then outputs else '' end" -%}
+select inputs, outputs, production, moves_data, side, lower({{ trimmed("item") }}) as listed
+from {{ exploded(sides, "split(%s, ',')" % list, "item") }}

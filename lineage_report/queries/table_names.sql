@@ -1,12 +1,20 @@
-{#- The table that each listed name stands for. Scratch names have no row. -#}
+{#- Adds the table that each listed name stands for, which is null for scratch. -#}
 {%- set name = namespace(sql="concat(prefix, qualified)") -%}
 {%- for rule in naming.rewrite -%}
   {%- set name.sql = "regexp_replace(%s, %s, %s)" % (name.sql, ("(?i)" ~ rule.pattern) | text, rule.replacement | replacement) -%}
 {%- endfor -%}
-select listed, prefix, {{ name.sql }} as table_name
+select
+  *,
+  case
+    when listed = '' or listed rlike '(?i)__delta__|__incr__|__directory__external__' then null
+    {%- for pattern in naming.drop %}
+    when concat(prefix, qualified) rlike {{ ("(?i)" ~ pattern) | text }} then null
+    {%- endfor %}
+    else nullif({{ name.sql }}, '')
+  end as table_name
 from (
   select
-    listed, prefix,
+    *,
     {%- if naming.database or naming.schema %}
     case
       {%- if naming.schema %}
@@ -21,18 +29,20 @@ from (
     {%- else %} base{% endif %} as qualified
   from (
     select
-      listed,
+      *,
       case
-        when listed rlike '^KAFKA[.]|(?i)._[$]kafka[$]_' then 'KAFKA.'
-        when listed rlike '^VOLUME[.]|._[tT]_[a-zA-Z0-9]{32}$' then 'VOLUME.'
-        else ''
-      end as prefix,
-      regexp_replace(listed, '^(KAFKA|VOLUME)[.]|(?i)_[$]kafka[$]_.*$|_t_[a-z0-9]{32}$', '') as base
-    from (select distinct listed from listed_objects) as distinct_names
-    where listed <> '' and not (listed rlike '(?i)__delta__|__incr__|__directory__external__')
-  ) as recognized
+        when prefix = '' then listed
+        else regexp_replace(listed, '^(KAFKA|VOLUME)[.]|(?i)_[$]kafka[$]_.*$|_t_[a-z0-9]{32}$', '')
+      end as base
+    from (
+      select
+        *,
+        case
+          when listed rlike '^KAFKA[.]|(?i)._[$]kafka[$]_' then 'KAFKA.'
+          when listed rlike '^VOLUME[.]|._[tT]_[a-zA-Z0-9]{32}$' then 'VOLUME.'
+          else ''
+        end as prefix
+      from listed_objects
+    ) as recognized
+  ) as stripped
 ) as completed
-where {{ name.sql }} <> ''
-{%- for pattern in naming.drop %}
-  and not (concat(prefix, qualified) rlike {{ ("(?i)" ~ pattern) | text }})
-{%- endfor %}

@@ -10,6 +10,11 @@ from tempfile import TemporaryDirectory
 from lineage_report.errors import LineageError, UsageError
 
 
+def write_text(target: Path, text: str, sources: Iterable[Path] = ()) -> None:
+    with replacing([target], sources) as (draft,):
+        draft.write_bytes(text.encode())
+
+
 @contextmanager
 def replacing(targets: Sequence[Path], sources: Iterable[Path] = ()) -> Iterator[list[Path]]:
     """Yield a draft path for each of one folder's files, and move them into place once all are written."""

@@ -2,8 +2,9 @@
 
 import csv
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Protocol
 
 import duckdb
@@ -30,8 +31,10 @@ _RESULT_TYPES = {
     "table_cost": {
         "table_name": "varchar",
         "job_day": "date",
-        **dict.fromkeys((*MEASURES, "all_jobs", "failed_jobs", "compaction_jobs"), "double"),
-        **dict.fromkeys((*LAST_TIMES, "first_job", "last_job"), _TIME),
+        **dict.fromkeys(MEASURES, "double"),
+        **dict.fromkeys(LAST_TIMES, _TIME),
+        **dict.fromkeys(("all_jobs", "failed_jobs", "compaction_jobs"), "double"),
+        **dict.fromkeys(("first_job", "last_job"), _TIME),
     },
     "extent": {"oldest": _TIME, "newest": _TIME},
 }
@@ -59,6 +62,7 @@ class LiveHistory:
         self._naming = options.naming
         # Once a span has timed out, no query tries one that long again.
         self._too_long = timedelta.max
+        self._end = now()
         self.source = Source("live warehouse", warehouse.label, scope=warehouse.scope, unit=engine.unit)
 
     @classmethod
@@ -72,18 +76,25 @@ class LiveHistory:
     def run_queries(self, span: Span | None, results: str) -> None:
         assert span, "a live source always gives the window an end"
         for query in queries.STEPS:
-            self._load(query, self._run_in_slices(query, span), f"{results}_{query}")
+            write = partial(queries.warehouse_query, query, self._engine, naming=self._naming)
+            self._load(query, self._run_in_slices(query, write, span), f"{results}_{query}")
+        self._end = span.end
 
     def extent(self) -> tuple[datetime, datetime] | None:
         log.info("Asking %s how far its history reaches", self.source.label)
-        self._load("extent", iter([self._warehouse.run(queries.extent_query(self._engine))]), "extent")
+        write = partial(queries.extent_query, self._engine)
+        try:
+            self._load("extent", [self._warehouse.run(write())], "extent")
+        except WarehouseTimeout:
+            kept = Span(self._end - self._engine.retention, now())
+            self._load("extent", self._run_in_slices("extent", write, kept), "extent")
         oldest, newest = self._store.row("select min(oldest), max(newest) from extent")
         return (oldest, newest) if oldest else None
 
     def close(self) -> None:
         self._warehouse.close()
 
-    def _run_in_slices(self, query: str, span: Span) -> Iterator[Result]:
+    def _run_in_slices(self, query: str, write: Callable[[Span], str], span: Span) -> Iterator[Result]:
         pending = [span]
         while pending:
             piece = pending.pop()
@@ -93,7 +104,7 @@ class LiveHistory:
                 continue
             log.info("Running %s on %s, %s to %s", query, self.source.label, piece.start, piece.end)
             try:
-                yield self._warehouse.run(queries.warehouse_query(query, self._engine, piece, self._naming))
+                yield self._warehouse.run(write(piece))
             except WarehouseTimeout as error:
                 if length / 2 < SHORTEST_SLICE:
                     raise LineageError(
@@ -103,7 +114,7 @@ class LiveHistory:
                 self._too_long = length * 0.75
                 pending.append(piece)
 
-    def _load(self, query: str, results: Iterator[Result], into: str) -> None:
+    def _load(self, query: str, results: Iterable[Result], into: str) -> None:
         types = _RESULT_TYPES[query]
         path = self._store.scratch / "result.csv"
         with path.open("w", encoding="utf-8", newline="") as file:

@@ -27,6 +27,9 @@ def add_relations(store: Store, tables: list[Table], options: Options) -> None:
                 from saved
                 join table_names as named on named.listed = saved.table_name
                 left join table_names as upstream_named on upstream_named.listed = saved.upstream
+                union all
+                -- A table stays, even when the rules drop the other end of its every edge.
+                select table_name, null from table_names
             """,
         )
 

@@ -1,13 +1,14 @@
+{%- from "macros.sql" import utc_text -%}
 {%- macro per_day(total) -%}
-cast({{ total }} / window_days as decimal(24, 6))
+round({{ total }} / window_days, 6)
 {%- endmacro -%}
 select
   table_name,
   {%- for measure in measures %}
   {{ per_day("sum(%s)" % measure) }} as {{ measure }},
   {%- endfor %}
-  max(last_write) as last_write,
-  max(last_read) as last_read,
+  {{ utc_text("max(last_write)", span.end) }} as last_write,
+  {{ utc_text("max(last_read)", span.end) }} as last_read,
   window_start, window_end, window_days,
   {{ unit | text }} as unit,
   {{ per_day("max(unattributed)") }} as unattributed_cru

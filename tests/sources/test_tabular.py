@@ -199,6 +199,11 @@ def test_a_cell_of_megabytes(read):
     assert [row[3] for row in read(TOP + f'j1,,,"{text}"\n' + SECOND)] == [text, None]
 
 
+def test_lines_inside_a_cell_may_look_like_rows(read):
+    text = "select a,b,c,d\n" * 100
+    assert {row[3] for row in read(TOP + f'j,,,"{text}"\n' * 25_000)} == {text}
+
+
 @settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(
     texts=st.lists(st.text('a ,;|\t"\n\r表\\\0#', min_size=1), min_size=1, max_size=4),
@@ -261,6 +266,7 @@ def test_times(column, timezone, ahead):
 
 def test_other_values_settle_the_order_of_day_and_month(column):
     assert column("time", ["01/02/2026", "13/02/2026"])[0] == datetime(2026, 2, 1)
+    assert column("time", ["1/2/2026 9:05", "1/13/2026 0:00"])[0] == datetime(2026, 1, 2, 9, 5)
     assert column("time", ["1/2/26 12:30 AM", "1/13/26"])[0] == datetime(2026, 1, 2, 0, 30)
 
 
@@ -306,6 +312,7 @@ def test_likely_newest_looks_at_the_ends_and_never_inside_a_cell(opened):
 BROKEN = {
     "empty": ("", "is empty"),
     "blank": ("\ufeff \n\n", "is empty"),
+    "code fence": (f"```csv\n{CLEAN}```", "code fence"),
     "binary": (bytes(range(256)) * 4, "not text"),
     "saved text error": ("ERROR AUTH_ERROR: bad login\n", "saved error message.*AUTH_ERROR: bad login"),
     "saved json error": ('{"error":{"code":"JOB_TIMEOUT","message":"slow"}}', "saved error.*JOB_TIMEOUT"),
@@ -338,11 +345,12 @@ def test_broken_files_get_a_short_error_without_the_row(read, fault):
     ("content", "name", "cause"),
     [
         (None, "gone.csv", "no such file"),
+        ("// note\n[]", "jobs.json", "does not begin with a JSON"),
         (CLEAN, "jobs.parquet", "not of the kind"),
         (CLEAN, "jobs.xlsx", "not an Excel workbook"),
         (workbook(a=[HEADER], b=[HEADER]), "jobs.xlsx", "both hold"),
     ],
-    ids=["missing", "parquet", "xlsx", "two sheets"],
+    ids=["missing", "json", "parquet", "xlsx", "two sheets"],
 )
 def test_files_that_cannot_be_opened(opened, content, name, cause):
     with pytest.raises(LineageError, match=cause):
@@ -363,7 +371,8 @@ def test_reading_a_csv_does_not_import_pandas(tmp_path):
         import sys, pathlib, duckdb
         from lineage_report.sources.tabular import open_table
         here = pathlib.Path(sys.argv[1])
-        table = open_table(duckdb.connect(), here / "jobs.csv", known_columns=[], timezone="UTC", scratch=here)
+        db = duckdb.connect()
+        table = open_table(db, here / "jobs.csv", known_columns=[], timezone="UTC", scratch=here)
         print(table.likely_newest("start_time"), {"pandas", "numpy"} & set(sys.modules))"""
     result = subprocess.run(
         [sys.executable, "-c", script, tmp_path], capture_output=True, text=True, check=True

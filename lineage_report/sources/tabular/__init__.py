@@ -16,7 +16,8 @@ from lineage_report.sources.tabular.table import Table
 
 __all__ = ["SUFFIXES", "Table", "is_tabular", "open_table", "read_errors"]
 
-_TEXT = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json")
+_JSON = (".jsonl", ".ndjson", ".json")
+_TEXT = (".csv", ".tsv", ".txt", *_JSON)
 SUFFIXES = (*_TEXT, ".parquet", ".xlsx", *(f"{suffix}.gz" for suffix in _TEXT))
 
 
@@ -67,4 +68,8 @@ def _scan(db: duckdb.DuckDBPyConnection, path: Path, known: set[str], scratch: P
         return scan_workbook(path, known, scratch)
     # The content decides, since cz-cli prints JSON by default whatever file its output is sent to.
     text = as_utf8(path, scratch)
-    return scan_json(db, text, scratch) if looks_like_json(text) else scan_delimited(text, known, scratch)
+    if looks_like_json(text):
+        return scan_json(db, text, scratch)
+    if path.name.lower().removesuffix(".gz").endswith(_JSON):
+        raise BadFile("the file does not begin with a JSON object or array. Remove what comes before that.")
+    return scan_delimited(text, known, scratch)

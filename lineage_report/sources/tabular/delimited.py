@@ -25,12 +25,14 @@ from lineage_report.sources.tabular.scan import (
     csv_source,
     find_header,
     is_blank,
+    normalize,
     scratch_file,
 )
 
 _DELIMITERS = ",;\t|"
 # cz-cli leaves a lone CR unquoted, where the csv module would end the row. No decoded text holds a surrogate.
 _LONE_CR = "\ud800"
+_FREE_TEXT_COLUMN = r"(^|_)(text|sql|statement|query|message)$"
 _LOCATE_BYTES = 32 << 20
 BAD_QUOTES = "a quoted cell is not closed properly, or the file is cut short. Export it again."
 LONG_ROW = f"a row is longer than the limit of {MAX_ROW_BYTES // 10**6} MB. Export again without that row."
@@ -95,11 +97,11 @@ def scan_delimited(text: TextFile, known: set[str], scratch: Path) -> Scan:
     names = header.cells + [""] * (width - len(header.cells))
 
     above = list(islice(dialect.parse(text.head, strict=False), skip))
-    if _is_regular(text, dialect, above, [header, *rows], width):
-        file, source = text.file, csv_source(text.file, width, delimiter=dialect.delimiter, skip=skip)
-    else:
-        file = _tidy(text.file, dialect, header, names, scratch)
-        source = csv_source(file, width, delimiter=dialect.delimiter)
+    file = text.file
+    if not _is_regular(text, dialect, above, [header, *rows], width):
+        file, skip = _tidy(file, dialect, header, names, scratch), 0
+    parallel = bool(text.tail) and _one_line_rows(names, rows)
+    source = csv_source(file, width, delimiter=dialect.delimiter, skip=skip, parallel=parallel)
     ends = [cells for cells in filled if len(cells) == width and cells != header.cells] if text.tail else []
     return Scan(file, source, names, ends=ends, locate=partial(_locate, text.file, dialect, header))
 
@@ -165,6 +167,13 @@ def _is_regular(
         )
         for row in rows
     )
+
+
+def _one_line_rows(names: list[str], rows: list[Record]) -> bool:
+    """DuckDB's parallel reader guesses where rows start, and fails if a line inside a cell looks like one."""
+    if any(re.search(_FREE_TEXT_COLUMN, normalize(name)) for name in names):
+        return False
+    return bool(rows) and not any("\n" in row.raw.rstrip("\r\n") for row in rows)
 
 
 def _has_bare_cr(row: Record) -> bool:

@@ -78,7 +78,7 @@ def _scan_objects(db: duckdb.DuckDBPyConnection, file: Path, layout: str) -> Sca
 
 def _scan_envelope(envelope: dict[str, Any], scratch: Path) -> Scan:
     rows = envelope["rows"]
-    if str(envelope.get("count", len(rows))) != str(len(rows)):
+    if envelope.get("count") not in (None, len(rows), str(len(rows))):
         raise BadFile(
             f"the result is truncated: it counts {envelope['count']} rows but holds {len(rows)}."
             " Run the query again with --no-limit."

@@ -42,6 +42,8 @@ def as_utf8(path: Path, scratch: Path) -> TextFile:
         raise BadFile("the file is empty. Export it again.")
     if re.match(r"[^\r\n]*[\0-\x08]", start):
         raise BadFile(NOT_TEXT)
+    if start.startswith("```"):
+        raise BadFile("the data is inside a Markdown code fence. Remove the ``` lines.")
     if error := re.match(r"ERROR ([\w-]+): (.*)", start):
         raise saved_error(*error.groups())
     return text

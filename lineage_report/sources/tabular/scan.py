@@ -2,8 +2,10 @@
 
 import csv
 import glob
+import json
 import re
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +15,8 @@ from lineage_report.sqltext import literal
 MAX_ROW_BYTES = 16_000_000
 HEADER_SEARCH_ROWS = 100
 TEXT = "VARCHAR"
+INSTANT = "TIMESTAMP WITH TIME ZONE"
+_SHOWN_CHARACTERS = 40
 
 
 class BadFile(Exception):
@@ -44,6 +48,21 @@ def normalize(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.replace("\ufeff", "").strip().lower())
 
 
+def shown(value: str) -> str:
+    """Short, since a misplaced cell may be job text, and free of control characters."""
+    cut = value[:_SHOWN_CHARACTERS] + "…" * (len(value) > _SHOWN_CHARACTERS)
+    return json.dumps(cut, ensure_ascii=False)
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """The normalized names. A column without a name keeps its place."""
+    names = [normalize(name) for name in header]
+    for name, count in Counter(filter(None, names)).items():
+        if count > 1:
+            raise BadFile(f"{count} columns are named {shown(name)}. Rename or remove all but one.")
+    return names
+
+
 def count_known(row: Iterable[str], known: set[str]) -> int:
     return len(known.intersection(normalize(name) for name in row if len(name) < 200))
 
@@ -72,14 +91,14 @@ def file_argument(file: Path) -> str:
     return f"{file_pattern(file)}, hive_partitioning = false"
 
 
-def csv_source(file: Path, width: int, *, delimiter: str = ",", skip: int = 0) -> str:
+def csv_source(file: Path, width: int, *, delimiter: str = ",", skip: int = 0, parallel: bool = False) -> str:
     columns = ", ".join(f"{cell(index)}: '{TEXT}'" for index in range(width))
     # The empty string is no nullstr: DuckDB forgives a surplus cell that is null, which hides a shifted row.
     return (
         f"read_csv({file_argument(file)}, columns = {{{columns}}}, delim = {literal(delimiter)},"
         f" skip = {skip}, header = true, auto_detect = false, strict_mode = true, compression = 'none',"
         f""" quote = '"', escape = '"', nullstr = 'NULL', allow_quoted_nulls = false,"""
-        f" max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES})"
+        f" parallel = {parallel}, max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES})"
     )
 
 

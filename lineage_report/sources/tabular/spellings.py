@@ -27,12 +27,13 @@ DECIMAL_MARK = Ambiguity(
     },
     "is ambiguous: the comma may mark decimals or thousands. Write numbers like 1234.5.",
 )
+_DAY_FIRST, _MONTH_FIRST = "%d %m %Y", "%m %d %Y"
 _ABOVE_TWELVE = r"(1[3-9]|2\d|3[01])"
 DATE_ORDER = Ambiguity(
     r"^\s*(0?[1-9]|1[0-2])[-/.](0?[1-9]|1[0-2])[-/.]\d{4}",
     {
-        "%d %m %Y": rf"^\s*{_ABOVE_TWELVE}[-/.]\d\d?[-/.]\d{{4}}",
-        "%m %d %Y": rf"^\s*\d\d?[-/.]{_ABOVE_TWELVE}[-/.]\d\d",
+        _DAY_FIRST: rf"^\s*{_ABOVE_TWELVE}[-/.]\d\d?[-/.]\d{{4}}",
+        _MONTH_FIRST: rf"^\s*\d\d?[-/.]{_ABOVE_TWELVE}[-/.]\d\d",
     },
     "is ambiguous: the day or the month may come first. Write dates like 2026-01-31.",
 )
@@ -41,10 +42,29 @@ _FULL_WIDTH = "０１２３４５６７８９．，：／－＋\u3000\u00a0\u202
 _HALF_WIDTH = "0123456789.,:/-+      -"
 # CST, IST and BST each name several zones, so they are left out.
 _ZONE_HOURS = {
-    **{"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "HKT": 8, "SGT": 8, "JST": 9},
-    **{"KST": 9, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    "Z": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "HKT": 8,
+    "SGT": 8,
+    "JST": 9,
+    "KST": 9,
+    "EST": -5,
+    "EDT": -4,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
 }
 _ISO = r"[12]\d{3}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?"
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
+_YEAR_FIRST = rf"[12]\d{{3}}(-\d\d?-|/\d\d?/)\d\d?[ T]{_CLOCK}"
+_YEAR_LAST = rf"(\d\d?)[-/.](\d\d?)[-/.]([12]\d{{3}})( {_CLOCK})"
 _TIME_PARTS = (
     r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(.+?)"
     r"(?:(?:[ T,日]|at )+(上午|下午)? ?(\d\d?)[:时点](\d\d)分?(?::?(\d\d(?:[.,]\d+)?)秒?)? ?(am|pm)?"
@@ -87,9 +107,15 @@ def number(text: str, mark: str | None) -> str:
 
 def time(text: str, order: str | None, to_utc: Callable[[str], str]) -> str:
     """`order` is the column's order of day and month, if settled. `to_utc` moves a time that has no zone."""
+    year_last = ""
+    if order:
+        iso = r"\3-\2-\1\4" if order == _DAY_FIRST else r"\3-\1-\2\4"
+        reordered = f"try_cast(regexp_replace({text}, '{_YEAR_LAST}', '{iso}') AS TIMESTAMP)"
+        year_last = f"WHEN regexp_full_match({text}, '{_YEAR_LAST}') THEN {to_utc(reordered)}"
     return f"""CASE
-        WHEN {text} LIKE '2___-__-_____:__:__' OR regexp_full_match({text}, {literal(_ISO)})
+        WHEN {text} LIKE '2___-__-_____:__:__' OR regexp_full_match({text}, '{_YEAR_FIRST}')
             THEN {to_utc(f"try_cast({text} AS TIMESTAMP)")}
+        {year_last}
         WHEN regexp_full_match({text}, {literal(_ISO + "Z")}) THEN try_cast({text} AS TIMESTAMP)
         WHEN regexp_full_match({text}, {literal(_ISO + "[-+][01][0-9](:?[0-5][0-9])?")})
             THEN {instant(f"try_cast({text} AS TIMESTAMPTZ)")}
@@ -121,7 +147,7 @@ def _counted(text: str, to_utc: Callable[[str], str]) -> str:
 def _spelled(text: str, order: str | None, to_utc: Callable[[str], str]) -> str:
     parts = f"regexp_extract({_tidied(text)}, {literal(_TIME_PARTS)}, {_PART_NAMES})"
     words = "trim(regexp_replace(p.day, '[-/., 年月日]+', ' ', 'g'))"
-    if order == "%m %d %Y":
+    if order == _MONTH_FIRST:
         # Only here is a two-digit year safe: 24/11/26 could also have the year first.
         words = rf"regexp_replace({words}, '^(\d\d? \d\d?) (\d\d)$', '\1 20\2')"
     if order:

@@ -3,7 +3,6 @@
 import json
 import re
 import uuid
-from collections import Counter
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +13,7 @@ import duckdb
 from lineage_report.errors import LineageError
 from lineage_report.sources.tabular import spellings
 from lineage_report.sources.tabular.failures import explain, read_errors
-from lineage_report.sources.tabular.scan import TEXT, BadFile, Scan, cell, normalize
+from lineage_report.sources.tabular.scan import INSTANT, TEXT, Scan, cell, column_names, normalize, shown
 from lineage_report.sqltext import literal
 
 _NUMERIC = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\)")
@@ -24,7 +23,6 @@ _REMEDIES = {
     "number": "is not a number. Write it like 1234.5, or leave the cell empty.",
     "time": "is not a clear date and time. Write it like 2026-01-31 14:30:00, with any zone like +08:00.",
 }
-_SHOWN_CHARACTERS = 40
 
 
 class Table:
@@ -34,10 +32,7 @@ class Table:
     """
 
     def __init__(self, db: duckdb.DuckDBPyConnection, path: Path, scan: Scan, timezone: str) -> None:
-        names = [normalize(name) for name in scan.header]
-        for name, count in Counter(filter(None, names)).items():
-            if count > 1:
-                raise BadFile(f"{count} columns are named {_shown(name)}. Rename or remove all but one.")
+        names = column_names(scan.header)
         self.path = path
         self.columns = tuple(filter(None, names))
         self._db, self._scan, self._timezone = db, scan, timezone
@@ -50,7 +45,7 @@ class Table:
         )
 
     def text(self, column: str) -> str:
-        return self._text(self._index[column])
+        return f"nullif({self._raw(self._index[column])}, '')"
 
     def number(self, column: str) -> str:
         index = self._index[column]
@@ -65,7 +60,7 @@ class Table:
     def time(self, column: str) -> str:
         index = self._index[column]
         stored = spellings.finite(cell(index))
-        if self._types[index] == "TIMESTAMP WITH TIME ZONE":
+        if self._types[index] == INSTANT:
             value = spellings.instant(stored)
         elif _LOCAL_TIME.fullmatch(self._types[index]):
             value = self._to_utc(spellings.finite(f"{cell(index)}::TIMESTAMP"))
@@ -92,7 +87,7 @@ class Table:
             unsettled = self._readings.get((index, kind)) is None and re.match(ambiguity.pattern, value)
             place = ", ".join([*self._place(index, value), f"column {normalize(self._scan.header[index])}"])
             remedy = ambiguity.remedy if unsettled else _REMEDIES[kind]
-            return LineageError(f"{self.path}: {place}: {_shown(value)} {remedy}")
+            return LineageError(f"{self.path}: {place}: {shown(value)} {remedy}")
         if self._is_broken(error):
             return LineageError(f"{self.path}: {explain(error)}")
         return None
@@ -128,9 +123,6 @@ class Table:
         if self._types[index] == "BLOB":
             return f"decode({cell(index)})"
         return cell(index) if self._types[index] == TEXT else f"{cell(index)}::VARCHAR"
-
-    def _text(self, index: int) -> str:
-        return f"nullif({self._raw(index)}, '')"
 
     def _is_data(self) -> str:
         """False for an empty row and for a repeat of the header. The first cell nearly always decides."""
@@ -184,7 +176,8 @@ class Table:
         if self._timezone == "UTC":
             return 0
         least, most = self._fetch(
-            f"SELECT min(ahead), max(ahead) FROM (SELECT epoch(t) - epoch(timezone({literal(self._timezone)}, t))"
+            "SELECT min(ahead), max(ahead) FROM"
+            f" (SELECT epoch(t) - epoch(timezone({literal(self._timezone)}, t))"
             " AS ahead FROM range(TIMESTAMP '2000-01-01', TIMESTAMP '2050-01-01', INTERVAL 20 DAY) days(t))"
         )
         return int(least) if least == most else None
@@ -192,9 +185,3 @@ class Table:
     def _fetch(self, query: str) -> tuple[Any, ...]:
         with read_errors([self]):
             return self._db.sql(query).fetchall()[0]
-
-
-def _shown(value: str) -> str:
-    """Short, since a misplaced cell may be job text, and free of control characters."""
-    cut = value[:_SHOWN_CHARACTERS] + "…" * (len(value) > _SHOWN_CHARACTERS)
-    return json.dumps(cut, ensure_ascii=False)

@@ -12,6 +12,7 @@ from lineage_report.store import Source, Store
 from lineage_report.window import Window
 
 _WINDOW_COLUMNS = ("window_start", "window_end", "window_days")
+_SUM_LABELS = "((grand |sub)?totals?|sum|合计|总计|汇总):?"
 
 
 def add_relations(store: Store, tables: list[Table], options: Options) -> None:
@@ -40,6 +41,7 @@ def add_costs(store: Store, tables: list[Table], options: Options) -> None:
         times = [f"{_or_null(table, name, 'time')} as {name}" for name in LAST_TIMES]
         _stage(store, table, ", ".join([*numbers, *times, f"{_or_null(table, 'unit', 'text')} as unit"]))
         _refuse_repeated_rows(store, table)
+        _refuse_sum_row(store, table)
         _name_tables(store, "select table_name from saved", options)
         source = _describe(store, table, "table costs", options)
         unit, unattributed, rows = store.row(
@@ -102,6 +104,19 @@ def _refuse_repeated_rows(store: Store, table: Table) -> None:
         raise LineageError(
             f"{table.path} has more than one row for {repeated}, so its cost would count twice. "
             "Keep the result of one table_cost query in each file."
+        )
+
+
+def _refuse_sum_row(store: Store, table: Table) -> None:
+    (label,) = store.row(f"""
+        select min(coalesce(table_name, '')) from saved
+        where regexp_full_match(coalesce(table_name, ''), '(?i)|{_SUM_LABELS}') and dml_cru > 0
+          and abs(2 * dml_cru - (select sum(dml_cru) from saved)) <= 0.001 * dml_cru
+    """)
+    if label is not None:
+        raise LineageError(
+            f"{table.path} has a row named '{label}' that sums the others, so costs would count twice. "
+            "Delete that row."
         )
 
 

@@ -73,6 +73,12 @@ def test_different_units_are_never_added():
         load(first, second)
 
 
+@pytest.mark.parametrize("label", ["Total", "合计", ""])
+def test_a_row_that_sums_the_others_is_refused(label):
+    with pytest.raises(LineageError, match="sums the others"):
+        load(write("cost.csv", FIVE_COLUMNS + f"s.a,1,1,0,0\ns.b,2,1,0,0\n{label},3,2,0,0\n"))
+
+
 def test_a_repeated_row_is_refused():
     with pytest.raises(LineageError, match=r"more than one row for s\.a"):
         load(write("cost.csv", FIVE_COLUMNS + "s.a,1,1,0,0\n" * 2))

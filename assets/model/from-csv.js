@@ -176,7 +176,7 @@ function describe(sheets, cost) {
   };
   return {
     sources: sheets.map(({ kind, label }) => ({ kind: `table ${kind}`, label })),
-    scope: sheets.map(({ label }) => label).join(" and "),
+    scope: "the tables in the CSV files",
     window: {
       start: time("window_start"),
       end: time("window_end"),

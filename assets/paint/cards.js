@@ -10,7 +10,7 @@ import { BLOCK_TOKENS, blockOf } from "./tones.js";
 /** @typedef {(context: CanvasRenderingContext2D, frame: Frame, card: number, rect: Rect) => void} CardPainter */
 
 /** Below this scale a card is a block of colour. Up to READABLE_SCALE it shows only its title. */
-const TITLE_SCALE = 0.36;
+const TITLE_SCALE = 0.39;
 
 /** @type {Record<number, {fill: string, border: string}>} */
 const TONE_LOOKS = {

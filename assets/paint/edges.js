@@ -25,8 +25,7 @@ const ARROW_SCALE = 0.45;
 export function paintEdges(context, frame, cards, ink) {
   const { scene, camera, highlight, hovered } = frame;
   const { from, to } = scene.graph;
-  const { ranked, endsInView } = rankEdges(frame, cards);
-  const crowded = ranked.length > FEW_EDGES;
+  const { ranked, endsInView, crowded } = rankEdges(frame, cards);
   let count = 0;
   for (let left = ink; count < ranked.length && left > 0; count++) left -= inkOf(frame, ranked[count]);
 
@@ -96,7 +95,8 @@ function rankEdges({ scene, camera, highlight, hovered }, cards) {
   // A crowd of lines with neither end in sight says nothing.
   const few = [litPassing, passing].filter((group) => group.length <= FEW_EDGES);
   const ranked = touched.concat(litInside, litLeaving, inside, leaving, ...few);
-  return { ranked, endsInView };
+  const mostlyLeaving = leaving.length > cards.length + 4 * inside.length;
+  return { ranked, endsInView, crowded: ranked.length > FEW_EDGES || (mostlyLeaving && cards.length > 30) };
 }
 
 /**

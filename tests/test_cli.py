@@ -153,7 +153,7 @@ def test_query_prints_one_read_only_statement(run, name):
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--help"], {"duckdb", "pandas", "sqlglot", "jinja2"}), (["build", "--sample"], {"pandas"})],
+    [(["--help"], {"duckdb", "pandas", "sqlglot", "jinja2"}), (["build", "--sample"], {"pandas", "numpy"})],
 )
 def test_commands_import_only_what_they_need(arguments, unwanted):
     command = [sys.executable, "-X", "importtime", "-m", "lineage_report", *arguments]

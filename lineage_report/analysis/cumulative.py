@@ -5,24 +5,25 @@ carries its ancestors as the bits of an integer, and weighs only those that its 
 """
 
 from collections.abc import Callable, Sequence
-
-import numpy as np
+from functools import cache
 
 from lineage_report.analysis.graph import Graph
 
 # Ancestors tracked in one pass. This bounds the memory for each table, however large the graph.
 BITS_PER_PASS = 1 << 16
+# Up to this many bits are weighed one by one, so a small graph never waits for numpy to import.
+FEW_BITS = 32
 
 
 def cumulative_costs(graph: Graph, costs: Sequence[float]) -> list[float]:
     acyclic = graph.condensed
     own = [sum(costs[node] for node in group) for group in graph.components]
     contributors = [node for node, cost in enumerate(own) if cost and acyclic.children[node]]
-    totals = np.where([bool(children) for children in acyclic.children], 0.0, own)
+    totals = [0.0 if children else cost for cost, children in zip(own, acyclic.children, strict=True)]
     for start in range(0, len(contributors), BITS_PER_PASS):
-        totals += _sum_over_ancestors(acyclic, own, contributors[start : start + BITS_PER_PASS])
-    result: list[float] = totals[graph.component_of].tolist()
-    return result
+        sums = _sum_over_ancestors(acyclic, own, contributors[start : start + BITS_PER_PASS])
+        totals = [total + more for total, more in zip(totals, sums, strict=True)]
+    return [totals[component] for component in graph.component_of]
 
 
 def _sum_over_ancestors(graph: Graph, own: list[float], tracked: list[int]) -> list[float]:
@@ -55,17 +56,33 @@ def _sum_over_ancestors(graph: Graph, own: list[float], tracked: list[int]) -> l
 
 
 def _scale(weights: list[float]) -> Callable[[int], float]:
-    """A function that sums the weights of an integer's set bits, by looking up one byte at a time."""
-    bytes_of_weights = np.pad(weights, (0, -len(weights) % 8)).reshape(-1, 8)
-    sums = np.zeros((len(bytes_of_weights), 1))
-    for bit in range(8):
-        sums = np.hstack([sums, sums + bytes_of_weights[:, bit : bit + 1]])
+    """A function that sums the weights of an integer's set bits."""
+    by_bytes = cache(lambda: _byte_scale(weights))
 
     def weigh(bits: int) -> float:
-        highest = bits.bit_length() - 1
-        if bits == 1 << highest:
-            return weights[highest]
-        values = np.frombuffer(bits.to_bytes(highest // 8 + 1, "little"), np.uint8)
+        if bits.bit_count() > FEW_BITS:
+            return by_bytes()(bits)
+        total = 0.0
+        while bits:
+            highest = bits.bit_length() - 1
+            total += weights[highest]
+            bits ^= 1 << highest
+        return total
+
+    return weigh
+
+
+def _byte_scale(weights: list[float]) -> Callable[[int], float]:
+    """The same, by looking each byte up in a table of its 256 possible sums."""
+    import numpy as np
+
+    eights = np.pad(weights, (0, -len(weights) % 8)).reshape(-1, 8)
+    sums = np.zeros((len(eights), 1))
+    for bit in range(8):
+        sums = np.hstack([sums, sums + eights[:, bit : bit + 1]])
+
+    def weigh(bits: int) -> float:
+        values = np.frombuffer(bits.to_bytes((bits.bit_length() + 7) // 8, "little"), np.uint8)
         (places,) = (values != 0).nonzero()
         return float(sums[places, values[places]].sum())
 

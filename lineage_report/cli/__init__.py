@@ -1,5 +1,6 @@
 """The command line. Commands import the library when they run, so that `--help` is quick."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -42,6 +43,8 @@ def _root(
 
 
 def main() -> None:
+    # A run builds large structures and frees few, so frequent collections only cost time.
+    gc.set_threshold(200_000)
     try:
         app(prog_name="lineage-report")
     except LineageError as error:

@@ -1,7 +1,7 @@
 {#- Whom each job is charged to: a production job to its outputs, a query to its inputs, else to no table.
     Two more kinds of row carry no cost: reads by a job whose outputs are all scratch, and each job's tally. -#}
 select
-  inputs, outputs, table_name,
+  list_key, table_name,
   case when is_charged and production then 1 else 0 end as is_dml,
   case when is_charged and not production then 1 else 0 end as is_query,
   case when side = 'input' then 1 else 0 end as is_read,
@@ -10,7 +10,7 @@ select
 from (
   select
     *,
-    count(case when is_charged then table_name end) over (partition by inputs, outputs) as charged_tables
+    count(case when is_charged then table_name end) over (partition by list_key) as charged_tables
   from (select *, side = case when production then 'output' else 'input' end as is_charged from job_tables) as sided
 ) as counted
 where side = 'tally'

@@ -19,6 +19,8 @@ case
     end
 {%- endmacro -%}
 select
+  {#- Later steps carry this short key instead of the lists. DuckDB can hold it as a number. #}
+  {{ "md5_number" if dialect == "duckdb" else "md5" }}(concat(cast(length(inputs) as string), ':', inputs, outputs)) as list_key,
   job_day, inputs, outputs, status, job_type,
   count(*) as jobs,
   sum(cru) as cru,

@@ -27,5 +27,5 @@ from (
     case when {{ compaction() }} then 1 else 0 end as is_compaction
   from job_groups
 ) as classified
-join charges using (inputs, outputs)
+join charges using (list_key)
 group by table_name, job_day

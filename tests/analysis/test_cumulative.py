@@ -11,6 +11,7 @@ from tests.oracle import reach
 @pytest.mark.parametrize("seed", range(20))
 def test_each_ancestor_counts_once(seed, bits_per_pass, monkeypatch):
     monkeypatch.setattr(cumulative, "BITS_PER_PASS", bits_per_pass)
+    monkeypatch.setattr(cumulative, "FEW_BITS", 2)
     rng = random.Random(seed)
     count = rng.randint(2, 120)
     pairs = [rng.sample(range(count), 2) for _ in range(rng.randint(0, count * 2))]

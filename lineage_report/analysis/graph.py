@@ -44,8 +44,13 @@ class Graph:
     def condensed(self) -> "Graph":
         """The graph of the components. It has no cycle, and every edge goes to a higher number."""
         of = self.component_of
-        edges = {(of[parent], of[node]) for node, parents in enumerate(self.parents) for parent in parents}
-        return Graph(len(self.components), (edge for edge in edges if edge[0] != edge[1]))
+        edges = (
+            (parent, number)
+            for number, group in enumerate(self.components)
+            for parent in {of[parent] for node in group for parent in self.parents[node]}
+            if parent != number
+        )
+        return Graph(len(self.components), edges)
 
 
 def postorder(neighbours: list[list[int]], roots: Iterable[int]) -> list[int]:

@@ -21,10 +21,11 @@ def render_page(data: Mapping[str, object] | None) -> str:
     """The page for `data` (see docs/page-data.md), or the empty viewer for None."""
     template, viewer = _viewer()
     if data is None:
-        return template.render(viewer, data_script=None, script_sources="'unsafe-inline'")
+        return template.render(viewer, data_script=None, script_sources="'unsafe-inline' 'unsafe-eval'")
     data_script = f"\n{DATA_PREFIX}{_script_json(data)};\n"
     hashes = " ".join(map(_policy_hash, (data_script, viewer["script"])))
-    return template.render(viewer, data_script=data_script, script_sources=hashes)
+    # The viewer evaluates no text, but browser automation does so to wait for the ready mark.
+    return template.render(viewer, data_script=data_script, script_sources=f"{hashes} 'unsafe-eval'")
 
 
 @cache

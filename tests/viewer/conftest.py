@@ -1,20 +1,13 @@
 """Fixtures for the tests that drive a real browser."""
 
 import csv
-import os
-import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from dev import installed_browser
 from lineage_report import load
 from tests.viewer.driver import READY, WATCH_CANVAS, Report
-
-
-def installed_browser():
-    """The browser to drive, or None for Playwright's own."""
-    on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-    return os.environ.get("LINEAGE_REPORT_BROWSER") or next(filter(None, on_path), None)
 
 
 @pytest.fixture(scope="session")

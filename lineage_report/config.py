@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lineage_report.errors import LineageError, UsageError
-from lineage_report.options import Naming, Options, Price, Rewrite, find_zone, parse_until
+from lineage_report.options import Naming, Options, Price, Rewrite, find_zone, home_expanded, parse_until
 
 
 class Key(NamedTuple):
@@ -61,17 +61,20 @@ def _read_config(path: Path | None) -> dict[str, Any]:
     except ValueError as error:
         raise UsageError(f"{path} is not valid TOML in UTF-8: {error}.") from None
     if path.name == "pyproject.toml" or "tool" in document:
-        document = document.get("tool", {}).get("lineage-report", {})
+        for table in ("tool", "lineage-report"):
+            document = document.get(table, {})
+            if not isinstance(document, dict):
+                raise UsageError(f"'{table}' in {path} must be a table, as in [tool.lineage-report].")
     values = _checked(document, _KEYS, str(path))
     # Paths start from the file's own folder, so that the job runs from anywhere.
     if "sources" in values:
         values["sources"] = tuple(
-            source if "://" in source else str(path.parent / Path(source).expanduser())
+            source if "://" in source else str(path.parent / home_expanded(source))
             for source in values["sources"]
         )
     if "output" in values:
-        values["output"] = str(path.parent / Path(values["output"]).expanduser())
-    return values
+        values["output"] = str(path.parent / home_expanded(values["output"]))
+    return values | {"config": path}
 
 
 def _checked(values: Mapping[str, Any], keys: Mapping[str, Key], place: str) -> dict[str, Any]:

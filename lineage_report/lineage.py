@@ -14,7 +14,7 @@ from lineage_report.config import resolve_options
 from lineage_report.options import Options
 from lineage_report.report.about import describe
 from lineage_report.report.atomic import write_text
-from lineage_report.report.exports import write_exports
+from lineage_report.report.exports import COLUMN_LINEAGE, write_exports
 from lineage_report.report.html import render_page
 from lineage_report.report.page_data import page_data
 from lineage_report.sources import collect
@@ -53,6 +53,11 @@ class Lineage:
     def relations(self) -> "pd.DataFrame":
         """One row for each edge: `table_name` and its `upstream`."""
         return self._store.db.execute("select table_name, upstream from relations order by all").df()
+
+    @cached_property
+    def columns(self) -> "pd.DataFrame":
+        """One row for each column edge. It is empty when no source has any."""
+        return self._store.db.execute(COLUMN_LINEAGE).df()
 
     def write_html(self, path: PathLike) -> Path:
         """Write the report as one self-contained page."""

@@ -1,8 +1,9 @@
 """The options that every way of reading lineage shares, checked once."""
 
-import re
+import os
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
+from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from lineage_report.errors import UsageError
@@ -19,6 +20,19 @@ class Rewrite:
     replacement: str
 
 
+def _check_rule(rule: Rewrite) -> None:
+    """Try the rule on RE2, which is what runs it in DuckDB and in ClickZetta."""
+    import duckdb
+
+    try:
+        duckdb.execute("select regexp_replace('', ?, ?)", [rule.pattern, rule.replacement])
+    except duckdb.Error as error:
+        raise UsageError(
+            f"The name rule '{rule.pattern}' is not valid. {str(error).splitlines()[0]}. "
+            "Rules are regular expressions with no lookaround: .* is any text, and \\1 the first group."
+        ) from None
+
+
 @dataclass(frozen=True)
 class Naming:
     """How the names that a source lists become table names, beyond the built-in rules."""
@@ -30,13 +44,7 @@ class Naming:
 
     def __post_init__(self) -> None:
         for rule in (*(Rewrite(pattern, "") for pattern in self.drop), *self.rewrite):
-            try:
-                re.compile(rule.pattern).sub(rule.replacement, "")
-            except re.error as error:
-                raise UsageError(
-                    f"The name rule '{rule.pattern}' is not valid: {error}. "
-                    "Rules are regular expressions, so write .* for any text."
-                ) from None
+            _check_rule(rule)
 
 
 @dataclass(frozen=True)
@@ -59,13 +67,21 @@ class Options:
     naming: Naming = Naming()
     price: Price | None = None
     output: str | None = None
+    config: Path | None = None
 
     def __post_init__(self) -> None:
+        if not all(source.strip() for source in self.sources):
+            raise UsageError("A source is empty. Give a file, a folder, a glob or a URL.")
         if self.days is not None and not 1 <= self.days <= MAX_DAYS:
             raise UsageError(f"--days must be from 1 to {MAX_DAYS:,}, not {self.days}.")
 
     def span_ending(self, end: datetime) -> Span:
         return Span(end - DAY * (self.days or 1), end)
+
+
+def home_expanded(path: str) -> Path:
+    # Path.expanduser raises for an unknown user, where this leaves the name as it is.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def find_zone(name: str) -> ZoneInfo:
@@ -81,7 +97,7 @@ def parse_until(value: str | date, zone: ZoneInfo) -> datetime:
         moment = datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
     except ValueError:
         moment = date.min
-    if moment.year < 1970:
+    if not 1970 <= moment.year < 3000:
         raise UsageError(
             f"Cannot read --until '{value}'. Write it as 2026-12-01, '2026-12-01 08:00' "
             "or 2026-12-01T08:00+08:00."

@@ -34,11 +34,13 @@ class Window:
     def over(cls, span: Span) -> "Window":
         return cls(span.start, span.end, max(1.0, span.days))
 
-    def overlaps(self, other: "Window") -> bool:
-        """Whether the two may share time. An undated window may share it with any."""
-        if self.start and self.end and other.start and other.end:
-            return self.start < other.end and other.start < self.end
-        return True
+    def overlap(self, other: "Window") -> float:
+        """How much of the shorter window the two share, from 0 to 1. An undated one may share all."""
+        if not (self.start and self.end and other.start and other.end):
+            return 1
+        shared = min(self.end, other.end) - max(self.start, other.start)
+        shorter = min(self.end - self.start, other.end - other.start)
+        return max(0, shared / shorter) if shorter else float(shared == shorter)
 
     def whole_days(self) -> list[date]:
         if not (self.start and self.end):

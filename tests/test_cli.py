@@ -67,6 +67,8 @@ def test_the_config_gives_defaults_from_its_own_folder_and_flags_win(history, ru
         ("days = ", "not valid TOML"),
         ("price = 2", "have a currency"),
         ("names.drop = ['*.tmp']", "Rules are regular expressions"),
+        ("names.drop = ['(?<=a)b']", "no lookaround"),
+        ("tool = 1", "must be a table"),
         ("names.rewrite = ['x']", "pattern = "),
     ],
 )
@@ -79,6 +81,7 @@ def test_a_bad_config_names_its_fault(config, message):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ([""], "A source is empty"),
         ([], "Three ways to start"),
         (["--sample", "--days", "0"], "--days must be from 1"),
         (["--sample", "--until", "yesterday"], "Cannot read --until 'yesterday'"),
@@ -123,7 +126,9 @@ def test_an_export_that_fails_halfway_leaves_every_earlier_file(history, monkeyp
 def test_no_command_overwrites_a_source(history, run):
     path = history(JOBS)
     assert "is one of the sources" in run("build", path, "-o", path.name, status=2).stderr
+    assert "is one of the sources" in run("build", "--empty", "*.csv", "-o", path.name, status=2).stderr
     load(path).export("out")
+    run("export", ".", "--out", "out")
     assert "is one of the sources" in run("export", "out", "--out", "out", status=2).stderr
 
 

@@ -83,6 +83,18 @@ def test_what_is_left_out_is_absent_from_every_output(history):
     assert "s.report" in Path("page.html").read_text(encoding="utf-8")
 
 
+def test_a_glob_that_fits_full_names_is_not_tried_on_their_last_parts(history):
+    assert load(history([("prod.s.a", "dev.prod.b", 1)]), select="prod.*").tables.table_name.tolist() == [
+        "prod.s.a"
+    ]
+
+
+@pytest.mark.parametrize("nothing", ["NULL", "null", "\\N", "[]", " , "])
+def test_each_spelling_of_an_empty_list_makes_a_query(history, nothing):
+    tables = load(history([("s.a", nothing, 1)])).tables
+    assert (tables.table_name.tolist(), tables.query_cru.tolist()) == (["s.a"], [1])
+
+
 def test_a_selection_that_matches_nothing_is_an_error(history):
     with pytest.raises(LineageError, match="'nope' matches no table"):
         load(history(CHAIN), select="nope")

@@ -46,7 +46,9 @@ def _periods(windows: dict[int, Window]) -> list[list[int]]:
     """Sources over the same time add up, while those over different times average. This groups the former."""
     periods: list[list[int]] = []
     for index, window in windows.items():
-        touching = [period for period in periods if any(window.overlaps(windows[other]) for other in period)]
+        touching = [
+            period for period in periods if any(window.overlap(windows[other]) > 0.5 for other in period)
+        ]
         periods = [period for period in periods if period not in touching]
         periods.append([index, *(other for period in touching for other in period)])
     return periods
@@ -54,7 +56,7 @@ def _periods(windows: dict[int, Window]) -> list[list[int]]:
 
 def _refuse_double_counting(store: Store, windows: dict[int, Window]) -> None:
     for first, second in combinations(windows, 2):
-        if not windows[first].overlaps(windows[second]):
+        if not windows[first].overlap(windows[second]):
             continue
         # Two workspaces may both query a table, but only one of them builds it.
         (table,) = store.row(f"""

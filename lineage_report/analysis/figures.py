@@ -3,12 +3,14 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import isfinite
 
 from lineage_report.analysis.coverage import Coverage, combine_sources
 from lineage_report.analysis.cumulative import cumulative_costs
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.identity import identify_tables
 from lineage_report.analysis.selection import select_tables
+from lineage_report.errors import LineageError
 from lineage_report.measures import LAST_TIMES, MEASURES
 from lineage_report.options import Options
 from lineage_report.store import Store
@@ -128,6 +130,8 @@ def _totals(store: Store, coverage: Coverage) -> CostTotals:
                coalesce(sum(dml + query) filter (table_name is not null and not shown), 0)
         from spent
     """)
+    if not isfinite(dml + query + unattributed + not_selected):
+        raise LineageError("The costs are too large to add up. Check the cost column of each source.")
     has_query = "query_share" in coverage.known
     has_unattributed = all(source.knows_unattributed for source in store.sources if source.has_costs)
     return CostTotals(

@@ -27,13 +27,9 @@ def _split(selectors: Sequence[str]) -> list[str]:
 
 
 def _matching(names: Sequence[str], pattern: str) -> set[int]:
-    """The tables whose full name, schema and name, or name alone fits the glob."""
-    fits = re.compile(translate(pattern), re.IGNORECASE).match
+    """The tables whose full name fits the glob or, if there are none, whose last parts do."""
+    fits = re.compile(f"{translate(pattern)}|{re.escape(pattern)}$", re.IGNORECASE).match
     parts = pattern.count(".") + 1
-    return {
-        index
-        for index, name in enumerate(names)
-        if fits(name)
-        or name.lower() == pattern.lower()
-        or (parts <= 2 and fits(".".join(name.split(".")[-parts:])))
+    return {index for index, name in enumerate(names) if fits(name)} or {
+        index for index, name in enumerate(names) if fits(".".join(name.split(".")[-parts:]))
     }

@@ -1,5 +1,6 @@
 """`build` and `export`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -51,8 +52,10 @@ def build(
 def _write_empty_viewer(output: Path, options: Options) -> None:
     from lineage_report.report.atomic import write_text
     from lineage_report.report.html import render_page
+    from lineage_report.sources.locate import locate_files
 
-    write_text(output, render_page(None), map(Path, options.sources))
+    files = [path for path, _ in locate_files(source for source in options.sources if "://" not in source)]
+    write_text(output, render_page(None), filter(None, [*files, options.config]))
     typer.echo(f"Output  {output} (the viewer, with no data)", err=True)
 
 
@@ -70,6 +73,6 @@ def export(
     with showing_progress():
         from lineage_report.lineage import Lineage
 
-        lineage = Lineage(options)
+        lineage = Lineage(replace(options, output=str(out)))
         paths = lineage.export(out)
     print_summary(lineage, f"{out} ({', '.join(path.name for path in paths)})")

@@ -1,8 +1,14 @@
-{#- Each distinct pair of object lists. A job that lists any output is a production job. -#}
+{#- Each distinct pair of object lists. A job that lists any output is a production job.
+    Some export tools spell an empty list as null, \N or []. -#}
 {%- from "macros.sql" import compaction, failed -%}
+{%- macro without_null(objects) -%}
+case when lower(trim({{ objects }})) in ('null', '\\n', '[]') then '' else {{ objects }} end
+{%- endmacro -%}
 select
-  list_key, inputs, outputs,
-  outputs rlike '[^,\\s]' as production,
+  list_key,
+  {{ without_null("min(inputs)") }} as inputs,
+  {{ without_null("min(outputs)") }} as outputs,
+  {{ without_null("min(outputs)") }} rlike '[^,\\s]' as production,
   max(case when {{ failed() }} or {{ compaction() }} then 0 else 1 end) as moves_data
 from job_groups
-group by list_key, inputs, outputs
+group by list_key

@@ -49,9 +49,7 @@ def _queries(analysis: Analysis) -> dict[str, str]:
                    null as saving, null as unread
             from tables order by id
         """,
-        "column_lineage.csv": _header_only(
-            "table_name", "column_name", "upstream", "upstream_column", "kind", "expression"
-        ),
+        "column_lineage.csv": COLUMN_LINEAGE,
         "gaps.csv": _header_only("source", "line", "reason", "statement"),
     }
 
@@ -66,3 +64,8 @@ def _decimal(number: str) -> str:
 
 def _header_only(*columns: str) -> str:
     return f"select {', '.join(f'null as {column}' for column in columns)} limit 0"
+
+
+COLUMN_LINEAGE = _header_only(
+    "table_name", "column_name", "upstream", "upstream_column", "kind", "expression"
+)

@@ -34,6 +34,7 @@ _URL_KINDS: dict[str, Callable[[Store, str, Options], History | None]] = {
     "clickzetta": LiveHistory.of_clickzetta,
 }
 _KNOWN_COLUMNS = {column for kind in _FILE_KINDS for column in kind.required}
+_EXPORTED_BESIDE_SOURCES = ("tables.csv", "gaps.csv")
 
 _NO_SOURCE = """No source was given, none is configured, and cz-cli is not on PATH. Three ways to start:
   lineage-report build --sample --days 7              the built-in sample warehouse
@@ -44,6 +45,7 @@ _NO_SOURCE = """No source was given, none is configured, and cz-cli is not on PA
 def collect(store: Store, options: Options) -> None:
     """Read every source into the store. One that fails stops the run, so no partial graph looks whole."""
     sources = dict.fromkeys(_chosen_sources(options))
+    store.files += filter(None, [options.config])
     tables = _open_files(store, [source for source in sources if "://" not in source], options)
     opened = [kind.read(store, found, options) for kind, found in tables.items()]
     opened += [_open_url(store, source, options) for source in sources if "://" in source]
@@ -71,7 +73,9 @@ def _open_url(store: Store, url: str, options: Options) -> History | None:
 def _open_files(store: Store, sources: list[str], options: Options) -> dict[FileKind, list[Table]]:
     tables: dict[FileKind, list[Table]] = {}
     skipped: list[Path] = []
-    for path, named in locate_files(sources):
+    for path, named in locate_files(sources, options.output):
+        if path.suffix.lower() in (".html", ".htm"):
+            raise LineageError(f"{path} is a web page, not a source. {_expected()}")
         table = open_table(
             store.db, path, known_columns=_KNOWN_COLUMNS, timezone=options.timezone, scratch=store.scratch
         )
@@ -81,7 +85,7 @@ def _open_files(store: Store, sources: list[str], options: Options) -> dict[File
             store.files.append(path)
         elif named or set(table.columns) & (_KNOWN_COLUMNS - {"table_name"}):
             raise LineageError(_missing_columns(table))
-        else:
+        elif path.name not in _EXPORTED_BESIDE_SOURCES:
             skipped.append(path)
     if skipped and not tables:
         raise LineageError(f"No file in {skipped[0].parent} is a source. {_expected()}")

@@ -9,7 +9,7 @@ from lineage_report.queries import duckdb_step
 from lineage_report.sources.tabular import Table, read_errors
 from lineage_report.spreadsheet import unguarded
 from lineage_report.store import Source, Store
-from lineage_report.window import Window
+from lineage_report.window import Span, Window
 
 _WINDOW_COLUMNS = ("window_start", "window_end", "window_days")
 _SUM_LABELS = "((grand |sub)?totals?|sum|合计|总计|汇总):?"
@@ -127,10 +127,12 @@ def _describe(store: Store, table: Table, kind: str, options: Options) -> Source
             f"{table.path} mixes rows from different windows. Keep one query result in each file."
         )
     start, end, days = windows[0] if windows else (None, None, None)
+    if days is None and start and end:
+        days = Window.over(Span(start, end)).days
     if days is not None and days <= 0:
         raise LineageError(f"{table.path} has a window_days of {days:g}. It must be above 0.")
-    if days and options.days and round(days) != options.days:
-        note = f"Saved results carry their own window of {days:.3g} days, which --days does not change."
+    if days and (options.days not in (None, round(days)) or options.until not in (None, end)):
+        note = "Saved results carry their own window, which --days and --until do not change."
         if note not in store.notes:
             store.notes.append(note)
     window = Window(start, end, days or options.days)

@@ -60,6 +60,15 @@ def test_results_for_successive_weeks_average(history):
     assert (lineage.window.days, lineage.tables.dml_cru.tolist()) == (14, pytest.approx([0, 2]))
 
 
+def test_two_workspaces_over_two_weeks_add_and_average():
+    for workspace, minute in [("one", "00"), ("two", "05")]:
+        for start, end in [("01", "08"), ("08", "15")]:
+            row = f"{workspace}.s.t,10,2026-01-{start} 00:{minute},2026-01-{end} 00:{minute}"
+            write(f"{workspace}{start}.csv", f"table_name,dml_cru,window_start,window_end\n{row}\n")
+    lineage = load("*.csv")
+    assert (lineage.window.days, lineage.tables.dml_cru.tolist()) == (14, pytest.approx([10, 10]))
+
+
 def test_results_for_two_workspaces_add_up():
     first = write("a.csv", FIVE_COLUMNS + "one.s.a,2,1,1,1\n")
     second = write("b.csv", FIVE_COLUMNS + "one.s.a,0,0,4,1\ntwo.s.b,3,1,0,0\n")

@@ -13,6 +13,9 @@ import { VIEWS } from "./views/index.js";
 
 /** @typedef {import("./views/index.js").View} View */
 
+/** A report with up to this many tables opens on all of them. */
+const WHOLE_GRAPH = 100;
+
 /** What every view and panel is given: the model, the store, and the few actions that they share. */
 export class App {
   #running = new AbortController();
@@ -85,7 +88,12 @@ export class App {
   }
 
   get #entry() {
-    return VIEWS.find(({ id }) => id === this.store.get("view")) ?? VIEWS[0];
+    const fallback =
+      this.model.graph.count <= WHOLE_GRAPH ? "map" : this.store.get("table") ? "focus" : "schemas";
+    const [entry] = [this.store.get("view"), fallback, "map"].flatMap((id) =>
+      VIEWS.filter((view) => view.id === id),
+    );
+    return entry;
   }
 
   /** @param {Set<string> | null} changed */

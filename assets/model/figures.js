@@ -7,6 +7,11 @@ import { formatNumber } from "../core/format.js";
  * @type {Record<string, {label: string, isCost: boolean, definition: string}>}
  */
 export const FIGURES = {
+  own_cost: {
+    label: "Own cost",
+    isCost: true,
+    definition: "The table's share of the jobs that wrote it and of the queries that read it",
+  },
   dml_cru: {
     label: "DML cost",
     isCost: true,
@@ -17,6 +22,12 @@ export const FIGURES = {
     label: "Cumulative cost",
     isCost: true,
     definition: "The table's share of production cost, and that of every table upstream of it, each once",
+  },
+  saving: {
+    label: "Saving",
+    isCost: true,
+    definition:
+      "An estimate of what stopping the table frees: its DML share, and that of tables that serve only it",
   },
   query_cru: { label: "Query cost", isCost: true, definition: "Cost of the queries that read the table" },
   query_job_cnt: { label: "Queries", isCost: false, definition: "Queries that read the table" },

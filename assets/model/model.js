@@ -32,7 +32,12 @@ export class Model {
     this.names = graph.names;
     this.kinds = graph.kinds;
     this.kindNames = graph.kind_names;
-    this.figures = figures;
+    const dml = figures.dml_share ?? figures.dml_cru;
+    /** @type {import("./data.js").FiguresPart} */
+    this.figures = {
+      ...figures,
+      own_cost: dml?.map((cost, table) => (cost ?? 0) + (figures.query_share?.[table] ?? 0)),
+    };
     const from = new Int32Array(graph.upstreams);
     const to = new Int32Array(from.length);
     for (let table = 0, edge = 0; table < graph.names.length; table++) {

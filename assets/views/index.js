@@ -1,4 +1,7 @@
+import { COST_VIEWS } from "./cost/index.js";
+import { LINEAGE_VIEWS } from "./lineage/index.js";
 import { mapView } from "./map.js";
+import { OVERVIEW_VIEWS } from "./overview/index.js";
 
 /**
  * @typedef {object} View
@@ -17,7 +20,12 @@ import { mapView } from "./map.js";
  */
 
 /**
- * The first is the one that a report opens on.
+ * In the order of their tabs.
  * @type {ViewEntry[]}
  */
-export const VIEWS = [{ id: "map", label: "Map", create: mapView }];
+export const VIEWS = [
+  ...OVERVIEW_VIEWS,
+  { id: "map", label: "Map", create: mapView },
+  ...LINEAGE_VIEWS,
+  ...COST_VIEWS,
+];

@@ -1,0 +1,2 @@
+/** @type {import("../index.js").ViewEntry[]} */
+export const OVERVIEW_VIEWS = [];

@@ -6,11 +6,13 @@ import { BOTH, DOWNSTREAM, SELECTED, UPSTREAM } from "../stage/scene.js";
 /**
  * @param {Model} model
  * @param {number} table
+ * @param {import("../model/colouring.js").Colouring} [colours] Chooses the figure.
  * @returns {import("../stage/scene.js").Card}
  */
-export function tableCard(model, table) {
+export function tableCard(model, table, colours) {
   const { schema, short } = splitName(model.names[table]);
-  return { title: short, subtitle: schema, figure: model.costLabel(table), icon: model.kindOf(table) };
+  const figure = colours ? colours.label(table) : model.costLabel(table);
+  return { title: short, subtitle: schema, figure, icon: model.kindOf(table) };
 }
 
 /**

@@ -83,6 +83,14 @@ export class App {
     }
   }
 
+  /**
+   * Selects a table in a view that can show it: this one, unless it shows only schemas or no tables.
+   * @param {number} table
+   */
+  goTo(table) {
+    this.select(table, ["schemas", "sources"].includes(this.viewId) ? { view: "focus" } : {});
+  }
+
   focusView() {
     (this.view?.stage?.canvas ?? this.view?.element)?.focus();
   }

@@ -20,6 +20,9 @@ const ICONS = {
   info: "M2 8a6 6 0 1 0 12 0A6 6 0 1 0 2 8M8 7.5V11M8 5v.1",
   upstream: "M13 8H3M7 4 3 8l4 4",
   downstream: "M3 8h10M9 4l4 4-4 4",
+  filter: "M2 3h12L9.5 8.5V13l-3-1.5v-3z",
+  share: "M8 2.5v8M5 7.5l3 3 3-3M2.5 10.5v3h11v-3",
+  keyboard: "M1.5 4h13v8h-13zM4.5 6.7v.1M8 6.7v.1M11.5 6.7v.1M5.5 9.5h5",
   upload: "M8 10.5v-8M5 5.5l3-3 3 3M2.5 10v3.5h11V10",
 };
 

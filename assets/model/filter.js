@@ -3,19 +3,52 @@ import { splitName } from "../core/format.js";
 /** The store's keys for the filters: one schema, one kind of table, and a least own cost per day. */
 export const FILTER_KEYS = ["schema", "kind", "min"];
 
+/** The patch that removes every filter. */
+export const NO_FILTERS = Object.fromEntries(FILTER_KEYS.map((key) => [key, null]));
+
+/**
+ * The filters in the URL. The schema "" holds the tables whose names have none.
+ * @param {import("../core/store.js").Store} store
+ */
+export function readFilters(store) {
+  const [schema, kind, least] = FILTER_KEYS.map((key) => store.get(key));
+  const min = Math.max(Number(least) || 0, 0);
+  return { schema, kind, min, count: [schema !== null, kind, min].filter(Boolean).length };
+}
+
 /**
  * 1 for each table that passes the filters in the URL, or null when none is set.
  * @param {import("../app.js").App} app
  * @returns {Uint8Array | null}
  */
 export function tableFilter({ model, store }) {
-  const [schema, kind, min] = FILTER_KEYS.map((key) => store.get(key));
-  if (schema === null && !kind && !Number(min)) return null;
+  const { schema, kind, min, count } = readFilters(store);
+  if (!count) return null;
+  /** @param {string} name */
+  const inSchema = (name) =>
+    schema === null || (name.startsWith(schema) && splitName(name).schema === schema);
   return new Uint8Array(model.graph.count).map((_, table) =>
     Number(
-      (schema === null || splitName(model.names[table]).schema === schema) &&
-        (!kind || model.kindOf(table) === kind) &&
-        (!Number(min) || (model.figure("own_cost", table) ?? 0) >= Number(min)),
+      (!kind || model.kindOf(table) === kind) &&
+        (!min || (model.figure("own_cost", table) ?? 0) >= min) &&
+        inSchema(model.names[table]),
     ),
   );
+}
+
+/**
+ * Every schema, and how many tables it holds.
+ * @param {import("./model.js").Model} model
+ */
+export function schemaChoices(model) {
+  return model.once("schemaChoices", () => {
+    /** @type {Map<string, number>} */
+    const sizes = new Map();
+    for (const name of model.names) {
+      const { schema } = splitName(name);
+      sizes.set(schema, (sizes.get(schema) ?? 0) + 1);
+    }
+    const names = [...sizes.keys()];
+    return { names, folded: names.map((name) => name.toLowerCase()), sizes: [...sizes.values()] };
+  });
 }

@@ -35,7 +35,7 @@ class Report:
         self.page = page
         self.canvas = page.locator(".stage-canvas")
         self.panel = page.get_by_role("complementary")
-        self.search = page.get_by_role("combobox")
+        self.search = page.get_by_role("search").get_by_role("combobox")
 
     def labels(self):
         self.page.evaluate(FRAMES)

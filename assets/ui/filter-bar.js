@@ -1,0 +1,167 @@
+import { h } from "../core/dom.js";
+import { plural } from "../core/format.js";
+import { iconButton } from "../core/icons.js";
+import { colouring } from "../model/colouring.js";
+import { FIGURES, figureUnit } from "../model/figures.js";
+import { NO_FILTERS, readFilters, schemaChoices } from "../model/filter.js";
+import { rankNames } from "../model/search.js";
+import { choiceField } from "./combobox.js";
+import { markedName, resultRow } from "./results.js";
+import { kindLabel } from "./table-facts.js";
+
+/** @typedef {import("../app.js").App} App */
+/** @typedef {{element: HTMLElement, refresh: () => void}} Control */
+
+const NO_SCHEMA = "(no schema)";
+
+/**
+ * Controls for the filters and, if asked, the colour. They follow the store, so build them once for a view.
+ * A control that this report gives no choice in is left out.
+ * @param {App} app
+ * @param {{colour?: boolean}} [options]
+ * @returns {HTMLElement}
+ */
+export function filterBar(app, { colour = false } = {}) {
+  const { store } = app;
+  const controls = [schemaControl(app), kindControl(app), costControl(app), colour && colourControl(app)];
+  const present = controls.filter((control) => !!control);
+  const onclick = () => {
+    store.set(NO_FILTERS);
+    app.focusView();
+  };
+  const clear = h("button", { class: "filter-clear", type: "button", onclick }, "Clear filters");
+  const refresh = () => {
+    for (const control of present) control.refresh();
+    clear.hidden = !readFilters(store).count;
+  };
+  store.subscribe((changed) => (changed.has("at") && changed.size === 1 ? null : refresh()));
+  refresh();
+  const elements = present.map(({ element }) => element);
+  return h("div", { class: "filter-bar", role: "group", "aria-label": "Filters" }, elements, clear);
+}
+
+/**
+ * @param {string} label
+ * @param {...import("../core/dom.js").Child} parts
+ */
+function field(label, ...parts) {
+  return h(
+    "div",
+    { class: "field" },
+    h("span", { class: "field-label", "aria-hidden": "true" }, label),
+    parts,
+  );
+}
+
+/**
+ * @param {App} app
+ * @returns {Control}
+ */
+function schemaControl({ model, store }) {
+  const choice = choiceField({
+    label: "Schema",
+    placeholder: "All",
+    text: () => (store.get("schema") === "" ? NO_SCHEMA : (store.get("schema") ?? "")),
+    find(query) {
+      const { names, folded, sizes } = schemaChoices(model);
+      const { items, close, marks } = rankNames(folded, query, sizes);
+      return {
+        count: items.length,
+        close,
+        row(index) {
+          const at = items[index];
+          const name = markedName(names[at] || NO_SCHEMA, marks(folded[at]));
+          return resultRow("volume", name, plural(sizes[at], "table"));
+        },
+        pick(index) {
+          store.set({ schema: names[items[index]] });
+          choice.refresh();
+        },
+      };
+    },
+  });
+  const clear = iconButton("close", "Show all schemas", () => store.set({ schema: null }));
+  const element = field("Schema", ...choice.parts, clear);
+  element.classList.add("filter-schema");
+  return {
+    element,
+    refresh() {
+      choice.refresh();
+      clear.hidden = !element.classList.toggle("set", store.get("schema") !== null);
+    },
+  };
+}
+
+/**
+ * @param {string} label
+ * @param {string[][]} options Each a value and its text.
+ * @param {() => string} current
+ * @param {(value: string) => void} choose
+ * @returns {Control | null}
+ */
+function selectControl(label, options, current, choose) {
+  const select = h(
+    "select",
+    { "aria-label": label, onchange: () => choose(select.value) },
+    options.map(([value, text]) => h("option", { value }, text)),
+  );
+  const element = field(label, select);
+  const refresh = () => {
+    select.value = current();
+    element.classList.toggle("set", select.selectedIndex !== 0);
+  };
+  return options.length > 1 ? { element, refresh } : null;
+}
+
+/** @param {App} app */
+function kindControl({ model, store }) {
+  const kinds = [...new Set(model.kinds)].sort().map((kind) => model.kindNames[kind]);
+  if (kinds.length < 2) return null;
+  return selectControl(
+    "Kind",
+    [["", "All"], ...kinds.map((kind) => [kind, kindLabel(kind)])],
+    () => store.get("kind") ?? "",
+    (kind) => store.set({ kind: kind || null }),
+  );
+}
+
+/** @param {App} app */
+function colourControl(app) {
+  const keys = Object.keys(FIGURES).filter((key) => app.model.figures[key]);
+  return selectControl(
+    "Colour by",
+    keys.map((key) => [key, FIGURES[key].label]),
+    () => colouring(app).key,
+    (key) => app.store.set({ colour: key === keys[0] ? null : key }),
+  );
+}
+
+/**
+ * @param {App} app
+ * @returns {Control | null}
+ */
+function costControl({ model, store }) {
+  if (!model.figures.own_cost) return null;
+  const unit = figureUnit("own_cost", model.about);
+  const input = h("input", {
+    type: "number",
+    min: 0,
+    step: "any",
+    placeholder: "0",
+    "aria-label": `Least own cost, ${unit}`,
+    oninput() {
+      const min = input.valueAsNumber > 0 ? String(input.valueAsNumber) : null;
+      // Typing a number is one step for Back, not one for each digit.
+      store.set({ min }, { replace: min !== null && store.get("min") !== null });
+    },
+  });
+  const element = field("Own cost ≥", input, h("span", { "aria-hidden": "true" }, unit));
+  return {
+    element,
+    refresh() {
+      const { min } = readFilters(store);
+      if (min !== Math.max(input.valueAsNumber || 0, 0)) input.value = min ? String(min) : "";
+      element.classList.toggle("set", min > 0);
+    },
+  };
+}

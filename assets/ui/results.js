@@ -1,0 +1,91 @@
+import { h } from "../core/dom.js";
+import { splitName } from "../core/format.js";
+import { icon } from "../core/icons.js";
+import { rankNames } from "../model/search.js";
+
+/** @typedef {import("./combobox.js").Results} Results */
+
+/**
+ * The tables that match a query, the dearer first among equals.
+ * @param {import("../model/model.js").Model} model
+ * @param {string} query
+ * @param {(table: number) => void} onPick
+ * @returns {Results}
+ */
+export function tableResults(model, query, onPick) {
+  const { items, close, marks } = rankNames(model.foldedNames, query, model.figures.own_cost);
+  return {
+    count: items.length,
+    close,
+    row(index) {
+      const table = items[index];
+      const name = markedName(model.names[table], marks(model.foldedNames[table]));
+      return resultRow(model.kindOf(table), name, model.costLabel(table));
+    },
+    pick: (index) => onPick(items[index]),
+  };
+}
+
+/**
+ * Results of several kinds as one list. Near misses are dropped when any kind has a true match.
+ * @param {Results[]} kinds
+ * @returns {Results}
+ */
+export function joinResults(kinds) {
+  const close = kinds.every((kind) => kind.close || !kind.count);
+  const kept = kinds.filter((kind) => close || !kind.close);
+  /** @type {(index: number) => [Results, number]} */
+  const locate = (index) => {
+    let kind = 0;
+    while (index >= kept[kind].count) index -= kept[kind++].count;
+    return [kept[kind], index];
+  };
+  return {
+    count: kept.reduce((sum, { count }) => sum + count, 0),
+    close,
+    row(index) {
+      const [kind, at] = locate(index);
+      return kind.row(at);
+    },
+    pick(index) {
+      const [kind, at] = locate(index);
+      kind.pick(at);
+    },
+  };
+}
+
+/**
+ * @param {string} iconName
+ * @param {Node} name
+ * @param {string} note
+ */
+export function resultRow(iconName, name, note) {
+  return [icon(iconName), name, note && h("span", { class: "row-note number" }, note)];
+}
+
+/**
+ * A name's last part and then, dimmed, what qualifies it, with the matched letters marked.
+ * @param {string} name
+ * @param {Uint8Array} marks
+ */
+export function markedName(name, marks) {
+  /** @type {(start: number, end: number) => (string | Node)[]} */
+  const runs = (start, end) => {
+    const parts = [];
+    for (let at = start + 1; at <= end; at++) {
+      if (at < end && marks[at] === marks[start]) continue;
+      const text = name.slice(start, at);
+      parts.push(marks[start] ? h("mark", {}, text) : text);
+      start = at;
+    }
+    return parts;
+  };
+  const { schema, short } = splitName(name);
+  return h(
+    "span",
+    { class: "row-name clipped", title: name },
+    h("b", {}, runs(name.length - short.length, name.length)),
+    " ",
+    h("span", {}, runs(0, schema.length)),
+  );
+}

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lineage_report.analysis.figures import analyze
+from lineage_report.analysis.questions import Questions
 from lineage_report.config import resolve_options
 from lineage_report.options import Options
 from lineage_report.report.about import describe
@@ -22,6 +23,7 @@ from lineage_report.store import Store
 from lineage_report.window import Window
 
 if TYPE_CHECKING:
+    import duckdb
     import pandas as pd
 
 log = logging.getLogger(__name__)
@@ -38,6 +40,7 @@ class Lineage:
         collect(self._store, options)
         log.info("Adding up the figures")
         self._analysis = analyze(self._store, options)
+        self.questions = Questions(self._store, self._analysis)
         self.window: Window = self._analysis.coverage.window
         self.about: dict[str, Any] = describe(self._store, self._analysis, options)
         counts = self._store.row("select (select count(*) from tables), (select count(*) from relations)")
@@ -59,10 +62,20 @@ class Lineage:
         """One row for each column edge. It is empty when no source has any."""
         return self._store.db.execute(COLUMN_LINEAGE).df()
 
+    def impact(self, table: str, *, upstream: bool = False, depth: int | None = None) -> "pd.DataFrame":
+        """Everything downstream of a table, or upstream of it, nearest first."""
+        return _frame(self.questions.impact(table, upstream=upstream, depth=depth))
+
+    def costs(self, by: str = "cost", *, unread: bool = False, top: int | None = None) -> "pd.DataFrame":
+        """Tables ranked by `cost`, `cumulative` or `saving`."""
+        return _frame(self.questions.costs(by=by, unread=unread, top=top))
+
     def write_html(self, path: PathLike) -> Path:
         """Write the report as one self-contained page."""
         log.info("Writing the page")
-        write_text(Path(path), render_page(page_data(self._store, self.about)), self._store.files)
+        write_text(
+            Path(path), render_page(page_data(self._store, self._analysis, self.about)), self._store.files
+        )
         return Path(path)
 
     def export(self, folder: PathLike) -> list[Path]:
@@ -72,6 +85,11 @@ class Lineage:
 
     def __repr__(self) -> str:
         return f"<Lineage: {self.table_count:,} tables, {self.edge_count:,} edges, window {self.window}>"
+
+
+def _frame(answer: "duckdb.DuckDBPyRelation") -> "pd.DataFrame":
+    frame: pd.DataFrame = answer.df()
+    return frame
 
 
 def load(

@@ -78,6 +78,11 @@ class Store:
         """The one row that an aggregate query returns."""
         return self.db.execute(query).fetchall()[0]
 
+    def records(self, query: str) -> list[dict[str, Any]]:
+        result = self.db.sql(query)
+        names = result.columns
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
     def close(self) -> None:
         self.db.close()
         self._folder.cleanup()

@@ -77,6 +77,24 @@ class Expected:
     def cumulative_cost(self, table):
         return sum(self.figures[name]["dml_share"] for name in reach(table, self.parents))
 
+    def unread(self, table):
+        below = reach(table, self.children)
+        return table in self.written and not any(
+            name in self.read or name.startswith(("KAFKA.", "VOLUME.")) for name in below
+        )
+
+    def saving(self, table):
+        costs = {name: self.figures[name]["dml_share"] for name in self.tables}
+        return saving_by_removal(table, self.children, costs, self.read)
+
+
+def saving_by_removal(removed, children, costs, read):
+    """Take the table out, and add up the tables that no longer reach a use."""
+    below = {node: reach(node, children) for node in costs}
+    uses = {node for node in costs if node in read or all(node in below[other] for other in below[node])}
+    without = {node: [child for child in children[node] if child != removed] for node in costs}
+    return sum(cost for node, cost in costs.items() if node == removed or not reach(node, without) & uses)
+
 
 def random_jobs(seed):
     """A small history that is dense in every quirk."""

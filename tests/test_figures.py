@@ -14,6 +14,8 @@ def assert_matches(lineage, expected, tolerance=1e-9):
         table = row["table_name"]
         wanted = {figure: expected.figures[table][figure] for figure in COST_FIGURES}
         wanted["cumulative_cost"] = expected.cumulative_cost(table)
+        wanted["saving"] = expected.saving(table)
+        assert row["unread"] == expected.unread(table), table
         assert {figure: row[figure] for figure in wanted} == pytest.approx(wanted, abs=tolerance), table
     if expected.figures:
         assert lineage.about["cost"]["total"] == pytest.approx(expected.total, abs=1e-4)

@@ -67,6 +67,14 @@ CHAIN = [("p.ods.a", "p.dwd.b", 1), ("p.dwd.b", "p.ads_x.c", 2), ("p.dwd.b", "p.
         ({"select": "a, b"}, "ab"),
         ({"exclude": "*.ads_?.*"}, "ab"),
         ({"select": "p.*", "exclude": "b"}, "acd"),
+        ({"select": "+c"}, "abc"),
+        ({"select": "1+c"}, "bc"),
+        ({"select": "a+1"}, "ab"),
+        ({"select": "a+"}, "abcd"),
+        ({"select": "1+b+1"}, "abcd"),
+        ({"select": "@c"}, "abc"),
+        ({"select": "1+c d"}, "bcd"),
+        ({"exclude": "b+"}, "a"),
     ],
 )
 def test_globs_choose_tables_without_changing_their_figures(history, options, kept):

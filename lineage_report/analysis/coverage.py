@@ -1,6 +1,7 @@
 """Combines the windows and units of the sources, and refuses those that would count a cost twice."""
 
 from dataclasses import dataclass
+from datetime import date
 from itertools import combinations
 
 from lineage_report.errors import LineageError
@@ -17,6 +18,8 @@ class Coverage:
     weights: dict[int, float]
     # The measures that every source of costs can give. The others are absent, not zero.
     known: frozenset[str]
+    # The days that trends may use. There are none unless every cost has its day.
+    whole_days: list[date]
 
 
 def combine_sources(store: Store) -> Coverage:
@@ -39,7 +42,9 @@ def combine_sources(store: Store) -> Coverage:
         days or None,
     )
     known = _known_measures(store) if costed else frozenset()
-    return Coverage(window, _one_unit(store) if "dml_cru" in known else None, weights, known)
+    unit = _one_unit(store) if "dml_cru" in known else None
+    (dated,) = store.row("select count(job_day) = count(*) from costs")
+    return Coverage(window, unit, weights, known, window.whole_days() if unit and dated else [])
 
 
 def _periods(windows: dict[int, Window]) -> list[list[int]]:

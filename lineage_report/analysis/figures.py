@@ -1,14 +1,12 @@
 """Builds the `tables` and `relations` that every output reads."""
 
-import json
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite
 
 from lineage_report.analysis.coverage import Coverage, combine_sources
-from lineage_report.analysis.cumulative import cumulative_costs
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.identity import identify_tables
+from lineage_report.analysis.rollups import add_rollups
 from lineage_report.analysis.selection import select_tables
 from lineage_report.errors import LineageError
 from lineage_report.measures import LAST_TIMES, MEASURES
@@ -30,6 +28,8 @@ class CostTotals:
 @dataclass(frozen=True)
 class Analysis:
     coverage: Coverage
+    # Of all tables, selected or not, by their `whole_id`.
+    graph: Graph
     cost: CostTotals
     selected: bool
 
@@ -39,24 +39,14 @@ def analyze(store: Store, options: Options) -> Analysis:
     identify_tables(store)
     coverage = combine_sources(store)
     _average_per_day(store, coverage)
-    names, shares = store.row(
-        "select list(table_name order by id), list(dml_share order by id) from all_tables"
-    )
-    names = names or []
+    (names,) = store.row("select coalesce(list(table_name order by id), []) from all_tables")
     graph = Graph(len(names), store.db.execute("from all_relations").fetchall())
-    kept = select_tables(names, options.select, options.exclude)
-    has_costs = names and "dml_share" in coverage.known
-    _attach(
-        store,
-        {
-            "kept boolean": [index in kept for index in range(len(names))],
-            "cumulative_cost double": cumulative_costs(graph, shares) if has_costs else [],
-        },
-    )
+    kept = select_tables(names, graph, options.select, options.exclude)
+    add_rollups(store, graph, kept)
     store.db.execute("""
         create table tables as
         select (row_number() over (order by all_tables.id) - 1)::integer as id, all_tables.id as whole_id,
-               * exclude (id, kept)
+               * exclude (id, kept), dml_share + coalesce(query_share, 0) as own_cost
         from all_tables join rollups using (id) where kept order by 1;
 
         create table relations as
@@ -65,8 +55,13 @@ def analyze(store: Store, options: Options) -> Analysis:
         join tables as fed on fed.whole_id = table_id
         join tables as feeding on feeding.whole_id = upstream_id
         order by 1, 2;
+
+        create view daily_costs as
+        select id, table_name, job_day, coalesce(costs.dml_share, 0) as dml,
+               coalesce(costs.query_share, 0) as query, dml + query as cost
+        from costs left join tables using (table_name);
     """)
-    return Analysis(coverage, _totals(store, coverage), selected=len(kept) < len(names))
+    return Analysis(coverage, graph, _totals(store, coverage), selected=len(kept) < len(names))
 
 
 def _average_per_day(store: Store, coverage: Coverage) -> None:
@@ -104,16 +99,6 @@ def _average_per_day(store: Store, coverage: Coverage) -> None:
         join all_tables as fed using (table_name)
         join all_tables as feeding on feeding.table_name = edges.upstream;
     """)
-
-
-def _attach(store: Store, columns: Mapping[str, Sequence[object]]) -> None:
-    """Create `rollups` from lists in id order. JSON is the quickest way in that needs no pandas."""
-    typed = [declaration.split() for declaration in columns]
-    lists = ", ".join(f"""unnest(from_json(?, '["{kind}"]')) as {name}""" for name, kind in typed)
-    store.db.execute(
-        f"create table rollups as select unnest(range((select count(*) from all_tables))) as id, {lists}",
-        [json.dumps(values) for values in columns.values()],
-    )
 
 
 def _totals(store: Store, coverage: Coverage) -> CostTotals:

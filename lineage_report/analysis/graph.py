@@ -73,3 +73,18 @@ def postorder(neighbours: list[list[int]], roots: Iterable[int]) -> list[int]:
                 order.append(node)
                 stack.pop()
     return order
+
+
+def distances(neighbours: list[list[int]], roots: Iterable[int], depth: int | None = None) -> dict[int, int]:
+    """The fewest edges from any root to each node within `depth` of one, nearest first. Roots are at 0."""
+    found = dict.fromkeys(roots, 0)
+    queue = list(found)
+    for node in queue:
+        distance = found[node]
+        if distance == depth:
+            break
+        for neighbour in neighbours[node]:
+            if neighbour not in found:
+                found[neighbour] = distance + 1
+                queue.append(neighbour)
+    return found

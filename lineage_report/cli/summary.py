@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from lineage_report.report.formats import printable, readable_number
+
 if TYPE_CHECKING:
     from lineage_report.lineage import Lineage
 
@@ -19,7 +21,7 @@ def print_summary(lineage: "Lineage", output: object = None) -> None:
         *(("Note", note) for note in about["notes"]),
         ("Output", output),
     ]
-    typer.echo("\n".join(f"{label:<7} {text}" for label, text in lines if text), err=True)
+    typer.echo("\n".join(f"{label:<7} {printable(str(text))}" for label, text in lines if text), err=True)
 
 
 def _count(number: int, noun: str) -> str:
@@ -51,10 +53,8 @@ def _cost(about: dict[str, Any]) -> str:
         amount, detail = cost["dml"], "DML only"
     else:
         amount = cost["total"]
-        detail = ", ".join(f"{label} {_amount(cost[key])}" for key, label in labels.items() if cost[key])
-    money = f", about {_amount(amount * price['amount'])} {price['currency']}" if price else ""
-    return f"{_amount(amount)} {unit} a day{money}" + (f" ({detail})" if detail else "")
-
-
-def _amount(value: float) -> str:
-    return f"{value:.2g}" if 0 < value < 0.01 else f"{value:,.2f}"
+        detail = ", ".join(
+            f"{label} {readable_number(cost[key])}" for key, label in labels.items() if cost[key]
+        )
+    money = f", about {readable_number(amount * price['amount'])} {price['currency']}" if price else ""
+    return f"{readable_number(amount)} {unit} a day{money}" + (f" ({detail})" if detail else "")

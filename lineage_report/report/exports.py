@@ -46,7 +46,7 @@ def _queries(analysis: Analysis) -> dict[str, str]:
         """,
         "tables.csv": f"""
             select {name}, kind, {_decimal("cumulative_cost")} as cumulative_cost,
-                   null as saving, null as unread
+                   {_decimal("saving")} as saving, unread
             from tables order by id
         """,
         "column_lineage.csv": COLUMN_LINEAGE,

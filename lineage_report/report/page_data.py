@@ -4,20 +4,34 @@ import gzip
 import json
 from base64 import b64encode
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from typing import Any
 
-from lineage_report.measures import COST_FIGURES
+from lineage_report.analysis.figures import Analysis
+from lineage_report.analysis.rankings import rankings
+from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES
 from lineage_report.store import Store
 
 FORMAT = 1
 KINDS = ("table", "kafka", "volume")
 # A part with more characters than this is compressed. Smaller ones stay readable in the file.
 HEAVY = 100_000
+_TOTALS = ("dml", "query", "unattributed", "not_selected")
 
 
-def page_data(store: Store, about: Mapping[str, Any]) -> dict[str, object]:
-    parts = {"graph": _graph(store), "figures": _figures(store)}
-    return {"format": FORMAT, "about": about, "parts": {name: _packed(text) for name, text in parts.items()}}
+def page_data(store: Store, analysis: Analysis, about: Mapping[str, Any]) -> dict[str, object]:
+    parts = {
+        "graph": _graph(store),
+        "figures": _figures(store),
+        "activity": _activity(store),
+        "daily": _daily(store, analysis.coverage.whole_days),
+        "rankings": json.dumps(rankings(store, analysis), separators=(",", ":")),
+    }
+    # zlib releases the interpreter's lock, so the parts compress side by side.
+    with ThreadPoolExecutor() as pool:
+        packed = dict(zip(parts, pool.map(_packed, parts.values()), strict=True))
+    return {"format": FORMAT, "about": about, "parts": packed}
 
 
 def _graph(store: Store) -> str:
@@ -37,11 +51,54 @@ def _graph(store: Store) -> str:
 
 
 def _figures(store: Store) -> str:
-    arrays = ", ".join(
-        f"'{name}', if(count({name}) > 0, list(round({name}, 6) order by id), null)"
-        for name in (*COST_FIGURES, "cumulative_cost")
+    arrays = {name: f"round({name}, 6)" for name in (*COST_FIGURES, "cumulative_cost", "saving")}
+    return str(
+        store.row(f"select json_object({_arrays(arrays | {'unread': 'unread::integer'})}) from tables")[0]
     )
-    return str(store.row(f"select json_object({arrays}) from tables")[0])
+
+
+def _activity(store: Store) -> str:
+    counts = _arrays({name: f"round({name}, 6)" for name in ACTIVITY_FIGURES})
+    ages = _arrays({name: f"date_diff('second', {name}, until)" for name in LAST_TIMES})
+    (text,) = store.row(f"""
+        select json_object({counts}, {ages}, 'until', strftime(max(until), '%Y-%m-%dT%H:%M:%SZ'))
+        from tables, (select max(greatest({", ".join(LAST_TIMES)})) as until from tables)
+    """)
+    return str(text)
+
+
+def _arrays(values: Mapping[str, str]) -> str:
+    return ", ".join(
+        f"'{name}', if(count({value}) > 0, list({value} order by id), null)" for name, value in values.items()
+    )
+
+
+def _daily(store: Store, days: list[date]) -> str:
+    if not days:
+        return "null"
+    totals = ", ".join(f"'{name}', list(round(coalesce({name}, 0), 6) order by job_day)" for name in _TOTALS)
+    (text,) = store.row(f"""
+        with days as (select date '{days[0]}' + range::integer as job_day from range({len(days)})),
+        totals as (
+            select job_day, sum(dml) filter (id is not null) as dml,
+                   sum(query) filter (id is not null) as query,
+                   sum(cost) filter (table_name is null) as unattributed,
+                   sum(cost) filter (id is null and table_name is not null) as not_selected
+            from days left join daily_costs using (job_day) group by job_day
+        ), cells as (
+            select id, job_day, sum(cost) as cost from daily_costs group by all
+        ), rounded as (
+            select id, job_day, if(cost > 0, round(cost, 2 - floor(log10(cost))::integer), 0) as cost
+            from (select id, job_day from tables, days) left join cells using (id, job_day)
+        )
+        select json_object(
+            'days', list(job_day order by job_day),
+            {totals},
+            'tables', (select coalesce(list(cost order by id, job_day), []) from rounded)
+        )
+        from totals
+    """)
+    return str(text)
 
 
 def _packed(text: str) -> object:

@@ -1,0 +1,84 @@
+"""The report's shortlists: what to switch off, what got dearer, and the cycles. Tables are given by id."""
+
+from datetime import date
+from typing import Any
+
+from lineage_report.analysis.figures import Analysis
+from lineage_report.analysis.graph import Graph
+from lineage_report.analysis.rollups import READS, WRITES
+from lineage_report.store import Store
+
+# A table is overbuilt from this many rebuilds for each use.
+OVERBUILT_RATIO = 4
+MOST_RISES = 200
+
+
+def rankings(store: Store, analysis: Analysis) -> dict[str, object]:
+    knows_unread, knows_saving = store.row("select count(unread) > 0, count(saving) > 0 from tables")
+    knows_counts = {"dml_job_cnt", "query_job_cnt"} <= analysis.coverage.known
+    return {
+        "unread_branches": _unread_branches(store) if knows_unread else None,
+        "overbuilt": _overbuilt(store) if knows_saving and knows_counts else None,
+        "rises": _rises(store, analysis.coverage.whole_days),
+        "cycles": _cycles(store, analysis.graph),
+    }
+
+
+def _unread_branches(store: Store) -> list[dict[str, Any]]:
+    """Unread tables joined by edges. Nothing else depends on such a group, so it can stop as one."""
+    rows = store.db.execute(
+        "select id, dml_share from tables where unread order by dml_share desc, id"
+    ).fetchall()
+    place = {table: index for index, (table, _) in enumerate(rows)}
+    edges = store.db.execute(
+        "select upstream_id, table_id from relations join tables on id = upstream_id where unread"
+    ).fetchall()
+    pairs = [(place[a], place[b]) for a, b in edges if b in place]
+    # With each edge in both directions, the components are the connected groups.
+    groups = Graph(len(rows), [*pairs, *((b, a) for a, b in pairs)]).components
+    branches = [
+        {
+            "tables": [rows[index][0] for index in sorted(group)],
+            "cost": None if rows[0][1] is None else round(sum(rows[index][1] for index in group), 6),
+        }
+        for group in groups
+    ]
+    return sorted(branches, key=lambda branch: (-(branch["cost"] or 0), branch["tables"][0]))
+
+
+def _overbuilt(store: Store) -> list[dict[str, Any]]:
+    """Each rebuild of a table downstream counts as a use, which can only understate the excess."""
+    return store.records(f"""
+        with fed as (
+            select upstream_id as whole_id, sum({WRITES}) as downstream_writes
+            from all_relations join all_tables on id = table_id group by all
+        ), rates as (
+            select id, dml_share, {WRITES} as writes, {READS} + coalesce(downstream_writes, 0) as uses
+            from tables left join fed using (whole_id) where kind = 'table' and not unread
+        )
+        select id as "table", round(writes, 6) as writes, round(uses, 6) as uses,
+               round(dml_share * (1 - uses / writes), 6) as excess
+        from rates where uses > 0 and writes >= {OVERBUILT_RATIO} * uses - 1e-9 and dml_share > 0
+        order by excess desc, id
+    """)
+
+
+def _rises(store: Store, days: list[date]) -> dict[str, object] | None:
+    half = len(days) // 2
+    if not half:
+        return None
+    tables = store.records(f"""
+        select id as "table",
+               round(coalesce(sum(cost) filter (job_day < '{days[-half]}'), 0) / {half}, 6) as before,
+               round(coalesce(sum(cost) filter (job_day >= '{days[-half]}'), 0) / {half}, 6) as after
+        from daily_costs where id is not null and job_day between '{days[-2 * half]}' and '{days[-1]}'
+        group by id having after > before order by after - before desc, id limit {MOST_RISES}
+    """)
+    return {"days": half, "tables": tables}
+
+
+def _cycles(store: Store, graph: Graph) -> list[list[int]]:
+    groups = [group for group in graph.components if len(group) > 1]
+    shown = dict(store.db.execute("select whole_id, id from tables").fetchall()) if groups else {}
+    cycles = (sorted(shown[node] for node in group if node in shown) for group in groups)
+    return sorted((cycle for cycle in cycles if len(cycle) > 1), key=lambda cycle: (-len(cycle), cycle[0]))

@@ -1,0 +1,43 @@
+"""The figures that need the whole graph: cumulative cost, saving and unread."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from lineage_report.analysis.cumulative import cumulative_costs
+from lineage_report.analysis.graph import Graph
+from lineage_report.analysis.saving import savings, unread_tables
+from lineage_report.store import Store
+
+# Files of query results may lack the exact counts, which the nearest figure that they have stands in for.
+READS = "coalesce(read_cnt, query_job_cnt, query_cru)"
+WRITES = "coalesce(write_cnt, dml_job_cnt, dml_cru)"
+
+
+def add_rollups(store: Store, graph: Graph, kept: set[int]) -> None:
+    """Create `rollups`, with a row for each of `all_tables`. A column that cannot be known is null."""
+    costs, has_costs, has_reads, read, written, outlets = store.row(f"""
+        select list(coalesce(dml_share, 0) order by id), count(dml_share) > 0, count({READS}) > 0,
+               coalesce(list(id) filter ({READS} > 0), []), coalesce(list(id) filter ({WRITES} > 0), []),
+               coalesce(list(id) filter (kind in ('kafka', 'volume')), [])
+        from all_tables
+    """)
+    unread = unread_tables(graph, written, [*read, *outlets])
+    _attach(
+        store,
+        {
+            "kept boolean": [node in kept for node in range(graph.count)],
+            "cumulative_cost double": cumulative_costs(graph, costs) if has_costs else [],
+            "saving double": savings(graph, costs, read) if has_costs and has_reads else [],
+            "unread boolean": [node in unread for node in range(graph.count)] if has_reads else [],
+        },
+    )
+
+
+def _attach(store: Store, columns: Mapping[str, Sequence[object]]) -> None:
+    """The lists are in id order. JSON is the quickest way into DuckDB that needs no pandas."""
+    typed = [declaration.split() for declaration in columns]
+    lists = ", ".join(f"""unnest(from_json(?, '["{kind}"]')) as {name}""" for name, kind in typed)
+    store.db.execute(
+        f"create table rollups as select unnest(range((select count(*) from all_tables))) as id, {lists}",
+        [json.dumps(values) for values in columns.values()],
+    )

@@ -1,0 +1,82 @@
+"""What stopping a table would free, and which tables nobody reads."""
+
+from collections.abc import Iterable, Sequence
+
+from lineage_report.analysis.graph import Graph, distances
+
+
+def savings(graph: Graph, costs: Sequence[float], read: Iterable[int]) -> list[float]:
+    """Each table's cost, and that of each table whose every path to a use runs through it.
+
+    Walking upstream from one root that stands after every use, those tables are the ones that it dominates.
+    """
+    dead_ends = (
+        group for group, after in zip(graph.components, graph.condensed.children, strict=True) if not after
+    )
+    uses = {*read, *(node for group in dead_ends for node in group)}
+    root = graph.count
+    order, dominator = _dominators(
+        root,
+        successors=[*graph.parents, list(uses)],
+        predecessors=[[root] if node in uses else children for node, children in enumerate(graph.children)],
+    )
+    totals = [*costs, 0.0]
+    for place in range(len(order) - 1, 0, -1):
+        totals[order[dominator[place]]] += totals[order[place]]
+    return totals[:root]
+
+
+def unread_tables(graph: Graph, written: Iterable[int], consumed: Iterable[int]) -> set[int]:
+    """The written tables that are not consumed, and that feed nothing that is."""
+    return set(written).difference(distances(graph.parents, consumed))
+
+
+def _dominators(
+    root: int, successors: list[list[int]], predecessors: list[list[int]]
+) -> tuple[list[int], list[int]]:
+    """The nodes in depth-first order, and the place in it of each one's dominator (Lengauer-Tarjan)."""
+    order: list[int] = []
+    parent: list[int] = []
+    place_of = [-1] * len(successors)
+    pending = [(root, 0)]
+    while pending:
+        node, reached_from = pending.pop()
+        if place_of[node] < 0:
+            place = place_of[node] = len(order)
+            order.append(node)
+            parent.append(reached_from)
+            pending.extend((successor, place) for successor in successors[node] if place_of[successor] < 0)
+
+    semi = list(range(len(order)))
+    best = semi.copy()
+    ancestor = parent.copy()
+    dominator = [0] * len(order)
+    waiting: dict[int, list[int]] = {}
+
+    def lowest_semi_above(place: int, linked_after: int) -> int:
+        path = [place]
+        while ancestor[path[-1]] > linked_after:
+            path.append(ancestor[path[-1]])
+        above = path.pop()
+        for below in reversed(path):
+            if semi[best[above]] < semi[best[below]]:
+                best[below] = best[above]
+            ancestor[below] = ancestor[above]
+            above = below
+        return best[place]
+
+    for place in range(len(order) - 1, -1, -1):
+        for other in waiting.pop(place, ()):
+            lowest = lowest_semi_above(other, place)
+            dominator[other] = lowest if semi[lowest] < semi[other] else place
+        if place:
+            for predecessor in predecessors[order[place]]:
+                before = place_of[predecessor]
+                semi[place] = min(
+                    semi[place], semi[lowest_semi_above(before, place)] if before > place else before
+                )
+            waiting.setdefault(semi[place], []).append(place)
+    for place in range(1, len(order)):
+        if dominator[place] != semi[place]:
+            dominator[place] = dominator[dominator[place]]
+    return order, dominator

@@ -1,0 +1,83 @@
+"""An answer's rows as text for a terminal, a program, a spreadsheet or a Mermaid diagram."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Sequence
+
+from lineage_report.spreadsheet import guard
+
+Rows = Sequence[Sequence[object]]
+
+
+def as_table(columns: Sequence[str], rows: Rows) -> str:
+    """Aligned for reading. A column that the sources cannot fill is left out."""
+    from rich.cells import cell_len
+
+    padded = []
+    for index, name in enumerate(columns):
+        values = [row[index] for row in rows]
+        if rows and all(value is None for value in values):
+            continue
+        cells = [name, *map(_readable, values)]
+        width = max(map(cell_len, cells))
+        numeric = any(type(value) in (int, float) for value in values)
+        gaps = (" " * (width - cell_len(cell)) for cell in cells)
+        padded.append([gap + cell if numeric else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))
+
+
+def as_json(columns: Sequence[str], rows: Rows) -> str:
+    rounded = ([round(value, 6) if isinstance(value, float) else value for value in row] for row in rows)
+    return json.dumps([dict(zip(columns, row, strict=True)) for row in rounded], indent=2)
+
+
+def as_csv(columns: Sequence[str], rows: Rows) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([columns, *([*map(_stored, row)] for row in rows)])
+    return text.getvalue().removesuffix("\n")
+
+
+def as_mermaid(names: Sequence[str], edges: Sequence[tuple[str, str]]) -> str:
+    ids = {name: f"t{index}" for index, name in enumerate(names)}
+    # Mermaid reads markup inside a quoted label, so anything but plain text goes in as a character code.
+    labels = {name: re.sub(r"[^\w .\-]", lambda found: f"#{ord(found[0])};", name) for name in names}
+    return "\n".join(
+        [
+            "flowchart LR",
+            *(f'  {ids[name]}["{labels[name]}"]' for name in names),
+            *(f"  {ids[upstream]} --> {ids[table]}" for upstream, table in edges),
+        ]
+    )
+
+
+def printable(text: str) -> str:
+    """Text whose control characters cannot steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def readable_number(value: float) -> str:
+    return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:,.2f}"
+
+
+def _readable(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else ""
+        case float():
+            return readable_number(value)
+    return printable(str(value))
+
+
+def _stored(value: object) -> object:
+    match value:
+        case bool():
+            return str(value).lower()
+        case float():
+            return f"{value:.6f}"
+        case str():
+            return guard(value)
+    return value

@@ -23,7 +23,7 @@ class Questions:
 
     def find_table(self, name: str) -> str:
         """The one table that a name means, in any letter case, with or without its database and schema."""
-        names = [
+        names: list[str] = [
             row[0] for row in self._store.db.execute("select table_name from tables order by id").fetchall()
         ]
         if name in names:

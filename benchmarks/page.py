@@ -1,0 +1,129 @@
+"""Time each view of the page in headless Chromium with no GPU, beside an empty page."""
+
+import argparse
+import statistics
+import tempfile
+from pathlib import Path
+from urllib.parse import quote
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.build import measure
+from benchmarks.shapes import SHAPES
+from dev import installed_browser
+from lineage_report import load
+
+EMPTY_PAGE = """<!doctype html><p>Empty</p>
+<script>requestAnimationFrame(() => performance.mark("lineage:ready"))</script>"""
+READY = """() => new Promise((resolve) => new PerformanceObserver((list) => {
+  for (const mark of list.getEntriesByName("lineage:ready")) resolve(mark.startTime);
+}).observe({ type: "mark", buffered: true }))"""
+# From each input to the end of the frame after its handlers, and whatever they awaited at once.
+WATCH_INPUT = """() => {
+  window.latencies = [];
+  for (const type of ["pointerup", "keydown"]) addEventListener(type, ({ timeStamp }) => setTimeout(() =>
+    requestAnimationFrame(() => setTimeout(() => latencies.push(performance.now() - timeStamp)))), true);
+}"""
+ZOOM = """async (canvas) => {
+  const { x, y, width, height } = canvas.getBoundingClientRect();
+  const frames = [];
+  let last = await new Promise(requestAnimationFrame);
+  for (let step = 0; step < 90; step++) {
+    const place = { clientX: x + width / 2, clientY: y + height / 2, bubbles: true, cancelable: true };
+    canvas.dispatchEvent(new WheelEvent("wheel", { ...place, deltaY: step < 45 ? -40 : 40 }));
+    const now = await new Promise(requestAnimationFrame);
+    frames.push(now - last);
+    last = now;
+  }
+  return frames;
+}"""
+
+
+def open_page(browser: Browser, url: str) -> tuple[Page, float]:
+    page = browser.new_page(viewport={"width": 1440, "height": 860})
+    page.goto(url, wait_until="commit")
+    return page, page.evaluate(READY)
+
+
+def time_to_ready(browser: Browser, url: str, repeat: int) -> float:
+    times = []
+    for _ in range(repeat):
+        page, ready = open_page(browser, url)
+        page.close()
+        times.append(ready)
+    return statistics.median(times)
+
+
+def zoom_frames(page: Page) -> str:
+    canvas = page.locator(".stage-canvas:visible")
+    if not canvas.count():
+        return ""
+    frames = canvas.evaluate(ZOOM)
+    return f"{statistics.median(frames):.0f} / {statistics.quantiles(frames, n=20)[-1]:.0f}"
+
+
+def input_latencies(page: Page, query: str) -> tuple[str, str]:
+    """Median and worst, of typing a search and going to its match, and then of clicks across the view."""
+    page.evaluate(WATCH_INPUT)
+    for key in ["/", *query, "Enter", "Escape"]:
+        page.keyboard.press(key)
+        page.wait_for_timeout(120)
+    keys = page.evaluate("latencies.splice(0)")
+    for x, y in [(500, 420), (720, 430), (620, 640), (420, 700), (860, 330)]:
+        page.mouse.click(x, y)
+        page.wait_for_timeout(300)
+    clicks = page.evaluate("latencies")
+    return median_and_worst(keys), median_and_worst(clicks)
+
+
+def median_and_worst(times: list[float]) -> str:
+    return f"{statistics.median(times):.0f} / {max(times):.0f}"
+
+
+def time_report(browser: Browser, history: Path, folder: Path, empty: float, repeat: int) -> None:
+    lineage = load(history, days=7)
+    report = lineage.write_html(folder / "report.html")
+    hub = lineage.relations.upstream.mode()[0]
+    megabytes = report.stat().st_size / 1e6
+    print(
+        f"\n{history.name}: {lineage.table_count:,} tables, {lineage.edge_count:,} edges, {megabytes:.1f} MB"
+    )
+    row = "{:<10}{:>9}{:>9}{:>16}{:>16}{:>16}".format
+    print(row("view", "ready ms", "× empty", "zoom med / p95", "key med / max", "click med / max"))
+    views = {view: f"view={view}" for view in ("map", "cost", "savings", "sources")}
+    views = {"opening": "", "focus": f"table={quote(hub)}", **views}
+    for name, link in views.items():
+        url = f"{report.as_uri()}#{link}"
+        ready = time_to_ready(browser, url, repeat)
+        page, _ = open_page(browser, url)
+        page.wait_for_timeout(1000)
+        cells = zoom_frames(page), *input_latencies(page, hub.rpartition(".")[2][:9])
+        print(row(name, f"{ready:.0f}", f"{ready / empty:.1f}", *cells), flush=True)
+        page.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.page", description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path, help="job histories; default: generated ones")
+    parser.add_argument("--tables", type=int, nargs="+", default=[20_000, 100_000])
+    parser.add_argument("--shape", choices=SHAPES, nargs="+", default=["warehouse"])
+    parser.add_argument("--seed", default="1")
+    parser.add_argument("--repeat", type=int, default=3, help="openings of each view; the median is shown")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+        folder = Path(name)
+        histories = list(options.files)
+        for shape, tables in [] if histories else [(s, t) for s in options.shape for t in options.tables]:
+            histories.append(folder / f"{shape}-{tables}.parquet")
+            size = ["--tables", str(tables), "--jobs", str(tables * 25)]
+            measure("benchmarks.history", str(histories[-1]), *size, "--shape", shape, "--seed", options.seed)
+        browser = playwright.chromium.launch(executable_path=installed_browser(), args=["--disable-gpu"])
+        (folder / "empty.html").write_text(EMPTY_PAGE, encoding="utf-8")
+        empty = time_to_ready(browser, (folder / "empty.html").as_uri(), 7)
+        print(f"Chromium {browser.version}; an empty page is ready in {empty:.0f} ms")
+        for history in histories:
+            time_report(browser, history, folder, empty, options.repeat)
+
+
+if __name__ == "__main__":
+    main()

@@ -2,19 +2,24 @@ import { h } from "./core/dom.js";
 import { listenForKeys } from "./core/keys.js";
 import { Store } from "./core/store.js";
 import { toggleTheme } from "./core/theme.js";
+import { FILTER_KEYS } from "./model/filter.js";
 import { detailsPanel } from "./panel/panel.js";
 import { ZOOM_STEP } from "./stage/stage.js";
 import { coverage } from "./ui/coverage.js";
+import { exportMenu } from "./ui/export-menu.js";
+import { filterMenu } from "./ui/filter-menu.js";
+import { keyList } from "./ui/key-list.js";
 import { searchBox } from "./ui/search-box.js";
 import { tabs } from "./ui/tabs.js";
-import { sampleBadge, topBar } from "./ui/top-bar.js";
+import { topBar } from "./ui/top-bar.js";
 import { cameraToLink } from "./views/camera-link.js";
 import { VIEWS } from "./views/index.js";
+import { SMALL_GRAPH } from "./views/map-layout.js";
 
 /** @typedef {import("./views/index.js").View} View */
 
-/** A report with up to this many tables opens on all of them. */
-const WHOLE_GRAPH = 100;
+/** The state that means the same in every view. */
+const SHARED_KEYS = ["table", "colour", ...FILTER_KEYS];
 
 /** What every view and panel is given: the model, the store, and the few actions that they share. */
 export class App {
@@ -47,13 +52,21 @@ export class App {
    */
   start(show, extraTool) {
     const { about } = this.model;
-    const tools = [extraTool, ...coverage(about), searchBox(this)];
+    const filters = filterMenu(this);
+    const context = [extraTool, ...coverage(about, this), searchBox(this)];
+    const tools = [...filters.parts, ...exportMenu(this), keyList(this)];
     this.#workspace.append(...detailsPanel(this));
-    show(topBar([sampleBadge(about), tabs(this, VIEWS)], tools), this.#workspace);
+    show(topBar({ about, tabs: tabs(this, VIEWS), context, tools }), this.#workspace);
     listenForKeys(this.shortcuts, this.#running.signal);
+    /** @param {Set<string> | null} changed */
+    const update = (changed) => {
+      const shown = this.#updateView(changed);
+      filters.update();
+      return shown;
+    };
     // Subscribed after the panel, so that a view sees the room that the panel leaves it.
-    this.store.subscribe((changed) => this.#updateView(changed));
-    return this.#updateView(null);
+    this.store.subscribe(update);
+    return update(null);
   }
 
   /** Lets go of the keys and the URL, before another report takes the page. */
@@ -76,19 +89,32 @@ export class App {
    * @param {import("./core/store.js").Patch} [patch] More state to change in the same step.
    */
   select(table, patch) {
-    if (table >= 0) this.store.set({ table: this.model.names[table], at: null, ...patch });
+    // A large report's first view depends on the selection, and selecting must not change the view.
+    const view = this.model.graph.count > SMALL_GRAPH ? this.viewId : this.store.get("view");
+    if (table >= 0) this.store.set({ view, table: this.model.names[table], at: null, ...patch });
     else if (this.store.get("table") !== null) {
       const stage = this.view?.stage;
-      this.store.set({ table: null, at: stage?.scene ? cameraToLink(stage.camera) : null, ...patch });
+      this.store.set({ view, table: null, at: stage?.scene ? cameraToLink(stage.camera) : null, ...patch });
     }
   }
 
   /**
-   * Selects a table in a view that can show it: this one, unless it shows only schemas or no tables.
+   * Selects a table in a view that can show it: this one, unless it is about schemas or sources.
    * @param {number} table
    */
   goTo(table) {
-    this.select(table, ["schemas", "sources"].includes(this.viewId) ? { view: "focus" } : {});
+    const leaves = ["schemas", "sources"].includes(this.viewId);
+    this.select(table, leaves ? { ...this.switchTo("focus"), table: this.model.names[table] } : {});
+  }
+
+  /**
+   * The patch that opens a view afresh, with only the state that all views share.
+   * @param {string} view
+   * @returns {import("./core/store.js").Patch}
+   */
+  switchTo(view) {
+    const own = this.store.keys().filter((key) => !SHARED_KEYS.includes(key));
+    return { ...Object.fromEntries(own.map((key) => [key, null])), view };
   }
 
   focusView() {
@@ -97,7 +123,7 @@ export class App {
 
   get #entry() {
     const fallback =
-      this.model.graph.count <= WHOLE_GRAPH ? "map" : this.store.get("table") ? "focus" : "schemas";
+      this.model.graph.count <= SMALL_GRAPH ? "map" : this.store.get("table") ? "focus" : "schemas";
     const [entry] = [this.store.get("view"), fallback, "map"].flatMap((id) =>
       VIEWS.filter((view) => view.id === id),
     );

@@ -7,7 +7,7 @@ import { openModel } from "./model/model.js";
 import { coverage } from "./ui/coverage.js";
 import { noTablesNotice, notice } from "./ui/notice.js";
 import { filePicker } from "./ui/picker.js";
-import { sampleBadge, topBar } from "./ui/top-bar.js";
+import { topBar } from "./ui/top-bar.js";
 
 /** @typedef {import("./model/data.js").PageData} PageData */
 
@@ -31,7 +31,7 @@ function show(...parts) {
  * @param {import("./model/data.js").About} [about]
  */
 function showAlone(content, about) {
-  const bar = about ? topBar([sampleBadge(about)], coverage(about)) : topBar();
+  const bar = topBar({ about, context: about && coverage(about) });
   show(bar, h("main", { class: "workspace" }, content));
 }
 

@@ -15,10 +15,10 @@ export function listenForKeys(shortcuts, signal) {
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
     if (event.defaultPrevented || event.isComposing || event.altKey) return;
+    if (document.querySelector(":modal")) return;
     const modified = event.ctrlKey || event.metaKey;
     const typing = event.target instanceof Element && event.target.matches("input, textarea, select");
-    if (event.key === "Escape" ? document.querySelector(":popover-open, :modal") : typing && !modified)
-      return;
+    if (event.key === "Escape" ? document.querySelector(":popover-open") : typing && !modified) return;
     const key = (modified ? "mod+" : "") + event.key.toLowerCase();
     const shortcut = shortcuts.find(({ keys }) => keys.includes(key));
     if (!shortcut) return;

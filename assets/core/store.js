@@ -17,6 +17,10 @@ export class Store {
     return this.#state.get(key);
   }
 
+  keys() {
+    return [...this.#state.keys()];
+  }
+
   /**
    * @param {Patch} patch
    * @param {{replace?: boolean}} [options] `replace` makes no step for Back to undo.

@@ -25,6 +25,7 @@ export class Combobox {
    */
   constructor({ label, placeholder = label, find }) {
     this.#find = find;
+    /** @type {HTMLInputElement} */
     this.input = h("input", {
       role: "combobox",
       placeholder,

@@ -26,16 +26,20 @@ export function statusBar(counts, legend) {
 /**
  * What the colours and icons of table cards mean. It lists only what this report has.
  * @param {Model} model
+ * @param {{key: string, scale: import("../model/cost-scale.js").CostScale | null}} [colours]
  */
-export function tableLegend(model) {
+export function tableLegend(model, { key, scale } = { key: "dml_cru", scale: model.costScale }) {
   const kinds = [...new Set(model.kinds)].sort().map((kind) => model.kindNames[kind]);
   return [
     legendItem("upstream", "Upstream", "upstream"),
     legendItem("downstream", "Downstream", "downstream"),
     model.twoWay.includes(1) && legendItem("twoWay", "Two-way", "two-way"),
     ...kinds.filter((kind) => kind !== "table").map((kind) => legendItem(kind, kindLabel(kind), "text")),
-    model.costScale &&
-      scaleLegend(`${FIGURES.dml_cru.label}, ${figureUnit("dml_cru", model.about)}`, model.costScale),
+    scale &&
+      scaleLegend(
+        `${FIGURES[key].label}${FIGURES[key].isCost ? ", " : ""}${figureUnit(key, model.about)}`,
+        scale,
+      ),
   ];
 }
 

@@ -1,22 +1,28 @@
-import { fill, h } from "../core/dom.js";
+import { h } from "../core/dom.js";
 
 /**
- * A link for each view that has a label. They carry the rest of the state along.
+ * A link and a number key for each view that has a label.
  * @param {import("../app.js").App} app
  * @param {import("../views/index.js").ViewEntry[]} views
  */
 export function tabs(app, views) {
   const labelled = views.filter(({ label }) => label);
-  if (labelled.length < 2) return null;
-  const element = h("nav", { class: "tabs", "aria-label": "Views" });
-  const links = labelled.map(({ label }) => h("a", {}, label));
+  const links = labelled.map(({ id, label }, index) => {
+    const key = String(index + 1);
+    const run = () => {
+      app.store.set(app.switchTo(id));
+      app.focusView();
+    };
+    app.shortcuts.push({ keys: [key], label: `Go to ${label}`, run });
+    return h("a", { title: `${label} (${key})` }, label);
+  });
   const update = () => {
     labelled.forEach(({ id }, index) => {
-      links[index].href = app.store.link({ view: id, at: null });
+      links[index].href = app.store.link(app.switchTo(id));
       links[index].ariaCurrent = id === app.viewId ? "page" : null;
     });
   };
   app.store.subscribe(update);
   update();
-  return fill(element, links);
+  return h("nav", { class: "tabs", "aria-label": "Views" }, links);
 }

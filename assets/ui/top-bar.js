@@ -5,20 +5,21 @@ import { toggleTheme } from "../core/theme.js";
 /** @typedef {import("../core/dom.js").Child} Child */
 
 /**
- * @param {Child[]} [left] After the title.
- * @param {Child[]} [right] Before the theme button.
+ * One row on a laptop. On a narrow screen, the tabs and the tools take a second.
+ * @param {object} [parts]
+ * @param {import("../model/data.js").About} [parts.about]
+ * @param {Child} [parts.tabs]
+ * @param {Child[]} [parts.context] What the report covers, and the search.
+ * @param {Child[]} [parts.tools] Before the theme button.
  */
-export function topBar(left = [], right = []) {
+export function topBar({ about, tabs, context = [], tools = [] } = {}) {
   return h(
     "header",
     { class: "top-bar" },
-    h("h1", {}, icon("logo"), "Table lineage"),
-    left,
-    h("div", { class: "top-bar-tools" }, right, iconButton("theme", "Switch theme", toggleTheme, "T")),
+    h("h1", {}, icon("logo"), h("span", {}, "Table lineage")),
+    about?.sample && h("span", { class: "badge", title: "A made-up retail warehouse" }, "Sample data"),
+    tabs,
+    h("div", { class: "top-bar-context" }, context),
+    h("div", { class: "top-bar-tools" }, tools, iconButton("theme", "Switch theme", toggleTheme, "T")),
   );
-}
-
-/** @param {import("../model/data.js").About} about */
-export function sampleBadge({ sample }) {
-  return sample && h("span", { class: "badge", title: "A made-up retail warehouse" }, "Sample data");
 }

@@ -1,83 +1,154 @@
 import { h } from "../core/dom.js";
-import { plural } from "../core/format.js";
-import { visibleBox } from "../stage/camera.js";
-import { runLayout } from "../stage/run-layout.js";
-import { CARD_LAYOUT, cardsIn, createScene } from "../stage/scene.js";
+import { formatCount, plural } from "../core/format.js";
+import { colouring } from "../model/colouring.js";
+import { FILTER_KEYS, NO_FILTERS, tableFilter } from "../model/filter.js";
+import { fitted, visibleBox } from "../stage/camera.js";
+import { cardsIn, createScene } from "../stage/scene.js";
 import { Stage } from "../stage/stage.js";
+import { describeFilters } from "../ui/filter-menu.js";
+import { notice } from "../ui/notice.js";
 import { statusBar, tableLegend } from "../ui/status-bar.js";
 import { tableTooltip } from "../ui/table-facts.js";
 import { cameraFromLink, cameraToLink } from "./camera-link.js";
+import { placeTables, SMALL_GRAPH } from "./map-layout.js";
 import { lineageHighlight, tableCard } from "./table-scene.js";
 
+/** @typedef {import("./map-layout.js").Placed} Placed */
+
+/** Down to this scale a card still has room for most names, though not for its second line. */
+const NAMES_SCALE = 0.5;
+
 /**
- * Every table and edge at once.
+ * Every table and edge at once, or all that pass the filters.
  * @param {import("../app.js").App} app
  * @returns {import("./index.js").View}
  */
 export function mapView(app) {
   const { model, store } = app;
-  const { graph } = model;
   const stage = new Stage({
-    label: `Lineage graph of ${plural(graph.count, "table")}. Press / to find a table and list its lineage.`,
-    onTap: (card) => app.select(card, { at: cameraToLink(stage.camera) }),
+    label: `Lineage graph of ${plural(model.graph.count, "table")}. Press / to find a table and list its lineage.`,
+    onTap: (card) => app.select(placed?.tables[card] ?? -1, { at: cameraToLink(stage.camera) }),
     onMoved: (camera) => store.set({ at: cameraToLink(camera) }, { replace: true }),
   });
-  stage.wait(`Laying out ${plural(graph.count, "table")}…`);
   const element = h("div", { class: "view" }, stage.element);
-  const shown = runLayout(graph, CARD_LAYOUT).then((layout) => {
-    // The layout has measured the graph, which spares the model doing so.
-    const { layerCount, componentCount } = model.once("shape", () => layout);
-    /** @type {[number, string][]} */
-    const counts = [
-      [graph.count, "table"],
-      [graph.from.length, "edge"],
-      [layerCount, "layer"],
-      [componentCount, "subgraph"],
-    ];
-    element.append(statusBar(counts, tableLegend(model)));
+  /** @type {Placed | null} */
+  let placed = null;
+  /** @type {{filters: string, cardOf: Int32Array | null, done: Promise<Placed | null>} | null} */
+  let request = null;
+  /** @type {import("../model/colouring.js").Colouring | null} */
+  let colours = null;
+  /** @type {HTMLElement | null} */
+  let footer = null;
+
+  /** Starts a layout if the filters changed, or if they hide the selected table, which always shows. */
+  function requestLayout() {
+    const filters = JSON.stringify(FILTER_KEYS.map((key) => store.get(key)));
+    const table = app.selected;
+    if (request?.filters === filters && request.cardOf?.[table] !== -1) return request;
+    const keep = tableFilter(app)?.slice() ?? null;
+    if (keep && table >= 0) keep[table] = 1;
+    const { count, cardOf, done } = placeTables(model, keep);
+    stage.wait(`Laying out ${plural(count, "table")}…`);
+    request = { filters, cardOf, done };
+    return request;
+  }
+
+  /** @param {Placed | null} next */
+  function buildScene(next) {
+    const chosen = colouring(app);
+    [placed, colours] = [next, chosen];
+    footer?.remove();
+    footer = next ? mapStatus(app, next) : nothingPasses(app);
+    stage.element.hidden = !next;
+    element.append(footer);
+    if (!next) return null;
+    const { tables, sizes, graph, layout, edgeMarks } = next;
     return createScene({
-      ...CARD_LAYOUT,
+      ...sizes,
       graph,
       layout,
-      levels: model.costLevels,
-      edgeMarks: model.twoWay,
-      card: (table) => tableCard(model, table),
-      tooltip: (table) => tableTooltip(model, table),
+      edgeMarks,
+      levels: new Uint8Array(tables.length).map((_, card) => chosen.levels[tables[card]]),
+      card: (card) => tableCard(model, tables[card], chosen),
+      tooltip: (card) => tableTooltip(model, tables[card]),
     });
-  });
+  }
 
   /** @param {Set<string> | null} changed */
   async function update(changed) {
-    const scene = await shown;
+    const mine = requestLayout();
+    const next = await mine.done;
+    if (mine !== request || !element.isConnected) return;
+    const fresh = !changed || next !== placed || !footer;
+    const rebuilt = fresh || colours !== colouring(app);
+    const scene = rebuilt ? buildScene(next) : stage.scene;
+    if (!next || !scene) return;
     const table = app.selected;
-    const selecting = !changed || changed.has("table");
-    if (selecting) stage.setScene(scene, table < 0 ? null : lineageHighlight(model, table, graph));
+    const card = next.tables.indexOf(table);
+    const selecting = fresh || changed.has("table");
+    if (selecting || rebuilt) {
+      stage.setScene(scene, card < 0 ? null : lineageHighlight(model, table, next.graph, next.tables));
+    } else stage.wait("");
 
     const link = store.get("at");
-    const linked = cameraFromLink(link, stage.camera);
+    // A camera that stayed in the URL while the filters changed belongs to the layout before.
+    const outdated = fresh && changed && !changed.has("at");
+    const linked = outdated ? null : cameraFromLink(link, stage.camera);
     // A link may come from an earlier build of the report, whose layout was different.
-    if (linked && (changed || cardsIn(scene, visibleBox(linked), 1).length)) {
-      if (link !== cameraToLink(stage.camera)) stage.moveTo(linked, changed !== null);
-      if (selecting && table >= 0) stage.keepInView(table, changed !== null);
-    } else if (changed && table >= 0) stage.goTo(table);
-    else if (selecting || changed?.has("at"))
-      stage.open(table < 0 ? landmark(model) : table, changed !== null);
+    if (linked && (!fresh || cardsIn(scene, visibleBox(linked), 1).length)) {
+      if (link !== cameraToLink(stage.camera)) stage.moveTo(linked, !fresh);
+      if (selecting && card >= 0) stage.keepInView(card, !fresh);
+    } else if (!fresh && selecting && card >= 0) stage.goTo(card);
+    else if (selecting || changed.has("at")) {
+      const whole = fitted(stage.camera, scene.layout);
+      const showsWhole = next.tables.length > SMALL_GRAPH || whole.scale >= NAMES_SCALE;
+      if (card < 0 && showsWhole) stage.moveTo(whole, !fresh);
+      else stage.open(card < 0 ? landmark(model, next.tables) : card, !fresh);
+      if (outdated) store.set({ at: link && cameraToLink(stage.camera) }, { replace: true });
+    }
   }
 
   return { element, stage, update };
 }
 
 /**
- * Where a large graph opens: on its dearest table that has lineage, or else on the best connected.
- * @param {import("../model/model.js").Model} model
+ * @param {import("../app.js").App} app
+ * @param {Placed} placed
  */
-function landmark(model) {
+function mapStatus(app, { graph, layout }) {
+  /** @type {[number, string][]} */
+  const counts = [
+    [graph.count, "table"],
+    [graph.from.length, "edge"],
+    [layout.layerCount, "layer"],
+    [layout.componentCount, "subgraph"],
+  ];
+  const bar = statusBar(counts, tableLegend(app.model, colouring(app)));
+  if (describeFilters(app))
+    bar.querySelector(".counts b")?.after(` of ${formatCount(app.model.graph.count)}`);
+  return bar;
+}
+
+/** @param {import("../app.js").App} app */
+function nothingPasses(app) {
+  const onclick = () => app.store.set(NO_FILTERS);
+  const clear = h("button", { class: "filter-clear", type: "button", onclick }, "Show all tables");
+  return notice("No table passes the filters", `${describeFilters(app)}.`, clear);
+}
+
+/**
+ * Where a small graph opens when the screen cannot show all of it: on its dearest table that has lineage, or
+ * else on the best connected.
+ * @param {import("../model/model.js").Model} model
+ * @param {Int32Array} tables
+ */
+function landmark(model, tables) {
   let [best, bestCost, bestDegree] = [0, -1, 0];
-  for (let table = 0; table < model.graph.count; table++) {
+  tables.forEach((table, card) => {
     const degree = model.degree(table, "upstream") + model.degree(table, "downstream");
-    const cost = degree ? (model.figure("dml_cru", table) ?? 0) : -1;
+    const cost = degree ? (model.figure("own_cost", table) ?? 0) : -1;
     if (cost > bestCost || (cost === bestCost && degree > bestDegree))
-      [best, bestCost, bestDegree] = [table, cost, degree];
-  }
+      [best, bestCost, bestDegree] = [card, cost, degree];
+  });
   return best;
 }

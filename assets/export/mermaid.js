@@ -1,0 +1,101 @@
+import { buildAdjacency } from "../layout/adjacency.js";
+import { centreOf } from "../stage/camera.js";
+import { BOTH, DOWNSTREAM, SELECTED, UPSTREAM } from "../stage/scene.js";
+
+/** @typedef {import("./svg.js").Shown} Shown */
+
+// Mermaid's defaults for `maxEdges` and `maxTextSize`, past which it draws nothing. The rest is for styles.
+const MOST_EDGES = 500;
+const MOST_CHARACTERS = 50_000 - 1000;
+
+/** @type {Record<number, [string, string]>} */
+const CLASSES = {
+  [UPSTREAM]: ["upstream", "fill:#ffeddb,stroke:#d9640a"],
+  [DOWNSTREAM]: ["downstream", "fill:#daf5fa,stroke:#0891b2"],
+  [BOTH]: ["cycle", "fill:#ffeddb,stroke:#0891b2"],
+  [SELECTED]: ["selected", "fill:#ffffff,stroke:#191d27,stroke-width:2px"],
+};
+
+/**
+ * A flowchart of the scene, or of as much around the selection or the middle of the view as Mermaid will draw.
+ * @param {Shown} shown
+ * @returns {{text: string, cards: number}}
+ */
+export function toMermaid(shown) {
+  const { scene, highlight } = shown;
+  const { count, from, to } = scene.graph;
+  const sides = [buildAdjacency(count, to, from), buildAdjacency(count, from, to)];
+  /** @type {(card: number) => Int32Array[]} */
+  const neighbours = (card) => sides.map(({ start, items }) => items.subarray(start[card], start[card + 1]));
+  /** @type {Map<number, string>} */
+  const ids = new Map();
+  /** @type {string[][]} */
+  const [nodes, edges] = [[], []];
+  const tones = new Set();
+  let size = 0;
+  for (const card of nearestFirst(shown, neighbours)) {
+    const id = `n${ids.size}`;
+    const { title, subtitle, figure } = scene.card(card);
+    const label = [title, subtitle, figure].flatMap((line) => (line ? [literal(line)] : [])).join("<br>");
+    const tone = highlight?.cards[card];
+    const node = `  ${id}["${label || " "}"]${tone ? `:::${CLASSES[tone][0]}` : ""}`;
+    const [sources, targets] = neighbours(card).map((side) => [...side].filter((other) => ids.has(other)));
+    const links = [
+      ...sources.map((source) => `  ${ids.get(source)} --> ${id}`),
+      ...targets.map((target) => `  ${id} --> ${ids.get(target)}`),
+    ];
+    size += [node, ...links].join("\n").length + 1;
+    if (size > MOST_CHARACTERS || edges.length + links.length > MOST_EDGES) break;
+    ids.set(card, id);
+    nodes.push(node);
+    edges.push(...links);
+    if (tone) tones.add(tone);
+  }
+  const styles = [...tones].map((tone) => `  classDef ${CLASSES[tone].join(" ")},color:#191d27`);
+  const note =
+    ids.size < count ? [`  %% ${ids.size} of ${count} cards, to stay within Mermaid's limits`] : [];
+  return { text: ["flowchart LR", ...note, ...nodes, ...edges, ...styles, ""].join("\n"), cards: ids.size };
+}
+
+/**
+ * Every card, spreading along edges from the selection or the middle of the view. Lit cards come first.
+ * @param {Shown} shown
+ * @param {(card: number) => Int32Array[]} neighbours
+ */
+function* nearestFirst({ scene: { layout }, highlight, camera }, neighbours) {
+  const [x, y] = centreOf(camera);
+  const distance = layout.x.map((left, card) =>
+    highlight?.cards[card] === SELECTED ? -1 : Math.hypot(left - x, layout.y[card] - y),
+  );
+  const seeds = Array.from(distance.keys()).sort((a, b) => distance[a] - distance[b]);
+  const seen = new Uint8Array(seeds.length);
+  for (const litOnly of highlight ? [true, false] : [false]) {
+    /** @type {(card: number) => boolean} */
+    const claim = (card) => {
+      if (seen[card] || (litOnly && !highlight?.cards[card])) return false;
+      seen[card] = 1;
+      return true;
+    };
+    for (const seed of seeds) {
+      const queue = claim(seed) ? [seed] : [];
+      for (const card of queue) {
+        yield card;
+        for (const side of neighbours(card)) for (const next of side) if (claim(next)) queue.push(next);
+      }
+    }
+  }
+}
+
+/**
+ * Writes as an entity code whatever Mermaid, Markdown or HTML could read as syntax. That spares letters,
+ * digits and a separator between them, except where it would make a link or a `direction` statement.
+ * @param {string} text
+ */
+function literal(text) {
+  return text.replace(/[^\p{L}\p{N}]/gu, (character, at) => {
+    const before = text.slice(0, at);
+    const between = /[\p{L}\p{N}]$/u.test(before) && /^[\p{L}\p{N}]/u.test(text.slice(at + 1));
+    const plain = between && "_.,-/ ".includes(character) && !/(www|direction)$/i.test(before);
+    return plain ? character : `#${character.codePointAt(0)};`;
+  });
+}

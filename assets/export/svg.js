@@ -1,0 +1,205 @@
+import { svg } from "../core/dom.js";
+import { iconPath } from "../core/icons.js";
+import { token } from "../core/theme.js";
+import { traceEdge } from "../paint/route.js";
+import { fitText } from "../paint/text.js";
+import { BLOCK_TOKENS, blockOf, TONE_TOKENS } from "../paint/tones.js";
+import { visibleBox } from "../stage/camera.js";
+import { BOTH, cardsIn, DOWNSTREAM, edgeTouches, PLAIN, SELECTED, TWO_WAY } from "../stage/scene.js";
+import { pngDensity } from "./png.js";
+
+/** @typedef {import("../stage/scene.js").Scene} Scene */
+/** @typedef {import("../stage/scene.js").Highlight} Highlight */
+/** @typedef {import("../stage/scene.js").Box} Box */
+/** @typedef {{scene: Scene, highlight: Highlight | null, camera: import("../stage/camera.js").Camera}} Shown */
+
+/**
+ * @typedef {object} Picture
+ * @property {Blob} file
+ * @property {number} width
+ * @property {number} height
+ * @property {number} cards How many it holds.
+ * @property {boolean} named False when the cards are only blocks of colour.
+ */
+
+const MOST_NAMED_CARDS = 2000;
+const MOST_EDGES = 20_000;
+const LEAST_READABLE_DENSITY = 0.6;
+const BLOCKS_SIZE = 2000;
+const MARGIN = 32;
+const CAPTION_HEIGHT = 32;
+const LEAST_WIDTH = 560;
+const ARROW_HEAD = "m-5-3l5 3l-5 3";
+const UNMOVED = { scale: 1, left: 0, top: 0 };
+
+/**
+ * Draws the whole scene if a picture of it can be read, and otherwise the part in view.
+ * @param {Shown} shown
+ * @param {string} caption
+ * @returns {Picture}
+ */
+export function drawPicture({ scene, highlight, camera }, caption) {
+  const whole = { left: 0, top: 0, right: scene.layout.width, bottom: scene.layout.height };
+  const box = readable(whole, scene.graph.count) ? whole : overlap(whole, visibleBox(camera));
+  const cards = cardsIn(scene, box);
+  const named = readable(box, cards.length);
+  const [across, down] = [box.right - box.left, box.bottom - box.top];
+  const scale = named ? 1 : BLOCKS_SIZE / Math.max(across, down);
+  const width = Math.max(Math.ceil(across * scale) + 2 * MARGIN, LEAST_WIDTH);
+  const height = Math.ceil(down * scale) + 2 * MARGIN + CAPTION_HEIGHT;
+  const transform = `translate(${MARGIN} ${MARGIN}) scale(${scale}) translate(${-box.left} ${-box.top})`;
+  const root = svg(
+    "svg",
+    { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": token("font") },
+    svg("title", {}, xmlText(caption)),
+    svg("rect", { width, height, fill: token("canvas") }),
+    svg(
+      "g",
+      { transform },
+      svg("g", { fill: "none" }, drawEdges(scene, highlight, box, cards, named)),
+      named
+        ? cards.map((card) => drawCard(scene, highlight, card))
+        : drawBlocks(scene, highlight, cards, scale),
+    ),
+    svg("rect", { y: height - CAPTION_HEIGHT, width, height: CAPTION_HEIGHT, fill: token("surface") }),
+    drawText(caption, MARGIN, height - 12, width - 2 * MARGIN).element,
+  );
+  const file = new Blob([new XMLSerializer().serializeToString(root)], { type: "image/svg+xml" });
+  return { file, width, height, cards: cards.length, named };
+}
+
+/** @type {(box: Box, cards: number) => boolean} */
+const readable = ({ left, top, right, bottom }, cards) =>
+  cards <= MOST_NAMED_CARDS && pngDensity(right - left, bottom - top) >= LEAST_READABLE_DENSITY;
+
+/**
+ * The part of the scene in view, or all of it when none is.
+ * @param {Box} whole
+ * @param {Box} view
+ */
+function overlap(whole, view) {
+  const [left, top] = [Math.max(whole.left, view.left), Math.max(whole.top, view.top)];
+  const [right, bottom] = [Math.min(whole.right, view.right), Math.min(whole.bottom, view.bottom)];
+  return left < right && top < bottom ? { left, top, right, bottom } : whole;
+}
+
+/**
+ * XML cannot hold control characters, even escaped.
+ * @param {string} text
+ */
+const xmlText = (text) => text.replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, "\uFFFD");
+
+/**
+ * @param {string} text
+ * @param {number} x
+ * @param {number} y Its baseline.
+ * @param {number} room
+ */
+function drawText(text, x, y, room, { size = 11, weight = 400, colour = "muted", anchor = "start" } = {}) {
+  const line = fitText(xmlText(text), room / size, weight);
+  const style = { "font-size": size, "font-weight": weight, "text-anchor": anchor, fill: token(colour) };
+  return { element: svg("text", { x, y, ...style }, line.text), width: line.width * size };
+}
+
+/**
+ * The tokens of a card's fill and border.
+ * @param {number} level
+ * @param {number | undefined} tone
+ */
+function cardColours(level, tone) {
+  if (tone === undefined) return [`cost-fill-${level}`, level > 2 ? "cost-2" : "line-strong"];
+  if (tone === PLAIN) return ["canvas", "line"];
+  if (tone === SELECTED) return ["surface", "text"];
+  return [`${TONE_TOKENS[tone]}-fill`, TONE_TOKENS[tone === BOTH ? DOWNSTREAM : tone]];
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Highlight | null} highlight
+ * @param {number} card
+ */
+function drawCard(scene, highlight, card) {
+  const { title, subtitle = "", figure = "", icon } = scene.card(card);
+  const [width, height, level] = [scene.cardWidth, scene.heights[card], scene.levels[card]];
+  const tone = highlight?.cards[card];
+  const [fill, stroke] = cardColours(level, tone).map(token);
+  const colour = tone === PLAIN ? "muted" : "text";
+  const middle = Math.min(scene.cardHeight, height) / 2;
+  const [upper, lower] = [subtitle || figure ? middle - 4 : middle + 4, middle + 13];
+  const amount = drawText(figure, width - 8, lower, width - 20, { colour, anchor: "end" });
+  const start = icon ? 27 : 11;
+  return svg(
+    "g",
+    { transform: `translate(${scene.layout.x[card]} ${scene.layout.y[card]})` },
+    svg("title", {}, xmlText([title, subtitle, figure].filter(Boolean).join(" · "))),
+    svg("rect", { width, height, rx: 6, fill, stroke, "stroke-width": tone === SELECTED ? 2 : 1 }),
+    level > 0 && !highlight && svg("rect", { width: 4, height, rx: 2, fill: token(`cost-${level}`) }),
+    drawText(title, 11, upper, width - 19, { size: 12.5, weight: 500, colour }).element,
+    icon &&
+      svg("path", {
+        d: iconPath(icon),
+        transform: `translate(10 ${lower - 10.5}) scale(0.8)`,
+        fill: "none",
+        stroke: token("muted"),
+      }),
+    subtitle && drawText(subtitle, start, lower, width - start - 13 - amount.width).element,
+    figure && amount.element,
+  );
+}
+
+/**
+ * One path for each colour, the most telling on top.
+ * @param {Scene} scene
+ * @param {Highlight | null} highlight
+ * @param {number[]} cards
+ * @param {number} scale
+ */
+function drawBlocks({ layout, levels, cardWidth, heights }, highlight, cards, scale) {
+  const paths = BLOCK_TOKENS.map(() => "");
+  const width = Math.ceil(Math.max(cardWidth, 1 / scale));
+  for (const card of cards) {
+    const corner = `${Math.round(layout.x[card])} ${Math.round(layout.y[card])}`;
+    const height = Math.ceil(Math.max(heights[card], 1 / scale));
+    paths[blockOf(levels, highlight, card)] += `M${corner}h${width}v${height}h-${width}z`;
+  }
+  return paths.map((d, block) => d && svg("path", { d, fill: token(BLOCK_TOKENS[block]) }));
+}
+
+/**
+ * The edges with an end in the picture, lit ones on top. Past MOST_EDGES, an even sample of each sort.
+ * @param {Scene} scene
+ * @param {Highlight | null} highlight
+ * @param {Box} box
+ * @param {number[]} cards
+ * @param {boolean} named
+ */
+function drawEdges(scene, highlight, box, cards, named) {
+  const { from, to } = scene.graph;
+  const inPicture = new Set(cards);
+  /** @type {number[][]} */
+  const [plain, lit] = [[], []];
+  for (let edge = 0; edge < from.length; edge++) {
+    if (!edgeTouches(scene.edgeBoxes, edge, box)) continue;
+    if (inPicture.has(from[edge]) || inPicture.has(to[edge]))
+      (highlight?.edges[edge] ? lit : plain).push(edge);
+  }
+  const edges = [plain, lit].flatMap((group) => {
+    const stride = Math.ceil(group.length / MOST_EDGES);
+    return group.filter((_, at) => at % stride === 0);
+  });
+  return edges.map((edge) => {
+    const tone = highlight?.edges[edge] ?? PLAIN;
+    let d = "";
+    traceEdge(scene, edge, UNMOVED, (x0, y0, x1, y1, reach) => {
+      d ||= `M${Math.round(x0)} ${Math.round(y0)}`;
+      d += `C${[x0 + reach, y0, x1 - reach, y1, x1, y1].map(Math.round).join(" ")}`;
+    });
+    return svg("path", {
+      d: named ? d + ARROW_HEAD : d,
+      stroke: token(!tone && scene.edgeMarks[edge] & TWO_WAY ? "two-way" : TONE_TOKENS[tone]),
+      "stroke-width": scene.edgeWidths?.[edge] ?? (tone && named ? 1.5 : 1),
+      "stroke-opacity": (named ? 1 : 0.12) * (tone ? 1 : highlight ? 0.25 : 0.7),
+      "vector-effect": !named && "non-scaling-stroke",
+    });
+  });
+}

@@ -1,0 +1,60 @@
+import { runLayout } from "../stage/run-layout.js";
+import { CARD_LAYOUT } from "../stage/scene.js";
+
+/** @typedef {import("../model/model.js").Model} Model */
+/** @typedef {Awaited<ReturnType<typeof place>>} Placed */
+
+/** A graph of up to this many tables is meant to be read whole. */
+export const SMALL_GRAPH = 100;
+
+// What a laptop shows at a readable scale. The real screen is not asked, so that a link fits every screen.
+const LAPTOP = { width: 1700, height: 900 };
+const TIGHT_LAYOUT = { ...CARD_LAYOUT, cardWidth: 172, columnGap: 34, rowGap: 8, aspect: 1.9 };
+
+/**
+ * Lays out some tables and the edges among them. `done` gives null when there are none.
+ * @param {Model} model
+ * @param {Uint8Array | null} keep 1 for each table to place. Null places all, once.
+ */
+export function placeTables(model, keep) {
+  const { count, from, to } = model.graph;
+  const all = new Int32Array(count).map((_, table) => table);
+  if (!keep) {
+    const done = model.once("map", async () => {
+      const placed = await place(all, model.graph, () => model.twoWay);
+      // The layout has measured the graph, which spares the model doing so.
+      model.once("shape", () => placed.layout);
+      return placed;
+    });
+    return { count, cardOf: null, done };
+  }
+  const tables = all.filter((table) => keep[table]);
+  const cardOf = new Int32Array(count).fill(-1);
+  for (let card = 0; card < tables.length; card++) cardOf[tables[card]] = card;
+  const edges = from.map((_, edge) => edge).filter((edge) => keep[from[edge]] && keep[to[edge]]);
+  const graph = {
+    count: tables.length,
+    from: edges.map((edge) => cardOf[from[edge]]),
+    to: edges.map((edge) => cardOf[to[edge]]),
+  };
+  const marks = () => Uint8Array.from(edges, (edge) => model.twoWay[edge]);
+  return {
+    count: graph.count,
+    cardOf,
+    done: graph.count ? place(tables, graph, marks) : Promise.resolve(null),
+  };
+}
+
+/**
+ * A small graph that a laptop could not show whole is packed tighter.
+ * @param {Int32Array} tables The table on each card.
+ * @param {{count: number, from: Int32Array, to: Int32Array}} graph
+ * @param {() => Uint8Array} edgeMarks Asked while a worker is busy with the layout.
+ */
+async function place(tables, graph, edgeMarks) {
+  const running = runLayout(graph, CARD_LAYOUT);
+  const placed = { tables, graph, edgeMarks: edgeMarks(), sizes: CARD_LAYOUT, layout: await running };
+  const { width, height } = placed.layout;
+  if (graph.count > SMALL_GRAPH || (width <= LAPTOP.width && height <= LAPTOP.height)) return placed;
+  return { ...placed, sizes: TIGHT_LAYOUT, layout: await runLayout(graph, TIGHT_LAYOUT) };
+}

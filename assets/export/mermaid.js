@@ -26,7 +26,8 @@ export function toMermaid(shown) {
   const { count, from, to } = scene.graph;
   const sides = [buildAdjacency(count, to, from), buildAdjacency(count, from, to)];
   /** @type {(card: number) => Int32Array[]} */
-  const neighbours = (card) => sides.map(({ start, items }) => items.subarray(start[card], start[card + 1]));
+  const neighbours = (card) =>
+    sides.map(({ start, target }) => target.subarray(start[card], start[card + 1]));
   /** @type {Map<number, string>} */
   const ids = new Map();
   /** @type {string[][]} */

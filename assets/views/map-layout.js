@@ -15,8 +15,9 @@ const TIGHT_LAYOUT = { ...CARD_LAYOUT, cardWidth: 172, columnGap: 34, rowGap: 8,
  * Lays out some tables and the edges among them. `done` gives null when there are none.
  * @param {Model} model
  * @param {Uint8Array | null} keep 1 for each table to place. Null places all, once.
+ * @param {AbortSignal} signal Stops the layout of a part, which then gives null too.
  */
-export function placeTables(model, keep) {
+export function placeTables(model, keep, signal) {
   const { count, from, to } = model.graph;
   const all = new Int32Array(count).map((_, table) => table);
   if (!keep) {
@@ -37,11 +38,13 @@ export function placeTables(model, keep) {
     from: edges.map((edge) => cardOf[from[edge]]),
     to: edges.map((edge) => cardOf[to[edge]]),
   };
+  /** @param {unknown} error */
+  const unlessStopped = (error) => (signal.aborted ? null : Promise.reject(error));
   const marks = () => Uint8Array.from(edges, (edge) => model.twoWay[edge]);
   return {
     count: graph.count,
     cardOf,
-    done: graph.count ? place(tables, graph, marks) : Promise.resolve(null),
+    done: graph.count ? place(tables, graph, marks, signal).catch(unlessStopped) : Promise.resolve(null),
   };
 }
 
@@ -50,9 +53,10 @@ export function placeTables(model, keep) {
  * @param {Int32Array} tables The table on each card.
  * @param {{count: number, from: Int32Array, to: Int32Array}} graph
  * @param {() => Uint8Array} edgeMarks Asked while a worker is busy with the layout.
+ * @param {AbortSignal} [signal]
  */
-async function place(tables, graph, edgeMarks) {
-  const running = runLayout(graph, CARD_LAYOUT);
+async function place(tables, graph, edgeMarks, signal) {
+  const running = runLayout(graph, CARD_LAYOUT, signal);
   const placed = { tables, graph, edgeMarks: edgeMarks(), sizes: CARD_LAYOUT, layout: await running };
   const { width, height } = placed.layout;
   if (graph.count > SMALL_GRAPH || (width <= LAPTOP.width && height <= LAPTOP.height)) return placed;

@@ -39,6 +39,7 @@ export function mapView(app) {
   let colours = null;
   /** @type {HTMLElement | null} */
   let footer = null;
+  let layingOut = new AbortController();
 
   /** Starts a layout if the filters changed, or if they hide the selected table, which always shows. */
   function requestLayout() {
@@ -47,7 +48,9 @@ export function mapView(app) {
     if (request?.filters === filters && request.cardOf?.[table] !== -1) return request;
     const keep = tableFilter(app)?.slice() ?? null;
     if (keep && table >= 0) keep[table] = 1;
-    const { count, cardOf, done } = placeTables(model, keep);
+    layingOut.abort();
+    layingOut = new AbortController();
+    const { count, cardOf, done } = placeTables(model, keep, layingOut.signal);
     stage.wait(`Laying out ${plural(count, "table")}…`);
     request = { filters, cardOf, done };
     return request;

@@ -7,6 +7,8 @@ import { twoWayEdges, walk } from "./walk.js";
 
 /** @typedef {"upstream" | "downstream"} Side */
 
+const QUICKLY_MEASURED = 2000;
+
 /** @param {import("./data.js").PageData} data */
 export async function openModel(data) {
   const [graph, figures] = await Promise.all([openPart(data, "graph"), openPart(data, "figures")]);
@@ -65,6 +67,16 @@ export class Model {
    */
   part(name) {
     return this.once(`part ${name}`, () => openPart(this.#data, name));
+  }
+
+  /** @param {string} name */
+  hasPart(name) {
+    return Boolean(this.#data.parts[name]);
+  }
+
+  /** The shape, unless measuring it now would hold up a click. */
+  get shapeIfCheap() {
+    return this.#derived.has("shape") || this.graph.count <= QUICKLY_MEASURED ? this.shape : null;
   }
 
   /** Each table's layer and subgraph, and how many there are. */

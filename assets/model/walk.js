@@ -11,15 +11,17 @@
 /**
  * @param {Adjacency} adjacency
  * @param {number} origin
+ * @param {number} [end] A table that is reached but not passed through.
  * @returns {Reach}
  */
-export function walk({ start, target }, origin) {
+export function walk({ start, target }, origin, end = -1) {
   const distance = new Int32Array(start.length - 1);
   const queue = new Int32Array(distance.length);
   queue[0] = origin;
   let length = 1;
   for (let head = 0; head < length; head++) {
     const table = queue[head];
+    if (table === end) continue;
     for (let at = start[table]; at < start[table + 1]; at++) {
       const next = target[at];
       if (distance[next] || next === origin) continue;
@@ -28,6 +30,14 @@ export function walk({ start, target }, origin) {
     }
   }
   return { origin, tables: queue.subarray(1, length), distance, direct: start[origin + 1] - start[origin] };
+}
+
+/**
+ * @param {Adjacency} adjacency
+ * @param {number} table
+ */
+export function neighbours({ start, target }, table) {
+  return target.subarray(start[table], start[table + 1]);
 }
 
 /**

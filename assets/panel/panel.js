@@ -2,6 +2,7 @@ import { fill, h } from "../core/dom.js";
 import { splitName } from "../core/format.js";
 import { icon, iconButton } from "../core/icons.js";
 import { kindAndLayer } from "../ui/table-facts.js";
+import { tableActions } from "../views/lineage/actions.js";
 import { SECTIONS } from "./sections.js";
 
 /**
@@ -23,7 +24,8 @@ export function detailsPanel(app) {
         ? ["This report has no table of that name."]
         : [icon(model.kindOf(table)), kindAndLayer(model, table)];
     const close = iconButton("close", "Clear the selection", () => app.select(-1), "Esc");
-    const header = h("header", {}, h("div", {}, title, h("p", { class: "panel-kind" }, kind)), close);
+    const heading = h("div", {}, title, h("p", { class: "panel-kind" }, kind));
+    const header = h("header", {}, heading, close, table >= 0 && tableActions(app, table));
     return [header, ...(table < 0 ? [] : SECTIONS.map((section) => section(app, table)))];
   }
 

@@ -1,16 +1,69 @@
 import { h } from "../core/dom.js";
-import { formatCount, plural } from "../core/format.js";
+import { formatCompact, formatCount, plural } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { figureUnit } from "../model/figures.js";
+import { largestFew } from "../model/largest-first.js";
 import { figureList } from "../ui/table-facts.js";
 import { tableRow } from "../ui/table-row.js";
 import { VirtualList } from "../ui/virtual-list.js";
+import { activityList, dailyCost } from "./activity.js";
 
 /** @typedef {(app: import("../app.js").App, table: number) => HTMLElement | null} Section */
 
+const HEADLINE = ["own_cost", "cumulative_cost", "saving"];
+const DETAIL = ["dml_cru", "query_cru", "dml_job_cnt", "query_job_cnt"];
+const DEAREST = 3;
+const ROW_HEIGHT = 24;
+
 /** @type {Section} */
-const figuresSection = ({ model }, table) => {
-  const figures = figureList(model, table);
-  return figures && h("section", {}, figures);
+const costSection = ({ model }, table) => {
+  const headline = figureList(model, table, HEADLINE);
+  const detail = figureList(model, table, DETAIL);
+  headline?.classList.add("headline");
+  detail?.classList.add("paired");
+  return h(
+    "section",
+    { class: "panel-cost" },
+    headline ?? h("p", { class: "muted" }, "This report's sources give no cost for it."),
+    model.figure("unread", table) === 1 && unreadNote(model.about),
+    dailyCost(model, table),
+    detail,
+    activityList(model, table),
+  );
+};
+
+/** @param {import("../model/data.js").About} about */
+function unreadNote({ window }) {
+  const days = Number(window?.days?.toFixed(1));
+  const span = days > 1 ? `these ${days} days` : days === 1 ? "this 1 day" : "this window";
+  const title = "A monthly reader, or one in another workspace, would not show.";
+  return h("p", { class: "panel-unread", title }, `No reads in ${span}, here or downstream`);
+}
+
+/**
+ * The upstream tables that add most to the cumulative cost.
+ * @type {Section}
+ */
+const dearestSection = (app, table) => {
+  const { model } = app;
+  const shares = model.figures.dml_share ?? model.figures.dml_cru;
+  const total = model.figure("cumulative_cost", table);
+  if (!shares || !total) return null;
+  const tables = largestFew(model.reach(table, "upstream").tables, (other) => shares[other] ?? 0, DEAREST);
+  if (!tables.length) return null;
+  const list = new VirtualList({
+    label: "Dearest sources",
+    count: tables.length,
+    rowHeight: ROW_HEIGHT,
+    row(index) {
+      const cost = shares[tables[index]] ?? 0;
+      const percent = Math.round((100 * cost) / total) || "<1";
+      return tableRow(model, tables[index], `${formatCompact(cost)} · ${percent}%`);
+    },
+    onPick: (index) => app.select(tables[index]),
+  });
+  const note = h("span", { class: "muted" }, `${figureUnit("dml_cru", model.about)} · of cumulative`);
+  return h("section", { class: "panel-dearest" }, h("h3", {}, "Dearest upstream ", note), list.element);
 };
 
 /**
@@ -25,6 +78,7 @@ const reachSection = (side, title, none) => (app, table) => {
   const list = new VirtualList({
     label: `${title} tables`,
     count: tables.length,
+    rowHeight: ROW_HEIGHT,
     row(index) {
       const steps = distance[tables[index]];
       return tableRow(app.model, tables[index], steps === 1 ? "direct" : plural(steps, "step"));
@@ -45,7 +99,8 @@ const reachSection = (side, title, none) => (app, table) => {
  * @type {Section[]}
  */
 export const SECTIONS = [
-  figuresSection,
+  costSection,
+  dearestSection,
   reachSection("upstream", "Upstream", "Nothing in this report feeds it."),
   reachSection("downstream", "Downstream", "It feeds nothing in this report."),
 ];

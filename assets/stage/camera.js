@@ -85,12 +85,12 @@ export function including(camera, box) {
  * @param {{width: number, height: number}} size
  * @returns {Camera}
  */
-export function filled(camera, size) {
+export function filled(camera, size, margin = MARGIN) {
   /** @type {(offset: number, extent: number, room: number) => number} */
   const slide = (offset, extent, room) =>
-    extent + 2 * MARGIN <= room
+    extent + 2 * margin <= room
       ? (room - extent) / 2
-      : Math.min(MARGIN, Math.max(offset, room - MARGIN - extent));
+      : Math.min(margin, Math.max(offset, room - margin - extent));
   return {
     ...camera,
     left: slide(camera.left, size.width * camera.scale, camera.width),

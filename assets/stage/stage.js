@@ -27,6 +27,7 @@ import { Tooltip } from "./tooltip.js";
  * @property {(card: number, point: {x: number, y: number}) => void} onTap The card is -1 on the background.
  *   The point is in the scene's units.
  * @property {(camera: Camera) => void} [onMoved] Called once the camera rests after the user moved it.
+ * @property {(scene: Scene, camera: Camera) => void} [onPainted] Lets elements over the canvas keep pace.
  */
 
 export const ZOOM_STEP = 1.5;
@@ -34,6 +35,10 @@ const OPENING_SCALE = 0.9;
 const FLIGHT_MS = 220;
 const REST_MS = 140;
 const HIT_SLOP = 3;
+
+const mayAnimate = () => !matchMedia("(prefers-reduced-motion: reduce)").matches;
+/** @param {number} progress */
+const eased = (progress) => 1 - (1 - progress) ** 3;
 
 /** A canvas that shows any scene, with a camera, hit-testing, a minimap and a tooltip. */
 export class Stage {
@@ -54,6 +59,8 @@ export class Stage {
   #status = h("div", { class: "stage-status", role: "status" });
   /** @type {{start: Camera, time: number} | null} */
   #flight = null;
+  /** @type {{x: Float32Array, y: Float32Array, time: number} | null} */
+  #glide = null;
   #hovered = -1;
   #frameRequest = 0;
   #restTimer = 0;
@@ -107,9 +114,19 @@ export class Stage {
    */
   setScene(scene, highlight = null) {
     this.#hover(-1);
+    if (scene.layout !== this.scene?.layout) this.#glide = null;
     this.scene = scene;
     this.wait("");
     this.setHighlight(highlight);
+  }
+
+  /**
+   * Slides the cards to their places from these, so that the eye can follow a new layout.
+   * @param {Float32Array} x
+   * @param {Float32Array} y
+   */
+  glideFrom(x, y) {
+    if (mayAnimate()) this.#glide = { x, y, time: performance.now() };
   }
 
   /** @param {Highlight | null} highlight */
@@ -160,7 +177,7 @@ export class Stage {
 
   /** @param {Camera} camera */
   moveTo(camera, fly = false) {
-    const flies = fly && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const flies = fly && mayAnimate();
     this.#flight = flies ? { start: this.#shownCamera(), time: performance.now() } : null;
     this.camera = camera;
     this.#steered = false;
@@ -253,7 +270,17 @@ export class Stage {
   #shownCamera() {
     const progress = this.#flight ? (performance.now() - this.#flight.time) / FLIGHT_MS : 1;
     if (!this.#flight || progress >= 1) return this.camera;
-    return between(this.#flight.start, this.camera, 1 - (1 - progress) ** 3);
+    return between(this.#flight.start, this.camera, eased(progress));
+  }
+
+  /** @param {Scene} scene */
+  #shownScene(scene) {
+    const progress = this.#glide ? (performance.now() - this.#glide.time) / FLIGHT_MS : 1;
+    if (!this.#glide || progress >= 1) return scene;
+    const [x, y] = /** @type {const} */ (["x", "y"]).map((axis) =>
+      this.#glide?.[axis].map((start, card) => start + (scene.layout[axis][card] - start) * eased(progress)),
+    );
+    return { ...scene, layout: Object.assign({}, scene.layout, { x, y }) };
   }
 
   #invalidate() {
@@ -279,10 +306,12 @@ export class Stage {
     }
     const camera = this.#shownCamera();
     this.#stale = false;
-    this.#painter.paint(context, { scene, highlight, camera, hovered: this.#hovered });
+    const shown = this.#shownScene(scene);
+    this.#painter.paint(context, { scene: shown, highlight, camera, hovered: this.#hovered });
+    this.#options.onPainted?.(shown, camera);
     this.#minimap.follow(camera);
     clearTimeout(this.#restTimer);
-    if (camera === this.camera) this.#restTimer = setTimeout(() => this.#rest(), REST_MS);
+    if (camera === this.camera && shown === scene) this.#restTimer = setTimeout(() => this.#rest(), REST_MS);
     else this.#invalidate();
   }
 

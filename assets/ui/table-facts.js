@@ -13,22 +13,26 @@ export function kindLabel(kind) {
 }
 
 /**
- * "Table · layer 3 of 8".
+ * "Table · layer 3 of 8", or only the kind until a large graph has been measured.
  * @param {Model} model
  * @param {number} table
  */
 export function kindAndLayer(model, table) {
+  const kind = kindLabel(model.kindOf(table));
+  if (!model.shapeIfCheap) return kind;
   const { layer, layerCount } = model.shape;
-  return `${kindLabel(model.kindOf(table))} · layer ${formatCount(layer[table] + 1)} of ${formatCount(layerCount)}`;
+  return `${kind} · layer ${formatCount(layer[table] + 1)} of ${formatCount(layerCount)}`;
 }
 
 /**
  * The figures that are known for a table, or null when none is.
  * @param {Model} model
  * @param {number} table
+ * @param {string[]} [keys]
  */
-export function figureList(model, table) {
-  const rows = Object.entries(FIGURES).flatMap(([key, { label, isCost, definition }]) => {
+export function figureList(model, table, keys = Object.keys(FIGURES)) {
+  const rows = keys.flatMap((key) => {
+    const { label, isCost, definition } = FIGURES[key];
     const value = model.figure(key, table);
     if (value === null) return [];
     const money = isCost && value > 0 && formatMoney(value, model.about);

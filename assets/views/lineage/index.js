@@ -1,2 +1,10 @@
+import { focusView } from "./focus.js";
+import { impactView } from "./impact.js";
+import { pathsView } from "./paths.js";
+
 /** @type {import("../index.js").ViewEntry[]} */
-export const LINEAGE_VIEWS = [];
+export const LINEAGE_VIEWS = [
+  { id: "focus", label: "Focus", create: focusView },
+  { id: "impact", create: impactView },
+  { id: "paths", create: pathsView },
+];

@@ -1,0 +1,39 @@
+import { h } from "../../core/dom.js";
+
+/** @typedef {import("../../app.js").App} App */
+
+/**
+ * @param {import("../../core/dom.js").Child} label
+ * @param {() => void} onclick
+ * @param {import("../../core/dom.js").Props} [props]
+ */
+export function actionButton(label, onclick, props) {
+  return h("button", { class: "action", type: "button", onclick, ...props }, label);
+}
+
+/**
+ * @param {App} app
+ * @param {number} table
+ */
+export function focusOn(app, table) {
+  app.select(table, { view: "focus", focus: app.model.names[table], more: null });
+}
+
+/**
+ * The three questions to ask of a table.
+ * @param {App} app
+ * @param {number} table
+ */
+export function tableActions(app, table) {
+  const name = app.model.names[table];
+  const paths = { view: "paths", from: name, to: null, routes: null };
+  return h(
+    "div",
+    { class: "table-actions" },
+    actionButton("Focus", () => focusOn(app, table), { title: "Where it comes from, and what it feeds" }),
+    actionButton("Impact", () => app.select(table, { view: "impact", of: name }), {
+      title: "What breaks if it changes",
+    }),
+    actionButton("Path to…", () => app.select(table, paths), { title: "How it reaches another table" }),
+  );
+}

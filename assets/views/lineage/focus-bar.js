@@ -1,0 +1,58 @@
+import { h } from "../../core/dom.js";
+import { splitName } from "../../core/format.js";
+import { icon, iconButton } from "../../core/icons.js";
+import { actionButton, focusOn } from "./actions.js";
+import { SIDES } from "./neighbourhood.js";
+
+/** @typedef {import("../../model/model.js").Side} Side */
+
+/**
+ * The controls over Focus. They are built once, so that they keep the keyboard's focus.
+ * @param {import("../../app.js").App} app
+ * @param {{step: (side: Side, by: number) => void, collapse: () => void}} on
+ */
+export function focusBar(app, on) {
+  const title = h("h2", { class: "clipped" });
+  const steppers = SIDES.map((side) => {
+    const [less, more] = [-1, 1].map((by) => {
+      const label = `${by < 0 ? "Fewer" : "More"} steps ${side}`;
+      const button = iconButton(by < 0 ? "minus" : "plus", label, () => {
+        if (button.ariaDisabled !== "true") on.step(side, by);
+      });
+      return button;
+    });
+    const value = h("output", { class: "number" });
+    const name = h("span", {}, icon(side), side === "upstream" ? "Upstream" : "Downstream");
+    const props = { class: `stepper ${side}`, role: "group", "aria-label": `Steps ${side}` };
+    return { side, less, more, value, element: h("div", props, name, less, value, more) };
+  });
+  /** @param {() => void} act The button goes away, so the graph takes the keyboard. */
+  const once = (act) => () => {
+    act();
+    app.focusView();
+  };
+  const collapse = actionButton("Collapse all", once(on.collapse));
+  const refocus = actionButton("", once(() => focusOn(app, app.selected)), { class: "action primary clipped" });
+  const controls = steppers.map(({ element }) => element);
+  return {
+    element: h("div", { class: "lineage-bar" }, title, refocus, collapse, controls),
+    /**
+     * @param {number} centre
+     * @param {Record<Side, number>} depths
+     * @param {(side: Side) => boolean} goesFurther
+     */
+    update(centre, depths, goesFurther) {
+      const { model, selected, store } = app;
+      title.title = model.names[centre];
+      title.textContent = splitName(title.title).short;
+      collapse.hidden = !store.get("more");
+      refocus.hidden = selected < 0 || selected === centre;
+      if (!refocus.hidden) refocus.textContent = `Focus on ${splitName(model.names[selected]).short}`;
+      for (const { side, less, more, value } of steppers) {
+        value.textContent = String(depths[side]);
+        less.ariaDisabled = String(depths[side] === 0);
+        more.ariaDisabled = String(!goesFurther(side));
+      }
+    },
+  };
+}

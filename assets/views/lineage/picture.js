@@ -1,0 +1,197 @@
+import { fill, h } from "../../core/dom.js";
+import { token } from "../../core/theme.js";
+import { buildAdjacency } from "../../layout/adjacency.js";
+import { colouring } from "../../model/colouring.js";
+import { FIGURES, figureUnit } from "../../model/figures.js";
+import { tableFilter } from "../../model/filter.js";
+import { neighbours, twoWayEdges } from "../../model/walk.js";
+import { paintCard } from "../../paint/cards.js";
+import { centredOn, filled, fitted, READABLE_SCALE, visibleBox } from "../../stage/camera.js";
+import { runLayout } from "../../stage/run-layout.js";
+import { CARD_LAYOUT, cardsIn, createScene, PLAIN, SELECTED } from "../../stage/scene.js";
+import { Stage } from "../../stage/stage.js";
+import { legendItem, scaleLegend, statusBar } from "../../ui/status-bar.js";
+import { tableTooltip } from "../../ui/table-facts.js";
+import { cameraFromLink, cameraToLink } from "../camera-link.js";
+import { lineageHighlight, tableCard } from "../table-scene.js";
+
+/** @typedef {import("../../layout/adjacency.js").Graph} Graph */
+
+/** The wider gap has room for a handle. */
+const SIZES = { ...CARD_LAYOUT, columnGap: 68 };
+const CROPPED_SCALE = 0.75;
+/** So narrow that no column is ever wrapped. */
+const TALL = 0.001;
+
+/** A few of the report's tables on a stage, with its status bar. Cards keep their cost colours. */
+export class Picture {
+  /** @type {number[]} The table on each card. */
+  tables = [];
+  /** @type {{graph: Graph, layout: import("../../stage/scene.js").Layout} | null} */
+  #placed = null;
+  #layingOut = new AbortController();
+  #app;
+  #footer = h("div");
+
+  /**
+   * @param {import("../../app.js").App} app
+   * @param {string} label
+   * @param {Pick<import("../../stage/stage.js").StageOptions, "onPainted"> & {onTap?: (table: number) => boolean}} [hooks]
+   *   `onTap` says whether it dealt with the tap.
+   */
+  constructor(app, label, { onPainted, onTap } = {}) {
+    this.#app = app;
+    this.stage = new Stage({
+      label,
+      onPainted,
+      onTap: (card) => {
+        const table = this.tables[card] ?? -1;
+        if (!onTap?.(table)) app.select(table, { at: this.link });
+      },
+      onMoved: () => app.store.set({ at: this.link }, { replace: true }),
+    });
+    this.element = h("div", { class: "view" }, this.stage.element, this.#footer);
+  }
+
+  get link() {
+    return cameraToLink(this.stage.camera);
+  }
+
+  /** Drops a layout that is under way. */
+  cancel() {
+    this.#layingOut.abort();
+    this.#layingOut = new AbortController();
+  }
+
+  /**
+   * Lays tables out, for `paint` to show. False when a later call or another view overtook it.
+   * @param {number[]} tables
+   * @param {object} options
+   * @param {Int32Array} [options.layers]
+   * @param {Float32Array} [options.order]
+   * @param {(from: number, to: number) => boolean} [options.keeps] Which of the edges among them to draw.
+   */
+  async place(tables, { keeps, ...fixed }) {
+    this.cancel();
+    const { signal } = this.#layingOut;
+    const graph = edgesAmong(this.#app.model, tables, keeps);
+    if (!this.stage.scene) this.stage.wait("Laying out…");
+    try {
+      const aspect = fixed.layers ? TALL : SIZES.aspect;
+      const layout = await runLayout(graph, { ...SIZES, ...fixed, aspect }, signal);
+      if (signal.aborted || !this.element.isConnected) return false;
+      [this.tables, this.#placed] = [tables, { graph, layout }];
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+    return !signal.aborted;
+  }
+
+  /**
+   * Follows the selection, the colouring and the filters.
+   * @param {number[]} subjects The tables that the picture is about. They are ringed.
+   */
+  paint(subjects) {
+    if (!this.#placed) return;
+    const { model, selected } = this.#app;
+    const { tables } = this;
+    const { graph, layout } = this.#placed;
+    const colours = colouring(this.#app);
+    const passing = tableFilter(this.#app);
+    const lit = tables.includes(selected) ? selected : subjects[0];
+    const highlight = lineageHighlight(model, lit, graph, tables);
+    tables.forEach((table, card) => {
+      if (passing && !passing[table] && table !== lit && !subjects.includes(table)) highlight.cards[card] = PLAIN;
+    });
+    const { count, from, to } = graph;
+    const edgeMarks = twoWayEdges(buildAdjacency(count, to, from), buildAdjacency(count, from, to));
+    const legend = `${FIGURES[colours.key].label}, ${figureUnit(colours.key, model.about)}`;
+    fill(
+      this.#footer,
+      statusBar([[count, "table"], [from.length, "edge"]], [
+        passing && h("span", {}, "Filtered tables are faded"),
+        legendItem("upstream", "Upstream", "upstream"),
+        legendItem("downstream", "Downstream", "downstream"),
+        edgeMarks.includes(1) && legendItem("twoWay", "Two-way", "two-way"),
+        colours.scale && scaleLegend(legend, colours.scale),
+      ]),
+    );
+    const scene = createScene({
+      ...SIZES,
+      graph,
+      layout,
+      edgeMarks,
+      levels: Uint8Array.from(tables, (table) => colours.levels[table]),
+      card: (card) => tableCard(model, tables[card], colours),
+      tooltip: (card) => tableTooltip(model, tables[card]),
+      paintCard(context, frame, card, rect) {
+        const tone = highlight.cards[card];
+        paintCard(context, tone === PLAIN ? frame : { ...frame, highlight: null }, card, rect);
+        if (subjects.includes(tables[card])) paintRing(context, rect, frame.camera.scale, 3, "accent");
+        else if (tone === SELECTED) paintRing(context, rect, frame.camera.scale, 0, "text");
+      },
+    });
+    this.stage.setScene(scene, highlight);
+  }
+
+  /**
+   * Goes to the camera in the URL, if it shows anything, and otherwise opens on the first card.
+   * @param {boolean} fly
+   */
+  followLink(fly) {
+    const { stage } = this;
+    const link = this.#app.store.get("at");
+    const linked = cameraFromLink(link, stage.camera);
+    if (!linked || !stage.scene || !cardsIn(stage.scene, visibleBox(linked), 1).length) this.open(fly);
+    else if (link !== this.link) stage.moveTo(linked, fly);
+  }
+
+  /**
+   * Shows everything if it can be read that way, and otherwise the part around the first card.
+   * @param {boolean} fly
+   */
+  open(fly) {
+    if (!this.#placed) return;
+    const { layout } = this.#placed;
+    const { camera } = this.stage;
+    const whole = fitted(camera, layout, 48);
+    const [x, y] = [layout.x[0] + SIZES.cardWidth / 2, layout.y[0] + SIZES.cardHeight / 2];
+    const around = filled(centredOn(camera, x, y, CROPPED_SCALE), layout, 48);
+    this.stage.moveTo(whole.scale >= READABLE_SCALE ? whole : around, fly);
+  }
+}
+
+/**
+ * @param {import("../../model/model.js").Model} model
+ * @param {number[]} tables
+ * @param {(from: number, to: number) => boolean} [keeps]
+ * @returns {Graph}
+ */
+function edgesAmong(model, tables, keeps) {
+  const cards = new Map(tables.map((table, card) => [table, card]));
+  const edges = tables.flatMap((table, card) =>
+    Array.from(
+      neighbours(model.adjacency("downstream"), table).filter(
+        (next) => cards.has(next) && (keeps?.(table, next) ?? true),
+      ),
+      (next) => [card, cards.get(next) ?? 0],
+    ).sort((a, b) => a[1] - b[1]),
+  );
+  const [from, to] = [0, 1].map((end) => Int32Array.from(edges, (edge) => edge[end]));
+  return { count: tables.length, from, to };
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {import("../../paint/cards.js").Rect} rect
+ * @param {number} scale
+ * @param {number} gap
+ * @param {string} colour A theme token.
+ */
+function paintRing(context, { x, y, width, height }, scale, gap, colour) {
+  context.beginPath();
+  context.roundRect(x - gap, y - gap, width + 2 * gap, height + 2 * gap, 6 * scale + gap);
+  context.strokeStyle = token(colour);
+  context.lineWidth = 2;
+  context.stroke();
+}

@@ -1,0 +1,57 @@
+import { h } from "../../core/dom.js";
+import { formatCompact, formatCount } from "../../core/format.js";
+import { figureUnit } from "../../model/figures.js";
+import { tableFilter } from "../../model/filter.js";
+import { largestFew } from "../../model/largest-first.js";
+import { tablePicker } from "../../ui/table-picker.js";
+import { tableRow } from "../../ui/table-row.js";
+import { VirtualList } from "../../ui/virtual-list.js";
+
+const EACH = 6;
+
+/**
+ * What a view shows until it has a table: a picker, and the tables most worth a look.
+ * @param {import("../../app.js").App} app
+ * @param {string} question
+ * @param {(table: number) => void} onPick
+ */
+export function startingPoints(app, question, onPick) {
+  const { model } = app;
+  const passing = tableFilter(app);
+  const tables = new Int32Array(model.graph.count).map((_, table) => table);
+  /** @type {(title: string, unit: string, value: (table: number) => number, format: (value: number) => string) => HTMLElement | null} */
+  const group = (title, unit, value, format) => {
+    const best = largestFew(tables, passing ? (table) => passing[table] * value(table) : value, EACH);
+    if (!best.length) return null;
+    const list = new VirtualList({
+      label: title,
+      count: best.length,
+      row: (index) => tableRow(model, best[index], format(value(best[index]))),
+      onPick: (index) => onPick(best[index]),
+    });
+    return h("section", {}, h("h3", {}, title, h("span", { class: "muted" }, unit)), list.element);
+  };
+  /** @type {(title: string, key: string) => HTMLElement | null} */
+  const byFigure = (title, key) => {
+    const values = model.figures[key];
+    return values ? group(title, figureUnit(key, model.about), (t) => values[t] ?? 0, formatCompact) : null;
+  };
+  /** @type {(title: string, side: import("../../model/model.js").Side) => HTMLElement | null} */
+  const byDegree = (title, side) => {
+    const { start } = model.adjacency(side);
+    return group(title, "tables", (table) => start[table + 1] - start[table], formatCount);
+  };
+  const groups = [
+    byFigure("Dearest", "own_cost"),
+    byFigure("Most queried", "query_job_cnt"),
+    byDegree("Feeds the most", "downstream"),
+    byDegree("Has the most inputs", "upstream"),
+  ];
+  return h(
+    "div",
+    { class: "starting-points" },
+    h("h2", {}, question),
+    tablePicker(app, { label: "Choose a table", onPick }),
+    h("div", { class: "starting-groups" }, groups),
+  );
+}

@@ -16,7 +16,8 @@ export function actionButton(label, onclick, props) {
  * @param {number} table
  */
 export function focusOn(app, table) {
-  app.select(table, { view: "focus", focus: app.model.names[table], more: null });
+  const view = app.viewId === "focus" ? { view: "focus", more: null } : app.switchTo("focus");
+  app.select(table, { ...view, focus: app.model.names[table] });
 }
 
 /**
@@ -26,14 +27,15 @@ export function focusOn(app, table) {
  */
 export function tableActions(app, table) {
   const name = app.model.names[table];
-  const paths = { view: "paths", from: name, to: null, routes: null };
   return h(
     "div",
     { class: "table-actions" },
     actionButton("Focus", () => focusOn(app, table), { title: "Where it comes from, and what it feeds" }),
-    actionButton("Impact", () => app.select(table, { view: "impact", of: name }), {
+    actionButton("Impact", () => app.select(table, { ...app.switchTo("impact"), of: name }), {
       title: "What breaks if it changes",
     }),
-    actionButton("Path to…", () => app.select(table, paths), { title: "How it reaches another table" }),
+    actionButton("Path to…", () => app.select(table, { ...app.switchTo("paths"), from: name }), {
+      title: "How it reaches another table",
+    }),
   );
 }

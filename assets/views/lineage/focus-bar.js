@@ -32,7 +32,11 @@ export function focusBar(app, on) {
     app.focusView();
   };
   const collapse = actionButton("Collapse all", once(on.collapse));
-  const refocus = actionButton("", once(() => focusOn(app, app.selected)), { class: "action primary clipped" });
+  const refocus = actionButton(
+    "",
+    once(() => focusOn(app, app.selected)),
+    { class: "action primary clipped" },
+  );
   const controls = steppers.map(({ element }) => element);
   return {
     element: h("div", { class: "lineage-bar" }, title, refocus, collapse, controls),

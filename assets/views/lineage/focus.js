@@ -87,24 +87,40 @@ export function focusView(app) {
     if (centre < 0) {
       picture.cancel();
       const question = "Where does a table come from, and what does it feed?";
-      fill(element, startingPoints(app, question, (table) => focusOn(app, table)));
+      fill(
+        element,
+        startingPoints(app, question, (table) => focusOn(app, table)),
+      );
       return;
     }
-    record({ view: "focus", focus: model.names[centre], ...(named >= 0 && centre !== named && { more: null }) });
+    record({
+      view: "focus",
+      focus: model.names[centre],
+      ...(named >= 0 && centre !== named && { more: null }),
+    });
     const arriving = !changed || !picture.element.isConnected;
     if (picture.element.parentNode !== element) fill(element, picture.element);
 
     const depths = { upstream: depth("upstream"), downstream: depth("downstream") };
-    const now = { shape: JSON.stringify(SHAPING_KEYS.map((key) => store.get(key))), more: pressed(), depths: JSON.stringify(depths) };
+    const now = {
+      shape: JSON.stringify(SHAPING_KEYS.map((key) => store.get(key))),
+      more: pressed(),
+      depths: JSON.stringify(depths),
+    };
     const around = neighbourhood(model, centre, {
       depths,
       expansions: now.more.map(fromToken),
       worth: model.figures[colouring(app).key],
       passing: tableFilter(app),
     });
-    bar.update(centre, depths, (side) =>
-      depths[side] < MOST_DEPTH &&
-      around.handles.some((next) => next.side === side && next.hidden && around.frontier[side].includes(next.table)),
+    bar.update(
+      centre,
+      depths,
+      (side) =>
+        depths[side] < MOST_DEPTH &&
+        around.handles.some(
+          (next) => next.side === side && next.hidden && around.frontier[side].includes(next.table),
+        ),
     );
     if (now.shape === drawn.shape) {
       picture.cancel();

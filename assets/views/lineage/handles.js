@@ -21,7 +21,7 @@ export class Handles {
    * @param {{press: (handle: Handle) => void, reveal: (card: number) => void}} on
    */
   show(handles, names, on) {
-    const focused = this.#handles[this.#buttons.findIndex((button) => button === document.activeElement)];
+    const focused = this.#handles[this.#buttons.findIndex((button) => button.matches(":focus"))];
     this.#handles = handles;
     this.#buttons = handles.map((handle) => {
       const { table, side, hidden, card } = handle;

@@ -36,7 +36,8 @@ export function impactView(app) {
     else {
       const sorting = document.activeElement?.closest(".impact-head");
       fill(element, impactOf(app, table));
-      if (sorting) [...element.querySelectorAll("button")].find(({ ariaPressed }) => ariaPressed === "true")?.focus();
+      if (sorting)
+        [...element.querySelectorAll("button")].find(({ ariaPressed }) => ariaPressed === "true")?.focus();
     }
   }
 
@@ -68,7 +69,10 @@ function impactOf(app, origin) {
   const rank = keys.find((key) => key === store.get("rank")) ?? null;
   const passing = tableFilter(app);
   const furthest = distance[all[all.length - 1]];
-  const ranked = largestFirst(passing ? all.filter((table) => passing[table]) : all, rank ? model.figures[rank] : queries);
+  const ranked = largestFirst(
+    passing ? all.filter((table) => passing[table]) : all,
+    rank ? model.figures[rank] : queries,
+  );
   const tables = rank ? ranked : gather(ranked, groupByKey(gather(distance, ranked), furthest + 1).members);
 
   const save = () =>
@@ -84,7 +88,8 @@ function impactOf(app, origin) {
   bar.append(actionButton("Download CSV", save, { class: "action primary" }));
 
   /** @type {(label: string, value: number) => HTMLElement} */
-  const total = (label, value) => h("div", {}, h("dt", {}, label), h("dd", { class: "number" }, formatCount(value)));
+  const total = (label, value) =>
+    h("div", {}, h("dt", {}, label), h("dd", { class: "number" }, formatCount(value)));
   const totals = h(
     "dl",
     { class: "impact-totals" },
@@ -98,7 +103,13 @@ function impactOf(app, origin) {
   const heading = (key, label, unit, title) =>
     h(
       "button",
-      { class: "impact-cell", type: "button", title, "aria-pressed": String(key === rank), onclick: () => store.set({ rank: key }) },
+      {
+        class: "impact-cell",
+        type: "button",
+        title,
+        "aria-pressed": String(key === rank),
+        onclick: () => store.set({ rank: key }),
+      },
       h("span", {}, label),
       h("small", {}, unit),
     );
@@ -107,7 +118,9 @@ function impactOf(app, origin) {
     { class: "impact-head", role: "group", "aria-label": "Sort by" },
     h("span", {}, "Table"),
     heading(null, "Distance", "steps", "The fewest edges from the table that changes"),
-    keys.map((key) => heading(key, FIGURES[key].label, figureUnit(key, model.about), FIGURES[key].definition)),
+    keys.map((key) =>
+      heading(key, FIGURES[key].label, figureUnit(key, model.about), FIGURES[key].definition),
+    ),
   );
   /** @type {(label: string, value: number | null) => HTMLElement} */
   const cell = (label, value) =>
@@ -128,7 +141,9 @@ function impactOf(app, origin) {
     ],
     onPick: (index) => app.select(tables[index]),
   });
-  const unknown = !queries && h("p", { class: "muted" }, "This report's sources do not say how much each table is queried.");
+  const unknown =
+    !queries &&
+    h("p", { class: "muted" }, "This report's sources do not say how much each table is queried.");
   const none = h("p", { class: "muted" }, "No table downstream passes the filters.");
   return [bar, h("div", { class: "impact" }, totals, unknown, head, tables.length ? list.element : none)];
 }

@@ -77,7 +77,8 @@ function stepsOut(model, centre, tables, side) {
       neighbours(model.adjacency(side), table).filter((next) => waiting.has(next)),
     ]),
   );
-  for (const nexts of outward.values()) for (const next of nexts) waiting.set(next, (waiting.get(next) ?? 0) + 1);
+  for (const nexts of outward.values())
+    for (const next of nexts) waiting.set(next, (waiting.get(next) ?? 0) + 1);
   const steps = new Map([[centre, 0]]);
   for (const ready = [centre]; waiting.size; ) {
     const table = ready.pop() ?? [...waiting.keys()][0];

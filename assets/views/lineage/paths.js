@@ -56,9 +56,16 @@ export function pathsView(app) {
    */
   function whyNone(source, target) {
     if (source < 0 || target < 0) {
-      const lost = ["from", "to"].map((key) => store.get(key)).find((name) => name && model.indexOf(name) < 0);
-      const question = source < 0 ? "How does one table reach another?" : `Where should ${short(source)} lead?`;
-      return notice(question, lost && `This report has no table named ${lost}.`, "Choose both tables above to see only the paths between them.");
+      const lost = ["from", "to"]
+        .map((key) => store.get(key))
+        .find((name) => name && model.indexOf(name) < 0);
+      const question =
+        source < 0 ? "How does one table reach another?" : `Where should ${short(source)} lead?`;
+      return notice(
+        question,
+        lost && `This report has no table named ${lost}.`,
+        "Choose both tables above to see only the paths between them.",
+      );
     }
     if (source === target) return notice("That is the same table twice", "Choose two different tables.");
     const [a, b] = [model.names[source], model.names[target]];
@@ -78,16 +85,28 @@ export function pathsView(app) {
    */
   function summarize({ shortest, pathCount, tableCount }, shown) {
     const paths =
-      pathCount === null ? "Paths with a cycle," : pathCount > 1e9 ? "Over a billion paths" : plural(pathCount, "path");
+      pathCount === null
+        ? "Paths with a cycle,"
+        : pathCount > 1e9
+          ? "Over a billion paths"
+          : plural(pathCount, "path");
     const more = () => {
       store.set({ routes: String(2 * shown), at: null });
       app.focusView();
     };
     const half = MOST_NAMED_STEPS / 2;
-    const named = shortest.length > MOST_NAMED_STEPS ? [...shortest.slice(0, half), -1, ...shortest.slice(-half)] : shortest;
+    const named =
+      shortest.length > MOST_NAMED_STEPS
+        ? [...shortest.slice(0, half), -1, ...shortest.slice(-half)]
+        : shortest;
     /** @param {number} table */
     const step = (table) =>
-      table < 0 ? "…" : actionButton(short(table), () => app.select(table, { at: picture.link }), { class: "route-step", title: model.names[table] });
+      table < 0
+        ? "…"
+        : actionButton(short(table), () => app.select(table, { at: picture.link }), {
+            class: "route-step",
+            title: model.names[table],
+          });
     fill(
       summary,
       h(

@@ -101,20 +101,27 @@ export class Picture {
     const lit = tables.includes(selected) ? selected : subjects[0];
     const highlight = lineageHighlight(model, lit, graph, tables);
     tables.forEach((table, card) => {
-      if (passing && !passing[table] && table !== lit && !subjects.includes(table)) highlight.cards[card] = PLAIN;
+      if (passing && !passing[table] && table !== lit && !subjects.includes(table))
+        highlight.cards[card] = PLAIN;
     });
     const { count, from, to } = graph;
     const edgeMarks = twoWayEdges(buildAdjacency(count, to, from), buildAdjacency(count, from, to));
     const legend = `${FIGURES[colours.key].label}, ${figureUnit(colours.key, model.about)}`;
     fill(
       this.#footer,
-      statusBar([[count, "table"], [from.length, "edge"]], [
-        passing && h("span", {}, "Filtered tables are faded"),
-        legendItem("upstream", "Upstream", "upstream"),
-        legendItem("downstream", "Downstream", "downstream"),
-        edgeMarks.includes(1) && legendItem("twoWay", "Two-way", "two-way"),
-        colours.scale && scaleLegend(legend, colours.scale),
-      ]),
+      statusBar(
+        [
+          [count, "table"],
+          [from.length, "edge"],
+        ],
+        [
+          passing && h("span", {}, "Filtered tables are faded"),
+          legendItem("upstream", "Upstream", "upstream"),
+          legendItem("downstream", "Downstream", "downstream"),
+          edgeMarks.includes(1) && legendItem("twoWay", "Two-way", "two-way"),
+          colours.scale && scaleLegend(legend, colours.scale),
+        ],
+      ),
     );
     const scene = createScene({
       ...SIZES,

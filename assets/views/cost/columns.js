@@ -1,0 +1,45 @@
+import { h } from "../../core/dom.js";
+import { formatNumber } from "../../core/format.js";
+import { formatAligned } from "./parts.js";
+
+/** @template Item @typedef {import("../../ui/data-grid.js").Column<Item>} Column */
+
+/**
+ * A column of figures. With `most`, each has a bar, which is full at that value.
+ * @template Item
+ * @param {Omit<Column<Item>, "cell">} heading
+ * @param {(item: Item) => number | null} read
+ * @param {number} [most]
+ * @returns {Column<Item>}
+ */
+export function figureColumn(heading, read, most) {
+  /** @param {Item} item */
+  const cell = (item) => {
+    const value = read(item);
+    if (value === null) return h("span", { class: "muted", title: "The sources cannot tell" }, "–");
+    const figure = h("span", { class: !value && "muted" }, formatAligned(value));
+    return most ? [h("i", { class: "grid-bar", style: `--part:${value / most}` }), figure] : figure;
+  };
+  return { ...heading, wide: Boolean(most), cell };
+}
+
+/**
+ * A cost as money: one column, or none when the report has no price.
+ * @template Item
+ * @param {import("../../model/data.js").About} about
+ * @param {(item: Item) => number | null} read
+ * @returns {Column<Item>[]}
+ */
+export function moneyColumns({ price, unit }, read) {
+  if (!price) return [];
+  const definition = `An estimate, at ${formatNumber(price.amount)} ${price.currency} for each ${unit}`;
+  return [
+    figureColumn(
+      { key: "money", label: "Estimate", unit: `${price.currency}/day`, definition, spare: 1 },
+      (item) => {
+        const cost = read(item);
+        return cost === null ? null : cost * price.amount;
+      },
+    ),
+  ];
+}

@@ -1,0 +1,28 @@
+import { h } from "../../core/dom.js";
+import { notice } from "../../ui/notice.js";
+import { NEEDS_COST, sheet } from "./parts.js";
+import { tableList } from "./table-list.js";
+import { totals } from "./totals.js";
+import { treemap } from "./treemap.js";
+import { trend } from "./trend.js";
+
+/**
+ * Where the money goes: in all, by day, by schema and by table.
+ * @param {import("../../app.js").App} app
+ * @returns {import("../index.js").View}
+ */
+export function costView(app) {
+  if (!app.model.figures.own_cost) {
+    const why = notice("This report has no costs", "Its sources do not say what building a table cost.", NEEDS_COST);
+    return { element: h("div", { class: "view" }, why), update() {} };
+  }
+  const [map, list] = [treemap(app), tableList(app)];
+  const charts = h("div", { class: "charts" }, trend(app), map.element);
+  return {
+    element: sheet("cost-sheet", totals(app.model), charts, list.element),
+    update(changed) {
+      if (!changed || changed.has("schema")) map.update();
+      list.update(changed);
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { h } from "../../core/dom.js";
+import { formatCount } from "../../core/format.js";
+import { DataGrid } from "../../ui/data-grid.js";
+import { tableRow } from "../../ui/table-row.js";
+
+/**
+ * A group, which goes by its first table, or one table of the open group.
+ * @typedef {object} GroupRow
+ * @property {number[]} tables
+ * @property {number} group
+ * @property {boolean} [inner]
+ */
+
+/** @typedef {{element: HTMLElement, update: (changed: Set<string> | null) => void}} Part */
+
+/**
+ * Groups of tables, of which one at a time opens into its members. A group of one is just its table.
+ * @param {import("../../app.js").App} app
+ * @param {object} options
+ * @param {string} options.label
+ * @param {string} options.heading Of the first column.
+ * @param {string} options.key The store's key for the open group.
+ * @param {number[][]} options.groups
+ * @param {import("../../ui/data-grid.js").Column<GroupRow>[]} options.columns
+ * @returns {Part}
+ */
+export function groupGrid(app, { label, heading, key, groups, columns }) {
+  const { model, store } = app;
+  /** @type {GroupRow[]} */
+  const closed = groups.map((tables, group) => ({ tables, group }));
+  const tree = groups.some((tables) => tables.length > 1);
+  let [open, selected] = [-1, -1];
+
+  /** @param {GroupRow} row */
+  const name = ({ tables, inner }) => [
+    tree && h("i", { class: tables.length > 1 ? "twisty" : inner ? "indent" : "leaf" }),
+    ...tableRow(model, tables[0]),
+    tables.length > 1 && h("span", { class: "more number" }, `+${formatCount(tables.length - 1)} more`),
+  ];
+  const grid = new DataGrid({
+    label,
+    tree,
+    columns: [{ key: "name", label: heading, cell: name }, ...columns],
+    rowProps: ({ tables, group, inner }) => ({
+      "aria-level": tree && (inner ? 2 : 1),
+      "aria-expanded": tables.length > 1 && String(group === open),
+      "aria-selected": String(tables.length === 1 && tables[0] === selected),
+    }),
+    onPick({ tables, group }) {
+      if (tables.length === 1) app.select(tables[0]);
+      else store.set({ [key]: group === open ? null : model.names[tables[0]] });
+    },
+  });
+
+  /** @param {Set<string> | null} changed */
+  function update(changed) {
+    selected = app.selected;
+    if (changed && !changed.has(key)) return grid.refresh();
+    const [first, before] = [model.indexOf(store.get(key) ?? ""), open];
+    open = first < 0 ? -1 : groups.findIndex((tables) => tables.length > 1 && tables.includes(first));
+    if (open < 0) return grid.show(closed, changed && before >= 0 ? before : undefined);
+    const members = groups[open].map((table) => ({ tables: [table], group: open, inner: true }));
+    grid.show(closed.slice(0, open + 1).concat(members, closed.slice(open + 1)), open);
+  }
+
+  return { element: grid.element, update };
+}

@@ -1,0 +1,171 @@
+import { h } from "../../core/dom.js";
+import { downloadCsv } from "../../core/download.js";
+import { formatCount, formatNumber, plural } from "../../core/format.js";
+import { FIGURES } from "../../model/figures.js";
+import { FILTER_KEYS, tableFilter } from "../../model/filter.js";
+import { DataGrid } from "../../ui/data-grid.js";
+import { filterBar } from "../../ui/filter-bar.js";
+import { tableRow } from "../../ui/table-row.js";
+import { figureColumn, moneyColumns } from "./columns.js";
+import { tablesBy } from "./order.js";
+import { absent, card, costUnit, formatPercent, sum } from "./parts.js";
+
+/** @typedef {import("../../model/model.js").Model} Model */
+
+const LIST_KEYS = [...FILTER_KEYS, "name", "sort", "order"];
+
+/** @type {typeof FIGURES} */
+const SHARES = {
+  dml_share: {
+    label: "DML",
+    isCost: true,
+    definition: "Production jobs that wrote the table, each split evenly over the tables that it wrote",
+  },
+  query_share: {
+    label: "Query",
+    isCost: true,
+    definition: "Queries that read the table, each split evenly over the tables that it read",
+  },
+};
+
+/**
+ * Every table and its figures, sorted and filtered as the URL says.
+ * @param {import("../../app.js").App} app
+ */
+export function tableList(app) {
+  const { model, store } = app;
+  const costs = model.figures.own_cost ?? [];
+  const total = sum(costs);
+  const columns = columnsOf(model);
+  let [selected, typing] = [-1, false];
+  let listed = new Int32Array(0);
+  /** @type {Uint8Array | null} */
+  let passes = null;
+
+  const sorting = () => {
+    const key = columns.find((column) => column.key === store.get("sort"))?.key ?? "own_cost";
+    return { key, descending: (store.get("order") ?? (key === "name" ? "asc" : "desc")) === "desc" };
+  };
+  const grid = new DataGrid({
+    label: "Tables by cost",
+    columns,
+    onPick: (table) => app.select(table),
+    rowProps: (table) => ({ "aria-selected": String(table === selected) }),
+    onSort(sort) {
+      const { key, descending } = sorting();
+      store.set({ sort, order: sort === key ? (descending ? "asc" : "desc") : null });
+    },
+  });
+  const text = h("input", {
+    class: "sheet-input",
+    type: "search",
+    placeholder: "Filter by name",
+    "aria-label": "Filter by name",
+    spellcheck: "false",
+    oninput() {
+      // One step for Back, however many letters.
+      store.set({ name: text.value || null }, { replace: typing });
+      typing = true;
+    },
+    onblur() {
+      typing = false;
+    },
+  });
+  const summary = h("span", { class: "muted number", role: "status" });
+  const nothing = absent("No table matches", "Shorten the name, or clear a filter.");
+  const save = h("button", { class: "sheet-button", type: "button", onclick: saveCsv }, "Download CSV");
+  const tools = h("div", { class: "sheet-tools" }, text, filterBar(app, { colour: false }), save);
+  const element = card("Tables", [summary, tools], grid.element, nothing);
+  element.classList.add("listing");
+
+  function saveCsv() {
+    const keys = columns.map(({ key }) => key).filter((key) => model.figures[key]);
+    const rows = Array.from(listed, (table) => [
+      model.names[table],
+      model.kindOf(table),
+      ...keys.map((key) => {
+        const value = model.figure(key, table);
+        return value && Number(value.toFixed(6));
+      }),
+      model.about.unit ?? null,
+    ]);
+    downloadCsv("costs_per_day.csv", [["table_name", "kind", ...keys, "unit"], ...rows]);
+  }
+
+  function list() {
+    const { key, descending } = sorting();
+    const order = tablesBy(model, key === "money" ? "own_cost" : key, descending);
+    const typed = store.get("name") ?? "";
+    if (text.value !== typed) [text.value, typing] = [typed, false];
+    const words = typed.toLowerCase().split(/\s+/).filter(Boolean);
+    const keep = passes?.slice() ?? new Uint8Array(order.length).fill(1);
+    for (const word of words) {
+      const names = model.foldedNames;
+      for (let table = 0; table < keep.length; table++) {
+        if (keep[table] && !names[table].includes(word)) keep[table] = 0;
+      }
+    }
+    const kept = new Int32Array(order.length);
+    let [count, cost] = [0, 0];
+    for (let place = 0; place < order.length; place++) {
+      if (!keep[order[place]]) continue;
+      kept[count++] = order[place];
+      cost += costs[order[place]] ?? 0;
+    }
+    listed = kept.subarray(0, count);
+    const amount = `${formatNumber(cost)} ${costUnit(model.about)}`;
+    summary.textContent =
+      count < order.length
+        ? `${formatCount(count)} of ${formatCount(order.length)} · ${amount} (${formatPercent(cost, total)})`
+        : `${plural(count, "table")} · ${amount}`;
+    nothing.hidden = count > 0;
+    grid.element.hidden = !count;
+    grid.markSorted(key, descending);
+    grid.show(listed);
+  }
+
+  /** @param {Set<string> | null} changed */
+  function update(changed) {
+    /** @param {string[]} keys */
+    const touched = (keys) => !changed || keys.some((key) => changed.has(key));
+    if (touched(["table"])) selected = app.selected;
+    if (touched(FILTER_KEYS)) passes = tableFilter(app);
+    if (touched(LIST_KEYS)) list();
+    else grid.refresh();
+  }
+
+  return { element, update };
+}
+
+/**
+ * @param {Model} model
+ * @returns {import("../../ui/data-grid.js").Column<number>[]}
+ */
+function columnsOf(model) {
+  const { figures, about } = model;
+  /**
+   * @param {string} key
+   * @param {1 | 2 | 3} [spare]
+   * @param {number} [most]
+   */
+  const column = (key, spare, most) => {
+    const values = figures[key];
+    if (!values) return [];
+    const { label, definition, isCost } = SHARES[key] ?? FIGURES[key];
+    const unit = isCost ? costUnit(about) : "/day";
+    const read = (/** @type {number} */ table) => values[table];
+    return [figureColumn({ key, label, definition, unit, spare }, read, most)];
+  };
+  const dearest = model.figure("own_cost", tablesBy(model, "own_cost", true)[0]) ?? 0;
+  return [
+    { key: "name", label: "Table", cell: (table) => tableRow(model, table) },
+    ...column("own_cost", undefined, dearest),
+    ...moneyColumns(about, (/** @type {number} */ table) => model.figure("own_cost", table)),
+    ...column("dml_share", 2),
+    ...column(figures.query_share ? "query_share" : "query_cru", 2),
+    ...column("cumulative_cost", 1),
+    ...column("saving", 1),
+    ...column("dml_job_cnt", 3),
+    ...column("query_job_cnt", 3),
+  ];
+}

@@ -1,0 +1,131 @@
+import { fill, h } from "../../core/dom.js";
+import { formatCompact, formatDate, formatNumber, plural } from "../../core/format.js";
+import { absent, card, costUnit, formatPercent, NEEDS_BUILD, stateLink, sum } from "./parts.js";
+import { COST_PARTS } from "./totals.js";
+
+/** @typedef {import("../../model/data.js").About} About */
+/** @typedef {{days: string[]} & Record<string, any>} Daily */
+
+const MOST_DATES = 7;
+
+/**
+ * Why a report cannot compare one day with another, and what would let it.
+ * @param {About} about
+ */
+export function whyNoTrend({ version, window, jobs }) {
+  if (!version) return NEEDS_BUILD;
+  if (!jobs) return "Saved query results hold averages, not days. Build from a job history to see each day.";
+  if (!window?.start) return "The history has no start_time column, so its jobs belong to no day.";
+  return Number(window.days) < 3
+    ? "It takes two whole UTC days to compare. Build again with --days 7 or more."
+    : "The sources do not date every cost. Build from job histories with start times and costs.";
+}
+
+/**
+ * Each whole day's cost. The chart follows the first paint, since its data is heavy.
+ * @param {import("../../app.js").App} app
+ */
+export function trend(app) {
+  const { model } = app;
+  const body = h("div", { class: "trend" }, h("p", { class: "absent" }, "Reading the daily figures…"));
+  const draw = async () => {
+    const [daily, rankings] = await Promise.all([model.part("daily"), model.part("rankings")]);
+    if (!daily || daily.days.length < 2) return fill(body, absent("No daily trend", whyNoTrend(model.about)));
+    const parts = COST_PARTS.filter(({ key }) => daily[key]?.some(Boolean));
+    const totals = daily.days.map((/** @type {string} */ _, /** @type {number} */ day) =>
+      sum(parts.map(({ key }) => daily[key][day])),
+    );
+    const span = rankings?.rises?.days;
+    const link = span && stateLink(app, { view: "savings", list: "rises" }, "What got dearer?");
+    const remark = span && h("p", { class: "sheet-note" }, h("span", {}, comparison(totals, span)), link);
+    return fill(body, chart(daily, parts, totals, model.about), remark);
+  };
+  requestAnimationFrame(() => setTimeout(draw));
+  return card("Cost by day", h("span", { class: "muted" }, `${model.about.unit ?? ""}, whole UTC days`), body);
+}
+
+/**
+ * @param {number[]} totals
+ * @param {number} span
+ */
+function comparison(totals, span) {
+  const [before, after] = [sum(totals.slice(-2 * span, -span)), sum(totals.slice(-span))];
+  const [latest, earlier] = span === 1 ? ["day", "day"] : [plural(span, "day"), span];
+  if (!before) return `The ${earlier} before the latest ${latest} cost nothing.`;
+  const change = `${formatPercent(Math.abs(after - before), before)} ${after > before ? "more" : "less"} than`;
+  return `The latest ${latest} cost ${after === before ? "as much as" : change} the ${earlier} before.`;
+}
+
+/**
+ * Stacked bars. It is a slider over the days, so that keys and screen readers reach each figure.
+ * @param {Daily} daily
+ * @param {typeof COST_PARTS} parts
+ * @param {number[]} totals
+ * @param {About} about
+ */
+function chart(daily, parts, totals, about) {
+  const { days } = daily;
+  const ticks = axisTicks(Math.max(...totals));
+  const top = ticks[ticks.length - 1];
+  const stride = Math.ceil(days.length / MOST_DATES);
+  const bars = days.map((date, day) =>
+    h(
+      "div",
+      { class: "trend-day", onpointerenter: () => point(day) },
+      parts.map(({ key }) => h("i", { class: `part-${key}`, style: `height:${(100 * daily[key][day]) / top}%` })),
+      day % stride === 0 && h("span", {}, formatDate(date).replace(/ \d+$/, "")),
+    ),
+  );
+  const lines = ticks.map((tick) =>
+    h("div", { class: "trend-line", style: `bottom:${(100 * tick) / top}%` }, h("span", {}, formatCompact(tick))),
+  );
+  const last = days.length - 1;
+  let current = last;
+  const readout = h("p", { class: "trend-readout number", "aria-hidden": "true" });
+  const plot = h(
+    "div",
+    {
+      class: "trend-plot number",
+      role: "slider",
+      tabindex: 0,
+      "aria-label": `Cost by day, in ${costUnit(about)}`,
+      "aria-valuemin": 0,
+      "aria-valuemax": last,
+      onkeydown: (/** @type {KeyboardEvent} */ event) => {
+        const day = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: last }[event.key];
+        if (day === undefined) return;
+        event.preventDefault();
+        point(Math.max(0, Math.min(day, last)));
+      },
+    },
+    lines,
+    bars,
+  );
+
+  /** @param {number} day */
+  function point(day) {
+    bars[current].classList.remove("current");
+    bars[day].classList.add("current");
+    current = day;
+    const total = `${formatDate(days[day])}: ${formatNumber(totals[day])} ${about.unit}`;
+    const split = parts.map(({ key, label }) => `${label} ${formatNumber(daily[key][day])}`);
+    const swatches = parts.map(({ key }, at) => h("span", {}, h("i", { class: `swatch part-${key}` }), split[at]));
+    fill(readout, h("b", {}, total), swatches);
+    plot.setAttribute("aria-valuenow", String(day));
+    plot.setAttribute("aria-valuetext", [total, ...split].join(", "));
+  }
+
+  point(last);
+  return [readout, plot];
+}
+
+/**
+ * Round values from zero to just past the highest.
+ * @param {number} highest
+ */
+function axisTicks(highest) {
+  if (!highest) return [0, 1];
+  const power = 10 ** Math.floor(Math.log10(highest / 4));
+  const step = power * ([1, 2, 2.5, 5].find((factor) => 4 * factor * power >= highest) ?? 10);
+  return Array.from({ length: Math.ceil(highest / step) + 1 }, (_, index) => index * step);
+}

@@ -114,7 +114,9 @@ export class DataGrid {
     return h(
       "div",
       { class: this.#classOf(column), role: "columnheader", title: column.definition },
-      onSort ? h("button", { type: "button", onclick: () => onSort(column.key) }, words) : h("div", {}, words),
+      onSort
+        ? h("button", { type: "button", onclick: () => onSort(column.key) }, words)
+        : h("div", {}, words),
     );
   }
 
@@ -128,8 +130,10 @@ export class DataGrid {
     if (event.target !== this.element || !all) return;
     const page = Math.floor(this.#pageHeight / ROW_HEIGHT);
     const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: all, Home: -all };
-    const step = steps[/** @type {keyof steps} */ (event.key)];
-    const toggle = { true: "ArrowLeft", false: "ArrowRight" }[`${this.#rows.get(this.#active)?.ariaExpanded}`];
+    const step = steps[/** @type {keyof typeof steps} */ (event.key)];
+    const toggle = { true: "ArrowLeft", false: "ArrowRight" }[
+      `${this.#rows.get(this.#active)?.ariaExpanded}`
+    ];
     if (step !== undefined) this.#activate(this.#active + step);
     else if (["Enter", " ", toggle].includes(event.key)) this.#options.onPick(this.#items[this.#active]);
     else return;

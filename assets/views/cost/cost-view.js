@@ -13,7 +13,11 @@ import { trend } from "./trend.js";
  */
 export function costView(app) {
   if (!app.model.figures.own_cost) {
-    const why = notice("This report has no costs", "Its sources do not say what building a table cost.", NEEDS_COST);
+    const why = notice(
+      "This report has no costs",
+      "Its sources do not say what building a table cost.",
+      NEEDS_COST,
+    );
     return { element: h("div", { class: "view" }, why), update() {} };
   }
   const [map, list] = [treemap(app), tableList(app)];

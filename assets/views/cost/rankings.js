@@ -35,7 +35,9 @@ const MOST_RISES = 200;
  */
 export function rankingsOf(model, part) {
   const { about } = model;
-  const noCost = !about.version ? NEEDS_BUILD : !model.figures.own_cost && `The sources hold no cost. ${NEEDS_COST}`;
+  const noCost = !about.version
+    ? NEEDS_BUILD
+    : !model.figures.own_cost && `The sources hold no cost. ${NEEDS_COST}`;
   const noReads = about.version
     ? "The sources do not tell writes and reads apart. Build from a job history that includes its queries."
     : NEEDS_BUILD;
@@ -84,7 +86,8 @@ function unread(model, branches) {
   const shares = figures.dml_share ?? figures.dml_cru;
   const tables = sum(branches.map((branch) => branch.tables.length));
   /** @param {Row} row */
-  const cost = ({ tables, group, inner }) => (inner ? (shares?.[tables[0]] ?? null) : (branches[group]?.cost ?? null));
+  const cost = ({ tables, group, inner }) =>
+    inner ? (shares?.[tables[0]] ?? null) : (branches[group]?.cost ?? null);
   const definition = "Production jobs that wrote these tables, added up table by table";
   return {
     groups: branches.map((branch) => branch.tables),
@@ -95,9 +98,12 @@ function unread(model, branches) {
       "A monthly reader, or one in another workspace, is invisible here: ask before you switch one off.",
     none: "Every table that was written was also read, or feeds one that was.",
     columns: [
-      ...(shares ? rankedColumns(model, "Cost", "What building these tables costs, each job counted once", cost) : []),
-      figureColumn({ key: "jobs", label: "DML jobs", unit: "/day", definition, spare: 1 }, (/** @type {Row} */ row) =>
-        sum(row.tables.map((table) => model.figure("dml_job_cnt", table))),
+      ...(shares
+        ? rankedColumns(model, "Cost", "What building these tables costs, each job counted once", cost)
+        : []),
+      figureColumn(
+        { key: "jobs", label: "DML jobs", unit: "/day", definition, spare: 1 },
+        (/** @type {Row} */ row) => sum(row.tables.map((table) => model.figure("dml_job_cnt", table))),
       ),
     ],
   };
@@ -168,7 +174,8 @@ function rises(model, { days, tables }) {
         key: "change",
         label: "Change",
         definition: "The rise as a part of the cost before; new when there was none",
-        cell: ({ group }) => (tables[group].before ? `+${formatPercent(growth[group], tables[group].before)}` : "new"),
+        cell: ({ group }) =>
+          tables[group].before ? `+${formatPercent(growth[group], tables[group].before)}` : "new",
       },
     ],
   };

@@ -18,7 +18,10 @@ export function savingsView(app) {
   const place = h("div", { class: "savings-list" });
   const ready = model.part("rankings").then((part) => {
     const rankings = rankingsOf(model, part);
-    fill(headlines, rankings.map((ranking) => headline(app, ranking)));
+    fill(
+      headlines,
+      rankings.map((ranking) => headline(app, ranking)),
+    );
     return rankings;
   });
   /** @type {Ranking | null} */
@@ -78,12 +81,13 @@ function headline(app, { id, title, findings }) {
 function listOf(app, { title, heading, findings }) {
   if (typeof findings === "string" || !findings.groups.length) {
     const why =
-      typeof findings === "string" ? absent("This report cannot tell", findings) : absent("Nothing found", findings.none);
+      typeof findings === "string"
+        ? absent("This report cannot tell", findings)
+        : absent("Nothing found", findings.none);
     return { element: card(title, null, why), update() {} };
   }
   const { groups, columns, meaning } = findings;
   const grid = groupGrid(app, { label: title, heading, key: "branch", groups, columns });
   const element = card(title, null, h("p", { class: "sheet-lead" }, meaning), grid.element);
-  element.classList.add("listing");
   return { element, update: grid.update };
 }

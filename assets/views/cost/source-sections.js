@@ -46,11 +46,23 @@ function origin({ model: { about, graph } }) {
   /** @type {[string, string | Node[] | null | undefined | false][]} */
   const facts = [
     ["Sources", sources],
-    ["Scope", [about.scope, about.sample && "(sample data)"].filter(Boolean).join(" ") || "Not stated by the sources"],
-    ["Window", dates ? `${days}: ${dates}` : days ? `${days}, on dates that the sources do not give` : "Unknown"],
+    [
+      "Scope",
+      [about.scope, about.sample && "(sample data)"].filter(Boolean).join(" ") || "Not stated by the sources",
+    ],
+    [
+      "Window",
+      dates ? `${days}: ${dates}` : days ? `${days}, on dates that the sources do not give` : "Unknown",
+    ],
     ["Holds", `${plural(graph.count, "table")} and ${plural(graph.from.length, "edge")}`],
-    ["Selection", about.selected && "--select or --exclude left tables out. Those that remain keep their figures."],
-    ["Price", price && `${price.amount} ${price.currency} for each ${unit}, as configured. Money is an estimate.`],
+    [
+      "Selection",
+      about.selected && "--select or --exclude left tables out. Those that remain keep their figures.",
+    ],
+    [
+      "Price",
+      price && `${price.amount} ${price.currency} for each ${unit}, as configured. Money is an estimate.`,
+    ],
     [
       "Built",
       about.built_at
@@ -108,7 +120,8 @@ function coveredCost({ model: { about, figures } }) {
     ["Unattributed", ...ofAll(unattributed), "Jobs with no table"],
   ];
   if (about.selected) rows.push(["Not selected", ...ofAll(left ?? 0), "Tables that the selection left out"]);
-  const caveat = about.unit === "CRU" && "CRU measures jobs, while the bill follows cluster uptime, so the two differ.";
+  const caveat =
+    about.unit === "CRU" && "CRU measures jobs, while the bill follows cluster uptime, so the two differ.";
   return { element: card(title, null, ledger(rows), caveat && h("p", { class: "sheet-note" }, caveat)) };
 }
 
@@ -117,7 +130,9 @@ async function cycles(app) {
   /** @type {number[][] | undefined} */
   const groups = (await app.model.part("rankings"))?.cycles;
   if (!groups?.length) {
-    const why = groups ? "None: no table feeds itself through others." : `Cycles need a build. ${NEEDS_BUILD}`;
+    const why = groups
+      ? "None: no table feeds itself through others."
+      : `Cycles need a build. ${NEEDS_BUILD}`;
     return { element: card("Cycles", null, lead(why)) };
   }
   const { element, update } = groupGrid(app, {
@@ -125,9 +140,12 @@ async function cycles(app) {
     heading: "Cycle",
     key: "cycle",
     groups,
-    columns: [{ key: "size", label: "Tables", cell: ({ tables, inner }) => !inner && formatCount(tables.length) }],
+    columns: [
+      { key: "size", label: "Tables", cell: ({ tables, inner }) => !inner && formatCount(tables.length) },
+    ],
   });
-  const meaning = "Tables that feed one another. Each is upstream and downstream of the rest, and counts once in any sum.";
+  const meaning =
+    "Tables that feed one another. Each is upstream and downstream of the rest, and counts once in any sum.";
   const count = h("span", { class: "muted" }, plural(groups.length, "cycle"));
   return { element: card("Cycles", count, lead(meaning), element), update };
 }

@@ -47,7 +47,7 @@ export function tableList(app) {
     return { key, descending: (store.get("order") ?? (key === "name" ? "asc" : "desc")) === "desc" };
   };
   const grid = new DataGrid({
-    label: "Tables by cost",
+    label: "Tables",
     columns,
     onPick: (table) => app.select(table),
     rowProps: (table) => ({ "aria-selected": String(table === selected) }),
@@ -75,7 +75,7 @@ export function tableList(app) {
   const nothing = absent("No table matches", "Shorten the name, or clear a filter.");
   const save = h("button", { class: "sheet-button", type: "button", onclick: saveCsv }, "Download CSV");
   const tools = h("div", { class: "sheet-tools" }, text, filterBar(app, { colour: false }), save);
-  const element = card("Tables", [summary, tools], grid.element, nothing);
+  const element = card("Cost by table", [summary, tools], grid.element, nothing);
   element.classList.add("listing");
 
   function saveCsv() {
@@ -154,7 +154,13 @@ function columnsOf(model) {
     const { label, definition, isCost } = SHARES[key] ?? FIGURES[key];
     const unit = isCost ? costUnit(about) : "/day";
     const read = (/** @type {number} */ table) => values[table];
-    return [figureColumn({ key, label, definition, unit, spare }, read, most)];
+    return [
+      figureColumn(
+        { key, label: key === "cumulative_cost" ? "Cumulative" : label, definition, unit, spare },
+        read,
+        most,
+      ),
+    ];
   };
   const dearest = model.figure("own_cost", tablesBy(model, "own_cost", true)[0]) ?? 0;
   return [

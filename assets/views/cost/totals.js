@@ -58,7 +58,12 @@ export function totals(model) {
       h("dt", { title: definition }, key !== "total" && h("i", { class: `swatch part-${key}` }), label),
       value === null
         ? h("dd", { class: "term-figure unknown" }, "Not known")
-        : h("dd", { class: "term-figure number" }, h("b", {}, formatFixed(value, decimals)), ` ${costUnit(about)}`),
+        : h(
+            "dd",
+            { class: "term-figure number" },
+            h("b", {}, formatFixed(value, decimals)),
+            ` ${costUnit(about)}`,
+          ),
       remark && h("dd", {}, remark),
     );
 
@@ -68,7 +73,11 @@ export function totals(model) {
   const terms = parts.map((part) => {
     const value = cost[part.key] ?? null;
     if (value === null) return term(part, null, part.unknown);
-    return term(part, value, [formatPercent(value, total), moneyPerDay(value, about)].filter(Boolean).join(" · "));
+    return term(
+      part,
+      value,
+      [formatPercent(value, total), moneyPerDay(value, about)].filter(Boolean).join(" · "),
+    );
   });
   const bar = known.map(({ key }) =>
     cost[key] ? h("i", { class: `part-${key}`, style: `flex-grow:${(1000 * cost[key]) / total}` }) : null,

@@ -28,7 +28,12 @@ export function treemap(app) {
     { class: "sheet-link", type: "button", onclick: () => store.set({ schema: null }) },
     "All schemas",
   );
-  const map = h("div", { class: "treemap", role: "group", "aria-label": "Treemap of own cost", tabindex: -1 });
+  const map = h("div", {
+    class: "treemap",
+    role: "group",
+    "aria-label": "Treemap of own cost",
+    tabindex: -1,
+  });
   const note = h("p", { class: "sheet-note" });
   const element = card("Cost by schema", [heading, back], map, note);
 
@@ -61,7 +66,12 @@ export function treemap(app) {
     const [noun, count, total, dearest] =
       chosen === null
         ? ["schema", schemas.length, sum(costs), schemas.slice(0, MOST_TILES).map(schemaItem)]
-        : ["table", tables.length, sum(tables.map((table) => costs[table])), dearestOf(tables).map(tableItem)];
+        : [
+            "table",
+            tables.length,
+            sum(tables.map((table) => costs[table])),
+            dearestOf(tables).map(tableItem),
+          ];
     const least = LEAST_PART * sum(dearest.map(({ cost }) => cost));
     /** @type {Item[]} */
     const items = dearest.filter(({ cost }) => cost > least);

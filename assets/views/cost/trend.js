@@ -41,7 +41,11 @@ export function trend(app) {
     return fill(body, chart(daily, parts, totals, model.about), remark);
   };
   requestAnimationFrame(() => setTimeout(draw));
-  return card("Cost by day", h("span", { class: "muted" }, `${model.about.unit ?? ""}, whole UTC days`), body);
+  return card(
+    "Cost by day",
+    h("span", { class: "muted" }, `${model.about.unit ?? ""}, whole UTC days`),
+    body,
+  );
 }
 
 /**
@@ -72,12 +76,18 @@ function chart(daily, parts, totals, about) {
     h(
       "div",
       { class: "trend-day", onpointerenter: () => point(day) },
-      parts.map(({ key }) => h("i", { class: `part-${key}`, style: `height:${(100 * daily[key][day]) / top}%` })),
+      parts.map(({ key }) =>
+        h("i", { class: `part-${key}`, style: `height:${(100 * daily[key][day]) / top}%` }),
+      ),
       day % stride === 0 && h("span", {}, formatDate(date).replace(/ \d+$/, "")),
     ),
   );
   const lines = ticks.map((tick) =>
-    h("div", { class: "trend-line", style: `bottom:${(100 * tick) / top}%` }, h("span", {}, formatCompact(tick))),
+    h(
+      "div",
+      { class: "trend-line", style: `bottom:${(100 * tick) / top}%` },
+      h("span", {}, formatCompact(tick)),
+    ),
   );
   const last = days.length - 1;
   let current = last;
@@ -109,7 +119,9 @@ function chart(daily, parts, totals, about) {
     current = day;
     const total = `${formatDate(days[day])}: ${formatNumber(totals[day])} ${about.unit}`;
     const split = parts.map(({ key, label }) => `${label} ${formatNumber(daily[key][day])}`);
-    const swatches = parts.map(({ key }, at) => h("span", {}, h("i", { class: `swatch part-${key}` }), split[at]));
+    const swatches = parts.map(({ key }, at) =>
+      h("span", {}, h("i", { class: `swatch part-${key}` }), split[at]),
+    );
     fill(readout, h("b", {}, total), swatches);
     plot.setAttribute("aria-valuenow", String(day));
     plot.setAttribute("aria-valuetext", [total, ...split].join(", "));

@@ -42,6 +42,7 @@ export class Combobox {
     });
     this.list = new VirtualList({
       label: "Matches",
+      rowHeight: matchMedia("(pointer: coarse)").matches ? 40 : 28,
       controller: this.input,
       row: (index) => this.results?.row(index) ?? [],
       onPick: (index) => {

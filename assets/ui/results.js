@@ -1,5 +1,5 @@
 import { h } from "../core/dom.js";
-import { splitName } from "../core/format.js";
+import { formatCompact, splitName } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { rankNames } from "../model/search.js";
 
@@ -20,7 +20,12 @@ export function tableResults(model, query, onPick) {
     row(index) {
       const table = items[index];
       const name = markedName(model.names[table], marks(model.foldedNames[table]));
-      return resultRow(model.kindOf(table), name, model.costLabel(table));
+      const cost = model.figure("own_cost", table);
+      return resultRow(
+        model.kindOf(table),
+        name,
+        cost ? `${formatCompact(cost)} ${model.about.unit ?? ""}` : "",
+      );
     },
     pick: (index) => onPick(items[index]),
   };

@@ -9,7 +9,7 @@ export const SMALL_GRAPH = 100;
 
 // What a laptop shows at a readable scale. The real screen is not asked, so that a link fits every screen.
 const LAPTOP = { width: 1700, height: 900 };
-const TIGHT_LAYOUT = { ...CARD_LAYOUT, cardWidth: 172, columnGap: 34, rowGap: 8, aspect: 1.9 };
+const TIGHT_LAYOUT = { ...CARD_LAYOUT, cardWidth: 168, columnGap: 42, rowGap: 8, aspect: 1.9 };
 
 /**
  * Lays out some tables and the edges among them. `done` gives null when there are none.

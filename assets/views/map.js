@@ -16,7 +16,7 @@ import { lineageHighlight, tableCard } from "./table-scene.js";
 /** @typedef {import("./map-layout.js").Placed} Placed */
 
 /** Down to this scale a card still has room for most names, though not for its second line. */
-const NAMES_SCALE = 0.5;
+const NAMES_SCALE = 0.45;
 
 /**
  * Every table and edge at once, or all that pass the filters.

@@ -90,9 +90,11 @@ function* nearestFirst({ scene: { layout }, highlight, camera }, neighbours) {
 /**
  * Writes as an entity code whatever Mermaid, Markdown or HTML could read as syntax. That spares letters,
  * digits and a separator between them, except where it would make a link or a `direction` statement.
- * @param {string} text
+ * @param {string} name
  */
-function literal(text) {
+function literal(name) {
+  // Mermaid finds maths, line breaks and icons after decoding, so an invisible joiner must break those up.
+  const text = name.replace(/\$(?=\$)|\\(?=n)|:(?=fa-)/g, "$&\u2060");
   return text.replace(/[^\p{L}\p{N}]/gu, (character, at) => {
     const before = text.slice(0, at);
     const between = /[\p{L}\p{N}]$/u.test(before) && /^[\p{L}\p{N}]/u.test(text.slice(at + 1));

@@ -65,15 +65,16 @@ def test_mermaid_has_every_edge_and_marks_the_lineage(open_report, shop):
 
 
 def test_hostile_names_stay_text(open_report, build_page):
-    page = build_page([("", f"db.{name}", 1) for name in [*HOSTILE, "bell\x07"]])
+    page = build_page([("", f"db.{name}", 1) for name in [*HOSTILE, "bell\x07", "$$x$$ fa:fa-a \\n"]])
     report = open_report(page, before=REFUSE_CLIPBOARD)
     picture = save(report, "SVG")
     assert {*HOSTILE, "bell\ufffd"} <= set(texts(picture))
     assert save(report, "PNG").startswith(b"\x89PNG")
     diagram = mermaid(report)
     assert set(HOSTILE) <= set(titles(diagram).values())
+    assert "$\u2060$x$\u2060$ fa:\u2060fa-a \\\u2060n" in titles(diagram).values()
     for line in diagram.splitlines()[1:]:
-        assert re.fullmatch(r'  n\d+\["([^\W_]| |#\d+;|<br>)+"\]', line)
+        assert re.fullmatch(r'  n\d+\["([^\W_]|[ -]|#\d+;|<br>)+"\]', line)
 
 
 def test_a_huge_map_gives_blocks_far_out_and_names_close_up(open_report, hub):

@@ -98,7 +98,8 @@ function literal(name) {
   return text.replace(/[^\p{L}\p{N}]/gu, (character, at) => {
     const before = text.slice(0, at);
     const between = /[\p{L}\p{N}]$/u.test(before) && /^[\p{L}\p{N}]/u.test(text.slice(at + 1));
-    const plain = between && "_.,-/ ".includes(character) && !/(www|direction)$/i.test(before);
+    const harmless = between ? "_.,-/ " : /\S$/.test(before) ? " " : "";
+    const plain = `${harmless}·`.includes(character) && !/(www|direction)$/i.test(before);
     return plain ? character : `#${character.codePointAt(0)};`;
   });
 }

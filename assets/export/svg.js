@@ -11,6 +11,7 @@ import { pngDensity } from "./png.js";
 /** @typedef {import("../stage/scene.js").Scene} Scene */
 /** @typedef {import("../stage/scene.js").Highlight} Highlight */
 /** @typedef {import("../stage/scene.js").Box} Box */
+/** @typedef {{title: string, figure: string}} Row */
 /** @typedef {{scene: Scene, highlight: Highlight | null, camera: import("../stage/camera.js").Camera}} Shown */
 
 /**
@@ -27,6 +28,7 @@ const MOST_EDGES = 20_000;
 const LEAST_READABLE_DENSITY = 0.6;
 const BLOCKS_SIZE = 2000;
 const MARGIN = 32;
+const ROW_HEIGHT = 18;
 const CAPTION_HEIGHT = 32;
 const LEAST_WIDTH = 560;
 const ARROW_HEAD = "m-5-3l5 3l-5 3";
@@ -119,14 +121,17 @@ function cardColours(level, tone) {
  * @param {number} card
  */
 function drawCard(scene, highlight, card) {
-  const { title, subtitle = "", figure = "", icon } = scene.card(card);
+  /** @type {import("../stage/scene.js").Card & {area?: {preview: Row[]} | null}} */
+  const { title, subtitle = "", figure = "", icon, area } = scene.card(card);
   const [width, height, level] = [scene.cardWidth, scene.heights[card], scene.levels[card]];
   const tone = highlight?.cards[card];
   const [fill, stroke] = cardColours(level, tone).map(token);
   const colour = tone === PLAIN ? "muted" : "text";
   const middle = Math.min(scene.cardHeight, height) / 2;
   const [upper, lower] = [subtitle || figure ? middle - 4 : middle + 4, middle + 13];
-  const amount = drawText(figure, width - 8, lower, width - 20, { colour, anchor: "end" });
+  // A tall card gives its figure a line of its own, and lists its dearest members below.
+  const drop = height >= lower + ROW_HEIGHT + 6 ? ROW_HEIGHT : 0;
+  const amount = drawText(figure, width - 8, lower + drop, width - 20, { colour, anchor: "end" });
   const start = icon ? 27 : 11;
   return svg(
     "g",
@@ -142,9 +147,26 @@ function drawCard(scene, highlight, card) {
         fill: "none",
         stroke: token("muted"),
       }),
-    subtitle && drawText(subtitle, start, lower, width - start - 13 - amount.width).element,
+    subtitle && drawText(subtitle, start, lower, width - start - 13 - (drop ? 0 : amount.width)).element,
     figure && amount.element,
+    drawRows(area?.preview ?? [], lower + drop + 6, width, height),
   );
+}
+
+/**
+ * As many rows as fit between `top` and the foot of a card.
+ * @param {Row[]} rows
+ * @param {number} top
+ * @param {number} width
+ * @param {number} height
+ */
+function drawRows(rows, top, width, height) {
+  return rows.flatMap(({ title, figure }, row) => {
+    const y = top + (row + 1) * ROW_HEIGHT;
+    if (y > height - 4) return [];
+    const amount = drawText(figure, width - 8, y, width, { anchor: "end" });
+    return [drawText(title, 11, y, width - 24 - amount.width).element, amount.element];
+  });
 }
 
 /**

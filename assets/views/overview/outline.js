@@ -92,7 +92,7 @@ export function sideLists(warehouse, open, arrangement, pick) {
     const isTable = typeof member === "number";
     const card = shown.indexOf(member);
     const name = isTable ? model.names[member] : member.id;
-    const note = isTable && !colours.scale ? plural(sizeOf(member), "edge") : costOf(warehouse, member);
+    const note = isTable && !colours().scale ? plural(sizeOf(member), "edge") : costOf(warehouse, member);
     return [
       h("b", { class: "clipped", title: name }, titleOf(warehouse, member)),
       h("span", { class: "number" }, note),
@@ -144,6 +144,7 @@ export function sideLists(warehouse, open, arrangement, pick) {
  */
 export function overviewStatus(warehouse, open, { shown, links, drawn, neighbours, context }) {
   const { colours, model } = warehouse;
+  const scale = open.tables && colours().scale;
   const figure = figureShown(warehouse, open);
   const measure = figure
     ? `${FIGURES[figure].label}, ${figureUnit(figure, model.about)}`
@@ -157,7 +158,7 @@ export function overviewStatus(warehouse, open, { shown, links, drawn, neighbour
       drawn.some(({ weight }) => weight > 1) &&
         h("span", {}, h("i", { class: "overview-weight" }), "Wider links hold more edges"),
       open.tables
-        ? colours.scale && scaleLegend(measure, colours.scale)
+        ? scale && scaleLegend(measure, scale)
         : h("span", {}, h("i", { class: "swatch", style: "background:var(--cost-4)" }), measure),
     ],
   );
@@ -178,6 +179,6 @@ export function overviewStatus(warehouse, open, { shown, links, drawn, neighbour
  * @param {Area} open
  */
 function figureShown({ colours, hasCost, summed }, open) {
-  if (open.tables) return colours.scale ? colours.key : null;
+  if (open.tables) return colours().scale ? colours().key : null;
   return hasCost ? summed : null;
 }

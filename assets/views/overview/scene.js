@@ -31,7 +31,7 @@ export function overviewScene(warehouse, open, arrangement) {
   const faces = [
     ...shown.map((member) =>
       typeof member === "number"
-        ? { ...tableCard(model, member), figure: colours.label(member) }
+        ? { ...tableCard(model, member), figure: colours().label(member) }
         : areaFace(warehouse, member, largest, preview),
     ),
     ...context.map((merged) => ({
@@ -61,7 +61,7 @@ export function overviewScene(warehouse, open, arrangement) {
   }
   const levels = new Uint8Array(faces.length);
   shown.forEach((member, card) => {
-    if (typeof member === "number") levels[card] = colours.levels[member];
+    if (typeof member === "number") levels[card] = colours().levels[member];
     else if (warehouse.hasCost) levels[card] = Math.ceil((COST_LEVELS * member.size) / largest);
   });
   const heaviest = Math.max(drawn[0]?.weight ?? 0, 12);

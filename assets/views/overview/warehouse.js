@@ -29,8 +29,10 @@ const SHARES = { dml_cru: "dml_share", query_cru: "query_share" };
 export function surveyWarehouse(app) {
   const { model } = app;
   const passes = tableFilter(app);
-  const colours = colouring(app);
-  const summed = model.figures[SHARES[colours.key]]?.some(Boolean) ? colours.key : "own_cost";
+  // Only tables need their colours, so the opening view does not wait for them.
+  const colours = () => colouring(app);
+  const chosen = app.store.get("colour") ? colours().key : "own_cost";
+  const summed = model.figures[SHARES[chosen]]?.some(Boolean) ? chosen : "own_cost";
   const costs = model.figures[SHARES[summed] ?? summed];
   const hasCost = Boolean(costs?.some(Boolean));
   /** @type {Map<string, Area>} */
@@ -59,8 +61,17 @@ export function surveyWarehouse(app) {
     schemaOf[table] = schema;
   }
   const schemas = [...byName.values()];
-  const values = colours.scale && model.figures[colours.key];
-  const ranks = values ?? edgeCounts(model.graph);
+  /** @type {ArrayLike<number | null> | undefined} */
+  let ranks;
+  /**
+   * What members are ranked by. A table with no figure goes by its edges.
+   * @param {Member} member
+   */
+  const sizeOf = (member) => {
+    if (typeof member !== "number") return member.size;
+    ranks ??= (colours().scale && model.figures[colours().key]) ?? edgeCounts(model.graph);
+    return ranks[member] ?? 0;
+  };
   return {
     model,
     colours,
@@ -72,9 +83,7 @@ export function surveyWarehouse(app) {
     filtered: passes !== null,
     database: soleDatabase(schemas),
     root: schemas.length === 1 ? schemas[0] : groupOf("", schemas),
-    /** What members are ranked by. A table with no figure goes by its edges. */
-    sizeOf: (/** @type {Member} */ member) =>
-      typeof member === "number" ? (ranks[member] ?? 0) : member.size,
+    sizeOf,
   };
 }
 

@@ -37,7 +37,7 @@ export function contentsOf({ schemas, count, kind }) {
  * @param {Member} member
  */
 export function costOf({ model, colours, hasCost }, member) {
-  if (typeof member === "number") return colours.label(member);
+  if (typeof member === "number") return colours().label(member);
   return hasCost ? `${formatCompact(member.size)} ${model.about.unit ?? ""}`.trim() : "";
 }
 

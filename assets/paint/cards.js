@@ -2,7 +2,7 @@ import { iconPath } from "../core/icons.js";
 import { token } from "../core/theme.js";
 import { READABLE_SCALE } from "../stage/camera.js";
 import { BOTH, DOWNSTREAM, PLAIN, SELECTED, UPSTREAM } from "../stage/scene.js";
-import { paintText } from "./text.js";
+import { fitText, paintText } from "./text.js";
 import { BLOCK_TOKENS, blockOf } from "./tones.js";
 
 /** @typedef {import("./scene-painter.js").Frame} Frame */
@@ -79,8 +79,20 @@ export const paintCard = (context, frame, card, rect) => {
   if (icon)
     paintIcon(context, icon, left - 1, lower - iconSize / 2, iconSize, icon === "table" ? "muted" : colour);
   const start = icon ? left + iconSize + 3 * scale : left;
-  if (subtitle) paintText(context, subtitle, start, lower, end - start, small);
+  if (subtitle) {
+    const text = shortened(subtitle, (end - start) / small.size);
+    paintText(context, text, start, lower, end - start, small);
+  }
 };
+
+/**
+ * A dotted name that does not fit loses its database before it loses any letters.
+ * @param {string} name
+ * @param {number} room In ems.
+ */
+function shortened(name, room) {
+  return fitText(name, room, 400).text === name ? name : name.replace(/^[^\s.]+\.(?=\S+$)/, "…");
+}
 
 /**
  * @param {CanvasRenderingContext2D} context

@@ -1,7 +1,7 @@
 import { fill, h } from "../core/dom.js";
-import { splitName } from "../core/format.js";
 import { icon, iconButton } from "../core/icons.js";
 import { kindAndLayer } from "../ui/table-facts.js";
+import { dimmedName } from "../ui/table-row.js";
 import { tableActions } from "../views/lineage/actions.js";
 import { SECTIONS } from "./sections.js";
 
@@ -17,8 +17,7 @@ export function detailsPanel(app) {
   /** @param {string} name */
   function content(name) {
     const table = app.selected;
-    const { schema, short } = splitName(table < 0 ? name : model.names[table]);
-    const title = h("h2", {}, schema && h("span", { class: "muted" }, `${schema}.`), short);
+    const title = h("h2", {}, dimmedName(table < 0 ? name : model.names[table]));
     const kind =
       table < 0
         ? ["This report has no table of that name."]

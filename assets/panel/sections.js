@@ -62,7 +62,7 @@ const dearestSection = (app, table) => {
     },
     onPick: (index) => app.select(tables[index]),
   });
-  const note = h("span", { class: "muted" }, `${figureUnit("dml_cru", model.about)} · of cumulative`);
+  const note = h("span", { class: "muted" }, `DML ${figureUnit("dml_cru", model.about)} · of cumulative`);
   return h("section", { class: "panel-dearest" }, h("h3", {}, "Dearest upstream ", note), list.element);
 };
 

@@ -3,6 +3,15 @@ import { splitName } from "../core/format.js";
 import { icon } from "../core/icons.js";
 
 /**
+ * A full name for a heading, with its schema dimmed.
+ * @param {string} name
+ */
+export function dimmedName(name) {
+  const { schema, short } = splitName(name);
+  return [schema && h("span", { class: "muted" }, `${schema}.`), short];
+}
+
+/**
  * A table as the content of a list's row: its kind, its name, and a note at the right.
  * @param {import("../model/model.js").Model} model
  * @param {number} table

@@ -1,4 +1,6 @@
 import { h } from "../../core/dom.js";
+import { NO_FILTERS } from "../../model/filter.js";
+import { describeFilters } from "../../ui/filter-menu.js";
 
 /** @typedef {import("../../app.js").App} App */
 
@@ -18,6 +20,19 @@ export function actionButton(label, onclick, props) {
 export function focusOn(app, table) {
   const view = app.viewId === "focus" ? { view: "focus", more: null } : app.switchTo("focus");
   app.select(table, { ...view, focus: app.model.names[table] });
+}
+
+/**
+ * Says which filters narrow a list, if any do, and offers to clear them.
+ * @param {App} app
+ */
+export function filterNote(app) {
+  const filters = describeFilters(app);
+  const clear = () => {
+    app.store.set(NO_FILTERS);
+    app.focusView();
+  };
+  return filters && h("p", { class: "muted" }, `${filters}. `, actionButton("Clear the filters", clear));
 }
 
 /**

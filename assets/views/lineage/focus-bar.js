@@ -1,6 +1,7 @@
-import { h } from "../../core/dom.js";
+import { fill, h } from "../../core/dom.js";
 import { splitName } from "../../core/format.js";
 import { icon, iconButton } from "../../core/icons.js";
+import { dimmedName } from "../../ui/table-row.js";
 import { actionButton, focusOn } from "./actions.js";
 import { SIDES } from "./neighbourhood.js";
 
@@ -48,7 +49,7 @@ export function focusBar(app, on) {
     update(centre, depths, goesFurther) {
       const { model, selected, store } = app;
       title.title = model.names[centre];
-      title.textContent = splitName(title.title).short;
+      fill(title, dimmedName(title.title));
       collapse.hidden = !store.get("more");
       refocus.hidden = selected < 0 || selected === centre;
       if (!refocus.hidden) refocus.textContent = `Focus on ${splitName(model.names[selected]).short}`;

@@ -6,9 +6,9 @@ import { FIGURES, figureUnit } from "../../model/figures.js";
 import { FILTER_KEYS, tableFilter } from "../../model/filter.js";
 import { largestFirst } from "../../model/largest-first.js";
 import { notice } from "../../ui/notice.js";
-import { tableRow } from "../../ui/table-row.js";
+import { dimmedName, tableRow } from "../../ui/table-row.js";
 import { VirtualList } from "../../ui/virtual-list.js";
-import { actionButton, focusOn } from "./actions.js";
+import { actionButton, filterNote, focusOn } from "./actions.js";
 import { startingPoints } from "./starting-points.js";
 
 /** @typedef {import("../../app.js").App} App */
@@ -55,7 +55,13 @@ function impactOf(app, origin) {
   const bar = h(
     "div",
     { class: "lineage-bar" },
-    h("h2", { class: "clipped", title: model.names[origin] }, `What breaks if ${short} changes?`),
+    h(
+      "h2",
+      { class: "clipped", title: model.names[origin] },
+      "What breaks if ",
+      dimmedName(model.names[origin]),
+      " changes?",
+    ),
     actionButton("Show as a graph", () => focusOn(app, origin)),
   );
   const queries = model.figures.query_job_cnt;
@@ -145,7 +151,18 @@ function impactOf(app, origin) {
     !queries &&
     h("p", { class: "muted" }, "This report's sources do not say how much each table is queried.");
   const none = h("p", { class: "muted" }, "No table downstream passes the filters.");
-  return [bar, h("div", { class: "impact" }, totals, unknown, head, tables.length ? list.element : none)];
+  return [
+    bar,
+    h(
+      "div",
+      { class: "impact" },
+      totals,
+      unknown,
+      filterNote(app),
+      head,
+      tables.length ? list.element : none,
+    ),
+  ];
 }
 
 /** @param {number | null} value */

@@ -43,14 +43,19 @@ export class Picture {
     this.#app = app;
     this.stage = new Stage({
       label,
-      onPainted,
+      onPainted: (scene, camera) => {
+        const { left, top, right, bottom } = visibleBox(camera);
+        const whole = left <= 0 && top <= 0 && right >= scene.layout.width && bottom >= scene.layout.height;
+        this.element.classList.toggle("in-full-view", whole);
+        onPainted?.(scene, camera);
+      },
       onTap: (card) => {
         const table = this.tables[card] ?? -1;
         if (!onTap?.(table)) app.select(table, { at: this.link });
       },
       onMoved: () => app.store.set({ at: this.link }, { replace: true }),
     });
-    this.element = h("div", { class: "view" }, this.stage.element, this.#footer);
+    this.element = h("div", { class: "view picture" }, this.stage.element, this.#footer);
   }
 
   get link() {
@@ -133,9 +138,11 @@ export class Picture {
       tooltip: (card) => tableTooltip(model, tables[card]),
       paintCard(context, frame, card, rect) {
         const tone = highlight.cards[card];
+        const isSubject = subjects.includes(tables[card]);
+        if (isSubject) paintRing(context, rect, frame.camera.scale, "accent", true);
         paintCard(context, tone === PLAIN ? frame : { ...frame, highlight: null }, card, rect);
-        if (subjects.includes(tables[card])) paintRing(context, rect, frame.camera.scale, 3, "accent");
-        else if (tone === SELECTED) paintRing(context, rect, frame.camera.scale, 0, "text");
+        if (isSubject || tone === SELECTED)
+          paintRing(context, rect, frame.camera.scale, isSubject ? "accent" : "text");
       },
     });
     this.stage.setScene(scene, highlight);
@@ -192,13 +199,14 @@ function edgesAmong(model, tables, keeps) {
  * @param {CanvasRenderingContext2D} context
  * @param {import("../../paint/cards.js").Rect} rect
  * @param {number} scale
- * @param {number} gap
  * @param {string} colour A theme token.
  */
-function paintRing(context, { x, y, width, height }, scale, gap, colour) {
+function paintRing(context, { x, y, width, height }, scale, colour, halo = false) {
   context.beginPath();
-  context.roundRect(x - gap, y - gap, width + 2 * gap, height + 2 * gap, 6 * scale + gap);
+  context.roundRect(x, y, width, height, 6 * scale);
   context.strokeStyle = token(colour);
-  context.lineWidth = 2;
+  context.lineWidth = halo ? 12 * Math.min(scale, 1) : 2;
+  context.globalAlpha = halo ? 0.2 : 1;
   context.stroke();
+  context.globalAlpha = 1;
 }

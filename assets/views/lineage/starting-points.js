@@ -6,6 +6,7 @@ import { largestFew } from "../../model/largest-first.js";
 import { tablePicker } from "../../ui/table-picker.js";
 import { tableRow } from "../../ui/table-row.js";
 import { VirtualList } from "../../ui/virtual-list.js";
+import { filterNote } from "./actions.js";
 
 const EACH = 6;
 
@@ -52,6 +53,7 @@ export function startingPoints(app, question, onPick) {
     { class: "starting-points" },
     h("h2", {}, question),
     tablePicker(app, { label: "Choose a table", onPick }),
+    filterNote(app),
     h("div", { class: "starting-groups" }, groups),
   );
 }

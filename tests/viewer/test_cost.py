@@ -63,12 +63,12 @@ def test_the_trend_gives_each_day_by_keyboard(open_report, page):
 
 def test_the_treemap_is_to_scale_and_filters_the_list(open_report, page):
     report = open_report(page, "#view=cost")
-    mart, ml = (report.page.get_by_role("button", name=name) for name in ("shop.mart: 27 ", "shop.ml: 12 "))
+    mart, ml = (report.page.get_by_title(name) for name in ("shop.mart: 27 ", "shop.ml: 12 "))
     areas = [box["width"] * box["height"] for box in (mart.bounding_box(), ml.bounding_box())]
     assert areas[0] / areas[1] == pytest.approx(27 / 12, rel=0.01)
     ml.click()
     assert names(report) == ["scores", "features"]
-    report.page.get_by_role("button", name="shop.ml.scores: 7 ").click()
+    report.page.get_by_role("button", name="scores 7").click()
     expect(report.panel).to_contain_text("scores")
     report.page.go_back()
     report.page.go_back()

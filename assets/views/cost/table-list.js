@@ -74,8 +74,8 @@ export function tableList(app) {
   const summary = h("span", { class: "muted number", role: "status" });
   const nothing = absent("No table matches", "Shorten the name, or clear a filter.");
   const save = h("button", { class: "sheet-button", type: "button", onclick: saveCsv }, "Download CSV");
-  const tools = h("div", { class: "sheet-tools" }, text, filterBar(app, { colour: false }), save);
-  const element = card("Cost by table", [summary, tools], grid.element, nothing);
+  const tools = h("div", { class: "sheet-tools" }, text, filterBar(app, { colour: false }));
+  const element = card("Cost by table", [summary, save], tools, grid.element, nothing);
   element.classList.add("listing");
 
   function saveCsv() {

@@ -7,11 +7,11 @@ import { squarify } from "./squarify.js";
 /** @typedef {{name: string, cost: number, tables: number[]}} Schema */
 /** @typedef {{label: string, name: string, cost: number, pick?: () => void}} Item */
 
-const MOST_TILES = 30;
+const MOST_TILES = 20;
 /** A tile with less of the map than this would be too small to touch. */
 const LEAST_PART = 0.012;
-/** The map's usual shape. Tiles are placed in percent, so any other shape only stretches them. */
-const ASPECT = 2.8;
+/** Tiles are laid out in this shape and stretched to the map's wider one, which leaves room for names. */
+const ASPECT = 1.4;
 
 /**
  * Own cost by schema. Choosing one filters the list, and opens it into its tables.
@@ -78,11 +78,11 @@ export function treemap(app) {
     const shown = sum(items.map(({ cost }) => cost));
     const others = plural(count - items.length, `other ${noun}`);
     const rest = total - shown;
-    const hint = chosen === null ? "Choose a schema to list its tables." : "Choose a table for its details.";
+    const hint = chosen === null ? "Choose one to list its tables." : "Choose one for its details.";
     const fits = rest > least && rest <= shown;
     note.textContent =
       !fits && rest > total * 1e-9
-        ? `${hint} Not drawn: ${others}, ${formatPercent(rest, total)} of the cost.`
+        ? `${hint} Not drawn: ${others} (${formatPercent(rest, total)}).`
         : total
           ? hint
           : "";
@@ -113,11 +113,12 @@ function tiles(items, total, about) {
     const place = `left:${x / ASPECT}%;top:${y}%;width:${width / ASPECT}%;height:${height}%`;
     // Schemas of different databases often share a name.
     const ambiguous = items.some((other, at) => at !== index && other.label === label);
-    const props = { class: "tile", title, "aria-label": title, style: `${place};--part:${cost / values[0]}` };
+    const props = { class: "tile", title, style: `${place};--part:${cost / values[0]}` };
     return h(
       pick ? "button" : "div",
-      pick ? { ...props, type: "button", onclick: pick } : { ...props, role: "img" },
+      pick ? { ...props, type: "button", onclick: pick } : props,
       h("b", { class: "clipped" }, ambiguous ? name : label),
+      " ",
       h("span", { class: "number" }, formatNumber(cost), h("span", {}, ` · ${percent}`)),
     );
   });

@@ -133,3 +133,10 @@ def test_a_missing_trend_says_why(open_report, tmp_path, build, why):
     report = open_report(build(tmp_path), "#view=cost")
     expect(report.page.get_by_role("main")).to_contain_text(why)
     expect(report.page.get_by_role("slider")).to_have_count(0)
+
+
+def test_one_schema_with_all_the_cost_opens_on_its_tables(open_report, build_page):
+    report = open_report(build_page([("free.source", "s.a", 3), ("s.a", "s.b", 1)]), "#view=cost")
+    expect(region(report, "Cost by schema").get_by_role("button")).to_have_text(
+        ["a 3 · 75.0%", "b 1 · 25.0%"]
+    )

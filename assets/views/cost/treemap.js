@@ -61,7 +61,7 @@ export function treemap(app) {
   }
 
   function update() {
-    const chosen = store.get("schema") ?? (schemas.length === 1 ? schemas[0].name : null);
+    const chosen = store.get("schema") ?? (schemas[1]?.cost ? null : schemas[0].name);
     const tables = schemas.find(({ name }) => name === chosen)?.tables ?? [];
     const [noun, count, total, dearest] =
       chosen === null

@@ -70,7 +70,7 @@ def test_fingers_pinch_and_tap(open_report, shop):
 
 
 def test_the_minimap_follows_a_click_and_a_drag(open_report, large):
-    report = open_report(large)
+    report = open_report(large, "#view=map&table=big.mart.dearest")
     box = report.page.get_by_role("img", name="Minimap").bounding_box()
     report.page.mouse.move(box["x"] + 60, box["y"] + 30)
     report.page.mouse.down()
@@ -82,19 +82,18 @@ def test_the_minimap_follows_a_click_and_a_drag(open_report, large):
     assert frame["x"] + frame["width"] / 2 == pytest.approx(box["x"] + 110, abs=2)
 
 
-def test_a_large_graph_opens_readable_and_search_comes_back_from_far_out(open_report, large):
-    report = open_report(large, reduced_motion="no-preference")
-    assert report.in_view("dearest")
-    assert min(label["size"] for label in report.labels()) >= 10
-    report.page.keyboard.press("f")
-    report.page.evaluate("async () => { while (labels.length) await new Promise(requestAnimationFrame); }")
+def test_a_large_map_opens_fitted_and_search_comes_back_from_far_out(open_report, large):
+    report = open_report(large, "#view=map", reduced_motion="no-preference")
+    assert report.labels() == []
+    frame, minimap = (report.page.locator(f".minimap{part}").bounding_box() for part in ("-frame", ""))
+    assert frame["width"] > 0.9 * minimap["width"] and frame["height"] > 0.9 * minimap["height"]
     report.page.keyboard.type("/child_0042\n")
     report.page.wait_for_timeout(250)  # The flight is timed by the clock, however slow the frames are.
     assert report.in_view("child_0042")
 
 
 def test_far_out_a_selection_still_shows_and_long_lists_stay_short(open_report, large):
-    report = open_report(large, "#table=big.dim.hub")
+    report = open_report(large, "#view=map&table=big.dim.hub")
     report.page.keyboard.press("f")
     assert report.labels() == []
     lit = report.canvas.evaluate(

@@ -45,7 +45,9 @@ def choose(report, *texts):
 def test_injected_text_gives_figures_and_counts_each_upstream_once(injected):
     report = injected({"relation": RELATION, "cost": COST}, "#table=db.d")
     assert report.counts() == DIAMOND
-    assert list(report.figures().values()) == ["8 CRU/day", "0.14 /day", "11 CRU/day", "3 CRU/day", "5 /day"]
+    labels = ("DML cost", "DML jobs", "Cumulative cost", "Query cost", "Queries")
+    figures = list(map(report.figures().get, labels))
+    assert figures == ["8 CRU/day", "0.14 /day", "11 CRU/day", "3 CRU/day", "5 /day"]
     expect(report.page.get_by_role("banner")).to_contain_text("Window unknown")
 
 
@@ -92,7 +94,9 @@ def test_exported_files_show_what_the_built_report_does(open_report, viewer, bui
     expect(report.panel).to_contain_text("Cumulative cost7 CRU/day")
     expect(report.page.get_by_role("banner")).to_contain_text("1 day to 4 Mar 2026")
     original = open_report(built, "#table=db.d")
-    assert (report.figures(), report.listed("Upstream")) == (original.figures(), original.listed("Upstream"))
+    # Only a build works out the saving.
+    assert report.figures() | {"Saving": "7 CRU/day"} == original.figures()
+    assert report.listed("Upstream") == original.listed("Upstream")
 
 
 def test_a_bad_file_is_named_and_another_can_be_chosen(open_report, viewer):

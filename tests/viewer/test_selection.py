@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 ORDERS = {
+    "Own cost": "8.25 CRU/day",
+    "Saving": "9 CRU/day",
     "DML cost": "8 CRU/day",
     "DML jobs": "2 /day",
     "Cumulative cost": "11 CRU/day",
@@ -83,7 +85,7 @@ def test_the_keyboard_alone_walks_the_lineage(open_report, shop):
     report = open_report(shop)
     report.page.keyboard.type("/orders\n")
     upstream = report.panel.get_by_role("listbox", name="Upstream")
-    for _ in range(6):
+    for _ in range(20):
         report.page.keyboard.press("Tab")
         if upstream.evaluate("(list) => list === document.activeElement"):
             break
@@ -96,7 +98,7 @@ def test_the_keyboard_alone_walks_the_lineage(open_report, shop):
 def test_a_link_opens_on_its_table_and_back_returns_to_it(open_report, shop):
     report = open_report(shop, "#table=SHOP.core.Orders")
     heading = report.panel.get_by_role("heading", level=2)
-    report.panel.get_by_role("option", name="prices").click()
+    report.panel.get_by_role("listbox", name="Upstream").get_by_role("option", name="prices").click()
     expect(heading).to_have_text("shop.raw.prices")
     report.page.go_back()
     expect(heading).to_have_text("shop.core.orders")

@@ -32,6 +32,13 @@ def test_sorting_and_selecting_keep_the_question_and_back_undoes_them(open_repor
     expect(by_cost).to_have_attribute("aria-pressed", "false")
 
 
+def test_filters_narrow_the_list_and_can_be_cleared(open_report, shop):
+    report = open_report(shop, "#view=impact&of=shop.raw.prices&schema=shop.mart")
+    assert affected(report) == ["mart.revenue", "mart.targets"]
+    report.page.get_by_role("button", name="Clear the filters").click()
+    assert len(affected(report)) == 4
+
+
 def test_a_table_that_feeds_nothing_says_so(open_report, shop):
     report = open_report(shop, "#view=impact&of=shop.misc.island")
     expect(report.page.get_by_role("main")).to_contain_text("No table is downstream")

@@ -3,6 +3,7 @@ import { listenForKeys } from "./core/keys.js";
 import { Store } from "./core/store.js";
 import { toggleTheme } from "./core/theme.js";
 import { FILTER_KEYS } from "./model/filter.js";
+import { warmUp } from "./model/warm-up.js";
 import { detailsPanel } from "./panel/panel.js";
 import { ZOOM_STEP } from "./stage/stage.js";
 import { coverage } from "./ui/coverage.js";
@@ -50,7 +51,7 @@ export class App {
    * @param {(...children: Node[]) => void} show Puts the page's parts in the document.
    * @param {Node | null} extraTool A control for the top bar.
    */
-  start(show, extraTool) {
+  async start(show, extraTool) {
     const { about } = this.model;
     const filters = filterMenu(this);
     const context = [extraTool, ...coverage(about, this), searchBox(this)];
@@ -66,7 +67,8 @@ export class App {
     };
     // Subscribed after the panel, so that a view sees the room that the panel leaves it.
     this.store.subscribe(update);
-    return update(null);
+    await update(null);
+    warmUp(this, this.#running.signal);
   }
 
   /** Lets go of the keys and the URL, before another report takes the page. */

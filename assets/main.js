@@ -2,12 +2,14 @@ import { App } from "./app.js";
 import { h } from "./core/dom.js";
 import { startTheme } from "./core/theme.js";
 import { FORMAT } from "./model/data.js";
+import { FILTER_KEYS } from "./model/filter.js";
 import { dataFromCsv } from "./model/from-csv.js";
 import { openModel } from "./model/model.js";
 import { coverage } from "./ui/coverage.js";
 import { noTablesNotice, notice } from "./ui/notice.js";
 import { filePicker } from "./ui/picker.js";
 import { topBar } from "./ui/top-bar.js";
+import { placeAll } from "./views/map-layout.js";
 
 /** @typedef {import("./model/data.js").PageData} PageData */
 
@@ -36,6 +38,16 @@ function showAlone(content, about) {
 }
 
 /**
+ * Gives the layout a head start when the link opens the whole map.
+ * @param {import("./model/model.js").Model} model
+ */
+function startLinkedMap(model) {
+  const link = new URLSearchParams(location.hash.slice(1));
+  const whole = link.get("view") === "map" && !FILTER_KEYS.some((key) => link.has(key));
+  if (whole && model.graph.count) placeAll(model);
+}
+
+/**
  * @param {PageData} data
  * @param {Node | null} [extraTool]
  */
@@ -43,7 +55,7 @@ async function showReport(data, extraTool = null) {
   if (data.format !== FORMAT) {
     throw new Error(`Its data is in format ${data.format}, and this viewer reads ${FORMAT}. Build it again.`);
   }
-  const model = await openModel(data);
+  const model = await openModel(data, startLinkedMap);
   if (data.about.sample) document.title += " (sample)";
   app?.stop();
   app = model.graph.count ? new App(model) : null;

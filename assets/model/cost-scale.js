@@ -17,11 +17,18 @@ const MOST_SAMPLED = 5000;
  * @returns {CostScale | null}
  */
 export function costScale(values) {
-  const positive = [];
-  for (let i = 0; i < values.length; i++) if (Number(values[i]) > 0) positive.push(Number(values[i]));
-  if (!positive.length) return null;
-  const stride = Math.ceil(positive.length / MOST_SAMPLED);
-  const sorted = new Float64Array(positive.filter((_, i) => i % stride === 0)).sort();
+  const positive = new Float64Array(values.length);
+  let count = 0;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i] ?? 0;
+    if (value > 0) positive[count++] = value;
+  }
+  if (!count) return null;
+  const stride = Math.ceil(count / MOST_SAMPLED);
+  const sorted = Float64Array.from(
+    { length: Math.ceil(count / stride) },
+    (_, i) => positive[i * stride],
+  ).sort();
   const cuts = QUANTILES.map((share) => Number(sorted[Math.floor(share * sorted.length)].toPrecision(2)));
   const bounds = [...new Set(cuts)].filter((bound) => bound > sorted[0]);
   return {

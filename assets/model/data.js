@@ -40,9 +40,20 @@ export const FORMAT = 1;
 export async function openPart(data, name) {
   const part = data.parts[name] ?? null;
   if (typeof part !== "string") return part;
-  const binary = atob(part);
+  const packed = /** @type {ReadableStream} */ (new Response(fromBase64(part)).body);
+  return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+/**
+ * @param {string} text
+ * @returns {Uint8Array<ArrayBuffer>}
+ */
+function fromBase64(text) {
+  // Many times faster, but only in browsers from 2025 on.
+  const native = /** @type {any} */ (Uint8Array).fromBase64;
+  if (native) return native(text);
+  const binary = atob(text);
   const bytes = new Uint8Array(binary.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  const packed = /** @type {ReadableStream} */ (new Response(bytes).body);
-  return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).json();
+  return bytes;
 }

@@ -9,10 +9,22 @@ import { twoWayEdges, walk } from "./walk.js";
 
 const QUICKLY_MEASURED = 2000;
 
-/** @param {import("./data.js").PageData} data */
-export async function openModel(data) {
-  const [graph, figures] = await Promise.all([openPart(data, "graph"), openPart(data, "figures")]);
-  return new Model(data, graph, figures ?? {});
+/**
+ * @param {import("./data.js").PageData} data
+ * @param {(model: Model) => void} [onGraph] Starts work that needs no figures, while they are unpacked.
+ */
+export async function openModel(data, onGraph) {
+  const opening = openPart(data, "graph").then((graph) => {
+    const model = new Model(data, graph);
+    onGraph?.(model);
+    return model;
+  });
+  const [model, part] = await Promise.all([opening, openPart(data, "figures")]);
+  const figures = /** @type {import("./data.js").FiguresPart} */ (part ?? {});
+  const dml = figures.dml_share ?? figures.dml_cru;
+  const own_cost = dml?.map((cost, table) => (cost ?? 0) + (figures.query_share?.[table] ?? 0));
+  model.figures = { ...figures, own_cost };
+  return model;
 }
 
 /** A report's tables, edges and figures. A table is its index. Whatever is derived waits for its first use. */
@@ -22,24 +34,19 @@ export class Model {
   #derived = new Map();
   /** @type {Partial<Record<Side, import("./walk.js").Reach>>} */
   #lastReach = {};
+  /** @type {import("./data.js").FiguresPart} */
+  figures = {};
 
   /**
    * @param {import("./data.js").PageData} data
    * @param {import("./data.js").GraphPart} graph
-   * @param {import("./data.js").FiguresPart} figures
    */
-  constructor(data, graph, figures) {
+  constructor(data, graph) {
     this.#data = data;
     this.about = data.about;
     this.names = graph.names;
     this.kinds = graph.kinds;
     this.kindNames = graph.kind_names;
-    const dml = figures.dml_share ?? figures.dml_cru;
-    /** @type {import("./data.js").FiguresPart} */
-    this.figures = {
-      ...figures,
-      own_cost: dml?.map((cost, table) => (cost ?? 0) + (figures.query_share?.[table] ?? 0)),
-    };
     const from = new Int32Array(graph.upstreams);
     const to = new Int32Array(from.length);
     for (let table = 0, edge = 0; table < graph.names.length; table++) {

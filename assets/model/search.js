@@ -1,5 +1,7 @@
 // Ranks names against what was typed. It knows nothing of what the names belong to.
 
+import { largestFirst } from "./largest-first.js";
+
 /**
  * @typedef {object} Matches
  * @property {Int32Array} items Indexes of the names, best first.
@@ -9,11 +11,12 @@
 
 /** @typedef {(name: string) => {end: number, edits: number} | null} WordFinder */
 
-// A match sorts as one number: its rank, then its weight, then its index.
-const INDEXES = 2 ** 24;
-const WEIGHTS = 2 ** 20;
+const WORST_RANK = 500;
 const WORST_PLACE = 4;
 const LONGEST_FUZZY_WORD = 32;
+
+/** @type {WeakMap<object, Int32Array>} */
+const weightOrders = new WeakMap();
 
 /**
  * The names that hold every word of the query, or else those that do but for a typo or a separator.
@@ -26,14 +29,15 @@ export function rankNames(names, query, weights) {
   const typed = query.trim().toLowerCase();
   let words = typed.split(/\s+/).filter(Boolean);
   let finders = words.map((word) => wordFinder(word, 0));
-  let items = sorted(names, weights, (name) => exactRank(name, words, typed));
+  const order = heaviestFirst(names, weights);
+  let items = sorted(names, order, (name) => exactRank(name, words, typed));
   const close = !items.length;
   if (close) {
     // An input method may give full-width letters and its own full stop.
     words = typed.normalize("NFKC").match(/[^\s._\-。`"]+/g) ?? words;
     finders = words.map((word) => wordFinder(word, typosAllowed(word)));
     const longestLast = words.map((_, at) => at).sort((a, b) => words[a].length - words[b].length);
-    items = sorted(names, weights, (name) => closeRank(name, words, finders, longestLast));
+    items = sorted(names, order, (name) => closeRank(name, words, finders, longestLast));
   }
   return {
     items,
@@ -52,22 +56,44 @@ export function rankNames(names, query, weights) {
 }
 
 /**
+ * Sorted once for each set of weights, so that a keystroke sorts nothing.
  * @param {string[]} names
  * @param {ArrayLike<number | null> | null | undefined} weights
+ */
+function heaviestFirst(names, weights) {
+  const key = weights ?? names;
+  const order = weightOrders.get(key) ?? largestFirst(indexes(names.length), weights);
+  weightOrders.set(key, order);
+  return order;
+}
+
+/** @param {number} count */
+function indexes(count) {
+  const all = new Int32Array(count);
+  for (let index = 0; index < count; index++) all[index] = index;
+  return all;
+}
+
+/**
+ * The matches by rank, and within a rank in the given order.
+ * @param {string[]} names
+ * @param {Int32Array} order
  * @param {(name: string) => number} rankOf Lower is better, and -1 is no match.
  */
-function sorted(names, weights, rankOf) {
-  const keys = new Float64Array(names.length);
-  let count = 0;
+function sorted(names, order, rankOf) {
+  const ranks = new Int16Array(names.length);
+  const starts = new Int32Array(WORST_RANK + 2);
   for (let item = 0; item < names.length; item++) {
-    const rank = rankOf(names[item]);
-    if (rank < 0) continue;
-    const weight = Math.floor(Math.log1p(Math.max(weights?.[item] ?? 0, 0) * 1e6) * 2e4);
-    keys[count++] = (Math.min(rank, 500) * WEIGHTS + Math.max(WEIGHTS - 1 - weight, 0)) * INDEXES + item;
+    const rank = Math.min(rankOf(names[item]), WORST_RANK);
+    ranks[item] = rank;
+    if (rank >= 0) starts[rank + 1]++;
   }
-  keys.subarray(0, count).sort();
-  const items = new Int32Array(count);
-  for (let at = 0; at < count; at++) items[at] = keys[at] - Math.floor(keys[at] / INDEXES) * INDEXES;
+  for (let rank = 0; rank <= WORST_RANK; rank++) starts[rank + 1] += starts[rank];
+  const items = new Int32Array(starts[WORST_RANK + 1]);
+  for (let at = 0; at < order.length; at++) {
+    const rank = ranks[order[at]];
+    if (rank >= 0) items[starts[rank]++] = order[at];
+  }
   return items;
 }
 

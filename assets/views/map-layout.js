@@ -11,6 +11,22 @@ export const SMALL_GRAPH = 100;
 const LAPTOP = { width: 1700, height: 900 };
 const TIGHT_LAYOUT = { ...CARD_LAYOUT, cardWidth: 168, columnGap: 42, rowGap: 8, aspect: 1.9 };
 
+/** @param {Model} model */
+const everyTable = (model) => new Int32Array(model.graph.count).map((_, table) => table);
+
+/**
+ * Lays out the whole graph, once. It needs no figures.
+ * @param {Model} model
+ */
+export function placeAll(model) {
+  return model.once("map", async () => {
+    const placed = await place(everyTable(model), model.graph, () => model.twoWay);
+    // The layout has measured the graph, which spares the model doing so.
+    model.once("shape", () => placed.layout);
+    return placed;
+  });
+}
+
 /**
  * Lays out some tables and the edges among them. `done` gives null when there are none.
  * @param {Model} model
@@ -19,17 +35,8 @@ const TIGHT_LAYOUT = { ...CARD_LAYOUT, cardWidth: 168, columnGap: 42, rowGap: 8,
  */
 export function placeTables(model, keep, signal) {
   const { count, from, to } = model.graph;
-  const all = new Int32Array(count).map((_, table) => table);
-  if (!keep) {
-    const done = model.once("map", async () => {
-      const placed = await place(all, model.graph, () => model.twoWay);
-      // The layout has measured the graph, which spares the model doing so.
-      model.once("shape", () => placed.layout);
-      return placed;
-    });
-    return { count, cardOf: null, done };
-  }
-  const tables = all.filter((table) => keep[table]);
+  if (!keep) return { count, cardOf: null, done: placeAll(model) };
+  const tables = everyTable(model).filter((table) => keep[table]);
   const cardOf = new Int32Array(count).fill(-1);
   for (let card = 0; card < tables.length; card++) cardOf[tables[card]] = card;
   const edges = from.map((_, edge) => edge).filter((edge) => keep[from[edge]] && keep[to[edge]]);

@@ -71,7 +71,10 @@ export function mapView(app) {
       graph,
       layout,
       edgeMarks,
-      levels: new Uint8Array(tables.length).map((_, card) => chosen.levels[tables[card]]),
+      levels:
+        graph === model.graph
+          ? chosen.levels
+          : new Uint8Array(tables.length).map((_, card) => chosen.levels[tables[card]]),
       card: (card) => tableCard(model, tables[card], chosen),
       tooltip: (card) => tableTooltip(model, tables[card]),
     });
@@ -80,6 +83,8 @@ export function mapView(app) {
   /** @param {Set<string> | null} changed */
   async function update(changed) {
     const mine = requestLayout();
+    // Worked out while a worker is busy with the layout.
+    colouring(app);
     const next = await mine.done;
     if (mine !== request || !element.isConnected) return;
     const fresh = !changed || next !== placed || !footer;

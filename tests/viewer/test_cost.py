@@ -75,6 +75,18 @@ def test_the_treemap_is_to_scale_and_filters_the_list(open_report, page):
     assert names(report) == BY_COST
 
 
+def test_the_treemap_accounts_for_the_whole_cost(open_report, build_page):
+    jobs = [("", f"{'ods' if n % 2 else 'ads'}_{n}.t", 1) for n in range(499)]
+    report = open_report(build_page([*jobs, ("", "ods_big.t", 501)]), "#view=cost")
+    whole = report.page.get_by_role("group", name="Treemap").bounding_box()
+    for title, part in [("ods_big: ", 0.501), ("ads_0: ", 0.001), ("100 other schemas: ", 0.1)]:
+        box = report.page.locator(f'.tile[title^="{title}"]').bounding_box()
+        area = box["width"] * box["height"]
+        assert area / (whole["width"] * whole["height"]) == pytest.approx(part, rel=0.02)
+    report.page.locator('.tile[title^="ads_0: "]').click()
+    assert report.state("schema") == "ads_0"
+
+
 def test_sort_and_text_are_links_that_back_undoes(open_report, page):
     report = open_report(page, "#view=cost")
     report.page.get_by_role("searchbox", name="Filter by name").press_sequentially("MART s.")

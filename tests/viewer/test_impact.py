@@ -10,11 +10,11 @@ def test_it_lists_and_saves_everything_downstream(open_report, shop):
     with report.page.expect_download() as saved:
         report.page.get_by_role("button", name="Download CSV").click()
     assert saved.value.path().read_text().splitlines() == [
-        "table_name,kind,distance,query_job_cnt,query_cru,own_cost",
-        "shop.core.orders,table,1,1,0.25,8.25",
-        "shop.core.catalog,table,1,0,0,0.5",
-        "shop.mart.revenue,table,2,0,0,60",
-        "shop.mart.targets,table,3,0,0,3",
+        "table_name,distance,kind,query_job_cnt,query_cru,own_cost",
+        "shop.core.orders,1,table,1,0.25,8.25",
+        "shop.core.catalog,1,table,0,0,0.5",
+        "shop.mart.revenue,2,table,0,0,60",
+        "shop.mart.targets,3,table,0,0,3",
     ]
 
 

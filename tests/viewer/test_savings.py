@@ -14,6 +14,8 @@ def page(tmp_path_factory):
 def test_branches_with_no_reads_are_ranked_and_open_into_tables(open_report, page):
     report = open_report(page)
     tab(report, "Savings")
+    assert names(report) == ["scores", "scores", "features", "backup"]
+    report.page.get_by_role("treegrid").press("ArrowLeft")
     assert rows(report) == [
         ["shop.ml.scores", "12.00", "24.00", "2.00"],
         ["shop.raw.backup", "1.00", "2.00", "1.00"],
@@ -47,7 +49,7 @@ def test_the_trend_leads_to_what_got_dearer(open_report, page):
 
 def test_branches_are_listed_without_a_cost(open_report, tmp_path):
     report = open_report(page_of(tmp_path, costs=False), "#view=savings")
-    assert sorted(names(report)) == ["backup", "features"]
+    assert sorted(names(report)) == ["backup", "features", "features", "scores"]
     expect(report.page.get_by_role("link", name="No reads")).to_contain_text("Cost not known")
 
 

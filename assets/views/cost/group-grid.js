@@ -22,13 +22,17 @@ import { tableRow } from "../../ui/table-row.js";
  * @param {string} options.key The store's key for the open group.
  * @param {number[][]} options.groups
  * @param {import("../../ui/data-grid.js").Column<GroupRow>[]} options.columns
+ * @param {boolean} [options.startOpen] Opens the first group that has members.
  * @returns {Part}
  */
-export function groupGrid(app, { label, heading, key, groups, columns }) {
+export function groupGrid(app, { label, heading, key, groups, columns, startOpen }) {
   const { model, store } = app;
   /** @type {GroupRow[]} */
   const closed = groups.map((tables, group) => ({ tables, group }));
   const tree = groups.some((tables) => tables.length > 1);
+  const openAtFirst = startOpen ? groups.find((tables) => tables.length > 1) : undefined;
+  // With no key in the URL that group is open, so closing it takes an empty one.
+  const noneOpen = openAtFirst ? "" : null;
   let [open, selected] = [-1, -1];
 
   /** @param {GroupRow} row */
@@ -48,7 +52,7 @@ export function groupGrid(app, { label, heading, key, groups, columns }) {
     }),
     onPick({ tables, group }) {
       if (tables.length === 1) app.select(tables[0]);
-      else store.set({ [key]: group === open ? null : model.names[tables[0]] });
+      else store.set({ [key]: group === open ? noneOpen : model.names[tables[0]] });
     },
   });
 
@@ -56,7 +60,9 @@ export function groupGrid(app, { label, heading, key, groups, columns }) {
   function update(changed) {
     selected = app.selected;
     if (changed && !changed.has(key)) return grid.refresh();
-    const [first, before] = [model.indexOf(store.get(key) ?? ""), open];
+    const named = store.get(key);
+    const first = typeof named !== "string" ? (openAtFirst?.[0] ?? -1) : model.indexOf(named);
+    const before = open;
     open = first < 0 ? -1 : groups.findIndex((tables) => tables.length > 1 && tables.includes(first));
     if (open < 0) return grid.show(closed, changed && before >= 0 ? before : undefined);
     const members = groups[open].map((table) => ({ tables: [table], group: open, inner: true }));

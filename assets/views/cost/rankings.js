@@ -26,8 +26,6 @@ import { whyNoTrend } from "./trend.js";
  * @property {Findings | string} findings Or why the sources cannot give them.
  */
 
-const MOST_RISES = 200;
-
 /**
  * @param {Model} model
  * @param {any} part The `rankings` part, or null.
@@ -160,7 +158,7 @@ function rises(model, { days, tables }) {
   return {
     groups: tables.map(({ table }) => [table]),
     cost: sum(growth),
-    count: tables.length < MOST_RISES ? plural(tables.length, "table") : `The ${MOST_RISES} largest rises`,
+    count: tables.length === 1 ? "The largest rise" : `The ${plural(tables.length, "largest rise")}`,
     meaning:
       `Each table's own cost in the latest ${latest}, against the ${earlier} before. ` +
       "Tables that got cheaper are not subtracted." +

@@ -7,6 +7,9 @@ import { rankingsOf } from "./rankings.js";
 /** @typedef {import("../../app.js").App} App */
 /** @typedef {import("./rankings.js").Ranking} Ranking */
 
+/** A list this short would leave the view looking empty. */
+const FEW_BRANCHES = 8;
+
 /**
  * What could be switched off or slowed down, and what got dearer: three headlines, and the list behind one.
  * @param {App} app
@@ -87,7 +90,8 @@ function listOf(app, { title, heading, findings }) {
     return { element: card(title, null, why), update() {} };
   }
   const { groups, columns, meaning } = findings;
-  const grid = groupGrid(app, { label: title, heading, key: "branch", groups, columns });
+  const startOpen = groups.length <= FEW_BRANCHES;
+  const grid = groupGrid(app, { label: title, heading, key: "branch", groups, columns, startOpen });
   const element = card(title, null, h("p", { class: "sheet-lead" }, meaning), grid.element);
   return { element, update: grid.update };
 }

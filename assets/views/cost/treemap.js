@@ -1,17 +1,15 @@
 import { fill, h } from "../../core/dom.js";
-import { formatNumber, plural, splitName } from "../../core/format.js";
+import { plural, splitName } from "../../core/format.js";
 import { tablesBy } from "./order.js";
-import { absent, card, costUnit, formatPercent, moneyPerDay, sum } from "./parts.js";
-import { squarify } from "./squarify.js";
+import { absent, card, costUnit, sum } from "./parts.js";
+import { tiles } from "./treemap-tiles.js";
 
 /** @typedef {{name: string, cost: number, tables: number[]}} Schema */
-/** @typedef {{label: string, name: string, cost: number, pick?: () => void}} Item */
+/** @typedef {import("./treemap-tiles.js").Item} Item */
 
-const MOST_TILES = 20;
-/** A tile with less of the map than this would be too small to touch. */
-const LEAST_PART = 0.012;
-/** Tiles are laid out in this shape and stretched to the map's wider one, which leaves room for names. */
-const ASPECT = 1.4;
+const MOST_TILES = 400;
+/** A tile with less of the map than this would be all border. */
+const LEAST_PART = 0.0003;
 
 /**
  * Own cost by schema. Choosing one filters the list, and opens it into its tables.
@@ -42,6 +40,7 @@ export function treemap(app) {
     label: splitName(name).short || "No schema",
     name: name || "No schema",
     cost,
+    family: name.match(/^(.*\.)?[^._]+_/)?.[0],
     pick: () => store.set({ schema: name }),
   });
   /** @param {number} table */
@@ -72,21 +71,13 @@ export function treemap(app) {
             sum(tables.map((table) => costs[table])),
             dearestOf(tables).map(tableItem),
           ];
-    const least = LEAST_PART * sum(dearest.map(({ cost }) => cost));
     /** @type {Item[]} */
-    const items = dearest.filter(({ cost }) => cost > least);
-    const shown = sum(items.map(({ cost }) => cost));
+    const items = dearest.filter(({ cost }) => cost > LEAST_PART * total);
     const others = plural(count - items.length, `other ${noun}`);
-    const rest = total - shown;
+    const rest = total - sum(items.map(({ cost }) => cost));
+    if (rest > total * 1e-9) items.push({ label: others, name: others, cost: rest });
     const hint = chosen === null ? "Choose one to list its tables." : "Choose one for its details.";
-    const fits = rest > least && rest <= shown;
-    note.textContent =
-      !fits && rest > total * 1e-9
-        ? `${hint} Not drawn: ${others} (${formatPercent(rest, total)}).`
-        : total
-          ? hint
-          : "";
-    if (fits) items.push({ label: others, name: others, cost: rest });
+    note.textContent = total ? hint : "";
 
     const hadFocus = element.contains(document.activeElement);
     heading.textContent = chosen ? `${chosen}, ${costUnit(about)}` : costUnit(about);
@@ -96,32 +87,6 @@ export function treemap(app) {
   }
 
   return { element, update };
-}
-
-/**
- * @param {Item[]} items
- * @param {number} total
- * @param {import("../../model/data.js").About} about
- */
-function tiles(items, total, about) {
-  const values = items.map(({ cost }) => cost);
-  return squarify(values, 100 * ASPECT, 100).map(({ x, y, width, height }, index) => {
-    const { label, name, cost, pick } = items[index];
-    const percent = formatPercent(cost, total);
-    const facts = [`${formatNumber(cost)} ${costUnit(about)}`, percent, moneyPerDay(cost, about)];
-    const title = `${name}: ${facts.filter(Boolean).join(", ")}`;
-    const place = `left:${x / ASPECT}%;top:${y}%;width:${width / ASPECT}%;height:${height}%`;
-    // Schemas of different databases often share a name.
-    const ambiguous = items.some((other, at) => at !== index && other.label === label);
-    const props = { class: "tile", title, style: `${place};--part:${cost / values[0]}` };
-    return h(
-      pick ? "button" : "div",
-      pick ? { ...props, type: "button", onclick: pick } : props,
-      h("b", { class: "clipped" }, ambiguous ? name : label),
-      " ",
-      h("span", { class: "number" }, formatNumber(cost), h("span", {}, ` · ${percent}`)),
-    );
-  });
 }
 
 /**

@@ -83,11 +83,11 @@ function impactOf(app, origin) {
 
   const save = () =>
     downloadCsv(`impact-${short}.csv`, [
-      ["table_name", "kind", "distance", ...keys],
+      ["table_name", "distance", "kind", ...keys],
       ...Array.from(tables, (table) => [
         model.names[table],
-        model.kindOf(table),
         distance[table],
+        model.kindOf(table),
         ...keys.map((key) => sixDecimals(model.figure(key, table))),
       ]),
     ]);

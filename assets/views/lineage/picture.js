@@ -168,7 +168,9 @@ export class Picture {
     if (!this.#placed) return;
     const { layout } = this.#placed;
     const { camera } = this.stage;
-    const whole = fitted(camera, layout, 48);
+    const roomy = fitted(camera, layout, 48);
+    // With a narrower margin, two steps each way still fit an upright tablet.
+    const whole = roomy.scale >= READABLE_SCALE ? roomy : fitted(camera, layout, 30);
     const [x, y] = [layout.x[0] + SIZES.cardWidth / 2, layout.y[0] + SIZES.cardHeight / 2];
     const around = filled(centredOn(camera, x, y, CROPPED_SCALE), layout, 48);
     this.stage.moveTo(whole.scale >= READABLE_SCALE ? whole : around, fly);

@@ -1,0 +1,1 @@
+"""Text in, table and column lineage out."""

@@ -1,0 +1,100 @@
+"""What goes into the SQL engine, and what comes out."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+# The `column` of an edge to a table's rows, rather than to one of its columns.
+ROWS = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    """Text that runs in one session: temporary tables, variables and USE end with it."""
+
+    text: str
+    source: str = ""
+    # Its own dialect and defaults for short names, in place of those of the whole analysis.
+    dialect: str | None = None
+    database: str | None = None
+    schema: str | None = None
+    # The tables that the script is known to touch. A shorter name that fits just one of them means that one.
+    objects: tuple[str, ...] = ()
+    # The line of its source that the text starts on.
+    first_line: int = 1
+
+
+class ColumnEdge(NamedTuple):
+    upstream: str
+    upstream_column: str
+    table: str
+    column: str
+    kind: Literal["direct", "indirect"]
+    # What computes the column, or the clause that makes an indirect use. Empty for a plain copy.
+    expression: str
+    # The column's name was taken from the select, because the table's own columns are unknown.
+    inferred: bool = False
+
+
+class Gap(NamedTuple):
+    """Something that could not be known for certain. The reason never quotes a literal."""
+
+    source: str
+    line: int
+    reason: str
+    statement: str
+
+
+@dataclass(slots=True)
+class Statement:
+    """One statement that reads or writes a lasting table, or leaves a gap.
+
+    Edges that pass through temporary tables, variables and calls belong to the statement that makes the
+    lasting write.
+    """
+
+    # Its place among the scripts that were analyzed.
+    script: int
+    line: int
+    text: str
+    dialect: str
+    # The procedure, function or trigger that holds it.
+    routine: str | None = None
+    defines_view: bool = False
+    reads: set[str] = field(default_factory=set)
+    writes: set[str] = field(default_factory=set)
+    table_edges: set[tuple[str, str]] = field(default_factory=set)
+    column_edges: list[ColumnEdge] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+
+
+@dataclass
+class SqlLineage:
+    """Names are dotted and unquoted, as the text qualifies them."""
+
+    # The dialect of the scripts that name none.
+    dialect: str
+    statements: list[Statement]
+    # Each lasting table or view that the scripts define or write, with the columns that they show it to have.
+    columns: dict[str, list[str]]
+    views: set[str]
+
+    @property
+    def reads(self) -> set[str]:
+        return {name for statement in self.statements for name in statement.reads}
+
+    @property
+    def writes(self) -> set[str]:
+        return {name for statement in self.statements for name in statement.writes}
+
+    @property
+    def table_edges(self) -> set[tuple[str, str]]:
+        """Each is (upstream, table)."""
+        return {edge for statement in self.statements for edge in statement.table_edges}
+
+    @property
+    def column_edges(self) -> list[ColumnEdge]:
+        return list(dict.fromkeys(edge for statement in self.statements for edge in statement.column_edges))
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [gap for statement in self.statements for gap in statement.gaps]

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lineage_report.sources.tabular.scan import BadFile, saved_error, scratch_file
+from lineage_report.sources.text import ENCODINGS
 
 WHOLE_FILE_BYTES = 1 << 20
 END_BYTES = 1 << 17
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030"]
 NOT_TEXT = "the file is not text in UTF-8, UTF-16 or GBK throughout. Save it as CSV in UTF-8."
 
 
@@ -29,7 +29,7 @@ def as_utf8(path: Path, scratch: Path) -> TextFile:
     file = _gunzip(path, scratch) if path.suffix.lower() == ".gz" else path
     head, tail = _ends(file)
     match = charset_normalizer.from_bytes(
-        head + tail, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=1.0
+        head + tail, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=1.0
     ).best()
     if match is None:
         raise BadFile(NOT_TEXT)

@@ -1,0 +1,155 @@
+"""What a query yields, and what it needs to know of its surroundings.
+
+Fields and relations are shared between queries, so nothing changes one after it is built.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from sqlglot import exp
+
+from lineage_report.sql.names import Names
+
+if TYPE_CHECKING:
+    from lineage_report.sql.query.scope import Scope
+
+STAR = "*"
+
+
+class Origin(NamedTuple):
+    table: str
+    column: str
+
+
+# Each origin, with the nearest expression on its way that is not a plain copy. `Names.text` renders it.
+Origins = dict[Origin, exp.Expr | None]
+# Each origin that chooses, matches, groups or orders rows, with a clause that uses it, such as "WHERE".
+Rows = dict[Origin, str]
+
+
+class Part(NamedTuple):
+    """A field that another was built from."""
+
+    field: "Field"
+    # The qualifier as written, or empty.
+    qualifier: str = ""
+    # The FROM item, when that is a named table rather than a CTE or subquery.
+    table: exp.Table | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Field:
+    """One output column. Its name is empty when the query gives it none.
+
+    A field named `*` stands for any number of columns whose names are unknown. Among its origins, one whose
+    column is `*` means the column of the same name in that table.
+    """
+
+    name: str
+    direct: Origins = field(default_factory=dict)
+    # Window keys and the like, which belong to this column rather than to the rows.
+    indirect: Origins = field(default_factory=dict)
+    # What its own select list computes. None for a plain copy.
+    node: exp.Expr | None = None
+    # Filled only when the context keeps parts.
+    parts: tuple[Part, ...] = ()
+    # For `*`: the names that it is known not to hold.
+    without: frozenset[str] = frozenset()
+    # For `*`: why a column taken from it may have more origins than it shows.
+    doubt: str = ""
+
+    @property
+    def is_star(self) -> bool:
+        return self.name == STAR
+
+    def renamed(self, name: str) -> "Field":
+        return Field(name, self.direct, self.indirect, self.node, self.parts)
+
+    def pick(self, name: str) -> "Field":
+        """One of the columns that this `*` stands for."""
+        direct = {Origin(o.table, name) if o.column == STAR else o: how for o, how in self.direct.items()}
+        parts = self.parts and tuple(
+            part._replace(field=part.field.pick(name)) if part.field.is_star else part for part in self.parts
+        )
+        return Field(name, direct, self.indirect, self.node, parts, doubt=self.doubt)
+
+
+def merge(name: str, fields: Sequence[Field]) -> Field:
+    """A column that takes its values from any of these."""
+    merged = Field(name)
+    for one in fields:
+        for origin, how in one.direct.items():
+            if merged.direct.get(origin) is None:
+                merged.direct[origin] = how
+        merged.indirect.update(one.indirect)
+        merged.node = merged.node or one.node
+    merged.parts = tuple(part for one in fields for part in one.parts)
+    return merged
+
+
+@dataclass(slots=True, eq=False)
+class Relation:
+    fields: list[Field] = field(default_factory=list)
+    rows: Rows = field(default_factory=dict)
+    # The lasting tables that it reads.
+    tables: set[str] = field(default_factory=set)
+    _index: dict[str, Field] | None = field(default=None, init=False, repr=False)
+    _stars: list[Field] = field(default_factory=list, init=False, repr=False)
+
+    @staticmethod
+    def of_table(name: str, columns: Iterable[str] | None = None) -> "Relation":
+        """A lasting table. None means that its columns are unknown."""
+        names = (STAR,) if columns is None else columns
+        return Relation([Field(column, {Origin(name, column): None}) for column in names], {}, {name})
+
+    @property
+    def index(self) -> dict[str, Field]:
+        """The first field of each name."""
+        if self._index is None:
+            self._index = {one.name: one for one in reversed(self.fields)}
+            if STAR in self._index:
+                self._stars = [one for one in self.fields if one.name == STAR]
+        return self._index
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it has columns whose names are unknown."""
+        return STAR in self.index
+
+    def stars_with(self, name: str) -> list[Field]:
+        """The `*` fields that could hold this column."""
+        return [star for star in self._stars if name not in star.without] if self.is_open else []
+
+    def find(self, name: str) -> Field | None:
+        """The column of this name, if it is listed or just one `*` can hold it."""
+        if found := self.index.get(name):
+            return found
+        stars = self.stars_with(name)
+        return stars[0].pick(name) if len(stars) == 1 else None
+
+
+class Context(Protocol):
+    @property
+    def names(self) -> Names: ...
+
+    @property
+    def keeps_parts(self) -> bool:
+        """Whether to fill `Field.parts`."""
+
+    def table(self, node: exp.Table) -> Relation:
+        """A table, view, temporary table, table variable or stage. Never a CTE or a function call."""
+
+    def function(self, name: Sequence[str]) -> Relation | None:
+        """What a function returns, if the scripts define it. A scalar function has one field."""
+
+    def variable(self, name: str) -> Field | Relation | None:
+        """A variable or record: `@total`, or `total` for both `total` and `:total`."""
+
+    def modify(self, node: exp.Expr, scope: "Scope") -> Relation:
+        """Run an INSERT, UPDATE, DELETE or MERGE that a query holds, and give the rows that it returns.
+
+        The scope has the CTEs that it can see.
+        """
+
+    def gap(self, reason: str) -> None: ...

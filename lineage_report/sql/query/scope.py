@@ -1,0 +1,5 @@
+"""The names that an expression can see."""
+
+
+class Scope:
+    pass

@@ -1,0 +1,110 @@
+"""Words and signs that give a dialect away, found without importing any dialect."""
+
+import itertools
+import re
+from collections import Counter
+
+from lineage_report.sql.dialects import GENERIC
+
+_SPARK = "spark databricks clickzetta hive"
+_POSTGRES = "postgres redshift duckdb"
+
+# (weight, dialects, clues). A clue is a word, two words joined by `~`, a call such as `nvl(`, or a sign's name.
+_CLUES = (
+    (9, "clickzetta", "vcluster virtual_cluster read_kafka( table~stream from~volume into~volume"),
+    (9, "clickzetta", "refresh~interval refresh~dynamic user~volume table~volume __change_type"),
+    (4, "clickzetta snowflake", "dynamic~table create~pipe replace~pipe"),
+    (2, "clickzetta snowflake databricks", "copy~into"),
+    (6, "tsql", "<go> <temp> nocount nolock create~proc alter~proc begin~try begin~tran sp_executesql"),
+    (6, "tsql", "raiserror( @@rowcount @@error @@fetch_status object_id( scope_identity( <declare>"),
+    (3, "tsql", "<bracket> dbo nvarchar( datetime2 uniqueidentifier nonclustered output~inserted"),
+    (3, "tsql", "output~deleted cross~apply outer~apply select~top exec xml~path isnull( newid("),
+    (2, "tsql redshift snowflake", "getdate( dateadd( charindex( len("),
+    (2, "tsql mysql", "<variable>"),
+    (6, "postgres", "plpgsql returns~trigger returns~setof jsonb bigserial search_path pg_catalog"),
+    (4, "postgres", "serial owner~to create~extension bytea regclass unlogged raise~notice from~only"),
+    (2, "postgres duckdb", "distinct~on generate_series( jsonb_array_elements( jsonb_each( timestamptz"),
+    (2, "postgres duckdb sqlite", "on~conflict returning"),
+    (2, f"{_POSTGRES} snowflake databricks", "<cast> ilike"),
+    (2, "postgres snowflake redshift", "<dollars>"),
+    (9, "redshift", "distkey distkey( sortkey sortkey( diststyle iam_role unload( schema~binding"),
+    (6, "mysql", "<delimiter> auto_increment innodb duplicate~key insert~ignore straight_join definer"),
+    (3, "mysql", "group_concat( str_to_date( curdate( unsigned longtext load~data <replace> <update_join>"),
+    (2, f"{_SPARK} mysql bigquery clickhouse", "<backtick>"),
+    (6, "oracle", "varchar2( varchar2 package~body dbms_output rownum pls_integer <slash> <outer_join>"),
+    (3, "oracle", "from~dual connect~by sysdate bulk~collect nocopy sys_refcursor"),
+    (2, "oracle snowflake", "number( minus~select insert~all insert~first nvl2( decode( execute~immediate"),
+    (2, "oracle postgres", "<anchored_type> elsif end~loop"),
+    (6, "snowflake", "lateral~flatten flatten~input table~flatten iff( transient swap~with target_lag"),
+    (6, "snowflake", "object_construct( create~stage replace~stage <stage> copy~grants identifier("),
+    (3, "snowflake", "timestamp_ntz timestamp_ltz use~warehouse create~task replace~task create~stream"),
+    (2, "snowflake databricks", "<json_path> variant clone parse_json("),
+    (1, "snowflake bigquery duckdb databricks teradata", "qualify"),
+    (6, "bigquery", "<project> int64 float64 safe_cast( safe_divide( _table_suffix _partitiontime"),
+    (4, "bigquery", "as~struct with~offset generate_array( generate_date_array( format_date( countif("),
+    (2, "bigquery databricks", "<star_except>"),
+    (1, "bigquery trino postgres duckdb", "unnest("),
+    (4, _SPARK, "lateral~view insert~overwrite stored~as tblproperties( distribute~by row~format"),
+    (4, _SPARK, "explode( posexplode( get_json_object( collect_list( collect_set( named_struct("),
+    (3, _SPARK, "partitioned~by left~anti left~semi using~parquet cache~table sort~by <placeholder>"),
+    (6, "snowflake", "overwrite~into"),
+    (6, "databricks", "using~delta zorder streaming~table live~table deep~clone shallow~clone read_files("),
+    (6, "duckdb", "read_parquet( read_csv( read_csv_auto( read_json_auto( list_transform( create~macro"),
+    (3, "duckdb", "by~name columns( asof~join positional~join hugeint"),
+    (3, "duckdb snowflake", "<star_exclude>"),
+    (4, "trino", "approx_distinct( json_extract_scalar( arbitrary( date_parse( format_datetime("),
+    (2, "trino postgres", "with~ordinality"),
+    (9, "clickhouse", "mergetree mergetree( replacingmergetree( array~join prewhere lowcardinality( uint64"),
+    (4, "clickhouse", "todate( todatetime( tostring( toyyyymm( arrayjoin( uniqexact( argmax( sumif("),
+    (6, "sqlite", "autoincrement without~rowid sqlite_master or~ignore insert~or"),
+    (9, "teradata", "multiset~table volatile~table primary~index collect~statistics <sel>"),
+    (9, "starrocks doris", "replication_num buckets~properties"),
+)
+_SIGNS = {
+    "go": r"\n[ \t]*go[ \t]*\r?\n",
+    "temp": r"#(?<=[ \t(]#)(?:(?<=from #)|(?<=into #)|(?<=join #)|(?<=table #)|(?<=update #))",
+    "declare": r"declare\s+@",
+    "bracket": r"\]\.\[|\[(?:(?<=from \[)|(?<=into \[)|(?<=join \[)|(?<=\w\.\[)|(?<= as \[))[^\W\d]",
+    "variable": r"@(?<![\w@]@)\w",
+    "cast": r"::\w",
+    "dollars": r"\$(?<!\w\$)\w*\$",
+    "delimiter": r"\ndelimiter\s",
+    "replace": r"\nreplace\s+into\b",
+    "update_join": r"update\s+[\w.`]+\s+(?:as\s+)?(?:\w+\s+)?(?:inner\s+|left\s+)?join\b",
+    "backtick": r"`",
+    "slash": r"\n/[ \t]*\r?\n",
+    "outer_join": r"\(\+\)",
+    "anchored_type": r"%(?:row)?type\b",
+    "stage": r"@(?:(?<=from @)[\w.]+/|(?<=from @)\w+\.|[~%])|copy\s+into\s+(?:[\w.]+\s+from\s+)?@",
+    "json_path": r":(?<=\w:)[a-z_\"]",
+    "project": r"`(?<![\w`]`)[\w-]+\.[\w-]+\.[\w*-]+`|from\s+\w+-[\w-]+\.\w",
+    "star_except": r"\*\s*(?:except|replace)\s*\((?!\s*select)",
+    "star_exclude": r"\*\s*(?:exclude|rename)\b",
+    "placeholder": r"\$\{",
+    "sel": r"\nsel\s",
+}
+# Among equals, the more widely used dialect comes first.
+_ORDER = (
+    *("postgres", "tsql", "spark", "snowflake", "mysql", "bigquery", "oracle", "databricks", "duckdb"),
+    *("trino", "redshift", "hive", "clickzetta", "clickhouse", "sqlite", "teradata", "starrocks", "doris"),
+)
+_PROSE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'", re.S)
+_WORD = re.compile(r"([\w@]+)(\s*\()?")
+
+
+def likely_dialects(text: str) -> list[str]:
+    """The dialects that the text shows signs of, likeliest first, or else the generic one."""
+    code = "\n" + _PROSE.sub(" ", text).lower() + "\n"
+    matches = _WORD.findall(code)
+    words = [word for word, _ in matches]
+    found = {
+        *words,
+        *(word + "(" for word, call in matches if call),
+        *map("~".join, itertools.pairwise(words)),
+        *(f"<{name}>" for name, sign in _SIGNS.items() if re.search(sign, code)),
+    }
+    scores: Counter[str] = Counter()
+    for weight, dialects, clues in _CLUES:
+        if count := len(found.intersection(clues.split())):
+            scores.update(dict.fromkeys(dialects.split(), weight * count))
+    return sorted(scores, key=lambda name: (-scores[name], _ORDER.index(name))) or [GENERIC]

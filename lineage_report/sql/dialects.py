@@ -1,0 +1,69 @@
+"""The names of dialects, and the sqlglot dialect that reads each."""
+
+from __future__ import annotations
+
+from difflib import get_close_matches
+from functools import cache
+from typing import TYPE_CHECKING
+
+from lineage_report.errors import UsageError
+
+if TYPE_CHECKING:
+    from sqlglot.dialects.dialect import Dialect
+
+GENERIC = "generic"
+
+_ALIASES = {
+    "": GENERIC,
+    "ansi": GENERIC,
+    "sql": GENERIC,
+    "standard": GENERIC,
+    "azuresql": "tsql",
+    "mssql": "tsql",
+    "sqlserver": "tsql",
+    "synapse": "tsql",
+    "transactsql": "tsql",
+    "greenplum": "postgres",
+    "pg": "postgres",
+    "pgsql": "postgres",
+    "plpgsql": "postgres",
+    "postgresql": "postgres",
+    "mariadb": "mysql",
+    "tidb": "mysql",
+    "plsql": "oracle",
+    "googlesql": "bigquery",
+    "hiveql": "hive",
+    "impala": "hive",
+    "sparksql": "spark",
+    "sqlite3": "sqlite",
+    "singdata": "clickzetta",
+}
+_SQLGLOT_NAMES = {GENERIC: "", "clickzetta": "spark"}
+
+
+@cache
+def dialect_names() -> tuple[str, ...]:
+    from sqlglot.dialects import DIALECTS
+
+    return tuple(sorted({*(name.lower() for name in DIALECTS), *_SQLGLOT_NAMES}))
+
+
+@cache
+def dialect_name(name: str) -> str:
+    """The canonical name: `SQL Server` gives `tsql`, and an empty name gives `generic`."""
+    key = "".join(filter(str.isalnum, name.lower()))
+    key = _ALIASES.get(key, key)
+    if key in dialect_names():
+        return key
+    close = get_close_matches(key, [*dialect_names(), *_ALIASES], n=1)
+    hint = f" Did you mean {dialect_name(close[0])}?" if close else ""
+    raise UsageError(f"Unknown SQL dialect {name!r}.{hint} Choose from: {', '.join(dialect_names())}.")
+
+
+@cache
+def get_dialect(name: str) -> Dialect:
+    """ClickZetta is read as Spark, once `rewrite_clickzetta` has been applied to its tokens."""
+    from sqlglot.dialects.dialect import Dialect
+
+    canonical = dialect_name(name)
+    return Dialect.get_or_raise(_SQLGLOT_NAMES.get(canonical, canonical))

@@ -1,0 +1,190 @@
+"""Finds the strings, comments and quoted names in SQL that need not parse.
+
+sqlglot's tokenizer settles on one reading. Here a server's settings, or the dialect itself, may be unknown,
+so text is refused when another reading would put a literal where this one sees code.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal, NamedTuple
+
+from lineage_report.sql.dialects import GENERIC, dialect_name, get_dialect
+
+Kind = Literal["code", "string", "comment", "name"]
+
+
+class AmbiguousQuoting(Exception):
+    """A quote or comment is never closed, or two readings disagree on where."""
+
+
+class _Rules(NamedTuple):
+    """The defaults are for an unknown dialect."""
+
+    known: bool = False
+    double_quoted_strings: bool = True
+    triple_quotes: bool = False
+    bracketed_names: bool = False
+    dollar_quotes: bool = True
+    nested_comments: bool = True
+    line_comments: tuple[str, ...] = ("#", "//")
+    # In MySQL, `--` starts a comment only before a space.
+    spaced_dashes: bool = True
+
+
+_OPENER = re.compile(r"""['"`\[‘“#]|--|/[*/]|\{#|\$(?<![\w$]\$)(?:[^\W\d]\w*)?\$|://""")
+_PREFIX = re.compile(r"(?<![\w$@#])(?:n?q|[nexbr]|rb|br|u&|_[a-z0-9]+)\Z", re.I)
+_SCHEME = re.compile(r"[\w+.:-]*\Z")
+_URL_REST = re.compile(r"""(?:(?!--|/\*)[^\s'"`])*+""")
+_PLAIN = {quote: re.compile(f"{quote}(?:[^{quote}]++|{quote * 2})*+{quote}") for quote in "'\"`"}
+_ESCAPED = {
+    quote: re.compile(rf"{quote}(?:[^{quote}\\]++|\\.|{quote * 2})*+{quote}", re.S) for quote in "'\"`"
+}
+_TRIPLE = re.compile(r"""('''|\"\"\")(?:[^\\]|\\.)*?\1""", re.S)
+_BRACKETED = re.compile(r"\[(?:[^\]]++|\]\])*+\]")
+_SUBSCRIPT = re.compile(r"[^\[\]]*+(?=\])")
+_LINE = re.compile(r"(?:[^\r\n]++|\r(?!\n)|(?<=\\)\n)*+")
+_COMMENT_MARK = re.compile(r"/\*|\*/")
+_BALANCED = re.compile(r"""(?:[^'"`/$]++|'[^'\\]*+'|"[^"\\]*+"|`[^`]*+`|/(?!\*)|\$(?!\w*\$))*+""")
+_ANY_OPENER = re.compile(r"""['"`#]|--|/[*/]|\$\w*\$""")
+_CLOSERS = {"[": "]", "(": ")", "{": "}", "<": ">", "‘": "’", "“": "”", "{#": "#}"}
+
+
+def pieces(text: str, dialect: str | None) -> Iterator[tuple[Kind, str]]:
+    """The whole text, in order. An unquoted URL counts as a string."""
+    rules = _rules(dialect)
+    done = position = 0
+    while opener := _OPENER.search(text, position):
+        mark, start = opener.group(), opener.start()
+        if mark in ("'", '"'):
+            prefix = _PREFIX.search(text, max(done, start - 12), start)
+            kind, end = _quoted(text, start, prefix.group().lower() if prefix else "", rules)
+            start = prefix.start() if prefix else start
+        elif mark == "://":
+            kind, end = "string", _end(_URL_REST, text, opener.end())
+            scheme = _SCHEME.search(text, max(done, start - 40), start)
+            start = scheme.start() if scheme else start
+        else:
+            kind, end = _other(text, start, mark, rules)
+        if kind != "code":
+            yield "code", text[done:start]
+            yield kind, text[start:end]
+            done = end
+        position = end
+    yield "code", text[done:]
+
+
+@cache
+def _rules(dialect: str | None) -> _Rules:
+    name = dialect_name(dialect or "")
+    if name == GENERIC:
+        return _Rules()
+    tokenizer = get_dialect(name).tokenizer_class
+    mysql = name in ("mysql", "doris", "starrocks", "singlestore")
+    return _Rules(
+        known=True,
+        # SQLite falls back on a string when no column has the name, and Athena takes its DDL from Hive.
+        double_quoted_strings='"' in tokenizer.QUOTES or name in ("sqlite", "athena"),
+        triple_quotes="'''" in tokenizer.QUOTES,
+        bracketed_names=("[", "]") in tokenizer.IDENTIFIERS,
+        dollar_quotes=not mysql,
+        nested_comments=tokenizer.NESTED_COMMENTS,
+        line_comments=("#",) * (mysql or "#" in tokenizer.COMMENTS) + ("//",) * (name != "duckdb"),
+        spaced_dashes=mysql,
+    )
+
+
+def _quoted(text: str, start: int, prefix: str, rules: _Rules) -> tuple[Kind, int]:
+    quote = text[start]
+    if quote == "'" and prefix.endswith("q"):
+        delimiter = text[start + 1 : start + 2]
+        end = _after(_CLOSERS.get(delimiter, delimiter) + quote, text, start + 2)
+        _require(rules.known or end == _end(_PLAIN[quote], text, start))
+        return "string", end
+    triple = text.startswith(quote * 3, start)
+    if triple and rules.triple_quotes:
+        return "string", _end(_TRIPLE, text, start)
+    end = _end(_PLAIN[quote], text, start)
+    _require(text.find("\\", start, end) < 0 or end == _end(_ESCAPED[quote], text, start))
+    _require(not triple or rules.known or end == _end(_TRIPLE, text, start))
+    if quote == "'" or (quote == '"' and rules.double_quoted_strings and not _is_dotted(text, start, end)):
+        return "string", end
+    _require(rules.known or not _ANY_OPENER.search(text, start + 1, end - 1))
+    return "name", end
+
+
+def _is_dotted(text: str, start: int, end: int) -> bool:
+    """Part of a name such as `t."a"` or `"t"."a"`, which no dialect reads as a string."""
+    before = text[max(start - 2, 0) : start]
+    follows_name = len(before) == 2 and before[1] == "." and (before[0].isalpha() or before[0] in '"_')
+    return follows_name or text.startswith('."', end)
+
+
+def _other(text: str, start: int, mark: str, rules: _Rules) -> tuple[Kind, int]:
+    after = start + len(mark)
+    if mark == "`":
+        return _quoted(text, start, "", rules)
+    if mark == "[":
+        if rules.bracketed_names:
+            return "name", _end(_BRACKETED, text, start)
+        if not rules.known and (inside := _SUBSCRIPT.match(text, after)):
+            _require("--" not in inside.group() and _is_balanced(text, after, inside.end()))
+        return "code", after
+    if mark == "/*":
+        return "comment", _block_comment_end(text, after, rules)
+    if mark in ("‘", "“", "{#"):
+        end = _after(_CLOSERS[mark], text, after)
+        _require(_is_balanced(text, after, end))
+        return "comment" if mark == "{#" else "string", end
+    if mark[0] == "$":
+        if not rules.dollar_quotes:
+            return "code", after
+        end = _after(mark, text, after)
+        _require(rules.known or _is_balanced(text, after, end - len(mark)))
+        return "string", end
+    spaced = not text[after : after + 1].strip()
+    if mark != "--" and mark not in rules.line_comments:
+        starts_line = not start or text[start - 1] in "\r\n"
+        if not (spaced and starts_line):
+            return "code", after
+    end = _end(_LINE, text, after)
+    doubtful = (rules.spaced_dashes and not spaced) if mark == "--" else not rules.known
+    # Dialects also differ on a lone carriage return, and on a backslash before the line's end.
+    if doubtful or text.find("\r", after, end) >= 0 or text.find("\n", after, end) >= 0:
+        _require(_is_balanced(text, after, end))
+    return "comment", end
+
+
+def _block_comment_end(text: str, after: int, rules: _Rules) -> int:
+    first_end = _after("*/", text, after)
+    depth = 1
+    if rules.nested_comments:
+        for mark in _COMMENT_MARK.finditer(text, after):
+            depth += 1 if mark.group() == "/*" else -1
+            if not depth:
+                _require(rules.known or not _ANY_OPENER.search(text, first_end, mark.end()))
+                return mark.end()
+        raise AmbiguousQuoting
+    return first_end
+
+
+def _is_balanced(text: str, start: int, end: int) -> bool:
+    """Read as code, this stretch would leave nothing open."""
+    return _BALANCED.fullmatch(text, start, end) is not None
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise AmbiguousQuoting
+
+
+def _end(pattern: re.Pattern[str], text: str, start: int) -> int:
+    if match := pattern.match(text, start):
+        return match.end()
+    raise AmbiguousQuoting
+
+
+def _after(closer: str, text: str, start: int) -> int:
+    found = text.find(closer, start)
+    _require(found >= 0)
+    return found + len(closer)

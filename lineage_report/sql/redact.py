@@ -1,0 +1,138 @@
+"""Takes literals, comments and credentials out of SQL that will be published."""
+
+import re
+
+from lineage_report.sql.quoting import AmbiguousQuoting, pieces
+
+_SECRET_WORDS = (
+    "password|passwd|passphrase|pwd|secret|token|credential|signature|authorization|identified|jaas"
+    "|(?:access|account|api|app|private|master|encryption|license|storage)[_. -]?key|access[_.]?id|key_id"
+)
+_SECRET_WORD = re.compile(_SECRET_WORDS)
+_KEY = rf"(?:{_SECRET_WORDS})[\w.-]{{0,80}}+"
+_MAY_HOLD_LITERAL = re.compile(r"""['"`#$\[/\\‘“]|--|\b\d""")
+_NUMBER = re.compile(r"\d(?<![\w@#]\d)(?<!\w\$\d)(?<![^\W\d]\.\d)\d*(?:\.\d*)?(?:[eE][+-]\d)?\w*")
+_HOME = re.compile(r"""(?:[a-z]:)?[/\\]+(?:home|users?|documents and settings)[/\\]+[^\s'"`,;)]+""", re.I)
+_PATH = re.compile(r"(?<![\w)\]?*/])(?:~|\b[a-z]:)?[/\\][\w.~-]+[/\\][^\s,;)]*", re.I)
+_PRIVATE_NAME = re.compile(rf"://|\w@[\w-]+\.\w|{_KEY}\s*=|{_HOME.pattern}", re.I)
+_SETTING = re.compile(r"((?:\A|;)\s*+set\s+\w+[.:][\w.:-]+\s*=\s*)[^;]+", re.I)
+_BARE_SECRET = re.compile(
+    rf"""(
+        \bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+(?:(?:values|password)\s+)?
+      | \b(?:login|user|role)\s[^;]{{0,200}}?\bpassword\s+(?!=)
+      | {_KEY}["`\]]?\s*(?::?=>?|:(?!:))\s*
+    )
+    (?! [\s?'@(>] | (?:null|case)\b | \w+\( | \w+\.\w*?{_KEY}(?![^\s,;)]) )
+    (?: "[^"]*" | `[^`]*` | \[[^\]]*\] | \{{[^}}]*\}} | [^\s;]*[^\s,;)] )
+    (?:\s+replace\s+[^\s;]+)?""",
+    re.I | re.X,
+)
+
+_ENDS_WITH_KEY = re.compile(
+    rf"""(?:{_KEY}|\bidentified\s+(?:with\s+\S+\s+)?(?:by|as)(?:\s+values)?|\b(?:key|sas|replace))
+    ["'`\]]?(?:\s+n?(?:var)?char\w*(?:\s*\(\w+\))?|\s+(?:text|string|sysname))?
+    \s*(?:[:!]?=>?|<>|[:,]|\b(?:like|default|is|to|as|in)\b)?[\s(]*\Z""",
+    re.I | re.X,
+)
+# These take credentials by position, so every later string of the statement may be one.
+_TAKES_CREDENTIALS = re.compile(
+    r"\b(?:s3|s3cluster|gcs|oss|cosn|azureblobstorage|mysql|postgresql|mongodb|redis|remote|remotesecure"
+    r"|jdbc|odbc|openrowset|opendatasource|dblink\w*|\w*crypt\w*|hmac|\w*password|credentials\s*=?)\s*\("
+    r"|\bsp_(?:addlogin|password|addlinkedsrvlogin)\b"
+    rf"|\b(?:insert|merge)\b(?=[^;']{{0,2000}}?(?:{_SECRET_WORDS}))",
+    re.I,
+)
+_HOLDS_CREDENTIAL = re.compile(
+    rf"""(?i:{_KEY}["'`\]\\]*\s*(?:[=:'"]|is\b)|\bidentified\s+by\b|\b(?:bearer|basic)\s+[\w+/=.-]{{8}})"""
+    r"|PRIVATE KEY|\b(?:AKIA|ASIA|LTAI|AKID|AIza|eyJ|dapi|gh[pousr]_|github_pat_|xox[a-z]-|sk[-_])[\w-]{12}"
+    r"|\w/[^\s/@]{1,80}@\w|(?i:\bsig=)"
+)
+_URL_USER = re.compile(r"(?<=://)[^\s'\"]{1,400}@")
+_URL_QUERY = re.compile(r"(://[^\s?'\"]{0,2000}+\?)[^\s'\"]+")
+
+
+def redact(text: str, dialect: str | None) -> str | None:
+    """The text with `?` for each literal and no comments, or None if that cannot be done safely.
+
+    >>> redact("SELECT a + 1 FROM t WHERE b = 'x' -- why", "spark")
+    'SELECT a + ? FROM t WHERE b = ?'
+    """
+    lowered = text.lower()
+    names_secret = _SECRET_WORD.search(lowered)
+    if not (names_secret or _MAY_HOLD_LITERAL.search(text) or "set" in lowered):
+        return text
+    kept: list[str] = []
+    try:
+        for kind, piece in pieces(text, dialect):
+            if kind == "code":
+                kept.append(_NUMBER.sub("?", _hide_paths(piece)))
+            elif kind == "comment":
+                kept.append(_COMMENT)
+            else:
+                kept.append("?" if kind == "string" or _PRIVATE_NAME.search(piece) else piece)
+    except AmbiguousQuoting:
+        return None
+    result = _close_up("".join(kept))
+    if "set" in lowered:
+        result = _SETTING.sub(r"\1?", result)
+    return _BARE_SECRET.sub(r"\1?", result) if names_secret else result
+
+
+def redact_credentials(text: str, dialect: str | None) -> str | None:
+    """Keeps literals and comments, except those that hold a key, password or token.
+
+    URLs lose their user and their query, and paths their home folder.
+    """
+    kept: list[str] = []
+    recent = ""
+    by_position = follows_secret = False
+    try:
+        for kind, piece in pieces(text, dialect):
+            if kind == "code":
+                if ";" in piece:
+                    by_position = False
+                by_position = by_position or bool(_TAKES_CREDENTIALS.search(piece.rpartition(";")[2]))
+                follows_secret = follows_secret and not piece.strip(" \t\r\n|+")
+                kept.append(_HOME.sub("?", _BARE_SECRET.sub(r"\1?", piece)))
+            else:
+                shown = _HOME.sub("?", _URL_QUERY.sub(r"\1", _URL_USER.sub("", piece)))
+                holds = bool(_HOLDS_CREDENTIAL.search(shown))
+                if kind == "comment":
+                    kept.append(_COMMENT if holds or _SECRET_WORD.search(shown.lower()) else shown)
+                    continue
+                key = _ENDS_WITH_KEY.search(recent)
+                if kind == "name":
+                    follows_secret = holds or bool(key and "," not in key.group() and piece[0] == '"')
+                else:
+                    follows_secret = holds or follows_secret or by_position or bool(key)
+                kept.append("?" if follows_secret else shown)
+            recent = (recent + (" " if piece.isspace() else piece))[-160:]
+    except AmbiguousQuoting:
+        return None
+    return _BARE_SECRET.sub(_hide_unless_quoted, _close_up("".join(kept)))
+
+
+def _hide_unless_quoted(match: re.Match[str]) -> str:
+    """For a value that a comment or a quote parted from its key. Strings have been dealt with."""
+    return match.group() if "'" in match.group() else match.group(1) + "?"
+
+
+def _hide_paths(code: str) -> str:
+    return _PATH.sub("?", _HOME.sub("?", code)) if "/" in code or "\\" in code else code
+
+
+# Stands where a comment was, until the space around it is closed up.
+_COMMENT = "\0"
+
+
+def _close_up(text: str) -> str:
+    """A line that held only a comment goes. Elsewhere a comment leaves one space at most."""
+    if _COMMENT not in text:
+        return text
+    lines = []
+    for line in text.split("\n"):
+        if _COMMENT not in line:
+            lines.append(line)
+        elif code := " ".join(filter(None, map(str.strip, line.split(_COMMENT)))):
+            lines.append(line[: len(line) - len(line.lstrip())] + code + "\r" * line.endswith("\r"))
+    return "\n".join(lines)

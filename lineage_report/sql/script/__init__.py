@@ -1,0 +1,26 @@
+"""A script's text as a flat list of steps."""
+
+from lineage_report.sql.clickzetta import rewrite_clickzetta
+from lineage_report.sql.dialects import get_dialect
+from lineage_report.sql.script.plsql import PROCEDURAL_DIALECTS, read_procedural
+from lineage_report.sql.script.source import Source
+from lineage_report.sql.script.tokens import split_on_semicolons, tokenize
+from lineage_report.sql.steps import Step
+
+
+def read_script(text: str, dialect: str) -> list[Step]:
+    """Whatever cannot be read becomes an Unreadable step, and costs only its own statement."""
+    grammar = get_dialect(dialect)
+    name = type(grammar).__name__.lower()
+    tokens = tokenize(text, grammar, start=int(text.startswith("\ufeff")))
+    if name in PROCEDURAL_DIALECTS:
+        return read_procedural(text, tokens, name)
+    source = Source(text, grammar)
+    steps: list[Step] = []
+    for statement in split_on_semicolons(tokens):
+        place = source.place(statement)
+        if name == "clickzetta":
+            statement = rewrite_clickzetta(statement)
+        if statement:
+            steps.append(source.statement(statement, place))
+    return steps

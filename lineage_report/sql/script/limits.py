@@ -1,0 +1,42 @@
+"""The size and nesting past which a statement is a gap. The compiled parser would overflow its stack."""
+
+from sqlglot.tokenizer_core import Token, TokenType
+
+MAX_TOKENS = 1_000_000
+MAX_NESTING = 100
+MAX_JOINS = 1_000
+
+_OPENS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE})
+_CLOSES = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END})
+_PREFIXES = frozenset({TokenType.NOT, TokenType.DASH, TokenType.PLUS, TokenType.TILDE, TokenType.PARAMETER})
+_WATCHED = _OPENS | _CLOSES | _PREFIXES | {TokenType.JOIN}
+
+
+def exceeded_limit(tokens: list[Token]) -> str | None:
+    """The reason not to parse this statement, if there is one."""
+    if len(tokens) <= 2 * MAX_NESTING:
+        return None
+    if len(tokens) > MAX_TOKENS:
+        return f"The statement is longer than the limit of {MAX_TOKENS:,} words and signs"
+    depth = prefixes = joins = last_prefix = 0
+    for index, token in enumerate(tokens):
+        kind = token.token_type
+        if kind not in _WATCHED:
+            continue
+        if kind in _OPENS:
+            depth += 1
+        elif kind in _CLOSES:
+            depth = max(depth - 1, 0)
+        elif kind is TokenType.JOIN:
+            joins += 1
+        else:
+            prefixes = prefixes + 1 if last_prefix == index - 1 else 1
+            last_prefix = index
+        if depth > MAX_NESTING or prefixes > MAX_NESTING:
+            return f"The statement is nested deeper than the limit of {MAX_NESTING} levels"
+    return f"The statement has more than the limit of {MAX_JOINS:,} joins" if joins > MAX_JOINS else None
+
+
+def node_budget(tokens: list[Token]) -> int:
+    """How many nodes the parser may build. It backtracks exponentially on some malformed text."""
+    return 20_000 + 20 * len(tokens)

@@ -1,0 +1,94 @@
+"""A script's text, and the parsing of any slice of its tokens."""
+
+import logging
+import re
+from bisect import bisect_left
+from contextvars import ContextVar
+
+from sqlglot import exp
+from sqlglot.dialects.dialect import Dialect
+from sqlglot.errors import ParseError
+from sqlglot.tokenizer_core import Token, TokenType
+
+from lineage_report.sql.script.limits import exceeded_limit, node_budget
+from lineage_report.sql.script.targets import written_table
+from lineage_report.sql.script.tokens import is_broken
+from lineage_report.sql.steps import Sql, Unreadable
+
+# The start, end and line that every step begins with.
+Place = tuple[int, int, int]
+
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_TEMPLATE_TAG = re.compile(r"\{\{|\{%|\$\{")
+
+# sqlglot's warnings quote the SQL, literals and all.
+_parsing = ContextVar("parsing", default=False)
+logging.getLogger("sqlglot").addFilter(lambda _: not _parsing.get())
+
+
+class UnreadableError(Exception):
+    """Its message is the reason of a gap, so it quotes nothing from the text."""
+
+
+class Source:
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        self.text = text
+        self.dialect = dialect
+        self._parser = dialect.parser()
+        self._commands = dialect.tokenizer_class.COMMANDS
+        self._line_breaks = [found.start() for found in _LINE_BREAK.finditer(text)]
+
+    def line(self, offset: int) -> int:
+        return bisect_left(self._line_breaks, offset) + 1
+
+    def place(self, tokens: list[Token]) -> Place:
+        start = tokens[0].start
+        return start, tokens[-1].end + 1, self.line(start)
+
+    def statement(self, tokens: list[Token], place: Place | None = None) -> Sql | Unreadable:
+        """One statement, without its semicolon, as a step. What sqlglot has no grammar for is a Command."""
+        place = place or self.place(tokens)
+        try:
+            return Sql(*place, self.parse(tokens))
+        except UnreadableError as error:
+            return Unreadable(*place, str(error), written_table(tokens))
+
+    def parse(self, tokens: list[Token]) -> exp.Expr:
+        """The tree of one statement or expression. Raises UnreadableError."""
+        if not tokens:
+            raise UnreadableError("The statement cannot be parsed: it is incomplete")
+        if reason := exceeded_limit(tokens):
+            raise UnreadableError(reason)
+        unknown = TokenType.UNKNOWN
+        if any(is_broken(token) for token in tokens if token.token_type is unknown):
+            raise UnreadableError("The statement cannot be parsed: a quote or comment is not closed")
+        self._parser.max_nodes = node_budget(tokens)
+        quiet = _parsing.set(True)
+        try:
+            trees = self._parser.parse(self._fold_command(tokens), self.text)
+        # On malformed text the parser also raises TypeError, IndexError and the like.
+        except Exception as error:
+            raise UnreadableError(self._reason(tokens, error)) from None
+        finally:
+            _parsing.reset(quiet)
+        if not trees or trees[0] is None:
+            raise UnreadableError("The statement cannot be parsed")
+        return trees[0]
+
+    def _fold_command(self, tokens: list[Token]) -> list[Token]:
+        """The parser expects all that follows a word such as CALL as one string."""
+        if len(tokens) < 2 or tokens[0].token_type not in self._commands:
+            return tokens
+        start, end = tokens[1].start, tokens[-1].end
+        return [tokens[0], Token(TokenType.STRING, self.text[start : end + 1], start=start, end=end)]
+
+    def _reason(self, tokens: list[Token], error: Exception) -> str:
+        if _TEMPLATE_TAG.search(self.text, tokens[0].start, tokens[-1].end + 1):
+            return "The statement cannot be parsed: it holds a template tag, so render it first"
+        if isinstance(error, ParseError) and error.errors:
+            spot = error.errors[0].get("line"), error.errors[0].get("col")
+            for token in tokens:
+                if (token.line, token.col) == spot:
+                    line = self.line(token.start) - self.line(tokens[0].start) + 1
+                    return f"The statement cannot be parsed at its line {line}"
+        return "The statement cannot be parsed"

@@ -1,0 +1,56 @@
+"""Table names read straight from tokens."""
+
+from sqlglot import exp
+from sqlglot.tokenizer_core import Token, TokenType
+
+from lineage_report.sql.script.tokens import word
+
+_VERBS = frozenset({"INSERT", "MERGE", "REPLACE", "CREATE"})
+_BEFORE_NAME = frozenset({"INTO", "OVERWRITE", "TABLE", "VIEW"})
+_FILLERS = _BEFORE_NAME | {"OR", "REPLACE", "ALTER", "IGNORE", "MATERIALIZED", "IF", "NOT", "EXISTS"}
+_NOT_NAMES = frozenset({"SELECT", "WITH", "VALUES", "AS", "DIRECTORY", "LOCAL", "FUNCTION"})
+
+
+def is_name(token: Token) -> bool:
+    first = token.text[:1]
+    return token.token_type is TokenType.IDENTIFIER or (
+        bool(word(token)) and (first.isalpha() or first == "_")
+    )
+
+
+def read_table(tokens: list[Token], index: int) -> tuple[exp.Table | None, int]:
+    """The dotted name at `index`, and the index after it."""
+    parts: list[exp.Identifier | None] = []
+    while index < len(tokens) and is_name(token := tokens[index]):
+        parts.append(exp.Identifier(this=token.text, quoted=token.token_type is TokenType.IDENTIFIER))
+        index += 1
+        dots = 0
+        while index < len(tokens) and tokens[index].token_type is TokenType.DOT:
+            index += 1
+            dots += 1
+        if not dots:
+            break
+        parts += [None] * (dots - 1)
+    else:
+        return None, index
+    if len(parts) > 3 and parts[-2]:
+        name = exp.Dot(this=parts[-2], expression=parts[-1])
+        return exp.Table(this=name, db=parts[-3], catalog=parts[-4]), index
+    return exp.Table(**dict(zip(("this", "db", "catalog"), reversed(parts), strict=False))), index
+
+
+def written_table(tokens: list[Token]) -> exp.Table | None:
+    """The table that a statement's first words certainly write. UPDATE and DELETE may name an alias."""
+    if not tokens or word(tokens[0]) not in _VERBS:
+        return None
+    index = 1
+    while index < len(tokens) and word(tokens[index]) in _FILLERS:
+        index += 1
+    if not any(word(token) in _BEFORE_NAME for token in tokens[1:index]):
+        return None
+    if index == len(tokens) or word(tokens[index]) in _NOT_NAMES:
+        return None
+    table, after = read_table(tokens, index)
+    # `sales_${day}` and `my-project.sales` go on past what was read.
+    glued = after < len(tokens) and tokens[after].start == tokens[after - 1].end + 1
+    return None if glued and tokens[after].token_type is not TokenType.L_PAREN else table

@@ -1,0 +1,85 @@
+"""Text to tokens, once, going on after text that has none."""
+
+import re
+from collections.abc import Iterator
+
+from sqlglot.dialects.dialect import Dialect
+from sqlglot.errors import TokenError
+from sqlglot.tokenizer_core import Token, TokenizerCore, TokenType
+
+# The text of the UNKNOWN token that stands for a stretch with no tokens, such as an unclosed quote.
+BROKEN = "<broken>"
+# Each one may cost a scan to the end of the text. After this many, the rest is a single broken stretch.
+MAX_BROKEN_STRETCHES = 50
+
+STRINGS = frozenset(kind for kind in TokenType if kind.name.endswith("STRING"))
+QUOTED = STRINGS | {TokenType.IDENTIFIER}
+
+_REST_OF_STATEMENT_LINE = re.compile(r".[^;\r\n]*", re.DOTALL)
+_MAY_FOLLOW_QUOTE = re.compile(r"[\s,;)\]+|:.=<>]|$")
+
+
+def tokenize(text: str, dialect: Dialect, start: int = 0, end: int | None = None) -> list[Token]:
+    """The tokens of text[start:end], placed in the whole text. Only `start` and `end` place a token.
+
+    Unlike sqlglot, it does not fold what follows a word such as CALL, FETCH or EXECUTE into one string.
+    """
+    end = len(text) if end is None else end
+    core = dialect.tokenizer()._core
+    core.commands = set()
+    tokens: list[Token] = []
+    for _ in range(MAX_BROKEN_STRETCHES):
+        found, fault = _scan(core, text[start:end])
+        if start:
+            for token in found:
+                token.start += start
+                token.end += start
+        tokens += found
+        if fault is None:
+            return tokens
+        stretch = _REST_OF_STATEMENT_LINE.match(text, start + fault, end)
+        if stretch is None:
+            return tokens
+        tokens.append(Token(TokenType.UNKNOWN, BROKEN, start=stretch.start(), end=stretch.end() - 1))
+        start = stretch.end()
+    if start < end:
+        tokens.append(Token(TokenType.UNKNOWN, BROKEN, start=start, end=end - 1))
+    return tokens
+
+
+def _scan(core: TokenizerCore, text: str) -> tuple[list[Token], int | None]:
+    """The tokens before the first fault, and where that is."""
+    try:
+        return core.tokenize(text), None
+    except TokenError:
+        tokens = core.tokens
+    # An unclosed quote pairs with the next one, so the tokenizer only fails at the last quote of the text.
+    for index, token in enumerate(tokens):
+        if token.token_type in QUOTED and _runs_on(token, text):
+            return tokens[:index], token.start
+    return tokens, max(core._start, tokens[-1].end + 1 if tokens else 0)
+
+
+def _runs_on(token: Token, text: str) -> bool:
+    return ("\n" in token.text or ";" in token.text) and not _MAY_FOLLOW_QUOTE.match(text, token.end + 1)
+
+
+def is_broken(token: Token) -> bool:
+    return token.token_type is TokenType.UNKNOWN and token.text == BROKEN
+
+
+def word(token: Token) -> str:
+    """Its text in upper case, or nothing for a string or a quoted name, which is never a keyword."""
+    return "" if token.token_type in QUOTED else token.text.upper()
+
+
+def split_on_semicolons(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Each statement's tokens, never empty, without the semicolon."""
+    semicolon = TokenType.SEMICOLON
+    start = 0
+    for end in [index for index, token in enumerate(tokens) if token.token_type is semicolon]:
+        if end > start:
+            yield tokens[start:end]
+        start = end + 1
+    if start < len(tokens):
+        yield tokens[start:]

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from functools import cache
 
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_report.sql.dialects import get_dialect
 
 Tokens = list[Token]
 
 _QUOTED = {TokenType.STRING, TokenType.RAW_STRING, TokenType.IDENTIFIER}
+_BEFORE_SOURCE = {TokenType.FROM, TokenType.JOIN, TokenType.USING}
 _NESTING = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
 _QUERY_STARTS = {"SELECT", "WITH", "VALUES", "("}
 _HOUSEKEEPING = {"UNDROP", "RESTORE", "VACUUM", "PUT", "GET", "LIST", "REMOVE", "CANCEL", "BUILD"}
@@ -81,13 +82,16 @@ def _table_body(tokens: Tokens) -> Tokens:
         word = _word(tokens, at)
         if word in ("PARTITIONED BY", "PARTITION BY"):
             kept += tokens[at : _group_end(tokens, at + 1)]
-        elif (
-            word == "SELECT"
-            or (word in ("AS", "(") and _word(tokens, at + 1) in _QUERY_STARTS)
-            or (word == "WITH" and _word(tokens, at + 2) == "AS")
-        ):
+        elif _starts_query(tokens, at):
             return kept + _sources(tokens[at:])
     return kept
+
+
+def _starts_query(tokens: Tokens, at: int) -> bool:
+    word = _word(tokens, at)
+    if word == "WITH":
+        return _word(tokens, at + 2) == "AS"
+    return word == "SELECT" or (word in ("AS", "(") and _word(tokens, at + 1) in _QUERY_STARTS)
 
 
 def _copy(tokens: Tokens) -> Tokens:
@@ -111,10 +115,9 @@ def _sources(tokens: Tokens) -> Tokens:
     result: Tokens = []
     done = 0
     for at, token in enumerate(tokens):
-        if token.token_type in (TokenType.FROM, TokenType.JOIN, TokenType.USING) and at >= done:
-            if found := _source(tokens, at + 1):
-                result += tokens[done : at + 1] + found[0]
-                done = found[1]
+        if token.token_type in _BEFORE_SOURCE and at >= done and (found := _source(tokens, at + 1)):
+            result += tokens[done : at + 1] + found[0]
+            done = found[1]
     return result + tokens[done:] if done else tokens
 
 

@@ -9,7 +9,7 @@ from lineage_report.sql.dialects import GENERIC
 _SPARK = "spark databricks clickzetta hive"
 _POSTGRES = "postgres redshift duckdb"
 
-# (weight, dialects, clues). A clue is a word, two words joined by `~`, a call such as `nvl(`, or a sign's name.
+# (weight, dialects, clues). A clue is a word, two words joined by `~`, a call such as `len(`, or a <sign>.
 _CLUES = (
     (9, "clickzetta", "vcluster virtual_cluster read_kafka( table~stream from~volume into~volume"),
     (9, "clickzetta", "refresh~interval refresh~dynamic user~volume table~volume __change_type"),

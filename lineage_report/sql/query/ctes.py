@@ -1,0 +1,78 @@
+"""WITH clauses. Each CTE is resolved once, and counts only where something reads it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+
+from lineage_report.sql.query import keywords, queries, set_operations, sources
+from lineage_report.sql.query.model import Relation
+
+if TYPE_CHECKING:
+    from lineage_report.sql.query.scope import Scope
+
+
+@dataclass(slots=True)
+class Cte:
+    relation: Relation
+    gaps: dict[str, None] = field(default_factory=dict)
+    used: bool = False
+
+    def read(self, scope: Scope) -> Relation:
+        self.used = True
+        for reason in self.gaps:
+            scope.gap(reason)
+        return self.relation
+
+
+def define(scope: Scope, clause: exp.Expr) -> None:
+    scope.ctes = dict(scope.ctes)
+    may_recurse = clause.args.get("recursive") or scope.names.is_like(*keywords.RECURSIVE_WITHOUT_KEYWORD)
+    for node in clause.expressions:
+        alias = node.args["alias"]
+        name = scope.names.of(alias)
+        if node.args.get("scalar"):
+            scope.aliases[name] = scope.value(node.this, name)
+            continue
+        inner = scope.inner()
+        # A CTE that changes data runs whether or not it is read.
+        gaps: dict[str, None] = {}
+        if not isinstance(node.this, exp.DML):
+            inner.held_gaps = gaps
+        body = node.this.unnest() if may_recurse else node.this
+        if may_recurse and isinstance(body, exp.SetOperation):
+            relation = _recursive(inner, name, alias, body)
+        else:
+            relation = sources.with_column_names(inner, queries.resolve_in(inner, node.this), alias)
+        scope.ctes[name] = Cte(_with_search_columns(scope, relation, clause), gaps)
+
+
+def _recursive(scope: Scope, name: str, alias: exp.Expr, body: exp.Expr) -> Relation:
+    """Repeat until nothing is added, since each round can move an origin to another column."""
+    scope.add_ctes(body.args.get("with_"))
+    scope.ctes = dict(scope.ctes)
+    anchor = queries.resolve_in(scope.inner(), set_operations.chain(body)[0])
+    relation = sources.with_column_names(scope, anchor, alias)
+    while True:
+        so_far = scope.ctes[name] = Cte(relation)
+        relation = sources.with_column_names(
+            scope, set_operations.combine(scope.inner(), body, anchor), alias
+        )
+        if not so_far.used or _size(relation) <= _size(so_far.relation):
+            return relation
+
+
+def _size(relation: Relation) -> int:
+    return len(relation.rows) + sum(len(one.direct) + len(one.indirect) for one in relation.fields)
+
+
+def _with_search_columns(scope: Scope, relation: Relation, clause: exp.Expr) -> Relation:
+    """SEARCH … SET and CYCLE … SET add columns that are computed from their keys."""
+    search = clause.args.get("search")
+    key = relation.find(scope.names.of(search.this)) if search else None
+    if search is None or key is None:
+        return relation
+    added = [key.renamed(scope.names.of(n)) for n in (search.expression, search.args.get("using")) if n]
+    return Relation(relation.fields + added, relation.rows, relation.tables)

@@ -1,0 +1,238 @@
+"""The columns that one expression uses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from sqlglot import exp
+
+from lineage_report.sql.query import keywords, lookup, projection, queries
+from lineage_report.sql.query.model import Field, Part
+
+if TYPE_CHECKING:
+    from lineage_report.sql.query.scope import Scope
+
+# Their WITHIN GROUP only orders the values. That of a percentile supplies them.
+_CONCATENATING = (exp.GroupConcat, exp.ArrayAgg, exp.ArrayUniqueAgg, exp.JSONArrayAgg)
+
+
+def value(scope: Scope, node: exp.Expr, name: str) -> Field:
+    while type(node) is exp.Paren:
+        node = node.this
+    walk = _Walk(scope)
+    walk.run(node)
+    parts = tuple(walk.parts) if walk.parts else ()
+    if type(node) is exp.Column and len(walk.values) == 1:
+        copied = walk.values[0]
+        return Field(name, copied.direct, copied.indirect, None, parts)
+    field = Field(name, {}, {}, node, parts)
+    for used in walk.values:
+        for origin in used.direct:
+            field.direct[origin] = node
+        for origin in used.indirect:
+            field.indirect[origin] = node
+    for used in walk.keys:
+        for origin in (*used.direct, *used.indirect):
+            field.indirect[origin] = node
+    return field
+
+
+def fields_in(scope: Scope, node: exp.Expr) -> list[Field]:
+    walk = _Walk(scope)
+    walk.run(node)
+    return walk.values + walk.keys
+
+
+class _Walk:
+    """Uses a stack of its own, since a long chain of AND or || is as deep as it is long."""
+
+    __slots__ = ("keys", "parts", "scope", "stack", "values")
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.values: list[Field] = []
+        self.keys: list[Field] = []
+        self.parts: list[Part] | None = [] if scope.context.keeps_parts else None
+        self.stack: list[exp.Expr] = []
+
+    def run(self, node: exp.Expr) -> None:
+        stack = self.stack
+        stack.append(node)
+        while stack:
+            node = stack.pop()
+            kind = type(node)
+            if kind in _LEAVES:
+                continue
+            if handler := _HANDLERS.get(kind):
+                handler(self, node)
+            else:
+                stack.extend(node.iter_expressions(reverse=True))
+
+    def descend(self, node: exp.Expr) -> None:
+        self.stack.extend(node.iter_expressions(reverse=True))
+
+    def use(self, found: lookup.Found | None, qualifier: str = "") -> None:
+        if found is not None:
+            field, source = found
+            self.values.append(field)
+            if self.parts is not None:
+                self.parts.append(Part(field, qualifier, source.table if source else None))
+
+    def order_by(self, nodes: list[exp.Expr]) -> None:
+        for node in nodes:
+            self.keys += fields_in(self.scope, node)
+
+    def column(self, node: exp.Column) -> None:
+        kind = type(node.args["this"])
+        if kind is exp.Star:
+            self.star(node)
+        elif kind is exp.Parameter and node.this.this.is_int:
+            source = lookup.source_named(self.scope, self.scope.names.path(node)[:-1] or [""])
+            self.use(lookup.at_position(self.scope, source, int(node.this.name)))
+        else:
+            self.use(lookup.column(self.scope, node), "" if self.parts is None else node.table)
+
+    def star(self, node: exp.Expr) -> None:
+        if not isinstance(node.parent, exp.Count):
+            self.use((lookup.whole_row(self.scope, projection.expand(self.scope, node) or []), None))
+
+    def position(self, node: exp.PositionalColumn) -> None:
+        self.use(lookup.at_position(self.scope, None, int(node.name)))
+
+    def variable(self, node: exp.Expr) -> None:
+        scope, inner = self.scope, node.args.get("this")
+        if (
+            isinstance(inner, exp.Literal)
+            and inner.is_int
+            and scope.sources
+            and scope.names.is_like("snowflake")
+        ):
+            self.use(lookup.at_position(scope, None, int(inner.name)))
+        elif inner and (held := lookup.variable(scope, scope.names.of(node))) is not None:
+            self.use((held, None))
+
+    def subquery(self, node: exp.Expr) -> None:
+        relation = queries.resolve_in(self.scope.inner(correlated=True), node)
+        self.scope.read(relation)
+        self.use((lookup.whole_row(self.scope, relation.fields), None))
+
+    def exists(self, node: exp.Exists) -> None:
+        if isinstance(node.this, exp.Query):
+            self.scope.read(queries.resolve_in(self.scope.inner(correlated=True), node.this))
+        else:
+            self.descend(node)
+
+    def window(self, node: exp.Expr) -> None:
+        self.stack.append(node.this)
+        seen = set()
+        spec: exp.Expr | None = node
+        while spec is not None and id(spec) not in seen:
+            seen.add(id(spec))
+            args = spec.args
+            self.order_by(
+                [*(args.get("partition_by") or ()), *filter(None, (args.get("order"), args.get("spec")))]
+            )
+            base = args.get("alias")
+            spec = self.scope.windows.get(self.scope.names.of(base)) if base else None
+
+    def order(self, node: exp.Order) -> None:
+        if node.this:
+            self.stack.append(node.this)
+        self.order_by(node.expressions)
+
+    def within_group(self, node: exp.WithinGroup) -> None:
+        if isinstance(node.this, _CONCATENATING) or node.this.name.lower() in ("listagg", "string_agg"):
+            self.descend(node)
+        else:
+            self.stack += [*node.expression.expressions, node.this]
+
+    def comprehension(self, node: exp.Comprehension) -> None:
+        scope, before = self.scope, self.scope.bound
+        self.stack.append(node.args["iterator"])
+        scope.bound += tuple(scope.names.of(n) for n in (node.expression, node.args.get("position")) if n)
+        for part in filter(None, (node.this, node.args.get("condition"))):
+            for field in fields_in(scope, part):
+                self.use((field, None))
+        scope.bound = before
+
+    def alias(self, node: exp.Alias) -> None:
+        scope = self.scope
+        if scope.names.is_like("clickhouse"):
+            field = scope.value(node.this, scope.names.of(node.args["alias"]))
+            scope.aliases[field.name] = field
+            self.use((field, None))
+        else:
+            self.stack.append(node.this)
+
+    def named_argument(self, node: exp.Expr) -> None:
+        self.stack.append(node.expression)
+
+    def dot(self, node: exp.Dot) -> None:
+        owner, call = node.this, node.expression
+        if not isinstance(call, exp.Func) or not is_name(owner):
+            self.stack += [call, owner] if isinstance(call, exp.Func) else [owner]
+            return
+        self.descend(call)
+        scope = self.scope
+        path = scope.names.path(owner)
+        if is_method(scope, path, call):
+            self.use(lookup.dotted(scope, path) if len(path) > 1 else lookup.bare(scope, path[0]))
+        else:
+            self.defined_function([*path, call.name.lower()])
+
+    def call(self, node: exp.Anonymous) -> None:
+        name, arguments = node.name.lower(), node.expressions
+        if name in keywords.DATE_PART_FIRST and arguments and _is_date_part(arguments[0]):
+            arguments = arguments[1:]
+        self.stack += reversed(arguments)
+        self.defined_function([name])
+
+    def defined_function(self, path: list[str]) -> None:
+        if returned := self.scope.context.function(path):
+            self.scope.read(returned)
+            self.use((lookup.whole_row(self.scope, returned.fields), None))
+
+
+def is_name(node: exp.Expr) -> bool:
+    while type(node) is exp.Dot and type(node.expression) is exp.Identifier:
+        node = node.this
+    return type(node) is exp.Identifier
+
+
+def is_method(scope: Scope, owner: list[str], call: exp.Expr) -> bool:
+    """Whether `owner.call()` works on a column, rather than naming a function in a schema."""
+    if scope.names.is_like("tsql"):
+        return call.name.lower() in keywords.COLUMN_METHODS
+    return scope.names.is_like("duckdb", "oracle") and (
+        lookup.is_known(scope, owner[0]) or (len(owner) > 1 and bool(lookup.source_named(scope, owner[:1])))
+    )
+
+
+def _is_date_part(node: exp.Expr) -> bool:
+    return type(node) is exp.Column and not node.table and node.name.lower() in keywords.DATE_PARTS
+
+
+_LEAVES = frozenset(
+    {exp.Literal, exp.Identifier, exp.DataType, exp.Var, exp.Null, exp.JSONPath, exp.NextValueFor}
+)
+_HANDLERS: dict[type, Callable[[_Walk, Any], None]] = {
+    exp.Column: _Walk.column,
+    exp.Star: _Walk.star,
+    exp.Columns: _Walk.star,
+    exp.PositionalColumn: _Walk.position,
+    exp.Parameter: _Walk.variable,
+    exp.Placeholder: _Walk.variable,
+    exp.Exists: _Walk.exists,
+    exp.Window: _Walk.window,
+    exp.Order: _Walk.order,
+    exp.WithinGroup: _Walk.within_group,
+    exp.Comprehension: _Walk.comprehension,
+    exp.Alias: _Walk.alias,
+    exp.Kwarg: _Walk.named_argument,
+    exp.Dot: _Walk.dot,
+    exp.Anonymous: _Walk.call,
+    **dict.fromkeys(
+        (exp.Select, exp.Subquery, exp.Union, exp.Except, exp.Intersect, exp.Table), _Walk.subquery
+    ),
+}

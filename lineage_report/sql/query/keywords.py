@@ -1,0 +1,71 @@
+"""Words that parse as columns and are not, and what else differs between dialects."""
+
+from lineage_report.sql.names import Names
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Dialects in which a select list can use an alias that it has just defined.
+LATERAL_ALIASES = _words(
+    "snowflake redshift duckdb spark clickhouse teradata exasol starrocks dremio clickzetta"
+)
+# Dialects in which `a.b` may be a field of the column `a`.
+DOTTED_STRUCTS = _words("hive bigquery duckdb presto athena clickhouse redshift starrocks doris drill dremio")
+# Dialects in which a table's alias is also a value, its whole row.
+ROW_VALUES = _words("postgres bigquery duckdb")
+RECURSIVE_WITHOUT_KEYWORD = _words("tsql oracle snowflake sqlite exasol")
+# Dialects in which `*` leaves a USING column in its place, rather than listing it first.
+USING_STAYS_IN_PLACE = _words("duckdb sqlite clickhouse")
+
+_PSEUDO_COLUMNS = {
+    "oracle": _words(
+        "rownum rowid level ora_rowscn user uid sysdate systimestamp connect_by_isleaf connect_by_iscycle "
+        "sqlcode sqlerrm sessiontimezone dbtimezone"
+    ),
+    "exasol": _words("rownum rowid level sysdate systimestamp"),
+    "postgres": _words("ctid xmin xmax cmin cmax tableoid user current_role current_schema current_catalog"),
+    "redshift": _words("sysdate current_user_id"),
+    "bigquery": _words("_partitiontime _partitiondate _table_suffix _file_name"),
+    "snowflake": _words(
+        "metadata$action metadata$isupdate metadata$row_id metadata$filename metadata$file_row_number "
+        "metadata$file_last_modified metadata$start_scan_time metadata$file_content_key"
+    ),
+    "tsql": _words("$action $identity $rowguid system_user user"),
+    "hive": _words("input__file__name block__offset__inside__file grouping__id _metadata"),
+    "sqlite": _words("rowid _rowid_"),
+    "duckdb": _words("rowid"),
+    "mysql": _words("utc_date utc_time utc_timestamp"),
+    "teradata": _words("user date time session"),
+}
+_EVERYWHERE = _words(
+    "default current_date current_time current_timestamp current_user session_user localtime localtimestamp"
+)
+_HIERARCHY = _words("level connect_by_isleaf connect_by_iscycle")
+MAYBE_PSEUDO = _EVERYWHERE.union(*_PSEUDO_COLUMNS.values())
+
+SEQUENCE_VALUES = _words("nextval currval")
+DATE_PARTS = _words(
+    "year yy yyyy quarter qq q month mm m dayofyear dy y day dd d week wk ww weekday dw hour hh minute mi n "
+    "second ss s millisecond ms microsecond mcs nanosecond ns iso_week isowk isoww isoweek isoyear tzoffset tz "
+    "epoch dow doy dayofweek years months weeks days hours minutes seconds"
+)
+DATE_PART_FIRST = _words(
+    "dateadd datediff datediff_big datename datepart date_part datetrunc date_trunc date_bucket date_diff "
+    "timeadd timediff timestampadd timestampdiff"
+)
+# Methods of SQL Server's xml, hierarchyid and spatial columns. The rest of the spatial ones start with ST.
+COLUMN_METHODS = _words(
+    "value query exist nodes modify write tostring getancestor getdescendant getlevel getreparentedvalue "
+    "isdescendantof makevalid reduce stastext stasbinary stdistance stintersects stintersection stcontains "
+    "stwithin stbuffer starea stlength stunion stcentroid stenvelope stisvalid stequals"
+)
+
+
+def is_pseudo_column(name: str, names: Names, in_hierarchy: bool) -> bool:
+    return (
+        name in _EVERYWHERE
+        or (in_hierarchy and name in _HIERARCHY)
+        or any(name in words and names.is_like(dialect) for dialect, words in _PSEUDO_COLUMNS.items())
+    )

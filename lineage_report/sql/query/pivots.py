@@ -1,0 +1,131 @@
+"""Clauses that reshape what precedes them: PIVOT, UNPIVOT and MATCH_RECOGNIZE."""
+
+from __future__ import annotations
+
+from itertools import product
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+
+from lineage_report.sql.query import expressions, projection, sources
+from lineage_report.sql.query.model import STAR, Field, Relation, merge
+
+if TYPE_CHECKING:
+    from lineage_report.sql.query.scope import Scope
+
+
+def apply(scope: Scope, start: int, nodes: list[exp.Expr]) -> None:
+    """Replace the sources from `start` on with their pivoted form."""
+    for node in nodes:
+        inner = _take(scope, start)
+        if node.args.get("unpivot"):
+            fields = _unpivot(inner, node.args["fields"][0].expressions, *_unpivot_names(inner, node))
+        else:
+            fields = _pivot(inner, node, node.expressions, node.args.get("fields") or [])
+        _put(scope, inner, fields, node)
+
+
+def statement(scope: Scope, node: exp.Pivot) -> Relation:
+    """DuckDB's `PIVOT t ON … USING …` and `UNPIVOT t ON … INTO …`."""
+    scope.add_from(node.this)
+    if not node.args.get("unpivot"):
+        return scope.result(_pivot(scope, node, node.args.get("using") or [exp.Count()], node.expressions))
+    into, of = node.args.get("into"), scope.names.of
+    labels, values = (
+        ([of(into.this)], [of(one) for one in into.expressions]) if into else (["name"], ["value"])
+    )
+    return scope.result(_unpivot(scope, node.expressions, labels, values, False))
+
+
+def match_recognize(scope: Scope, node: exp.Expr) -> None:
+    inner, args = _take(scope, 0), node.args
+    given = projection.everything(inner)
+    # A pattern variable is another name for the rows of the input.
+    variables = {inner.names.of(c.args["table"]) for c in node.find_all(exp.Column) if c.args.get("table")}
+    for name in variables:
+        inner.add(name, Relation(given), qualified_only=True)
+    keys = inner.select(args.get("partition_by") or ())
+    inner.decide_rows(keys, "MATCH_RECOGNIZE")
+    for condition in (args.get("order"), *(args.get("define") or ())):
+        inner.condition(condition, "MATCH_RECOGNIZE")
+    measures = inner.select(
+        m.this if isinstance(m, exp.MatchRecognizeMeasure) else m for m in args.get("measures") or ()
+    )
+    _put(scope, inner, (given if node.text("rows").upper().startswith("ALL") else keys) + measures, node)
+
+
+def _take(scope: Scope, start: int) -> Scope:
+    inner = scope.inner()
+    inner.sources, scope.sources = scope.sources[start:], scope.sources[:start]
+    kept = [entry for entry in scope.layout if start and entry[0] not in inner.sources]
+    inner.layout, scope.layout = scope.layout[len(kept) :], kept
+    if not start:
+        inner.shared, scope.shared = scope.shared, {}
+    return inner
+
+
+def _put(scope: Scope, inner: Scope, fields: list[Field], node: exp.Expr) -> None:
+    source = sources.add_named(scope, inner.result(fields), node.args.get("alias"))
+    if inner.sources and not source.alias:
+        source.alias = inner.sources[0].alias
+
+
+def _pivot(scope: Scope, node: exp.Expr, aggregates: list[exp.Expr], axes: list[exp.Expr]) -> list[Field]:
+    spread = [axis.this if isinstance(axis, exp.In) else axis for axis in axes]
+    if group := node.args.get("group"):
+        kept = scope.select(group.expressions)
+    else:
+        used = {
+            scope.names.of(column) for one in (*aggregates, *spread) for column in one.find_all(exp.Column)
+        }
+        kept = projection.without(projection.everything(scope), used)
+    scope.decide_rows(kept, "PIVOT")
+    keys = merge("", [field for one in spread for field in expressions.fields_in(scope, one)])
+    cells = []
+    for aggregate in aggregates:
+        cell = scope.value(aggregate.unalias())
+        cells.append(Field("", cell.direct, dict.fromkeys(keys.direct, cell.node), cell.node, cell.parts))
+    names = _pivot_names(scope, node, aggregates, axes)
+    if names is None:
+        return [*kept, merge(STAR, cells)]
+    return kept + [cells[position % len(cells)].renamed(name) for position, name in enumerate(names)]
+
+
+def _pivot_names(
+    scope: Scope, node: exp.Expr, aggregates: list[exp.Expr], axes: list[exp.Expr]
+) -> list[str] | None:
+    """None when the data decides them."""
+    lists = [axis.expressions if isinstance(axis, exp.In) else [] for axis in axes]
+    if not all(lists) or any(isinstance(one, exp.PivotAny | exp.Query) for values in lists for one in values):
+        return None
+    if named := node.args.get("columns"):
+        return [scope.names.of(name) for name in named]
+    labels = [[one.alias_or_name for one in values] for values in lists]
+    suffixes = [one.alias or (scope.names.text(one) if len(aggregates) > 1 else "") for one in aggregates]
+    return ["_".join(filter(None, parts)).lower() for parts in product(*labels, suffixes)]
+
+
+def _unpivot_names(scope: Scope, node: exp.Expr) -> tuple[list[str], list[str], bool]:
+    labels = [scope.names.of(one) for one in _items(node.args["fields"][0].this)]
+    values = [scope.names.of(one) for group in node.expressions for one in _items(group)]
+    return labels, values, bool(node.args.get("value_columns_first"))
+
+
+def _unpivot(
+    scope: Scope, groups: list[exp.Expr], labels: list[str], values: list[str], values_first: bool
+) -> list[Field]:
+    rows = [scope.select(_items(g.this if isinstance(g, exp.Alias) else g)) for g in groups]
+    cells = [cell for row in rows for cell in row]
+    if any(cell.is_star for cell in cells):
+        scope.gap("UNPIVOT reads a * whose columns are unknown")
+        cells = [cell for cell in cells if not cell.is_star]
+    scope.decide_rows(cells, "UNPIVOT")
+    made = [merge(name, cells[position :: len(values)]) for position, name in enumerate(values)]
+    # A label holds the names of columns, and none of their values.
+    named = [Field(label) for label in labels]
+    kept = projection.without(projection.everything(scope), {cell.name for cell in cells})
+    return kept + (made + named if values_first else named + made)
+
+
+def _items(node: exp.Expr) -> list[exp.Expr]:
+    return node.expressions if isinstance(node, exp.Tuple) else [node.unnest()]

@@ -1,0 +1,194 @@
+"""A select list: the names of its columns, and what its stars stand for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+
+from lineage_report.sql.query import keywords, lookup, table_functions
+from lineage_report.sql.query.model import STAR, Field, Part
+
+if TYPE_CHECKING:
+    from lineage_report.sql.query.scope import Scope
+
+_LIKE_TO_GLOB = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"})
+_MAY_EXPAND = frozenset({exp.Star, exp.Column, exp.Dot, exp.Columns, exp.Apply})
+
+
+def select_list(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
+    names = scope.names
+    lateral = names.is_like(*keywords.LATERAL_ALIASES)
+    fields: list[Field] = []
+    for node in nodes:
+        kind = type(node)
+        if kind is exp.Alias:
+            field = scope.value(node.this, names.of(node.args["alias"]))
+            fields.append(field)
+            if lateral:
+                define_alias(scope, field)
+        elif kind in _MAY_EXPAND and (expanded := expand(scope, node)) is not None:
+            fields += expanded
+        elif kind is exp.Aliases:
+            generated = scope.value(node.this)
+            fields += [generated.renamed(names.of(alias)) for alias in node.expressions]
+        elif kind is exp.QueryTransform:
+            schema = node.args.get("schema")
+            given = scope.value(node)
+            fields += map(given.renamed, map(names.of, schema.expressions) if schema else ("key", "value"))
+        elif isinstance(node, exp.Explode) and names.is_like("hive"):
+            fields += map(scope.value(node).renamed, table_functions.default_columns(scope, node) or ())
+        else:
+            fields.append(scope.value(node, _implied_name(scope, node)))
+    return fields
+
+
+def expand(scope: Scope, node: exp.Expr) -> list[Field] | None:
+    """The columns of a star of any kind. None if it is not a star."""
+    if type(node) is exp.Star:
+        return _modified(scope, node, everything(scope))
+    if type(node) is exp.Column:
+        return _qualified(scope, node) if type(node.args["this"]) is exp.Star else None
+    if type(node) is exp.Dot and type(node.expression) is exp.Star:
+        return _members(scope, node.this)
+    if type(node) is exp.Columns:
+        return _matching(scope, node.this)
+    if type(node) is exp.Apply and (fields := expand(scope, node.this)) is not None:
+        return [replace(field, direct=dict.fromkeys(field.direct, node), node=node) for field in fields]
+    return None
+
+
+def everything(scope: Scope) -> list[Field]:
+    return [
+        field
+        for source, fields in scope.layout
+        for field in _copies(scope, fields, "", source.table if source else None)
+    ]
+
+
+def without(fields: Iterable[Field], names: set[str]) -> list[Field]:
+    return [
+        replace(field, without=field.without | names) if field.is_star else field
+        for field in fields
+        if field.name not in names
+    ]
+
+
+def define_alias(scope: Scope, field: Field) -> None:
+    """After `trim(name) AS name`, the table is known to have `name`, and a column wins over an alias."""
+    for origin in field.direct:
+        if origin.column == field.name:
+            return
+    scope.aliases[field.name] = field
+
+
+def _implied_name(scope: Scope, node: exp.Expr) -> str:
+    while isinstance(node, exp.Paren | exp.Cast | exp.Collate):
+        node = node.this
+    if type(node) is exp.Column:
+        return scope.names.of(node.this)
+    if type(node) is exp.Dot and type(node.expression) is exp.Identifier:
+        return scope.names.of(node.expression)
+    if isinstance(node, exp.JSONExtract) and scope.names.is_like("databricks"):
+        return node.expression.output_name.lower()
+    if type(node) is exp.Subquery and isinstance(node.this, exp.Select) and node.this.expressions:
+        first = node.this.expressions[0]
+        return scope.names.of(first.args["alias"]) if type(first) is exp.Alias else ""
+    return ""
+
+
+def _copies(scope: Scope, fields: list[Field], qualifier: str, table: exp.Table | None) -> list[Field]:
+    if not scope.context.keeps_parts:
+        return fields
+    return [replace(field, node=None, parts=(Part(field, qualifier, table),)) for field in fields]
+
+
+def _qualified(scope: Scope, node: exp.Column) -> list[Field]:
+    path = scope.names.path(node)[:-1]
+    if not path:
+        return _modified(scope, node.this, everything(scope))
+    if source := lookup.source_named(scope, path):
+        fields = source.relation.fields
+        if (
+            source.members
+            and [field.name for field in fields] == [source.alias]
+            and scope.names.is_like("bigquery")
+        ):
+            fields = [source.members]
+        return _modified(scope, node.this, _copies(scope, fields, node.table, source.table))
+    record = scope.context.variable(path[0])
+    if record is not None and not isinstance(record, Field):
+        scope.read(record)
+        return record.fields
+    found = lookup.dotted(scope, path) if len(path) > 1 else lookup.bare(scope, path[0])
+    return _modified(scope, node.this, _struct_fields(scope, found[0] if found else Field("")))
+
+
+def _members(scope: Scope, node: exp.Expr) -> list[Field]:
+    inner = node.unnest()
+    if type(inner) is exp.Column and (source := lookup.source_named(scope, scope.names.path(inner))):
+        return source.relation.fields
+    return _struct_fields(scope, scope.value(node))
+
+
+def _struct_fields(scope: Scope, struct: Field) -> list[Field]:
+    """A struct that the query itself builds has known names. Each field counts as the whole column."""
+    built = struct.node.expressions if isinstance(struct.node, exp.Struct) else []
+    names = [
+        scope.names.of(n.this) if isinstance(n, exp.PropertyEQ) else _implied_name(scope, n) for n in built
+    ]
+    return [struct.renamed(name) for name in (names if names and all(names) else [STAR])]
+
+
+def _matching(scope: Scope, pattern: exp.Expr) -> list[Field]:
+    """COLUMNS(…) of DuckDB and ClickHouse."""
+    if (fields := expand(scope, pattern)) is not None:
+        return fields
+    if isinstance(pattern, exp.Array) and all(item.is_string for item in pattern.expressions):
+        return [scope.value(exp.column(item.name), item.name.lower()) for item in pattern.expressions]
+    # Only a pattern that cannot backtrack for long is run.
+    if (
+        pattern.is_string
+        and re.fullmatch(r"(?:[\w|^$.]|(?<=\.)[*+])*", pattern.name)
+        and len(re.findall("[*+]", pattern.name)) < 4
+    ):
+        return [f for f in everything(scope) if f.is_star or re.search(pattern.name, f.name, re.IGNORECASE)]
+    scope.gap("the columns that COLUMNS picks are unknown")
+    return [Field(STAR)]
+
+
+def _modified(scope: Scope, star: exp.Expr, fields: list[Field]) -> list[Field]:
+    args, of = star.args, scope.names.of
+    if like := args.get("ilike"):
+        pattern = like.name.lower().translate(_LIKE_TO_GLOB)
+        fields = [field for field in fields if field.is_star or fnmatchcase(field.name.lower(), pattern)]
+    for dropped in args.get("except_") or ():
+        fields = _dropping(scope, fields, dropped)
+    for change in args.get("replace") or ():
+        name = of(change.args.get("alias") or change)
+        fields = _swapping(fields, name, scope.value(change.unalias(), name))
+    for change in args.get("rename") or ():
+        name = of(change.this)
+        current = next((field for field in fields if field.name == name), None) or scope.value(change.this)
+        fields = _swapping(fields, name, current.renamed(of(change.args.get("alias") or change)))
+    return fields
+
+
+def _dropping(scope: Scope, fields: list[Field], column: exp.Expr) -> list[Field]:
+    *qualifier, name = scope.names.path(column)
+    if not qualifier:
+        return without(fields, {name})
+    # A qualifier that names no table drops a field of a struct, and the column stays.
+    source = lookup.source_named(scope, qualifier)
+    own = {id(field.direct) for field in source.relation.fields} if source else set()
+    return [kept for f in fields for kept in (without([f], {name}) if id(f.direct) in own else [f])]
+
+
+def _swapping(fields: list[Field], name: str, new: Field) -> list[Field]:
+    if any(field.name == name for field in fields):
+        return [new if field.name == name else field for field in fields]
+    return [*without(fields, {name}), new]

@@ -1,0 +1,175 @@
+"""The items of a FROM clause, and the joins between them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+
+from lineage_report.sql.query import keywords, lookup, pivots, projection, queries, table_functions
+from lineage_report.sql.query import scope as scopes
+from lineage_report.sql.query.model import Field, Relation, merge
+
+if TYPE_CHECKING:
+    from lineage_report.sql.query.scope import Scope, Source
+
+
+def add_item(scope: Scope, node: exp.Expr) -> Source:
+    start = len(scope.sources)
+    args = node.args
+    if type(node) is exp.Table and not table_functions.is_call(node):
+        _add_table(scope, node)
+    elif isinstance(node, exp.Subquery) and not args.get("alias") and _is_from_item(node.this):
+        add_item(scope, node.this)
+    elif isinstance(node, exp.Query | exp.Values):
+        body = node.this if isinstance(node, exp.Subquery) else node
+        add_named(scope, queries.resolve_in(scope.inner(), body), args.get("alias"))
+    elif isinstance(node, exp.Lateral) and isinstance(node.this, exp.Query | exp.Values):
+        relation = queries.resolve_in(scope.inner(correlated=True), node.this)
+        add_named(scope, relation, args.get("alias") or node.this.args.get("alias"))
+    else:
+        table_functions.add(scope, node)
+    if pivoting := args.get("pivots"):
+        pivots.apply(scope, start, pivoting)
+    first = scope.sources[start]
+    if not isinstance(node, exp.Select):
+        add_followers(scope, node)
+    return first
+
+
+def add_followers(scope: Scope, node: exp.Expr) -> None:
+    """Joins and lateral views, in the order written, since each may use those before it."""
+    joins, views = node.args.get("joins") or [], node.args.get("laterals")
+    for follower in sorted([*joins, *views], key=_place) if joins and views else views or joins:
+        if isinstance(follower, exp.Join):
+            add_join(scope, follower)
+        else:
+            add_item(scope, follower)
+
+
+def add_join(scope: Scope, join: exp.Expr) -> None:
+    args = join.args
+    kind = str(args.get("kind") or "").upper()
+    if kind == "ARRAY":
+        _array_join(scope, [join.this, *join.expressions])
+        return
+    sources_before, layout_before = len(scope.sources), len(scope.layout)
+    shared_before = dict(scope.shared)
+    add_item(scope, join.this)
+    if args.get("using") or args.get("method") == "NATURAL":
+        left, right = _side(scope, slice(sources_before)), _side(scope, slice(sources_before, None))
+        left.shared = shared_before
+        right.shared = {name: one for name, one in scope.shared.items() if shared_before.get(name) is not one}
+        _join_using(scope, join, left, right, layout_before)
+    scope.condition(args.get("on"), "JOIN")
+    scope.condition(args.get("match_condition"), "JOIN")
+    if kind in ("SEMI", "ANTI") and str(args.get("side")).upper() != "RIGHT":
+        del scope.layout[layout_before:]
+        for source in scope.sources[sources_before:]:
+            source.qualified_only = True
+    if pivoting := args.get("pivots"):
+        pivots.apply(scope, 0, pivoting)
+
+
+def add_named(scope: Scope, relation: Relation, alias: exp.Expr | None) -> Source:
+    name = alias_name(scope, alias)
+    return scope.add_source(scopes.Source(name, with_column_names(scope, relation, alias), has_alias=True))
+
+
+def alias_name(scope: Scope, alias: exp.Expr | None) -> str:
+    return scope.names.of(alias) if alias is not None and alias.args.get("this") else ""
+
+
+def with_column_names(scope: Scope, relation: Relation, alias: exp.Expr | None) -> Relation:
+    """Apply the list in `AS t (a, b)`."""
+    listed = alias.args.get("columns") if alias is not None else None
+    if not listed:
+        return relation
+    names, fields = [scope.names.of(column) for column in listed], relation.fields
+    known = next((position for position, field in enumerate(fields) if field.is_star), len(fields))
+    renamed = [field.renamed(name) for field, name in zip(fields[:known], names, strict=False)]
+    if len(names) > known:
+        scope.gap(f"the columns that {', '.join(names[known:])} rename are unknown")
+        renamed += map(Field, names[known:])
+    else:
+        renamed += fields[len(names) :]
+    return Relation(renamed, relation.rows, relation.tables)
+
+
+def _is_from_item(node: exp.Expr) -> bool:
+    """Whether a parenthesis holds tables and joins, whose names stay visible outside it."""
+    return isinstance(node, exp.Table | exp.Subquery | exp.Unnest | exp.Lateral)
+
+
+def _place(node: exp.Expr) -> int:
+    named = next((n for n in node.find_all(exp.Identifier) if "start" in n.meta), None)
+    return int(named.meta["start"]) if named else 0
+
+
+def _add_table(scope: Scope, node: exp.Table) -> None:
+    path = scope.names.path(node)
+    alias = node.args.get("alias")
+    cte = scope.ctes.get(path[0]) if len(path) == 1 else None
+    if cte is not None:
+        relation = cte.read(scope)
+    elif path in (["dual"], ["sys", "dual"]) and scope.names.is_like(
+        "oracle", "mysql", "snowflake", "exasol"
+    ):
+        relation = Relation()
+    else:
+        relation = scope.context.table(node)
+    name = alias_name(scope, alias)
+    source = scopes.Source(name or (path[-1] if path else ""), with_column_names(scope, relation, alias))
+    source.has_alias = bool(name)
+    if cte is None:
+        source.table, source.path = node, path
+    scope.add_source(source)
+
+
+def _array_join(scope: Scope, arrays: list[exp.Expr]) -> None:
+    """ClickHouse's ARRAY JOIN. Without an alias, the element takes the name of its array."""
+    for array in arrays:
+        if isinstance(array, exp.Table):
+            element = scope.value(exp.column(*reversed(array.parts)))  # type: ignore[call-overload]
+        else:
+            element = scope.value(array.unalias())
+        scope.decide_rows([element], "ARRAY JOIN")
+        if alias := array.args.get("alias"):
+            name = scope.names.of(alias)
+            scope.shared[name] = element.renamed(name)
+
+
+def _side(scope: Scope, part: slice) -> Scope:
+    side = scopes.Scope(scope.context)
+    side.sources, side.held_gaps, side.node = scope.sources[part], scope.held_gaps, scope.node
+    return side
+
+
+def _join_using(scope: Scope, join: exp.Expr, left: Scope, right: Scope, split: int) -> None:
+    names = [scope.names.of(column) for column in join.args.get("using") or ()]
+    if not names:
+        if any(source.relation.is_open for source in scope.sources):
+            scope.gap("the keys of a NATURAL JOIN are unknown, because a table's columns are")
+        on_left = dict.fromkeys(
+            field.name for _, fields in scope.layout[:split] for field in fields if not field.is_star
+        )
+        names = [name for name in on_left if name and lookup.holders(right, name)]
+    outer_side = str(join.args.get("side") or "").upper()
+    if str(join.args.get("kind")).upper() in ("SEMI", "ANTI"):
+        outer_side = outer_side or "LEFT"
+    for name in names:
+        pair = [found[0] if (found := lookup.bare(side, name)) else Field(name) for side in (left, right)]
+        scope.decide_rows(pair, "JOIN")
+        scope.shared[name] = merge(name, {"LEFT": pair[:1], "RIGHT": pair[1:]}.get(outer_side, pair))
+
+    keys = set(names)
+    before, after = scope.layout[:split], scope.layout[split:]
+    is_listed = keys <= {field.name for _, fields in before for field in fields}
+    if is_listed and scope.names.is_like(*keywords.USING_STAYS_IN_PLACE):
+        scope.layout = [
+            (s, [scope.shared[f.name] if f.name in keys else f for f in fields]) for s, fields in before
+        ]
+    else:
+        scope.layout = [(None, [scope.shared[name] for name in names])]
+        after = before + after
+    scope.layout += [(source, projection.without(fields, keys)) for source, fields in after]

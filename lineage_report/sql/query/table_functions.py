@@ -1,0 +1,185 @@
+"""Functions in a FROM clause. Unless the scripts define one, its columns come from its arguments."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+
+from lineage_report.sql.query import expressions, lookup, queries, sources
+from lineage_report.sql.query import scope as scopes
+from lineage_report.sql.query.model import STAR, Field, Relation, merge
+
+if TYPE_CHECKING:
+    from lineage_report.sql.query.scope import Scope
+
+_KEY_VALUE = ("key", "value")
+_COLUMNS: dict[str, tuple[str, ...]] = {
+    "explode": ("col",),
+    "explode_outer": ("col",),
+    "posexplode": ("pos", "col"),
+    "posexplode_outer": ("pos", "col"),
+    "flatten": ("seq", "key", "path", "index", "value", "this"),
+    "split_to_table": ("seq", "index", "value"),
+    "strtok_split_to_table": ("seq", "index", "value"),
+    "string_split": ("value",),
+    "openjson": ("key", "value", "type"),
+    "numbers": ("number",),
+    "generator": (),
+    **{f"{json}_each{text}": _KEY_VALUE for json in ("json", "jsonb") for text in ("", "_text")},
+    **{f"{json}_array_elements{text}": ("value",) for json in ("json", "jsonb") for text in ("", "_text")},
+}
+# Their one column is named like their alias.
+_SINGLE = frozenset({
+    "unnest", "generate_series", "exploding_generate_series", "generate_subscripts", "regexp_split_to_table",
+    "regexp_matches", "string_to_table", "json_object_keys", "jsonb_object_keys", "jsonb_path_query",
+})  # fmt: skip
+_FILE_READERS = frozenset({
+    "read_csv", "read_csv_auto", "read_parquet", "read_json", "read_json_auto", "read_ndjson", "read_xlsx", "read_files",
+    "parquet_scan", "delta_scan", "iceberg_scan", "cloud_files", "s3", "gcs", "hdfs", "url", "file",
+})  # fmt: skip
+_REMOTE = frozenset({
+    "openquery", "openrowset", "opendatasource", "dblink", "external_query", "result_scan", "remote", "mysql",
+    "postgresql", "jdbc", "odbc", "postgres_scan", "postgres_query", "sqlite_scan", "query", "query_table", "identifier",
+})  # fmt: skip
+_SYSTEM_SCHEMAS = frozenset({"pg_catalog", "sys", "information_schema", "ml", "ai"})
+_WINDOWING = frozenset({"tumble", "hop", "cumulate", "session"})
+
+
+def is_call(table: exp.Table) -> bool:
+    inner = table.args.get("this")
+    if type(inner) is exp.Identifier:
+        return False
+    last = inner.expression if isinstance(inner, exp.Dot) else inner
+    return isinstance(last, exp.Func | exp.DynamicIdentifier | exp.XMLTable) or bool(
+        table.args.get("rows_from")
+    )
+
+
+def default_columns(scope: Scope, call: exp.Expr) -> tuple[str, ...] | None:
+    name = _name(call)
+    return _COLUMNS.get("flatten" if name == "explode" and scope.names.is_like("snowflake") else name)
+
+
+def add(scope: Scope, node: exp.Expr) -> None:
+    alias = node.args.get("alias")
+    path, call = _unwrap(scope, node)
+    alias = alias or call.args.get("alias")
+    relation = _named_table(scope, call) or scope.context.function([*path, _name(call)])
+    if relation is not None:
+        for argument in call.expressions:
+            scope.condition(argument, "ARGUMENT")
+        sources.add_named(scope, relation, alias).alias = sources.alias_name(scope, alias) or _name(call)
+        return
+
+    name = sources.alias_name(scope, alias)
+    listed = [scope.names.of(column) for column in alias.args.get("columns") or ()] if alias else []
+    given, passed = _inputs(scope, node, path, call)
+    if given.direct:
+        scope.decide_rows([given], "UNNEST" if isinstance(call, exp.Unnest) else "LATERAL")
+    several = call.expressions if isinstance(call, exp.Unnest) else node.args.get("rows_from") or []
+    if len(several) > 1 and len(listed) == len(several):
+        fields = [
+            scope.value(one.this if type(one) is exp.Table else one, n)
+            for one, n in zip(several, listed, strict=True)
+        ]
+    elif _name(call) == "stack" and listed:
+        cells = [scope.value(cell) for cell in call.expressions[1:]]
+        fields = [merge(column, cells[position :: len(listed)]) for position, column in enumerate(listed)]
+    else:
+        fields = passed + [
+            given.renamed(column) for column in listed or _columns(scope, call, name, bool(passed))
+        ]
+    if offset := call.args.get("offset") if isinstance(call, exp.Unnest) else None:
+        fields.append(given.renamed(scope.names.of(offset) if isinstance(offset, exp.Expr) else "ordinality"))
+    # BigQuery's `UNNEST(a) AS x` parses as a column x in a table without a name.
+    name = name or (listed[0] if len(listed) == 1 else _name(call))
+    scope.add_source(scopes.Source(name, Relation(fields), members=given.renamed(STAR), has_alias=not listed))
+
+
+def _name(call: exp.Expr) -> str:
+    if isinstance(call, exp.Anonymous):
+        return call.name.lower()
+    if isinstance(call, exp.OpenJSON | exp.Unnest) or not isinstance(call, exp.Func):
+        return call.key
+    return call.sql_name().lower()
+
+
+def _unwrap(scope: Scope, node: exp.Expr) -> tuple[list[str], exp.Expr]:
+    """The call inside LATERAL, APPLY and TABLE(…), and the schema or column that comes before its name."""
+    path: list[str] = []
+    while True:
+        if isinstance(node, exp.Table | exp.Lateral | exp.TableFromRows) and node.this:
+            path += [scope.names.of(node.args[key]) for key in ("catalog", "db") if node.args.get(key)]
+            node = node.this
+        elif isinstance(node, exp.Dot) and expressions.is_name(node.this):
+            path += scope.names.path(node.this)
+            node = node.expression
+        elif _name(node) == "table" and len(node.expressions) == 1:
+            node = node.expressions[0]
+        else:
+            return path, node
+
+
+def _named_table(scope: Scope, call: exp.Expr) -> Relation | None:
+    """A table or file that a constant names: IDENTIFIER('t'), TABLE('t'), read_csv('t.csv')."""
+    name = _name(call)
+    first = call if isinstance(call, exp.Literal) else next(call.iter_expressions(), None)
+    if first is None or not first.is_string:
+        return None
+    if name in _FILE_READERS:
+        return scope.context.table(exp.Table(this=exp.Literal.string(first.name)))
+    if first is call or isinstance(call, exp.DynamicIdentifier) or name == "identifier":
+        parts = [
+            exp.to_identifier(part.strip('"`'), quoted=part.startswith('"')) for part in first.name.split(".")
+        ]
+        return scope.context.table(
+            exp.Table(**dict(zip(("this", "db", "catalog"), reversed(parts), strict=False)))
+        )
+    return None
+
+
+def _inputs(scope: Scope, node: exp.Expr, path: list[str], call: exp.Expr) -> tuple[Field, list[Field]]:
+    """What the new columns are made from, and the columns of a table argument, which pass through."""
+    name = _name(call)
+    if name in _REMOTE or isinstance(call, exp.DynamicIdentifier | exp.Parameter | exp.Placeholder):
+        scope.gap(f"what {name.upper()} reads is not in the text")
+        return Field(""), []
+    if path and expressions.is_method(scope, path, call):
+        found = lookup.dotted(scope, path) if len(path) > 1 else lookup.bare(scope, path[0])
+        return (found[0] if found else Field("")), []
+    if path and path[-1] not in _SYSTEM_SCHEMAS:
+        scope.gap(f"the function {'.'.join([*path, name])} is not defined in the scripts")
+        for argument in call.expressions:
+            scope.condition(argument, "ARGUMENT")
+        return Field(""), []
+    if type(call) is exp.Table:
+        return merge("", [scope.value(one.this) for one in node.args.get("rows_from") or ()]), []
+    tables = [one.this for one in call.iter_expressions() if isinstance(one, exp.TableArgument)]
+    if isinstance(call, exp.Predict) and not tables:
+        tables = [call.expression]
+    if not tables:
+        return scope.value(call), []
+    inner = scope.inner()
+    relation = queries.resolve_in(inner, tables[0])
+    scope.read(relation)
+    if name in _WINDOWING:
+        times = [inner.value(n) for one in call.expressions[1:] for n in one.find_all(exp.Column)]
+        return merge("", times), relation.fields
+    scope.gap(f"the columns that {name.upper()} adds to its table are unknown")
+    return Field(""), relation.fields
+
+
+def _columns(scope: Scope, call: exp.Expr, alias: str, passes_table: bool) -> tuple[str, ...]:
+    name = _name(call)
+    if passes_table:
+        return ("window_start", "window_end") if name in _WINDOWING else ()
+    definitions = call.find_all(exp.OpenJSONColumnDef, exp.JSONColumnDef, exp.ColumnDef, bfs=False)
+    if defined := [
+        scope.names.of(d.this) for d in definitions if d.this and not d.find_ancestor(exp.DataType)
+    ]:
+        return tuple(defined)
+    if name in _SINGLE and not scope.names.is_like("bigquery"):
+        return ("value",) if scope.names.is_like("tsql") else (alias or name.removeprefix("exploding_"),)
+    known = default_columns(scope, call)
+    return (STAR,) if known is None else known

@@ -3,60 +3,60 @@
 from lineage_report.sql.names import Names
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 # Dialects in which a select list can use an alias that it has just defined.
-LATERAL_ALIASES = _words(
+LATERAL_ALIASES = words(
     "snowflake redshift duckdb spark clickhouse teradata exasol starrocks dremio clickzetta"
 )
 # Dialects in which `a.b` may be a field of the column `a`.
-DOTTED_STRUCTS = _words("hive bigquery duckdb presto athena clickhouse redshift starrocks doris drill dremio")
+DOTTED_STRUCTS = words("hive bigquery duckdb presto athena clickhouse redshift starrocks doris drill dremio")
 # Dialects in which a table's alias is also a value, its whole row.
-ROW_VALUES = _words("postgres bigquery duckdb")
-RECURSIVE_WITHOUT_KEYWORD = _words("tsql oracle snowflake sqlite exasol")
+ROW_VALUES = words("postgres bigquery duckdb")
+RECURSIVE_WITHOUT_KEYWORD = words("tsql oracle snowflake sqlite exasol")
 # Dialects in which `*` leaves a USING column in its place, rather than listing it first.
-USING_STAYS_IN_PLACE = _words("duckdb sqlite clickhouse")
+USING_STAYS_IN_PLACE = words("duckdb sqlite clickhouse")
 
 _PSEUDO_COLUMNS = {
-    "oracle": _words(
+    "oracle": words(
         "rownum rowid level ora_rowscn user uid sysdate systimestamp connect_by_isleaf connect_by_iscycle "
         "sqlcode sqlerrm sessiontimezone dbtimezone"
     ),
-    "exasol": _words("rownum rowid level sysdate systimestamp"),
-    "postgres": _words("ctid xmin xmax cmin cmax tableoid user current_role current_schema current_catalog"),
-    "redshift": _words("sysdate current_user_id"),
-    "bigquery": _words("_partitiontime _partitiondate _table_suffix _file_name"),
-    "snowflake": _words(
+    "exasol": words("rownum rowid level sysdate systimestamp"),
+    "postgres": words("ctid xmin xmax cmin cmax tableoid user current_role current_schema current_catalog"),
+    "redshift": words("sysdate current_user_id"),
+    "bigquery": words("_partitiontime _partitiondate _table_suffix _file_name"),
+    "snowflake": words(
         "metadata$action metadata$isupdate metadata$row_id metadata$filename metadata$file_row_number "
         "metadata$file_last_modified metadata$start_scan_time metadata$file_content_key"
     ),
-    "tsql": _words("$action $identity $rowguid system_user user"),
-    "hive": _words("input__file__name block__offset__inside__file grouping__id _metadata"),
-    "sqlite": _words("rowid _rowid_"),
-    "duckdb": _words("rowid"),
-    "mysql": _words("utc_date utc_time utc_timestamp"),
-    "teradata": _words("user date time session"),
+    "tsql": words("$action $identity $rowguid system_user user"),
+    "hive": words("input__file__name block__offset__inside__file grouping__id _metadata"),
+    "sqlite": words("rowid _rowid_"),
+    "duckdb": words("rowid"),
+    "mysql": words("utc_date utc_time utc_timestamp"),
+    "teradata": words("user date time session"),
 }
-_EVERYWHERE = _words(
+_EVERYWHERE = words(
     "default current_date current_time current_timestamp current_user session_user localtime localtimestamp"
 )
-_HIERARCHY = _words("level connect_by_isleaf connect_by_iscycle")
+_HIERARCHY = words("level connect_by_isleaf connect_by_iscycle")
 MAYBE_PSEUDO = _EVERYWHERE.union(*_PSEUDO_COLUMNS.values())
 
-SEQUENCE_VALUES = _words("nextval currval")
-DATE_PARTS = _words(
+SEQUENCE_VALUES = words("nextval currval")
+DATE_PARTS = words(
     "year yy yyyy quarter qq q month mm m dayofyear dy y day dd d week wk ww weekday dw hour hh minute mi n "
-    "second ss s millisecond ms microsecond mcs nanosecond ns iso_week isowk isoww isoweek isoyear tzoffset tz "
-    "epoch dow doy dayofweek years months weeks days hours minutes seconds"
+    "second ss s millisecond ms microsecond mcs nanosecond ns iso_week isowk isoww isoweek isoyear "
+    "tzoffset tz epoch dow doy dayofweek years months weeks days hours minutes seconds"
 )
-DATE_PART_FIRST = _words(
+DATE_PART_FIRST = words(
     "dateadd datediff datediff_big datename datepart date_part datetrunc date_trunc date_bucket date_diff "
     "timeadd timediff timestampadd timestampdiff"
 )
 # Methods of SQL Server's xml, hierarchyid and spatial columns. The rest of the spatial ones start with ST.
-COLUMN_METHODS = _words(
+COLUMN_METHODS = words(
     "value query exist nodes modify write tostring getancestor getdescendant getlevel getreparentedvalue "
     "isdescendantof makevalid reduce stastext stasbinary stdistance stintersects stintersection stcontains "
     "stwithin stbuffer starea stlength stunion stcentroid stenvelope stisvalid stequals"
@@ -67,5 +67,5 @@ def is_pseudo_column(name: str, names: Names, in_hierarchy: bool) -> bool:
     return (
         name in _EVERYWHERE
         or (in_hierarchy and name in _HIERARCHY)
-        or any(name in words and names.is_like(dialect) for dialect, words in _PSEUDO_COLUMNS.items())
+        or any(name in pseudo and names.is_like(dialect) for dialect, pseudo in _PSEUDO_COLUMNS.items())
     )

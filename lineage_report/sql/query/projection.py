@@ -94,7 +94,7 @@ def _implied_name(scope: Scope, node: exp.Expr) -> str:
     if type(node) is exp.Dot and type(node.expression) is exp.Identifier:
         return scope.names.of(node.expression)
     if isinstance(node, exp.JSONExtract) and scope.names.is_like("databricks"):
-        return node.expression.output_name.lower()
+        return str(node.expression.output_name).lower()
     if type(node) is exp.Subquery and isinstance(node.this, exp.Select) and node.this.expressions:
         first = node.this.expressions[0]
         return scope.names.of(first.args["alias"]) if type(first) is exp.Alias else ""

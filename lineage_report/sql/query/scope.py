@@ -31,8 +31,8 @@ class Scope:
     """One SELECT, or the FROM and conditions of an UPDATE, DELETE or MERGE."""
 
     __slots__ = (
-        "aliases", "bound", "context", "correlated", "ctes", "depth", "held_gaps", "layout", "names", "node", "outer",
-        "qualified", "rows", "shared", "sources", "tables", "windows",
+        "aliases", "bound", "context", "correlated", "ctes", "depth", "held_gaps", "layout", "names",
+        "node", "outer", "qualified", "rows", "shared", "sources", "tables", "windows",
     )  # fmt: skip
 
     def __init__(self, context: Context, outer_scope: Scope | None = None) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from lineage_report.sql.query import expressions, lookup, queries, sources
+from lineage_report.sql.query import expressions, keywords, lookup, queries, sources
 from lineage_report.sql.query import scope as scopes
 from lineage_report.sql.query.model import STAR, Field, Relation, merge
 
@@ -30,18 +30,18 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     **{f"{json}_array_elements{text}": ("value",) for json in ("json", "jsonb") for text in ("", "_text")},
 }
 # Their one column is named like their alias.
-_SINGLE = frozenset({
-    "unnest", "generate_series", "exploding_generate_series", "generate_subscripts", "regexp_split_to_table",
-    "regexp_matches", "string_to_table", "json_object_keys", "jsonb_object_keys", "jsonb_path_query",
-})  # fmt: skip
-_FILE_READERS = frozenset({
-    "read_csv", "read_csv_auto", "read_parquet", "read_json", "read_json_auto", "read_ndjson", "read_xlsx", "read_files",
-    "parquet_scan", "delta_scan", "iceberg_scan", "cloud_files", "s3", "gcs", "hdfs", "url", "file",
-})  # fmt: skip
-_REMOTE = frozenset({
-    "openquery", "openrowset", "opendatasource", "dblink", "external_query", "result_scan", "remote", "mysql",
-    "postgresql", "jdbc", "odbc", "postgres_scan", "postgres_query", "sqlite_scan", "query", "query_table", "identifier",
-})  # fmt: skip
+_SINGLE = keywords.words(
+    "unnest generate_series exploding_generate_series generate_subscripts regexp_split_to_table "
+    "regexp_matches string_to_table json_object_keys jsonb_object_keys jsonb_path_query"
+)
+_FILE_READERS = keywords.words(
+    "read_csv read_csv_auto read_parquet read_json read_json_auto read_ndjson read_xlsx read_files "
+    "parquet_scan delta_scan iceberg_scan cloud_files s3 gcs hdfs url file"
+)
+_REMOTE = keywords.words(
+    "openquery openrowset opendatasource dblink external_query result_scan remote mysql postgresql jdbc "
+    "odbc postgres_scan postgres_query sqlite_scan query query_table identifier"
+)
 _SYSTEM_SCHEMAS = frozenset({"pg_catalog", "sys", "information_schema", "ml", "ai"})
 _WINDOWING = frozenset({"tumble", "hop", "cumulate", "session"})
 

@@ -5,6 +5,7 @@ from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.script.plsql import PROCEDURAL_DIALECTS, read_procedural
 from lineage_report.sql.script.source import Source
 from lineage_report.sql.script.tokens import split_on_semicolons, tokenize
+from lineage_report.sql.script.tsql import TSQL_DIALECTS, read_tsql
 from lineage_report.sql.steps import Step
 
 
@@ -12,6 +13,8 @@ def read_script(text: str, dialect: str) -> list[Step]:
     """Whatever cannot be read becomes an Unreadable step, and costs only its own statement."""
     grammar = get_dialect(dialect)
     name = type(grammar).__name__.lower()
+    if name in TSQL_DIALECTS:
+        return read_tsql(Source(text, grammar))
     tokens = tokenize(text, grammar, start=int(text.startswith("\ufeff")))
     if name in PROCEDURAL_DIALECTS:
         return read_procedural(text, tokens, name)

@@ -8,13 +8,14 @@ from lineage_report.sql.script.tokens import word
 _VERBS = frozenset({"INSERT", "MERGE", "REPLACE", "CREATE"})
 _BEFORE_NAME = frozenset({"INTO", "OVERWRITE", "TABLE", "VIEW"})
 _FILLERS = _BEFORE_NAME | {"OR", "REPLACE", "ALTER", "IGNORE", "MATERIALIZED", "IF", "NOT", "EXISTS"}
+_NAME_SIGNS = ("_", "#", "$")
 _NOT_NAMES = frozenset({"SELECT", "WITH", "VALUES", "AS", "DIRECTORY", "LOCAL", "FUNCTION"})
 
 
 def is_name(token: Token) -> bool:
     first = token.text[:1]
     return token.token_type is TokenType.IDENTIFIER or (
-        bool(word(token)) and (first.isalpha() or first == "_")
+        bool(word(token)) and (first.isalpha() or first in _NAME_SIGNS)
     )
 
 
@@ -48,7 +49,7 @@ def written_table(tokens: list[Token]) -> exp.Table | None:
         index += 1
     if not any(word(token) in _BEFORE_NAME for token in tokens[1:index]):
         return None
-    if index == len(tokens) or word(tokens[index]) in _NOT_NAMES:
+    if index == len(tokens) or word(tokens[index]) in _NOT_NAMES or tokens[index].text.startswith(("#", "$")):
         return None
     table, after = read_table(tokens, index)
     # `sales_${day}` and `my-project.sales` go on past what was read.

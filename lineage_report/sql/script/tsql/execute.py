@@ -1,0 +1,144 @@
+"""EXEC: calls, sp_rename, and dynamic SQL whose text is a constant."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from lineage_report.sql.script.source import Place, Source, UnreadableError
+from lineage_report.sql.script.tsql.ddl import rename_column, rename_table, required_table
+from lineage_report.sql.script.tsql.flow import Flow
+from lineage_report.sql.script.tsql.lexer import lex
+from lineage_report.sql.script.tsql.run import Run, variable
+from lineage_report.sql.steps import Assign, Call, Sql, Step
+
+_NOT_CONSTANT = "Dynamic SQL: its text is only known when it runs"
+_RUN_THEIR_ARGUMENT = ("sp_msforeachdb", "sp_msforeachtable", "sp_prepexec", "sp_execute", "sp_sqlexec")
+
+
+@dataclass(slots=True)
+class _Argument:
+    name: str | None
+    value: Run
+    is_output: bool
+
+
+@dataclass(slots=True)
+class Execution:
+    """One EXEC statement."""
+
+    source: Source
+    flow: Flow
+    place: Place
+    read_dynamic: Callable[[str], list[Step]]
+    # The target of INSERT … EXEC.
+    into: exp.Table | exp.Schema | None = None
+
+    def read(self, run: Run) -> list[Step]:
+        if run.at(1) == "AS":
+            return []
+        if run.at(1) == "(":
+            if run.at(run.after_group(1)) == "AT":
+                raise UnreadableError("Dynamic SQL: it runs on a linked server")
+            return self._dynamic(run.inside(1))
+        index = 3 if run.is_variable(1) and run.at(2) == "=" else 1
+        if run.is_variable(index):
+            routine = self._table_in(run[index : index + 1])
+            after = index + 1
+        else:
+            while run.at(index) == ".":
+                index += 1
+            routine, after = required_table(run, index)
+        arguments = [_argument(item) for item in run[after : run.find(("WITH",), after)].split()]
+        try:
+            return self._call(routine, arguments)
+        finally:
+            for argument in arguments:
+                if argument.is_output:
+                    self.flow.set_texts(argument.value.name(0), None)
+
+    def _call(self, routine: exp.Table, arguments: list[_Argument]) -> list[Step]:
+        name = routine.name.lower()
+        if name == "sp_executesql" and arguments:
+            return self._with_parameters(arguments)
+        if name in _RUN_THEIR_ARGUMENT:
+            raise UnreadableError(_NOT_CONSTANT)
+        if name == "sp_rename":
+            return self._rename(arguments)
+        values = tuple((argument.name, self._value(argument.value)) for argument in arguments)
+        return [Call(*self.place, routine, values, self.into)]
+
+    def _value(self, value: Run) -> exp.Expr:
+        """An argument is a variable or a constant. A bare word is a string, never a column."""
+        if len(value) == 1 and value.is_variable(0):
+            return variable(value.tokens[0].text)
+        return exp.Literal.string("".join(token.text for token in value.tokens))
+
+    def _text(self, value: Run) -> str:
+        if len(value) == 1 and not value.is_variable(0):
+            return value.tokens[0].text
+        texts = self.flow.texts(value)
+        if not texts or len(texts) > 1:
+            raise UnreadableError("Dynamic SQL: the name that it uses is only known when it runs")
+        return texts[0]
+
+    def _table_in(self, value: Run) -> exp.Table:
+        return required_table(lex(self._text(value), self.source.dialect), 0)[0]
+
+    def _rename(self, arguments: list[_Argument]) -> list[Step]:
+        keys = ("@objname", "@newname", "@objtype")
+        given = {argument.name or key: argument.value for key, argument in zip(keys, arguments, strict=False)}
+        kind = self._text(given["@objtype"]).upper() if "@objtype" in given else "OBJECT"
+        if kind not in ("OBJECT", "COLUMN") or not {"@objname", "@newname"} <= given.keys():
+            return []
+        old, new = lex(self._text(given["@objname"]), self.source.dialect), self._text(given["@newname"])
+        if kind == "OBJECT":
+            return [Sql(*self.place, rename_table(required_table(old, 0)[0], new))]
+        return [Sql(*self.place, rename_column(required_table(old[:-2], 0)[0], old.tokens[-1].text, new))]
+
+    def _with_parameters(self, arguments: list[_Argument]) -> list[Step]:
+        steps = self._dynamic(arguments[0].value)
+        if not steps or len(arguments) < 3:
+            return steps
+        declared = lex(self._text(arguments[1].value), self.source.dialect)
+        names = [item.name(0) for item in declared.split()]
+        for position, argument in zip(names, arguments[2:], strict=False):
+            inner, outer = argument.name or position, argument.value.name(0)
+            if inner != outer:
+                steps.insert(0, self._assign(inner, self._value(argument.value)))
+                if argument.is_output:
+                    steps.append(self._assign(outer, variable(inner)))
+        return steps
+
+    def _assign(self, name: str, value: exp.Expr) -> Assign:
+        return Assign(*self.place, (name,), exp.Select(expressions=[value]))
+
+    def _dynamic(self, value: Run) -> list[Step]:
+        texts = self.flow.texts(value)
+        if not texts:
+            raise UnreadableError(_NOT_CONSTANT)
+        steps = [step for text in texts for step in self.read_dynamic(text)]
+        for step in steps:
+            step.start, step.end, step.line = self.place
+            if isinstance(step, Assign):
+                step.conditional = True
+            elif isinstance(step, Call):
+                step.into = step.into or self.into
+            elif isinstance(step, Sql) and isinstance(step.tree, exp.Use):
+                # The change ends with the dynamic SQL, and no step can undo it.
+                raise UnreadableError("Dynamic SQL: it changes the database with USE")
+            elif self.into and isinstance(step, Sql) and _returns_rows(step.tree):
+                step.tree = exp.Insert(this=self.into, expression=step.tree)
+        return steps
+
+
+def _returns_rows(tree: exp.Expr) -> bool:
+    """The query of a condition or a cursor is kept in a Subquery."""
+    return isinstance(tree, exp.Select | exp.SetOperation) and not tree.args.get("into")
+
+
+def _argument(item: Run) -> _Argument:
+    name = item.name(0) if item.is_variable(0) and item.at(1) == "=" else None
+    value = item[2:] if name else item
+    is_output = len(value) > 1 and value.words[-1] in ("OUT", "OUTPUT")
+    return _Argument(name, value[:-1] if is_output else value, is_output)

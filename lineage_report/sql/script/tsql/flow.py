@@ -1,0 +1,143 @@
+"""What control flow means for variables: which assignments replace a value, and which text it may be."""
+
+from dataclasses import dataclass, field
+from itertools import product
+
+from lineage_report.sql.script.tokens import STRINGS
+from lineage_report.sql.script.tsql.run import Run
+
+# The texts that a variable may hold, one for each way through the branches. None when it is not a constant.
+Texts = tuple[str, ...] | None
+
+MAX_TEXTS = 8
+MAX_TEXT_LENGTH = 200_000
+_MAX_NESTING = 10
+
+
+@dataclass(slots=True)
+class _Branch:
+    """The body of IF, ELSE, WHILE or CATCH."""
+
+    kind: str
+    start: int
+    # How many BEGINs are open in it. With none, its next statement is its last.
+    blocks: int = 0
+    before: dict[str, Texts] = field(default_factory=dict)
+    # For an ELSE, what its IF left in the variables that it assigned.
+    other_way: dict[str, Texts] = field(default_factory=dict)
+
+
+class Flow:
+    def __init__(self) -> None:
+        self._branches: list[_Branch] = []
+        self._loops = 0
+        self._texts: dict[str, Texts] = {}
+        # Where each variable took the oldest of the values that it may still hold.
+        self._assigned_at: dict[str, int] = {}
+
+    def enter(self, kind: str, start: int) -> None:
+        self._branches.append(_Branch(kind, start))
+        self._loops += kind == "WHILE"
+
+    def begin_block(self) -> None:
+        if self._branches:
+            self._branches[-1].blocks += 1
+
+    def end_block(self) -> None:
+        if self._branches and self._branches[-1].blocks:
+            self._branches[-1].blocks -= 1
+
+    def end_statement(self, before_else: bool, position: int) -> None:
+        """Leaves each branch that ends with this statement."""
+        while self._branches and not self._branches[-1].blocks:
+            branch = self._branches.pop()
+            self._loops -= branch.kind == "WHILE"
+            left = {name: self._texts.get(name) for name in branch.before}
+            self._texts.update(branch.before)
+            if before_else and branch.kind == "IF":
+                self._branches.append(_Branch("ELSE", position, other_way=left))
+                return
+            for name in left | branch.other_way:
+                unchanged = self._texts.get(name)
+                self.set_texts(
+                    name, _either(left.get(name, unchanged), branch.other_way.get(name, unchanged))
+                )
+
+    def keeps_earlier_value(self, names: tuple[str, ...], position: int, is_constant: bool) -> bool:
+        """Notes an assignment. True when a value from before its branch may survive it."""
+        start = self._branches[-1].start if self._branches else -1
+        keeps = any(self._assigned_at.get(name, position) < start for name in names)
+        for name in names:
+            if not keeps:
+                self._assigned_at.pop(name, None)
+            if not is_constant:
+                self._assigned_at.setdefault(name, position)
+        return keeps
+
+    def set_texts(self, name: str, texts: Texts) -> None:
+        if self._branches:
+            self._branches[-1].before.setdefault(name, self._texts.get(name))
+        self._texts[name] = texts
+
+    def assign_text(self, name: str, value: Run) -> None:
+        grows_in_loop = self._loops and name.upper() in value.words and self._is_older_than_branch(name)
+        self.set_texts(name, None if grows_in_loop else self.texts(value))
+
+    def _is_older_than_branch(self, name: str) -> bool:
+        return name not in self._branches[-1].before
+
+    def texts(self, value: Run, depth: int = 0) -> Texts:
+        """What an expression may be, if it only joins constants."""
+        terms = []
+        ways, length = 1, 0
+        for term in value.split("+"):
+            texts = self._term(term, depth)
+            if texts is None:
+                return None
+            ways *= len(texts)
+            length += max(map(len, texts), default=0)
+            if ways > MAX_TEXTS or length > MAX_TEXT_LENGTH:
+                return None
+            terms.append(texts)
+        return tuple(dict.fromkeys("".join(parts) for parts in product(*terms))) if terms else None
+
+    def _term(self, term: Run, depth: int) -> Texts:
+        head = term.words[0]
+        if len(term) == 1:
+            if term.tokens[0].token_type in STRINGS:
+                return (term.tokens[0].text,)
+            return () if head == "NULL" else self._texts.get(term.name(0)) if term.is_variable(0) else None
+        opening = int(head != "(")
+        if depth > _MAX_NESTING or term.at(opening) != "(" or term.after_group(opening) != len(term):
+            return None
+        inside = term.inside(opening)
+        match head:
+            case "(":
+                return self.texts(inside, depth + 1)
+            case "CHAR" | "NCHAR" if inside.words in (["9"], ["10"], ["13"], ["32"], ["39"]):
+                return (chr(int(inside.words[0])),)
+            case "CONCAT":
+                words = ["+" if word == "," else word for word in inside.words]
+                return self.texts(Run(inside.tokens, words), depth + 1) or None
+            case "CAST" if inside.words[-2:] == ["MAX", ")"]:
+                return self.texts(inside[: inside.find(("AS",))], depth + 1)
+            case "QUOTENAME" if names := self.texts(inside, depth + 1):
+                return tuple(f"[{name.replace(']', ']]')}]" for name in names)
+            case "REPLACE":
+                return self._replaced([self.texts(part, depth + 1) for part in inside.split()])
+        return None
+
+    @staticmethod
+    def _replaced(arguments: list[Texts]) -> Texts:
+        match arguments:
+            case [tuple(texts), (old,), (new,)] if old:
+                if all(len(text) + text.count(old) * len(new) <= MAX_TEXT_LENGTH for text in texts):
+                    return tuple(text.replace(old, new) for text in texts)
+        return None
+
+
+def _either(first: Texts, second: Texts) -> Texts:
+    if first is None or second is None:
+        return None
+    texts = tuple(dict.fromkeys(first + second))
+    return texts if len(texts) <= MAX_TEXTS else None

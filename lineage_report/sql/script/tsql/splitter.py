@@ -1,0 +1,203 @@
+"""Where T-SQL statements end, semicolons or not.
+
+The words that start a statement are reserved, so one ends at the next such word that its own grammar has no
+place for. Control flow comes out flat: `IF condition`, `ELSE`, `BEGIN` and `END` are statements of their own.
+"""
+
+from collections.abc import Iterator
+
+from lineage_report.sql.script.tsql.run import Run
+
+DML = frozenset({"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE"})
+EXEC = frozenset({"EXEC", "EXECUTE"})
+ROUTINES = frozenset({"PROC", "PROCEDURE", "FUNCTION", "TRIGGER"})
+# Statements that move no data between tables.
+INERT = frozenset(
+    """BACKUP BREAK CHECKPOINT CLOSE COMMIT CONTINUE DBCC DEALLOCATE DENY GOTO GRANT KILL OPEN PRINT RAISERROR
+    READTEXT RECONFIGURE RESTORE REVERT REVOKE ROLLBACK SAVE SETUSER SHUTDOWN THROW WAITFOR""".split()  # noqa: SIM905
+) | {"UPDATE STATISTICS"}
+
+# These end a statement even inside a parenthesis, which must then be unclosed.
+_NEVER_NESTED = frozenset({"BEGIN", "CREATE", "DECLARE", "IF", "PRINT", "RETURN", "TRUNCATE", "WHILE"})
+# Unreserved words, which start a statement only before the word given.
+_PAIRS = {"BULK": "INSERT", "COPY": "INTO", "DISABLE": "TRIGGER", "ENABLE": "TRIGGER", "RENAME": "OBJECT"}
+_STARTERS = (
+    DML
+    | EXEC
+    | INERT
+    | _NEVER_NESTED
+    | _PAIRS.keys()
+    | {"ALTER", "DROP", "ELSE", "END", "FETCH", "SET", "UPDATETEXT", "USE", "WITH", "WRITETEXT"}
+)
+_WATCHED = _STARTERS | {"(", ")", ";", ":", "CASE", "GO", "VALUES"}
+_BEFORE_NAME = frozenset({".", ",", "(", "=", "AND", "AS", "BY", "FROM", "JOIN", "OR", "SELECT", "WHERE"})
+_AFTER_NAME = frozenset({".", ",", ")", "=", "AS", "FROM", "INNER", "JOIN", "LEFT", "ON", "WHERE"})
+_SET_OPERATORS = frozenset({"UNION", "EXCEPT", "INTERSECT"})
+_DDL = ("CREATE", "ALTER")
+
+
+def split_statements(script: Run) -> Iterator[Run]:
+    """Labels and semicolons are left out. A routine's header, up to its body, is one statement."""
+    start = 0
+    while start < len(script):
+        if script.words[start] == ";":
+            start += 1
+        elif script.at(start + 1) == ":":
+            start += 2
+        else:
+            end = _fixed_end(script, start) or _end(script, start)
+            yield script[start:end]
+            start = end
+
+
+def object_kind_index(run: Run, start: int = 0) -> int:
+    """Where the kind of object stands in CREATE, ALTER or CREATE OR ALTER."""
+    return start + (3 if run.at(start + 1) == "OR" else 1)
+
+
+def _fixed_end(script: Run, start: int) -> int | None:
+    head, following = script.words[start], script.at(start + 1)
+    if head == "GO":
+        return start + 1 + following.isdigit()
+    if head in ("BEGIN", "END") and following in ("TRY", "CATCH"):
+        return start + 2
+    if head == "BEGIN" and following == "ATOMIC":
+        return script.after_group(start + 3) if script.at(start + 3) == "(" else start + 2
+    if head == "BEGIN" and following in ("TRAN", "TRANSACTION", "DISTRIBUTED", "DIALOG", "CONVERSATION"):
+        return None
+    if head in ("BEGIN", "ELSE") or (head == "END" and following != "CONVERSATION"):
+        return start + 1
+    if head == "RETURN" and following == "SELECT" and _follows_header(script, start):
+        return _end(script, start + 1)
+    if head in _DDL and script.at(object_kind_index(script, start)) in ROUTINES:
+        return _header_end(script, start)
+    return None
+
+
+def _follows_header(script: Run, index: int) -> bool:
+    """Only an inline function returns a bare SELECT. Elsewhere that is the next statement."""
+    return script.at(index - 1) in ("AS", "TABLE", "SCHEMABINDING", "ENCRYPTION")
+
+
+def _header_end(script: Run, start: int) -> int:
+    for index in range(object_kind_index(script, start) + 1, len(script)):
+        word = script.words[index]
+        if word in ("BEGIN", "RETURN", "CREATE") or (word == "GO" and _is_go(script, index)):
+            return index
+        if word == "AS" and _starts_body(script, index):
+            return index + 1
+    return len(script)
+
+
+def _starts_body(script: Run, index: int) -> bool:
+    """AS also stands before a parameter's type, in EXECUTE AS, and in a returned table's computed column."""
+    following = script.at(index + 1)
+    if following == "(":
+        return script.at(index + 2) in _STARTERS
+    return following in _STARTERS or following in (";", "GO", "EXTERNAL") or script.at(index + 2) == ":"
+
+
+def _is_go(script: Run, index: int) -> bool:
+    before = script.at(index - 1)
+    return (before not in _BEFORE_NAME or before == "AS") and script.at(index + 1) not in _AFTER_NAME
+
+
+def _end(script: Run, start: int) -> int:
+    words = script.words
+    verb = words[start]
+    # Whether the verb still lacks a part that starts like a statement: an INSERT its rows, an UPDATE its SET.
+    lacking = verb in ("WITH", "INSERT", "UPDATE")
+    depth = int(verb == "(")
+    cases = 0
+    first = start + 1
+    if verb in ("GRANT", "DENY", "REVOKE"):
+        while first < len(words) and words[first] not in ("TO", "FROM", ";", "GO"):
+            first += 1
+    for index in range(first, len(words)):
+        word = words[index]
+        if word not in _WATCHED:
+            continue
+        if word == "(":
+            if lacking and not depth and script.at(index + 1) in ("SELECT", "("):
+                lacking = verb == "UPDATE" or words[index - 1] in ("AS", "TOP")
+            depth += 1
+        elif word == ")":
+            depth = max(depth - 1, 0)
+        elif word == ";" or (word == "GO" and _is_go(script, index)):
+            return index
+        elif words[index - 1] == "." or word == "GO":
+            continue
+        elif depth:
+            if word in _NEVER_NESTED or (
+                word == "INSERT" and script.at(index + 1) == "INTO" and words[index - 1] != "("
+            ):
+                return index
+        elif word == "CASE":
+            cases += 1
+        elif cases and word in ("ELSE", "END"):
+            cases -= word == "END"
+        elif word == ":":
+            if index - 1 > start:
+                return index - 1
+        elif word == "VALUES":
+            lacking = False
+        elif lacking and verb == "WITH" and word in DML:
+            verb, lacking = word, word in ("INSERT", "UPDATE")
+        elif lacking and (word == "SET" if verb == "UPDATE" else word == "SELECT" or word in EXEC):
+            lacking = False
+        elif word == "WITH":
+            if _starts_cte(script, index):
+                if not lacking and words[index - 1] not in ("AS", "FOR", "RETURN"):
+                    return index
+                verb, lacking = word, True
+        elif not _continues(script, index, verb):
+            return index
+    return len(words)
+
+
+def _starts_cte(script: Run, index: int) -> bool:
+    if script.at(index + 1) == "XMLNAMESPACES":
+        return True
+    after = index + 2
+    if script.at(after) == "(" and script.at(index + 1) != "(":
+        after += 2
+        while script.at(after) == ",":
+            after += 2
+        after += 1
+    return script.at(after) == "AS" and script.at(after + 1) == "("
+
+
+def _continues(script: Run, index: int, verb: str) -> bool:
+    """Whether a word that can start a statement is, here, a part of the one before."""
+    before, word, after = script.words[index - 1], script.words[index], script.at(index + 1)
+    if word in _PAIRS:
+        return after != _PAIRS[word] or before in _BEFORE_NAME
+    match word:
+        case "SELECT":
+            return (
+                before in _SET_OPERATORS
+                or (before == "ALL" and script.at(index - 2) in _SET_OPERATORS)
+                or before in ("AS", "FOR")
+            )
+        case "INSERT" | "UPDATE" | "DELETE":
+            return (
+                before in ("THEN", "FOR", "BULK")
+                or (word == "UPDATE" and after == "(")
+                or (verb in _DDL and before in ("AFTER", "BEFORE"))
+                or (before == "ON" and after in ("CASCADE", "NO", "SET"))
+            )
+        case "SET":
+            return before in ("UPDATE", "DELETE") and verb in ("MERGE", *_DDL)
+        case "MERGE":
+            return after == "JOIN" or (after == "RANGE" and verb == "ALTER")
+        case "IF":
+            exists = index + 1 + (after == "NOT")
+            return script.at(exists) == "EXISTS" and script.at(exists + 1) != "("
+        case "FETCH":
+            return before in ("ROW", "ROWS") and script.at(index + 2) != "FROM" and after in ("NEXT", "FIRST")
+        case "ALTER" | "DROP":
+            return before == "OR" or after in ("COLUMN", "CONSTRAINT")
+        case "THROW":
+            return before in _BEFORE_NAME or after in _AFTER_NAME
+        case _:
+            return before == "WITH"

@@ -3,8 +3,7 @@
 import itertools
 import re
 from collections import Counter
-
-from lineage_report.sql.dialects import GENERIC
+from collections.abc import Iterable
 
 _SPARK = "spark databricks clickzetta hive"
 _POSTGRES = "postgres redshift duckdb"
@@ -92,9 +91,9 @@ _PROSE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'", re.S)
 _WORD = re.compile(r"([\w@]+)(\s*\()?")
 
 
-def likely_dialects(text: str) -> list[str]:
-    """The dialects that the text shows signs of, likeliest first, or else the generic one."""
-    code = "\n" + _PROSE.sub(" ", text).lower() + "\n"
+def likely_dialects(texts: Iterable[str]) -> list[str]:
+    """The dialects that the texts show the most signs of, likeliest first."""
+    code = "".join(f"\n{_PROSE.sub(' ', text)}\n" for text in texts).lower()
     matches = _WORD.findall(code)
     words = [word for word, _ in matches]
     found = {
@@ -107,4 +106,6 @@ def likely_dialects(text: str) -> list[str]:
     for weight, dialects, clues in _CLUES:
         if count := len(found.intersection(clues.split())):
             scores.update(dict.fromkeys(dialects.split(), weight * count))
-    return sorted(scores, key=lambda name: (-scores[name], _ORDER.index(name))) or [GENERIC]
+    best = max(scores.values(), default=0)
+    rivals = [name for name, score in scores.items() if 2 * score >= best]
+    return sorted(rivals, key=lambda name: (-scores[name], _ORDER.index(name)))

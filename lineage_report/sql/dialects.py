@@ -38,14 +38,13 @@ _ALIASES = {
     "sqlite3": "sqlite",
     "singdata": "clickzetta",
 }
-_SQLGLOT_NAMES = {GENERIC: "", "clickzetta": "spark"}
 
 
 @cache
 def dialect_names() -> tuple[str, ...]:
     from sqlglot.dialects import DIALECTS
 
-    return tuple(sorted({*(name.lower() for name in DIALECTS), *_SQLGLOT_NAMES}))
+    return tuple(sorted({*(name.lower() for name in DIALECTS), GENERIC, "clickzetta"}))
 
 
 @cache
@@ -62,8 +61,18 @@ def dialect_name(name: str) -> str:
 
 @cache
 def get_dialect(name: str) -> Dialect:
-    """ClickZetta is read as Spark, once `rewrite_clickzetta` has been applied to its tokens."""
+    return _load(dialect_name(name))
+
+
+@cache
+def _load(canonical: str) -> Dialect:
     from sqlglot.dialects.dialect import Dialect
 
-    canonical = dialect_name(name)
-    return Dialect.get_or_raise(_SQLGLOT_NAMES.get(canonical, canonical))
+    if canonical == "clickzetta":
+        from sqlglot.dialects.spark import Spark
+
+        class ClickZetta(Spark):
+            """Spark, once `rewrite_clickzetta` has been applied to a statement's tokens."""
+
+        return ClickZetta()
+    return Dialect.get_or_raise("" if canonical == GENERIC else canonical)

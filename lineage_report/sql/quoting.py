@@ -24,15 +24,15 @@ class _Rules(NamedTuple):
     known: bool = False
     double_quoted_strings: bool = True
     triple_quotes: bool = False
-    bracketed_names: bool = False
-    dollar_quotes: bool = True
+    name_quotes: str = ""
+    possible_dollar_quotes: bool = True
+    certain_dollar_quotes: bool = False
     nested_comments: bool = True
-    line_comments: tuple[str, ...] = ("#", "//")
-    # In MySQL, `--` starts a comment only before a space.
-    spaced_dashes: bool = True
+    possible_comments: tuple[str, ...] = ("--", "#", "//")
+    certain_comments: tuple[str, ...] = ()
 
 
-_OPENER = re.compile(r"""['"`\[‘“#]|--|/[*/]|\{#|\$(?<![\w$]\$)(?:[^\W\d]\w*)?\$|://""")
+_OPENER = re.compile(r"""['"`\[‘“#]|--|/[*/]|\{#|\$(?<!\w\$)(?:[^\W\d]\w*)?\$|://""")
 _PREFIX = re.compile(r"(?<![\w$@#])(?:n?q|[nexbr]|rb|br|u&|_[a-z0-9]+)\Z", re.I)
 _SCHEME = re.compile(r"[\w+.:-]*\Z")
 _URL_REST = re.compile(r"""(?:(?!--|/\*)[^\s'"`])*+""")
@@ -42,7 +42,7 @@ _ESCAPED = {
 }
 _TRIPLE = re.compile(r"""('''|\"\"\")(?:[^\\]|\\.)*?\1""", re.S)
 _BRACKETED = re.compile(r"\[(?:[^\]]++|\]\])*+\]")
-_SUBSCRIPT = re.compile(r"[^\[\]]*+(?=\])")
+_LONGEST_NAME = 260
 _LINE = re.compile(r"(?:[^\r\n]++|\r(?!\n)|(?<=\\)\n)*+")
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 _BALANCED = re.compile(r"""(?:[^'"`/$]++|'[^'\\]*+'|"[^"\\]*+"|`[^`]*+`|/(?!\*)|\$(?!\w*\$))*+""")
@@ -81,16 +81,19 @@ def _rules(dialect: str | None) -> _Rules:
         return _Rules()
     tokenizer = get_dialect(name).tokenizer_class
     mysql = name in ("mysql", "doris", "starrocks", "singlestore")
+    own = [mark for mark in tokenizer.COMMENTS if isinstance(mark, str)]
     return _Rules(
         known=True,
         # SQLite falls back on a string when no column has the name, and Athena takes its DDL from Hive.
         double_quoted_strings='"' in tokenizer.QUOTES or name in ("sqlite", "athena"),
         triple_quotes="'''" in tokenizer.QUOTES,
-        bracketed_names=("[", "]") in tokenizer.IDENTIFIERS,
-        dollar_quotes=not mysql,
+        name_quotes="".join(quote[0] for quote in tokenizer.IDENTIFIERS),
+        possible_dollar_quotes=not mysql,
+        certain_dollar_quotes=bool(tokenizer.HEREDOC_STRINGS) or "$$" in tokenizer.RAW_STRINGS,
         nested_comments=tokenizer.NESTED_COMMENTS,
-        line_comments=("#",) * (mysql or "#" in tokenizer.COMMENTS) + ("//",) * (name != "duckdb"),
-        spaced_dashes=mysql,
+        possible_comments=(*own, "--", *["#"] * mysql, *["//"] * (name != "duckdb")),
+        # In MySQL, `--` starts a comment only before a space.
+        certain_comments=tuple(mark for mark in own if not (mysql and mark == "--")),
     )
 
 
@@ -103,13 +106,15 @@ def _quoted(text: str, start: int, prefix: str, rules: _Rules) -> tuple[Kind, in
         return "string", end
     triple = text.startswith(quote * 3, start)
     if triple and rules.triple_quotes:
-        return "string", _end(_TRIPLE, text, start)
+        end = _end(_TRIPLE, text, start)
+        _require(not text.startswith(quote, end))
+        return "string", end
     end = _end(_PLAIN[quote], text, start)
     _require(text.find("\\", start, end) < 0 or end == _end(_ESCAPED[quote], text, start))
     _require(not triple or rules.known or end == _end(_TRIPLE, text, start))
     if quote == "'" or (quote == '"' and rules.double_quoted_strings and not _is_dotted(text, start, end)):
         return "string", end
-    _require(rules.known or not _ANY_OPENER.search(text, start + 1, end - 1))
+    _require(quote in rules.name_quotes or not _ANY_OPENER.search(text, start + 1, end - 1))
     return "name", end
 
 
@@ -125,10 +130,10 @@ def _other(text: str, start: int, mark: str, rules: _Rules) -> tuple[Kind, int]:
     if mark == "`":
         return _quoted(text, start, "", rules)
     if mark == "[":
-        if rules.bracketed_names:
+        if mark in rules.name_quotes:
             return "name", _end(_BRACKETED, text, start)
-        if not rules.known and (inside := _SUBSCRIPT.match(text, after)):
-            _require("--" not in inside.group() and _is_balanced(text, after, inside.end()))
+        if not rules.known and (name := _BRACKETED.match(text, start, start + _LONGEST_NAME)):
+            _require("--" not in name.group() and _is_balanced(text, after, name.end()))
         return "code", after
     if mark == "/*":
         return "comment", _block_comment_end(text, after, rules)
@@ -137,18 +142,18 @@ def _other(text: str, start: int, mark: str, rules: _Rules) -> tuple[Kind, int]:
         _require(_is_balanced(text, after, end))
         return "comment" if mark == "{#" else "string", end
     if mark[0] == "$":
-        if not rules.dollar_quotes:
+        if not rules.possible_dollar_quotes:
             return "code", after
         end = _after(mark, text, after)
-        _require(rules.known or _is_balanced(text, after, end - len(mark)))
+        _require(rules.certain_dollar_quotes or _is_balanced(text, after, end - len(mark)))
         return "string", end
     spaced = not text[after : after + 1].strip()
-    if mark != "--" and mark not in rules.line_comments:
+    if mark not in rules.possible_comments:
         starts_line = not start or text[start - 1] in "\r\n"
         if not (spaced and starts_line):
             return "code", after
     end = _end(_LINE, text, after)
-    doubtful = (rules.spaced_dashes and not spaced) if mark == "--" else not rules.known
+    doubtful = mark not in rules.certain_comments and not (mark == "--" and spaced)
     # Dialects also differ on a lone carriage return, and on a backslash before the line's end.
     if doubtful or text.find("\r", after, end) >= 0 or text.find("\n", after, end) >= 0:
         _require(_is_balanced(text, after, end))
@@ -162,7 +167,7 @@ def _block_comment_end(text: str, after: int, rules: _Rules) -> int:
         for mark in _COMMENT_MARK.finditer(text, after):
             depth += 1 if mark.group() == "/*" else -1
             if not depth:
-                _require(rules.known or not _ANY_OPENER.search(text, first_end, mark.end()))
+                _require(not _ANY_OPENER.search(text, first_end, mark.end()))
                 return mark.end()
         raise AmbiguousQuoting
     return first_end

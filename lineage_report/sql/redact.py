@@ -20,6 +20,7 @@ _BARE_SECRET = re.compile(
     rf"""(
         \bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+(?:(?:values|password)\s+)?
       | \b(?:login|user|role)\s[^;]{{0,200}}?\bpassword\s+(?!=)
+      | {_KEY}\s+(?=")
       | {_KEY}["`\]]?\s*(?::?=>?|:(?!:))\s*
     )
     (?! [\s?'@(>] | (?:null|case)\b | \w+\( | \w+\.\w*?{_KEY}(?![^\s,;)]) )
@@ -96,13 +97,13 @@ def redact_credentials(text: str, dialect: str | None) -> str | None:
                 kept.append(_HOME.sub("?", _BARE_SECRET.sub(r"\1?", piece)))
             else:
                 shown = _HOME.sub("?", _URL_QUERY.sub(r"\1", _URL_USER.sub("", piece)))
-                holds = bool(_HOLDS_CREDENTIAL.search(shown))
+                holds = bool(_HOLDS_CREDENTIAL.search(shown.rstrip("'\"`")))
                 if kind == "comment":
                     kept.append(_COMMENT if holds or _SECRET_WORD.search(shown.lower()) else shown)
                     continue
                 key = _ENDS_WITH_KEY.search(recent)
                 if kind == "name":
-                    follows_secret = holds or bool(key and "," not in key.group() and piece[0] == '"')
+                    follows_secret = holds or bool(key and key.group().lower().startswith("identified"))
                 else:
                     follows_secret = holds or follows_secret or by_position or bool(key)
                 kept.append("?" if follows_secret else shown)

@@ -1,15 +1,40 @@
 """Scripts of the dialects whose procedures are blocks with semicolons."""
 
+from bisect import bisect_left
+
 from sqlglot.tokenizer_core import Token
 
 from lineage_report.sql.dialects import get_dialect
+from lineage_report.sql.script.plsql.blocks import advance
+from lineage_report.sql.script.plsql.client import blank_client_text
+from lineage_report.sql.script.plsql.reader import Reader
+from lineage_report.sql.script.plsql.triggers import attach_triggers
 from lineage_report.sql.script.source import Source
-from lineage_report.sql.script.tokens import split_on_semicolons
+from lineage_report.sql.script.tokens import tokenize
 from lineage_report.sql.steps import Step
 
-PROCEDURAL_DIALECTS = frozenset({"postgres", "oracle", "mysql"})
+# Each dialect, and the one whose procedural language it shares.
+_FAMILIES = {
+    "postgres": "postgres",
+    "redshift": "postgres",
+    "oracle": "oracle",
+    "mysql": "mysql",
+    "snowflake": "snowflake",
+    "bigquery": "bigquery",
+    "databricks": "databricks",
+}
+PROCEDURAL_DIALECTS = frozenset(_FAMILIES)
 
 
 def read_procedural(text: str, tokens: list[Token], dialect: str) -> list[Step]:
-    source = Source(text, get_dialect(dialect))
-    return [source.statement(statement) for statement in split_on_semicolons(tokens)]
+    grammar, family = get_dialect(dialect), _FAMILIES[dialect]
+    sent, batch_ends = blank_client_text(text, family)
+    if sent != text:
+        tokens = tokenize(sent, grammar, start=int(sent.startswith("\ufeff")))
+    reader = Reader(Source(sent, grammar), family, advance)
+    start = 0
+    for offset in [*batch_ends, len(sent)]:
+        end = bisect_left(tokens, offset, lo=start, key=lambda token: token.start)
+        reader.read(tokens[start:end])
+        start = end
+    return attach_triggers(reader.steps, reader.triggers)

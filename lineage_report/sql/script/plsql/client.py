@@ -1,0 +1,139 @@
+"""What psql, SQL*Plus and the mysql client read themselves and never send, blanked so that offsets stay."""
+
+import re
+from collections.abc import Iterator
+
+# A stretch of text, and whether it ends a batch, which closes whatever block is still open.
+Cut = tuple[int, int, bool]
+
+_COMMENT = r"--[^\n]*|/\*.*?(?:\*/|\Z)"
+_QUOTED = r"""'[^']*'|"[^"]*\""""
+_ESCAPED = r"'(?:[^'\\]++|\\.)*+'"
+_VISIBLE = re.compile(r"[^\r\n]")
+
+_PSQL = re.compile(
+    rf"{_COMMENT}|\bE{_ESCAPED}|{_QUOTED}|(?<![\w$])(?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?:(?P=tag)|\Z)"
+    r"|\bFROM\s+STDIN\b[^;\n]{0,500};[ \t]*(?P<data>\r?\n.*?^\\\.)"
+    r"|(?P<copy>\\)copy\b[^\n]*|(?P<meta>\\[a-z!?][^\n]*)",
+    re.IGNORECASE | re.DOTALL | re.MULTILINE,
+)
+
+_SQLPLUS_WORDS = (
+    "REM|REMARK|PRO|PROMPT|SPO|SPOOL|SHO|SHOW|WHENEVER|DEF|DEFINE|UNDEF|UNDEFINE|COL|COLUMN|ACC|ACCEPT|PAUSE"
+    "|CONN|CONNECT|DISCONNECT|EXIT|QUIT|HOST|VAR|VARIABLE|PRINT|TTITLE|BTITLE|BREAK|COMPUTE|CLEAR|TIMING|SET"
+    "|DESC|DESCRIBE|START|STARTUP|SHUTDOWN"
+)
+_SQLPLUS_LINE = re.compile(rf"(?:@|!|(?:{_SQLPLUS_WORDS})(?![^\s;]))(?:[^\n]*?-\r?\n(?<!--\n))*[^\n]*", re.I)
+_SQLPLUS_EXECUTE = re.compile(r"EXEC(?:UTE)?[ \t]+(?!IMMEDIATE\b)[^\n]*", re.IGNORECASE)
+_BLOCK_START = re.compile(
+    r"<<|(?:DECLARE|BEGIN|(?:CREATE\s+(?:OR\s+REPLACE\s+)?(?:\w*EDITIONABLE\s+)?)?"
+    r"(?:PROCEDURE|FUNCTION|PACKAGE|TRIGGER|TYPE\s+BODY))\b",
+    re.IGNORECASE,
+)
+_BLANKS = re.compile(rf"(?:[\s\ufeff]+|{_COMMENT})*+", re.DOTALL)
+_ORACLE = re.compile(
+    rf"{_COMMENT}|\bN?Q'(?:\[.*?\]|\{{.*?\}}|\(.*?\)|<.*?>|(?P<quote>[^\s\[{{(<]).*?(?P=quote))'|{_QUOTED}"
+    r"|(?P<continued>(?<=[(,])-(?=\r?\n)|-(?=\r?\n\s*[,)]))"
+    r"|(?P<end>;)|^[ \t]*(?P<slash>/)[ \t\r]*$"
+    r"|(?<![\w$])(?P<directive>\$(?:ELS)?IF\b[^;]{0,500}?\$THEN|\$ERROR\b.{0,500}?\$END|\$ELSE|\$END)\b",
+    re.IGNORECASE | re.DOTALL | re.MULTILINE,
+)
+
+_MYSQL_HINT = re.compile(r"/\*M?!|^[ \t]*(?:DELIMITER|SOURCE)\b|\\[G.]", re.IGNORECASE | re.MULTILINE)
+_MYSQL = (
+    r"(?P<versioned>/\*M?!\d*)|(?P<close>\*/)|--(?=\s)[^\n]*|#[^\n]*|/\*.*?(?:\*/|\Z)"
+    rf'|{_ESCAPED}|"(?:[^"\\]++|\\.)*+"|`[^`]*`'
+    r"|(?:^|(?<=\ufeff))[ \t]*(?P<line>DELIMITER[ \t]+(?P<delimiter>\S+)"
+    r"|(?:SOURCE|\\\.)[ \t]+\S+\.sql\b[^\n]*)"
+)
+
+
+def blank_client_text(text: str, family: str) -> tuple[str, list[int]]:
+    """The text that the server would get, and the offsets at which its batches end."""
+    cutter = {"postgres": _postgres, "oracle": _sqlplus, "mysql": _mysql}.get(family)
+    pieces: list[str] = []
+    batch_ends: list[int] = []
+    kept = 0
+    for start, end, ends_batch in cutter(text) if cutter else ():
+        if start < kept:
+            continue
+        blank = _VISIBLE.sub(" ", text[start:end])
+        pieces += text[kept:start], blank
+        kept = end
+        if ends_batch:
+            batch_ends.append(start)
+    return "".join(pieces) + text[kept:], batch_ends
+
+
+def _postgres(text: str) -> list[Cut]:
+    """An extension's script names its own schema `@extschema@`, which leaves its names unqualified."""
+    return sorted([*_psql(text), *((*found.span(), False) for found in re.finditer(r"@extschema@\.", text))])
+
+
+def _psql(text: str) -> Iterator[Cut]:
+    if "\\" not in text:
+        return
+    for found in _PSQL.finditer(text):
+        if found["data"]:
+            yield *found.span("data"), False
+        elif found["copy"]:
+            yield *found.span("copy"), True
+            yield found.end(), found.end(), True
+        elif found["meta"]:
+            yield *found.span(), found["meta"].startswith("\\g")
+
+
+def _sqlplus(text: str) -> Iterator[Cut]:
+    """A line is a command only where a statement may start. In a block, EXIT is a statement."""
+    at = 0
+    starts, in_block = True, False
+    while True:
+        if starts:
+            at = blanks.end() if (blanks := _BLANKS.match(text, at)) else at
+            if not in_block and (line := _SQLPLUS_LINE.match(text, at)):
+                yield at, (at := line.end()), False
+                continue
+            if not in_block and (line := _SQLPLUS_EXECUTE.match(text, at)):
+                yield (at := line.end()), at, True
+                continue
+            in_block = in_block or bool(_BLOCK_START.match(text, at))
+            while at and text[at - 1] in " \t":
+                at -= 1
+        if not (found := _ORACLE.search(text, at)):
+            return
+        at = found.end()
+        starts = bool(found["slash"] or (found["end"] and not in_block))
+        if found["slash"] and not _divides(text, at):
+            in_block = False
+            yield *found.span("slash"), True
+        elif found["slash"]:
+            starts = False
+        elif found["directive"] or found["continued"]:
+            yield *found.span(), False
+
+
+_OPERAND = re.compile(r"\s*(?:[(\d]|(?:NULLIF|SUM|COUNT|NVL)\s*\()", re.IGNORECASE)
+
+
+def _divides(text: str, after_slash: int) -> bool:
+    """Formatters put a division sign on a line of its own."""
+    return bool(_OPERAND.match(text, after_slash))
+
+
+def _mysql(text: str) -> Iterator[Cut]:
+    if not _MYSQL_HINT.search(text):
+        return
+    at, delimiter, versioned = 0, "", False
+    while True:
+        ends = rf"(?P<end>{re.escape(delimiter)}|\\G)" if delimiter else r"(?P<end>\\G)"
+        for found in re.compile(f"{_MYSQL}|{ends}", re.I | re.S | re.M).finditer(text, at):
+            if found["versioned"] or (found["close"] and versioned):
+                versioned = bool(found["versioned"])
+                yield *found.span(), False
+            elif found["end"] or found["line"]:
+                yield *found.span(), True
+            if found["delimiter"]:
+                at, delimiter = found.end(), "" if found["delimiter"] == ";" else found["delimiter"]
+                break
+        else:
+            return

@@ -1,0 +1,91 @@
+"""CREATE and ALTER of things that hold no code."""
+
+from sqlglot import exp
+from sqlglot.tokenizer_core import TokenType
+
+from lineage_report.sql.script.plsql.reader import Reader
+from lineage_report.sql.script.plsql.rewrite import plain_variables
+from lineage_report.sql.script.plsql.scan import Tokens, bracketed, find, is_query, made, skip, split, word_at
+from lineage_report.sql.script.targets import is_name, read_table
+from lineage_report.sql.script.tokens import word
+from lineage_report.sql.steps import Sql, Step
+
+WITHOUT_DATA = frozenset(
+    {"INDEX", "SEQUENCE", "TYPE", "DOMAIN", "EXTENSION", "ROLE", "USER", "GROUP", "AGGREGATE", "OPERATOR"}
+    | {"CAST", "COLLATION", "LANGUAGE", "POLICY", "PUBLICATION", "SERVER", "STATISTICS", "TABLESPACE"}
+    | {"DIRECTORY", "CONTEXT", "DIMENSION", "PROFILE", "SEARCH", "WAREHOUSE", "LIBRARY", "CLUSTER"}
+)
+_NOT_COLUMNS = frozenset(
+    {"CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK", "EXCLUDE", "SUPPLEMENTAL", "PERIOD"}
+)
+_MYSQL_KEYS = frozenset({"KEY", "INDEX", "FULLTEXT", "SPATIAL"})
+_VIEW_OPTIONS = frozenset({"READ", "CHECK", "CASCADED", "LOCAL", "NO", "DATA"})
+_MOVES_DATA = frozenset({"RENAME", "SWAP", "EXCHANGE", "APPEND", "ATTACH", "SELECT"})
+
+
+def read_alter(reader: Reader, tokens: Tokens) -> None:
+    if find(tokens[:4], ("TABLE", "VIEW", "SCHEMA")) == len(tokens[:4]):
+        return
+    step = reader.source.statement(tokens, reader.place(tokens))
+    if _is_parsed(step) or any(word(token) in _MOVES_DATA for token in tokens):
+        reader.steps.append(step)
+
+
+def read_table_or_view(reader: Reader, tokens: Tokens, keyword: int) -> None:
+    """If sqlglot cannot parse it, the name, the column names and the query are read without the rest."""
+    if word_at(tokens, keyword + 1) == "LOG" and word_at(tokens, keyword + 2) == "ON":
+        return
+    place = reader.place(tokens)
+    tokens = plain_variables(reader, tokens)
+    step = reader.source.statement(tokens, place)
+    if not _is_parsed(step) and (essentials := _essentials(reader, tokens, keyword)):
+        second_try = reader.source.statement(essentials, place)
+        step = second_try if _is_parsed(second_try) else step
+    reader.steps.append(step)
+
+
+def _is_parsed(step: Step) -> bool:
+    return isinstance(step, Sql) and not isinstance(step.tree, exp.Command)
+
+
+def _essentials(reader: Reader, tokens: Tokens, keyword: int) -> Tokens:
+    start = skip(tokens, keyword + 1, ("IF", "NOT", "EXISTS"))
+    table, after = read_table(tokens, start)
+    if table is None:
+        return []
+    modifiers = {word(token) for token in tokens[:keyword]}
+    # Oracle's global temporary tables last, and are shared between scripts.
+    temporary = modifiers & {"TEMP", "TEMPORARY"} and not (
+        reader.family == "oracle" and "GLOBAL" in modifiers
+    )
+    head = [tokens[0], *([made(TokenType.TEMPORARY, "TEMPORARY", tokens[0])] if temporary else [])]
+    head += [tokens[keyword], *tokens[start:after]]
+    if word_at(tokens, after) == "PARTITION" and word_at(tokens, after + 1) == "OF":
+        return []
+    inside, end = bracketed(tokens, after)
+    query = find(tokens, ("SELECT", "AS"), end)
+    while word_at(tokens, query) == "AS" and not is_query(tokens[query + 1 : query + 20]):
+        query = find(tokens, ("SELECT", "AS"), query + 1)
+    rows = tokens[skip(tokens, query, ("AS",)) :]
+    option = find(rows, ("WITH",), 1)
+    while option < len(rows) and word_at(rows, option + 1) not in _VIEW_OPTIONS:
+        option = find(rows, ("WITH",), option + 1)
+    columns: Tokens = []
+    for part in split(inside):
+        first = word(part[0])
+        if first == "LIKE" or is_query(part):
+            return []
+        if (
+            is_name(part[0])
+            and first not in _NOT_COLUMNS
+            and not (reader.family == "mysql" and first in _MYSQL_KEYS)
+        ):
+            name = made(TokenType.VAR, part[0].text, part[0]) if first else part[0]
+            columns += [name] if rows else [name, made(TokenType.TEXT, "TEXT", name)]
+            columns.append(made(TokenType.COMMA, ",", name))
+    if columns:
+        head += [tokens[after], *columns[:-1], tokens[end - 1]]
+    if rows:
+        return [*head, made(TokenType.ALIAS, "AS", rows[0]), *rows[:option]]
+    # An object table has no list of columns, and moves no data either.
+    return head if columns or word_at(tokens, after) == "OF" else []

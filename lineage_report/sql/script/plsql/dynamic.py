@@ -1,0 +1,108 @@
+"""EXECUTE and PREPARE. Only a constant can be followed."""
+
+from sqlglot import exp
+from sqlglot.tokenizer_core import TokenType
+
+from lineage_report.sql.script.plsql.constants import constant_text
+from lineage_report.sql.script.plsql.reader import Reader
+from lineage_report.sql.script.plsql.scan import (
+    Tokens,
+    bracketed,
+    find,
+    made,
+    read_variables,
+    skip,
+    split,
+    word_at,
+)
+from lineage_report.sql.script.plsql.values import assign, parse_query, read_call, read_condition
+from lineage_report.sql.script.source import Source
+from lineage_report.sql.script.tokens import tokenize, word
+from lineage_report.sql.steps import Sql
+
+_INTO = ("INTO", "BULK COLLECT INTO", "BULK")
+_CLAUSES = frozenset({*_INTO, "USING", "RETURNING", "RETURN"})
+
+
+def read_execute(reader: Reader, tokens: Tokens) -> None:
+    if word_at(tokens, 1) != "IMMEDIATE":
+        if reader.family == "oracle" and read_call(reader, tokens[1:], tokens):
+            return
+        # It runs a prepared statement or a task, which was read where it was defined.
+        if reader.family != "postgres" or reader.frame.kind == "quote":
+            return
+    query = run(reader, tokens[skip(tokens, 1, ("IMMEDIATE",)) :], tokens)
+    into = find(tokens, _INTO)
+    names = read_variables(tokens, skip(tokens, into, (*_INTO, "COLLECT", "STRICT")))[0]
+    assign(reader, names, query, tokens)
+    if query is not None and not names:
+        reader.steps.append(Sql(*reader.place(tokens), query))
+
+
+def read_prepare(reader: Reader, tokens: Tokens) -> None:
+    start = find(tokens, ("FROM", "AS"))
+    if word_at(tokens, start) == "AS":
+        reader.read(tokens[start + 1 :])
+    elif start < len(tokens) and (query := run(reader, tokens[start + 1 :], tokens)):
+        reader.steps.append(Sql(*reader.place(tokens), query))
+
+
+def read_rows(reader: Reader, tokens: Tokens, whole: Tokens) -> exp.Query | None:
+    """The query of a cursor, a loop or a RETURN QUERY, written out or dynamic."""
+    if word_at(tokens, 0) == "(" and bracketed(tokens, 0)[1] == len(tokens):
+        tokens = tokens[1:-1]
+    if word_at(tokens, 0) in ("SELECT", "WITH", "VALUES", "TABLE", "(", "INSERT", "UPDATE", "DELETE"):
+        return parse_query(reader, tokens, whole)
+    if word_at(tokens, 0) == "SHOW":
+        return None
+    return run(reader, tokens[skip(tokens, 0, ("EXECUTE", "IMMEDIATE")) :], whole)
+
+
+def run(reader: Reader, tokens: Tokens, whole: Tokens) -> exp.Query | None:
+    """Reads the SQL that an expression holds. A query is handed back, as the caller takes its rows."""
+    expression = tokens[: find(tokens, _CLAUSES)]
+    text = constant_text(reader, expression)
+    if text is None:
+        reader.gap(whole, "Dynamic SQL: the statement's text is only known when it runs")
+        read_condition(reader, expression)
+        return None
+    using = find(tokens, ("USING",)) + 1
+    bound = tokens[using : find(tokens, _CLAUSES, using)]
+    if reader.family == "snowflake":
+        bound = bracketed(bound, 0)[0]
+    outer = reader.source, reader.fixed_place
+    first = len(reader.steps)
+    reader.fixed_place = reader.place(whole)
+    reader.source = Source(text, reader.source.dialect)
+    reader.read(_bind(tokenize(text, reader.source.dialect), split(bound), reader.family))
+    reader.source, reader.fixed_place = outer
+    last = reader.steps[-1] if len(reader.steps) > first else None
+    if isinstance(last, Sql) and isinstance(last.tree, exp.Query) and not last.tree.args.get("into"):
+        reader.steps.pop()
+        return last.tree
+    return None
+
+
+def _bind(tokens: Tokens, arguments: list[Tokens], family: str) -> Tokens:
+    """Puts the values of USING in the places of `$1`, `:a`, `@a` and `?`."""
+    values = [argument[skip(argument, 0, ("IN", "OUT")) :] for argument in arguments]
+    by_name = {f"${number}": value for number, value in enumerate(values, 1)}
+    for value in values:
+        if word_at(value, len(value) - 2) == "AS":
+            by_name[f"@{word(value[-1])}"] = by_name[f":{word(value[-1])}"] = value[:-2]
+    in_order = iter(values)
+    # In a PL/SQL block a repeated name is one value. In a statement each takes the next.
+    is_block = word_at(tokens, 0) in ("BEGIN", "DECLARE")
+    bound: Tokens = []
+    index = 0
+    while index < len(tokens):
+        token = tokens[index]
+        name = word(token) + word_at(tokens, index + 1)
+        found = next(in_order, None) if word(token) == "?" else by_name.get(name)
+        if found is None and word(token) == ":" and family == "oracle":
+            found = next(in_order, None)
+            if found and is_block:
+                by_name[name] = found
+        index += 2 if found and word(token) != "?" else 1
+        bound += [made(part.token_type, part.text, token) for part in found] if found else [token]
+    return [token for token in bound if token.token_type is not TokenType.HINT]

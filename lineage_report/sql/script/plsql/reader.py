@@ -1,0 +1,141 @@
+"""The state of reading one script: its open blocks, what they declare, and the steps so far."""
+
+from collections import ChainMap
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from sqlglot import exp
+
+from lineage_report.sql.script.plsql.scan import Tokens
+from lineage_report.sql.script.source import Place, Source
+from lineage_report.sql.script.targets import written_table
+from lineage_report.sql.steps import BeginRoutine, Declare, EndRoutine, Step, Unreadable
+
+# Of bodies and dynamic SQL inside each other's quotes, and of routines inside routines.
+MAX_DEPTH = 20
+
+
+@dataclass(slots=True)
+class Frame:
+    """An open construct. A `body` is one statement long, and a `quote` ends with its text."""
+
+    kind: Literal["block", "branch", "loop", "body", "quote"]
+    conditional: bool = False
+    # Between DECLARE or IS, and BEGIN.
+    declaring: bool = False
+    routine: BeginRoutine | None = None
+    package: exp.Table | None = None
+    # Variables that got a constant here, which is no longer certain once this branch ends.
+    constants: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Name:
+    """What is known of a variable, cursor or type."""
+
+    is_record: bool = False
+    # A record type's fields, which take a query's columns by position.
+    fields: tuple[str, ...] = ()
+    query: exp.Query | None = None
+    parameters: tuple[str, ...] = ()
+    is_result_set: bool = False
+
+
+@dataclass(slots=True)
+class Trigger:
+    """A PostgreSQL trigger, which stands apart from its function."""
+
+    table: exp.Table
+    function: exp.Table
+    transition_tables: dict[str, str]
+
+
+class Reader:
+    def __init__(self, source: Source, family: str, advance: Callable[["Reader", Tokens, int], int]) -> None:
+        self.source = source
+        self.family = family
+        self.steps: list[Step] = []
+        self.frames = [Frame("quote")]
+        self.routines: list[BeginRoutine] = []
+        self.names: ChainMap[str, Name] = ChainMap()
+        self.constants: dict[str, str] = {}
+        # Other spellings of variables, such as `$1`.
+        self.aliases: ChainMap[str, str] = ChainMap()
+        self.triggers: list[Trigger] = []
+        self.package: exp.Table | None = None
+        # Dynamic SQL stands where it is executed.
+        self.fixed_place: Place | None = None
+        self._advance = advance
+        self._depth = 0
+
+    @property
+    def frame(self) -> Frame:
+        return self.frames[-1]
+
+    def place(self, tokens: Tokens) -> Place:
+        return self.fixed_place or self.source.place(tokens)
+
+    def read(self, tokens: Tokens) -> None:
+        """Reads a batch or a quoted body, and closes whatever it leaves open."""
+        if tokens and max(self._depth, len(self.routines)) > MAX_DEPTH:
+            self.gap(tokens, f"The code is nested deeper than the limit of {MAX_DEPTH} levels")
+            return
+        floor = len(self.frames)
+        self._depth += 1
+        self.open(Frame("quote"))
+        index = 0
+        while index < len(tokens):
+            index = self._advance(self, tokens, index)
+        while len(self.frames) > floor:
+            self.close()
+        self._depth -= 1
+
+    def open(self, frame: Frame) -> None:
+        if routine := frame.routine:
+            self.steps.append(routine)
+            self.routines.append(routine)
+            self.names = self.names.new_child({name: Name() for name in routine.parameters})
+            self.aliases = self.aliases.new_child()
+            self.constants = {name: text for name, text in self.constants.items() if self.package}
+            for name in routine.parameters:
+                self.constants.pop(name, None)
+        else:
+            frame.conditional |= self.frame.conditional or frame.kind in ("branch", "loop")
+        self.package = frame.package or self.package
+        self.frames.append(frame)
+
+    def close(self) -> None:
+        self.end_branch()
+        frame = self.frames.pop()
+        if frame.package:
+            self.package = None
+        if frame.routine:
+            last = self.steps[-1]
+            self.steps.append(EndRoutine(last.end, last.end, last.line))
+            self.routines.pop()
+            self.names = self.names.parents
+            self.aliases = self.aliases.parents
+
+    def end_branch(self) -> None:
+        frame = self.frame
+        if frame.conditional or frame.routine:
+            for name in frame.constants:
+                self.constants.pop(name, None)
+        elif len(self.frames) > 1:
+            self.frames[-2].constants += frame.constants
+        frame.constants = []
+
+    def end_statement(self) -> None:
+        while self.frame.kind == "body":
+            self.close()
+
+    def declare(self, names: tuple[str, ...], tokens: Tokens, like: Name | None = None) -> None:
+        for name in names:
+            self.names[name] = Name(like.is_record, like.fields) if like else Name()
+            self.constants.pop(name, None)
+        if names:
+            self.steps.append(Declare(*self.place(tokens), names))
+
+    def gap(self, tokens: Tokens, reason: str) -> None:
+        self.steps.append(Unreadable(*self.place(tokens), reason, written_table(tokens)))

@@ -1,0 +1,86 @@
+"""Procedural syntax inside ordinary statements, turned into what sqlglot can parse."""
+
+from sqlglot.tokenizer_core import TokenType
+
+from lineage_report.sql.script.plsql.reader import Reader
+from lineage_report.sql.script.plsql.scan import Tokens, bracketed, find, made, read_variable, skip, word_at
+from lineage_report.sql.script.tokens import word
+
+_CURSOR_ATTRIBUTES = frozenset({"FOUND", "NOTFOUND", "ISOPEN", "ROWCOUNT", "BULK_ROWCOUNT"})
+_COLLECTION_METHODS = frozenset({"COUNT", "FIRST", "LAST", "NEXT", "PRIOR", "EXISTS"})
+_MYSQL_MODIFIERS = frozenset({"LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE"})
+# What the server sets, and would otherwise be taken for a column.
+_BUILT_IN = {
+    "postgres": {"TG_OP", "TG_NAME", "TG_TABLE_NAME", "TG_TABLE_SCHEMA", "TG_RELID", "TG_WHEN", "TG_LEVEL"}
+    | {"TG_ARGV", "TG_RELNAME", "SQLERRM", "SQLSTATE"},
+    "oracle": {"SQLERRM", "SQLCODE", "INSERTING", "UPDATING", "DELETING"},
+    "snowflake": {"SQLERRM", "SQLCODE", "SQLSTATE", "SQLROWCOUNT"},
+}
+
+
+def plain_variables(reader: Reader, tokens: Tokens) -> Tokens:
+    """`:new.a`, `$1` and `rows(i).a` as plain names. An element stands for its whole collection."""
+    built_in = _BUILT_IN.get(reader.family)
+    if built_in is None or len(reader.frames) < 3:
+        return tokens
+    oracle = reader.family == "oracle"
+    names, aliases = reader.names, reader.aliases
+    plain: Tokens = []
+    index = 0
+    while index < len(tokens):
+        token = tokens[index]
+        text, before = word(token), word_at(tokens, index - 1)
+        index += 1
+        following = word_at(tokens, index)
+        if before == "." or not text:
+            pass
+        elif text == "$" and f"${following}" in aliases:
+            token = made(TokenType.VAR, aliases[f"${following}"], token)
+            index += 1
+        elif text == ":" and oracle and word_at(tokens, index + 1) == ".":
+            token = made(TokenType.VAR, aliases.get(following.lower(), following.lower()), token)
+            index += 1
+        elif text in built_in and text.lower() not in names:
+            token = made(TokenType.NULL, "NULL", token)
+            index = bracketed(tokens, index)[1]
+        elif following == "%" and word_at(tokens, index + 1) in _CURSOR_ATTRIBUTES:
+            token = made(TokenType.NULL, "NULL", token)
+            index = bracketed(tokens, index + 2)[1]
+        elif oracle and following in ("(", ".") and before != "INTO" and text.lower() in names:
+            while word_at(tokens, index) == "(" and word_at(tokens, index + 1) != "+":
+                index = bracketed(tokens, index)[1]
+            if following == "." and word_at(tokens, index + 1) in _COLLECTION_METHODS:
+                token = made(TokenType.NULL, "NULL", token)
+                index = bracketed(tokens, index + 2)[1]
+        plain.append(token)
+    return plain
+
+
+def plain_write(reader: Reader, tokens: Tokens) -> Tokens:
+    """An INSERT, REPLACE, UPDATE, DELETE or MERGE without the clauses that say nothing of lineage."""
+    verb = tokens[0]
+    if word_at(tokens, len(tokens) - 3) == "CURRENT" and word_at(tokens, len(tokens) - 2) == "OF":
+        tokens = tokens[:-4] or tokens
+    if reader.family == "mysql":
+        verb = made(TokenType.INSERT, "INSERT", verb) if word(verb) == "REPLACE" else verb
+        return [verb, *tokens[skip(tokens, 1, _MYSQL_MODIFIERS) :]]
+    if reader.family != "oracle":
+        return tokens
+    for index, token in enumerate(tokens):
+        if token.token_type is TokenType.VAR and (word(token), word_at(tokens, index + 1)) in (
+            ("LOG", "ERRORS"),
+            ("SAVE", "EXCEPTIONS"),
+        ):
+            tokens = tokens[:index]
+            break
+    values = find(tokens, ("VALUES",)) if word(verb) == "INSERT" else len(tokens)
+    record, after = read_variable(tokens, values + 1)
+    if not record:
+        return tokens
+    every_field = [
+        made(TokenType.SELECT, "SELECT", tokens[values]),
+        made(TokenType.VAR, record, tokens[values]),
+        made(TokenType.DOT, ".", tokens[values]),
+        made(TokenType.STAR, "*", tokens[values]),
+    ]
+    return tokens[:values] + every_field + tokens[after:]

@@ -1,0 +1,174 @@
+"""The heads of procedures, functions and packages, and bodies in quotes."""
+
+import re
+from bisect import bisect_left
+
+from sqlglot import exp
+from sqlglot.tokenizer_core import Token
+
+from lineage_report.sql.script.plsql.declarations import read_type
+from lineage_report.sql.script.plsql.reader import MAX_DEPTH, Frame, Reader
+from lineage_report.sql.script.plsql.scan import (
+    Tokens,
+    bracketed,
+    find,
+    is_query,
+    skip,
+    split,
+    statement_end,
+    word_at,
+)
+from lineage_report.sql.script.plsql.values import read_condition, return_value
+from lineage_report.sql.script.targets import is_name, read_table
+from lineage_report.sql.script.tokens import STRINGS, tokenize, word
+from lineage_report.sql.steps import BeginRoutine, Return, Sql
+
+OTHER_LANGUAGE = "The routine's body is not written in SQL"
+IF_NOT_EXISTS = ("IF", "NOT", "EXISTS")
+
+_MODES = frozenset({"IN", "OUT", "INOUT", "VARIADIC"})
+_BODY_STARTS = frozenset(
+    {"AS", "IS", "BEGIN", "RETURN", "SELECT", "INSERT", "UPDATE", "DELETE", "REPLACE", "CALL", "WITH", "SET"}
+    | {"IF", "CASE", "WHILE", "LOOP", "REPEAT", "TRUNCATE", "CREATE", "DROP", "ALTER", "DO"}
+)
+_OPENING_QUOTE = re.compile(r"""\$\w*\$|\w*(?:'''(?!')|\"\"\"|['"])""")
+
+
+def read_routine(reader: Reader, tokens: Tokens, start: int, keyword: int) -> int:
+    """Reads up to a body that is written out, or through one in quotes."""
+    kind = word(tokens[keyword]).lower()
+    name, index = read_table(tokens, skip(tokens, keyword + 1, IF_NOT_EXISTS))
+    listed, index = bracketed(tokens, index)
+    body = _find_body(reader, tokens, index)
+    opener = word_at(tokens, body)
+    if name is None or opener == "WRAPPED" or len(reader.routines) >= MAX_DEPTH:
+        end = statement_end(tokens, body)
+        reader.gap(tokens[start:end], "The routine's body cannot be read")
+        return end
+    if body >= len(tokens) or opener == ";":
+        if reader.family != "oracle":
+            reader.gap(tokens[start:body], OTHER_LANGUAGE)
+        return body
+    if reader.package and not name.db:
+        name = exp.Table(this=name.this, db=reader.package.this, catalog=reader.package.args.get("db"))
+    head = tokens[start:body]
+    body += opener in ("AS", "IS")
+    quoted = body < len(tokens) and tokens[body].token_type in STRINGS
+    # PostgreSQL's options may follow the body.
+    end = statement_end(tokens, body) if quoted else body
+    language = _language(tokens[index:end])
+    if language not in ("", "SQL", "PLPGSQL") or word_at(tokens, body) in ("LANGUAGE", "EXTERNAL"):
+        reader.gap(head, OTHER_LANGUAGE)
+        return statement_end(tokens, body)
+    returns = word_at(tokens, find(tokens, ("RETURNS", "AS"), index) + 1)
+    kind = "trigger" if returns == "TRIGGER" else kind
+    _begin(reader, name, kind, split(listed), head)
+    if returns == "TABLE" and language == "PLPGSQL":
+        columns = split(bracketed(tokens, find(tokens, ("TABLE",), index) + 1)[0])
+        reader.declare(tuple(column[0].text.lower() for column in columns), head)
+    if reader.family == "oracle":
+        reader.open(Frame("block", declaring=True))
+    elif quoted:
+        _read_function_body(reader, body_tokens(reader, tokens[body]), kind, language)
+        reader.end_statement()
+    elif kind == "function" and opener == "AS":
+        end = find(tokens, ("OPTIONS",), body)
+        _read_function_body(reader, tokens[body:end], kind, language)
+        reader.end_statement()
+        return statement_end(tokens, end)
+    return end
+
+
+def _find_body(reader: Reader, tokens: Tokens, index: int) -> int:
+    if reader.family == "oracle":
+        body = find(tokens, ("AS", "IS", "WRAPPED"), index)
+        return _find_body(reader, tokens, body + 2) if word_at(tokens, body + 1) == "RESULT" else body
+    words = _BODY_STARTS if reader.family == "mysql" else ("AS", "BEGIN", "RETURN")
+    body = find(tokens, words, index)
+    while word_at(tokens, body - 1) in ("EXECUTE", "CHARACTER", "RETURNS") and word_at(tokens, body) in words:
+        body = find(tokens, words, body + 1)
+    return body
+
+
+def _language(tokens: Tokens) -> str:
+    index = find(tokens, ("LANGUAGE",)) + 1
+    return tokens[index].text.upper() if index < len(tokens) else ""
+
+
+def _begin(reader: Reader, name: exp.Table, kind: str, parameters: list[Tokens], head: Tokens) -> None:
+    names, outputs = [], []
+    for number, parameter in enumerate(parameters, 1):
+        rest = parameter[skip(parameter, 0, _MODES) : find(parameter, ("DEFAULT", "=", ":="))]
+        # PostgreSQL lets a type stand alone.
+        named = len(rest) > 1 and is_name(rest[1]) and word(rest[1]) not in ("WITH", "WITHOUT")
+        names.append(rest[0].text.lower() if named else f"${number}")
+        if any(word(token) in ("OUT", "INOUT") for token in parameter[:3]):
+            outputs.append(names[-1])
+    reader.open(
+        Frame("body", routine=BeginRoutine(*reader.place(head), name, kind, tuple(names), tuple(outputs)))
+    )
+    for number, (known, parameter) in enumerate(zip(names, parameters, strict=True), 1):
+        if reader.family == "postgres":
+            reader.aliases[f"${number}"] = known
+        reader.names[known].is_record = read_type(reader, parameter[skip(parameter, 1, _MODES) :]).is_record
+
+
+def _read_function_body(reader: Reader, body: Tokens, kind: str, language: str) -> None:
+    is_block = language == "PLPGSQL" or word_at(body, 0) in ("BEGIN", "DECLARE")
+    if kind == "function" and not is_block and (reader.family != "postgres" and not is_query(body)):
+        return_value(reader, body, body)
+        return
+    first = len(reader.steps)
+    reader.read(body)
+    last = reader.steps[-1]
+    # A function in plain SQL gives back the rows of its last statement.
+    gives_rows = kind == "function" and not is_block and len(reader.steps) > first
+    if gives_rows and isinstance(last, Sql) and isinstance(last.tree, exp.Query):
+        reader.steps[-1] = Return(last.start, last.end, last.line, last.tree)
+
+
+def read_package(reader: Reader, tokens: Tokens, start: int, keyword: int) -> int:
+    """A package, its body or a type's body."""
+    name, index = read_table(tokens, skip(tokens, keyword + 1, ("BODY", *IF_NOT_EXISTS)))
+    body = find(tokens, ("AS", "IS", "WRAPPED"), index)
+    if name is None or word_at(tokens, body) not in ("AS", "IS"):
+        reader.gap(tokens[start:body], "The package's body cannot be read")
+        return len(tokens) if word_at(tokens, body) == "WRAPPED" else body
+    reader.open(Frame("block", declaring=True, package=name))
+    return body + 1
+
+
+def read_do(reader: Reader, tokens: Tokens) -> None:
+    if reader.family != "postgres":
+        read_condition(reader, tokens[1:])
+        return
+    bodies = [
+        token
+        for index, token in enumerate(tokens)
+        if token.token_type in STRINGS and word_at(tokens, index - 1) != "LANGUAGE"
+    ]
+    if not bodies:
+        reader.gap(tokens, "The block's body cannot be read")
+    elif _language(tokens) not in ("", "PLPGSQL"):
+        reader.gap(tokens, OTHER_LANGUAGE)
+    else:
+        reader.read(body_tokens(reader, bodies[0]))
+
+
+def body_tokens(reader: Reader, quoted: Token) -> Tokens:
+    """The tokens of the code in a string, placed where they stand in the script."""
+    text, dialect = reader.source.text, reader.source.dialect
+    opening = _OPENING_QUOTE.match(text, quoted.start)
+    start = quoted.start + 1 if not opening or opening[0].endswith("'''") else opening.end()
+    if text.startswith(quoted.text, start):
+        return tokenize(text, dialect, start, start + len(quoted.text))
+    # Each escape in the script is one character of the body.
+    escape = re.compile(r"''|\\." if "\\" in text[start : quoted.end] and "\\" not in quoted.text else "''")
+    escapes = [
+        found.start() - start - count for count, found in enumerate(escape.finditer(text, start, quoted.end))
+    ]
+    tokens = tokenize(quoted.text, dialect)
+    for token in tokens:
+        token.start += start + bisect_left(escapes, token.start)
+        token.end += start + bisect_left(escapes, token.end + 1)
+    return tokens

@@ -22,6 +22,8 @@ import { SMALL_GRAPH } from "./views/map-layout.js";
 /** The state that means the same in every view. */
 const SHARED_KEYS = ["table", "colour", ...FILTER_KEYS];
 
+const NEW_TRACE = { column: null, tables: null, open: null };
+
 /** What every view and panel is given: the model, the store, and the few actions that they share. */
 export class App {
   #running = new AbortController();
@@ -93,7 +95,14 @@ export class App {
   select(table, patch) {
     // A large report's first view depends on the selection, and selecting must not change the view.
     const view = this.model.graph.count > SMALL_GRAPH ? this.viewId : this.store.get("view");
-    if (table >= 0) this.store.set({ view, table: this.model.names[table], at: null, ...patch });
+    if (table >= 0)
+      this.store.set({
+        view,
+        table: this.model.names[table],
+        at: null,
+        ...(view === "columns" && NEW_TRACE),
+        ...patch,
+      });
     else if (this.store.get("table") !== null) {
       const stage = this.view?.stage;
       this.store.set({ view, table: null, at: stage?.scene ? cameraToLink(stage.camera) : null, ...patch });
@@ -107,6 +116,16 @@ export class App {
   goTo(table) {
     const leaves = ["schemas", "sources"].includes(this.viewId);
     this.select(table, leaves ? { ...this.switchTo("focus"), table: this.model.names[table] } : {});
+  }
+
+  /**
+   * Traces a column or, with null, opens a table into its columns.
+   * @param {number} table
+   * @param {string | null} column
+   */
+  trace(table, column) {
+    const view = this.viewId === "columns" ? { view: "columns" } : this.switchTo("columns");
+    this.select(table, { ...view, column });
   }
 
   /**

@@ -1,9 +1,14 @@
 """Time each view of the page in headless Chromium with no GPU, beside an empty page."""
 
 import argparse
+import gzip
+import json
+import random
 import statistics
 import tempfile
+from base64 import b64decode, b64encode
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -12,6 +17,10 @@ from benchmarks.build import measure
 from benchmarks.shapes import SHAPES
 from dev import installed_browser
 from lineage_report import load
+from lineage_report.report.html import DATA_PREFIX, render_page
+
+COLUMN_EDGES = 1_000_000
+COLUMNS_PER_TABLE = 20
 
 EMPTY_PAGE = """<!doctype html><p>Empty</p>
 <script>requestAnimationFrame(() => performance.mark("lineage:ready"))</script>"""
@@ -100,6 +109,56 @@ def time_report(browser: Browser, history: Path, folder: Path, empty: float, rep
         cells = zoom_frames(page), *input_latencies(page, hub.rpartition(".")[2][:9])
         print(row(name, f"{ready:.0f}", f"{ready / empty:.1f}", *cells), flush=True)
         page.close()
+    time_columns(browser, report, hub, repeat)
+
+
+def column_part(graph: dict[str, Any]) -> dict[str, Any]:
+    """COLUMN_EDGES seeded edges, spread evenly over the columns of the tables that have an upstream."""
+    chance, width = random.Random(1), COLUMNS_PER_TABLE
+    left, fed_columns = COLUMN_EDGES, width * sum(map(bool, graph["upstream_counts"]))
+    counts: list[int] = []
+    upstreams: list[int] = []
+    sources = iter(graph["upstreams"])
+    for degree in graph["upstream_counts"]:
+        tables = [next(sources) for _ in range(degree)]
+        for _ in range(width):
+            counts.append(left // fed_columns if tables else 0)
+            left, fed_columns = left - counts[-1], fed_columns - bool(tables)
+            upstreams += [chance.choice(tables) * width + chance.randrange(width) for _ in range(counts[-1])]
+    expressions = ["", *(f"SUM(field_{n % 500} * rate_{n})" for n in range(20_000))]
+    return {
+        "counts": [width] * len(graph["names"]),
+        "names": [f"field_{n}" for _ in graph["names"] for n in chance.sample(range(500), width)],
+        "inferred": [],
+        "upstream_counts": counts,
+        "upstreams": upstreams,
+        "indirect": [int(chance.random() < 0.3) for _ in upstreams],
+        "expression_ids": [chance.randrange(len(expressions)) * chance.randrange(2) for _ in upstreams],
+        "expressions": expressions,
+    }
+
+
+def time_columns(browser: Browser, report: Path, hub: str, repeat: int) -> None:
+    """The same report with and without a million column edges, opened in turn."""
+    line = next(line for line in report.read_text("utf-8").splitlines() if line.startswith(DATA_PREFIX))
+    data = json.loads(line.removeprefix(DATA_PREFIX).removesuffix(";"))
+    graph = data["parts"]["graph"]
+    if isinstance(graph, str):
+        graph = json.loads(gzip.decompress(b64decode(graph)))
+    part = column_part(graph)
+    text = json.dumps(part, separators=(",", ":"))
+    data["parts"]["columns"] = b64encode(gzip.compress(text.encode(), compresslevel=4)).decode()
+    heavy = report.with_name("columns.html")
+    heavy.write_text(render_page(data), encoding="utf-8")
+    print(f"With {len(part['upstreams']):,} column edges: {heavy.stat().st_size / 1e6:.1f} MB")
+    for name, link in {"opening": "", "focus": f"table={quote(hub)}"}.items():
+        urls = [f"{page.as_uri()}#{link}" for page in (report, heavy)]
+        rounds = [[time_to_ready(browser, url, 1) for url in urls] for _ in range(repeat)]
+        without, with_columns = map(statistics.median, zip(*rounds, strict=True))
+        print(f"{name:<10}{with_columns:>9.0f} ms, {with_columns / without:.2f} × without (target 1.5)")
+    column = part["names"][graph["names"].index(hub) * COLUMNS_PER_TABLE]
+    link = f"view=columns&table={quote(hub)}&column={column}&indirect=1"
+    print(f"{'a trace':<10}{time_to_ready(browser, f'{heavy.as_uri()}#{link}', repeat):>9.0f} ms")
 
 
 def main() -> None:

@@ -83,8 +83,8 @@ export function formatTime(time) {
  * "7 days to 3 Dec 2026", or as much of that as is known.
  * @param {About} about
  */
-export function formatWindow({ window }) {
-  if (!window?.days) return "Window unknown";
+export function formatWindow({ window, sql, jobs, unit }) {
+  if (!window?.days) return sql && !jobs && !unit ? "Declared in SQL" : "Window unknown";
   const days = plural(Number(window.days.toFixed(1)), "day");
   return window.end ? `${days} to ${formatDate(window.end)}` : days;
 }

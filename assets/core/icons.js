@@ -9,6 +9,12 @@ const ICONS = {
   view: "M1.5 8Q8 0 14.5 8Q8 16 1.5 8zM6.5 8a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0-3 0",
   kafka: "M9 1.5 3.5 9H8l-1 5.5L12.5 7H8z",
   volume: "M2 3.5h4.5L8 5.5h6V13H2z",
+  path: "M4 1.5h5.5l3 3v10H4zM9.5 1.5v3h3",
+  dashboard: "M2 2.5v11h12M5.5 11V8M8.5 11V4.5M11.5 11V6.5",
+  other: "M8 1.5l5.5 3.2v6.6L8 14.5l-5.5-3.2V4.7z",
+  column: "M5 2.5h6v11H5zM5 6h6M5 9.7h6",
+  solid: "M1 8h14",
+  dashed: "M1 8h2.5M6.8 8h2.4M12.5 8H15",
   logo: "M1 6h4v4H1zM11 1.5h4v4h-4zM11 10.5h4v4h-4zM5 8c4 0 2-4.5 6-4.5M5 8c4 0 2 4.5 6 4.5",
   twoWay: "M2.5 5.5h11L11 3M13.5 10.5h-11L5 13",
   search: "M2.5 7a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0M10.5 10.5 14 14",
@@ -28,7 +34,7 @@ const ICONS = {
 
 /** @param {string} name */
 export function iconPath(name) {
-  return Object.hasOwn(ICONS, name) ? ICONS[name] : ICONS.table;
+  return Object.hasOwn(ICONS, name) ? ICONS[name] : ICONS.other;
 }
 
 /** @param {string} name */

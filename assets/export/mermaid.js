@@ -1,12 +1,14 @@
 import { buildAdjacency } from "../layout/adjacency.js";
+import { fitCode } from "../paint/text.js";
 import { centreOf } from "../stage/camera.js";
-import { BOTH, DOWNSTREAM, SELECTED, UPSTREAM } from "../stage/scene.js";
+import { BOTH, DASHED, DOWNSTREAM, SELECTED, UPSTREAM } from "../stage/scene.js";
 
 /** @typedef {import("./svg.js").Shown} Shown */
 
 // Mermaid's defaults for `maxEdges` and `maxTextSize`, past which it draws nothing. The rest is for styles.
 const MOST_EDGES = 500;
 const MOST_CHARACTERS = 50_000 - 1000;
+const CODE_EMS = 48;
 
 /** @type {Record<number, [string, string]>} */
 const CLASSES = {
@@ -18,10 +20,11 @@ const CLASSES = {
 
 /**
  * A flowchart of the scene, or of as much around the selection or the middle of the view as Mermaid will draw.
- * @param {Shown} shown
- * @returns {{text: string, cards: number}}
+ * @param {Shown} given
+ * @returns {{text: string, cards: number, count: number}}
  */
-export function toMermaid(shown) {
+export function toMermaid(given) {
+  const shown = rowsAsCards(given);
   const { scene, highlight } = shown;
   const { count, from, to } = scene.graph;
   const sides = [buildAdjacency(count, to, from), buildAdjacency(count, from, to)];
@@ -40,11 +43,13 @@ export function toMermaid(shown) {
     const label = [title, subtitle, figure].flatMap((line) => (line ? [literal(line)] : [])).join("<br>");
     const tone = highlight?.cards[card];
     const node = `  ${id}["${label || " "}"]${tone ? `:::${CLASSES[tone][0]}` : ""}`;
-    const [sources, targets] = neighbours(card).map((side) => [...side].filter((other) => ids.has(other)));
-    const links = [
-      ...sources.map((source) => `  ${ids.get(source)} --> ${id}`),
-      ...targets.map((target) => `  ${id} --> ${ids.get(target)}`),
-    ];
+    const links = sides
+      .flatMap(({ start, edge }) => [...edge.subarray(start[card], start[card + 1])])
+      .filter((edge) => ids.has(from[edge]) || ids.has(to[edge]))
+      .map((edge) => {
+        const arrow = scene.edgeMarks[edge] & DASHED ? "-.->" : "-->";
+        return `  ${ids.get(from[edge]) ?? id} ${arrow} ${ids.get(to[edge]) ?? id}`;
+      });
     size += [node, ...links].join("\n").length + 1;
     if (size > MOST_CHARACTERS || edges.length + links.length > MOST_EDGES) break;
     ids.set(card, id);
@@ -55,7 +60,37 @@ export function toMermaid(shown) {
   const styles = [...tones].map((tone) => `  classDef ${CLASSES[tone].join(" ")},color:#191d27`);
   const note =
     ids.size < count ? [`  %% ${ids.size} of ${count} cards, to stay within Mermaid's limits`] : [];
-  return { text: ["flowchart LR", ...note, ...nodes, ...edges, ...styles, ""].join("\n"), cards: ids.size };
+  if (scene.caption) note.unshift(`  %% ${scene.caption.replace(/[^\p{L}\p{N} _.,·]/gu, " ")}`);
+  const text = ["flowchart LR", ...note, ...nodes, ...edges, ...styles, ""].join("\n");
+  return { text, cards: ids.size, count };
+}
+
+/**
+ * Mermaid's nodes have no rows, so each row becomes a node that names its card.
+ * @param {Shown} shown
+ * @returns {Shown}
+ */
+function rowsAsCards(shown) {
+  const { scene, highlight } = shown;
+  const { rows, edgeRows, layout } = scene;
+  if (!rows || !edgeRows || !highlight) return shown;
+  const all = rows.flatMap((held, card) => held.map((row) => ({ row, card })));
+  const places = new Map(all.map(({ row }, at) => [row, at]));
+  const [from, to] = [0, 1].map((end) => Int32Array.from(edgeRows, (ends) => places.get(ends[end]) ?? 0));
+  const x = Float32Array.from(all, ({ card }) => layout.x[card]);
+  const y = Float32Array.from(all, ({ card, row }) => layout.y[card] + row.top);
+  /** @param {number} at */
+  const card = (at) => {
+    const { title, note, detail } = all[at].row;
+    const owner = scene.card(all[at].card);
+    const subtitle = [owner.subtitle, owner.title].filter(Boolean).join(".");
+    return { title: note ? `${title} · ${note}` : title, subtitle, figure: fitCode(detail, CODE_EMS) };
+  };
+  return {
+    ...shown,
+    scene: { ...scene, card, graph: { count: all.length, from, to }, layout: { ...layout, x, y } },
+    highlight: { ...highlight, cards: Uint8Array.from(all, ({ row }) => row.tone) },
+  };
 }
 
 /**

@@ -2,10 +2,21 @@ import { svg } from "../core/dom.js";
 import { iconPath } from "../core/icons.js";
 import { token } from "../core/theme.js";
 import { traceEdge } from "../paint/route.js";
-import { fitText } from "../paint/text.js";
+import { ROW_LOOKS } from "../paint/row-card.js";
+import { fitCode, fitText } from "../paint/text.js";
 import { BLOCK_TOKENS, blockOf, TONE_TOKENS } from "../paint/tones.js";
 import { visibleBox } from "../stage/camera.js";
-import { BOTH, cardsIn, DOWNSTREAM, edgeTouches, PLAIN, SELECTED, TWO_WAY } from "../stage/scene.js";
+import {
+  BOTH,
+  cardsIn,
+  DASHED,
+  DASHES,
+  DOWNSTREAM,
+  edgeTouches,
+  PLAIN,
+  SELECTED,
+  TWO_WAY,
+} from "../stage/scene.js";
 import { pngDensity } from "./png.js";
 
 /** @typedef {import("../stage/scene.js").Scene} Scene */
@@ -31,6 +42,7 @@ const MARGIN = 32;
 const ROW_HEIGHT = 18;
 const CAPTION_HEIGHT = 32;
 const LEAST_WIDTH = 560;
+const CAPTIONED_WIDTH = 900;
 const ARROW_HEAD = "m-5-3l5 3l-5 3";
 const UNMOVED = { scale: 1, left: 0, top: 0 };
 
@@ -47,7 +59,10 @@ export function drawPicture({ scene, highlight, camera }, caption) {
   const named = readable(box, cards.length);
   const [across, down] = [box.right - box.left, box.bottom - box.top];
   const scale = named ? 1 : BLOCKS_SIZE / Math.max(across, down);
-  const width = Math.max(Math.ceil(across * scale) + 2 * MARGIN, LEAST_WIDTH);
+  const width = Math.max(
+    Math.ceil(across * scale) + 2 * MARGIN,
+    scene.caption ? CAPTIONED_WIDTH : LEAST_WIDTH,
+  );
   const height = Math.ceil(down * scale) + 2 * MARGIN + CAPTION_HEIGHT;
   const transform = `translate(${MARGIN} ${MARGIN}) scale(${scale}) translate(${-box.left} ${-box.top})`;
   const root = svg(
@@ -125,7 +140,7 @@ function drawCard(scene, highlight, card) {
   const { title, subtitle = "", figure = "", icon, area } = scene.card(card);
   const [width, height, level] = [scene.cardWidth, scene.heights[card], scene.levels[card]];
   const tone = highlight?.cards[card];
-  const [fill, stroke] = cardColours(level, tone).map(token);
+  const [fill, stroke] = cardColours(level, scene.rows && tone !== SELECTED ? undefined : tone).map(token);
   const colour = tone === PLAIN ? "muted" : "text";
   const middle = Math.min(scene.cardHeight, height) / 2;
   const [upper, lower] = [subtitle || figure ? middle - 4 : middle + 4, middle + 13];
@@ -150,6 +165,27 @@ function drawCard(scene, highlight, card) {
     subtitle && drawText(subtitle, start, lower, width - start - 13 - (drop ? 0 : amount.width)).element,
     figure && amount.element,
     drawRows(area?.preview ?? [], lower + drop + 6, width, height),
+    scene.rows?.[card].map((row) => drawCardRow(row, width)),
+  );
+}
+
+/**
+ * @param {import("../stage/scene.js").Row} row
+ * @param {number} width
+ */
+function drawCardRow({ title, note, detail, colour, tone, top, height }, width) {
+  const [fill, mark] = (ROW_LOOKS[tone] ?? ["surface", "surface"]).map(token);
+  const remark = drawText(note, width - 9, 16, width, { anchor: "end" });
+  const code = { x: 11, y: 31, "font-size": 10.5, "font-family": token("mono"), fill: token("muted") };
+  return svg(
+    "g",
+    { transform: `translate(0 ${top})` },
+    svg("title", {}, xmlText([title, note, detail].filter(Boolean).join(" · "))),
+    svg("rect", { x: 1, width: width - 2, height: height - 1, rx: 3, fill }),
+    svg("rect", { x: 1, width: 3, height: height - 1, rx: 1.5, fill: mark }),
+    drawText(title, 11, 16, width - 26 - remark.width, { size: 12, weight: 500, colour }).element,
+    note && remark.element,
+    detail && svg("text", code, fitCode(xmlText(detail), (width - 20) / 10.5)),
   );
 }
 
@@ -212,15 +248,16 @@ function drawEdges(scene, highlight, box, cards, named) {
   return edges.map((edge) => {
     const tone = highlight?.edges[edge] ?? PLAIN;
     let d = "";
-    traceEdge(scene, edge, UNMOVED, (x0, y0, x1, y1, reach) => {
+    traceEdge(scene, edge, UNMOVED, (x0, y0, x1, y1, reach, reachIn = reach) => {
       d ||= `M${Math.round(x0)} ${Math.round(y0)}`;
-      d += `C${[x0 + reach, y0, x1 - reach, y1, x1, y1].map(Math.round).join(" ")}`;
+      d += `C${[x0 + reach, y0, x1 - reachIn, y1, x1, y1].map(Math.round).join(" ")}`;
     });
     return svg("path", {
       d: named ? d + ARROW_HEAD : d,
       stroke: token(!tone && scene.edgeMarks[edge] & TWO_WAY ? "two-way" : TONE_TOKENS[tone]),
       "stroke-width": scene.edgeWidths?.[edge] ?? (tone && named ? 1.5 : 1),
       "stroke-opacity": (named ? 1 : 0.12) * (tone ? 1 : highlight ? 0.25 : 0.7),
+      "stroke-dasharray": (scene.edgeMarks[edge] & DASHED) > 0 && DASHES.join(" "),
       "vector-effect": !named && "non-scaling-stroke",
     });
   });

@@ -14,6 +14,7 @@
  * @property {Record<string, number> | null} [jobs]
  * @property {Record<string, number | null> | null} [cost]
  * @property {boolean} [selected]
+ * @property {{statements: number, columns: number, column_edges: number, gaps: number} | null} [sql]
  * @property {string[]} [notes]
  */
 
@@ -24,7 +25,24 @@
  * @property {string[]} kind_names
  * @property {number[]} upstream_counts
  * @property {number[]} upstreams
+ * @property {number[] | null} [declared]
  */
+
+/**
+ * @typedef {object} ColumnsPart
+ * @property {number[]} counts
+ * @property {string[]} names
+ * @property {number[] | null} inferred
+ * @property {number[]} upstream_counts
+ * @property {number[]} upstreams
+ * @property {number[]} indirect
+ * @property {number[]} expression_ids
+ * @property {(string | null)[]} expressions
+ */
+
+/** @typedef {{sources: string[], lines: (number | null)[], texts: (string | null)[]}} Places */
+/** @typedef {Places & {routines: (string | null)[], statement_counts: number[], statements: number[]}} SqlPart */
+/** @typedef {Places & {reasons: string[], tables: number[][], costs: (number | null)[] | null}} GapsPart */
 
 /** @typedef {Record<string, (number | null)[] | null | undefined>} FiguresPart */
 /** @typedef {{format: number, about: About, parts: Record<string, unknown>}} PageData */

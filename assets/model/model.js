@@ -3,7 +3,7 @@ import { buildAdjacency, degreeOf } from "../layout/adjacency.js";
 import { measureGraph } from "../layout/layers.js";
 import { costScale } from "./cost-scale.js";
 import { openPart } from "./data.js";
-import { twoWayEdges, walk } from "./walk.js";
+import { neighbours, twoWayEdges, walk } from "./walk.js";
 
 /** @typedef {"upstream" | "downstream"} Side */
 
@@ -47,6 +47,8 @@ export class Model {
     this.names = graph.names;
     this.kinds = graph.kinds;
     this.kindNames = graph.kind_names;
+    /** The edges that only a script declares. */
+    this.declared = new Set(graph.declared);
     const from = new Int32Array(graph.upstreams);
     const to = new Int32Array(from.length);
     for (let table = 0, edge = 0; table < graph.names.length; table++) {
@@ -127,6 +129,17 @@ export class Model {
   /** @param {number} table */
   kindOf(table) {
     return this.kindNames[this.kinds[table]];
+  }
+
+  /**
+   * The edge from one table to another, or -1.
+   * @param {number} from
+   * @param {number} to
+   */
+  edgeBetween(from, to) {
+    const upstream = this.adjacency("upstream");
+    const at = neighbours(upstream, to).indexOf(from);
+    return at < 0 ? -1 : upstream.edge[upstream.start[to] + at];
   }
 
   /** @param {Side} side */

@@ -1,6 +1,6 @@
 import { token } from "../core/theme.js";
 import { visibleBox } from "../stage/camera.js";
-import { edgeTouches, TWO_WAY } from "../stage/scene.js";
+import { DASHED, DASHES, edgeTouches, portOf, TWO_WAY } from "../stage/scene.js";
 import { paintBox, paintIcon } from "./cards.js";
 import { traceEdge } from "./route.js";
 import { TONE_TOKENS } from "./tones.js";
@@ -23,24 +23,26 @@ const ARROW_SCALE = 0.45;
  * @param {number} ink
  */
 export function paintEdges(context, frame, cards, ink) {
-  const { scene, camera, highlight, hovered } = frame;
+  const { scene, camera, highlight, hovered, hoveredRow } = frame;
   const { from, to } = scene.graph;
   const { ranked, endsInView, crowded } = rankEdges(frame, cards);
   let count = 0;
   for (let left = ink; count < ranked.length && left > 0; count++) left -= inkOf(frame, ranked[count]);
 
   /** @type {Parameters<typeof traceEdge>[3]} */
-  const curve = (x0, y0, x1, y1, reach) => {
+  const curve = (x0, y0, x1, y1, reach, reachIn = reach) => {
     context.moveTo(x0, y0);
-    context.bezierCurveTo(x0 + reach, y0, x1 - reach, y1, x1, y1);
+    context.bezierCurveTo(x0 + reach, y0, x1 - reachIn, y1, x1, y1);
   };
   const arrowed = new Set();
   const twoWay = [];
   for (const edge of ranked.slice(0, count).reverse()) {
     const tone = highlight?.edges[edge] ?? 0;
-    const touched = from[edge] === hovered || to[edge] === hovered;
+    const onRow = hoveredRow && scene.edgeRows?.[edge].includes(hoveredRow);
+    const pointed = onRow || edge === frame.hoveredEdge;
+    const touched = pointed || (!hoveredRow && (from[edge] === hovered || to[edge] === hovered));
     const mutual = scene.edgeMarks[edge] & TWO_WAY;
-    const faded = highlight && !tone && !touched;
+    const faded = highlight && (!tone || hoveredRow) && !touched;
     const colour = token(tone ? TONE_TOKENS[tone] : mutual ? "two-way" : touched ? "text" : "edge");
     const strength = tone || mutual ? 1 : 0.7;
     const nearness = (crowded && !tone ? CROWDED_OPACITY : CALM_OPACITY)[endsInView(edge)];
@@ -48,19 +50,21 @@ export function paintEdges(context, frame, cards, ink) {
     context.strokeStyle = colour;
     // A line one device pixel wide takes a much faster path through the browser's rasterizer.
     const usual = crowded ? 1 / devicePixelRatio : tone || mutual ? 1.5 : 1;
-    context.lineWidth = scene.edgeWidths?.[edge] ?? usual;
+    context.lineWidth = pointed ? 2.5 : (scene.edgeWidths?.[edge] ?? usual);
+    context.setLineDash(scene.edgeMarks[edge] & DASHED ? DASHES : []);
     context.beginPath();
     traceEdge(scene, edge, camera, curve);
     context.stroke();
     if (camera.scale < ARROW_SCALE) continue;
     if (mutual && !faded) twoWay.push(edge);
-    const arrow = `${to[edge]}${colour}`;
+    const arrow = `${to[edge]} ${portOf(scene, edge, 1)}${colour}`;
     if (arrowed.has(arrow)) continue;
     arrowed.add(arrow);
     context.globalAlpha = faded ? 0.3 : 1;
     context.fillStyle = colour;
-    paintArrow(context, frame, to[edge]);
+    paintArrow(context, frame, edge);
   }
+  context.setLineDash([]);
   context.globalAlpha = 1;
   for (const edge of twoWay) paintTwoWayBadge(context, frame, edge);
   return count === ranked.length;
@@ -113,11 +117,12 @@ function inkOf({ scene: { edgeBoxes }, camera }, edge) {
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
- * @param {number} card The one pointed at.
+ * @param {number} edge
  */
-function paintArrow(context, { scene, camera: { scale, left, top } }, card) {
+function paintArrow(context, { scene, camera: { scale, left, top } }, edge) {
+  const card = scene.graph.to[edge];
   const x = scene.layout.x[card] * scale + left;
-  const y = (scene.layout.y[card] + scene.heights[card] / 2) * scale + top;
+  const y = (scene.layout.y[card] + portOf(scene, edge, 1)) * scale + top;
   const size = Math.max(4, 5.5 * scale);
   context.beginPath();
   context.moveTo(x, y);

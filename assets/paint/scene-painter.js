@@ -12,6 +12,8 @@ import { Raster } from "./raster.js";
  * @property {import("../stage/scene.js").Highlight | null} highlight
  * @property {import("../stage/camera.js").Camera} camera
  * @property {number} hovered A card, or -1.
+ * @property {import("../stage/scene.js").Row} [hoveredRow]
+ * @property {number} [hoveredEdge]
  */
 
 // Without a GPU, these are about what fits in a frame. Ink is pixels of edge.

@@ -70,3 +70,18 @@ function widthOf(character, weight) {
   }
   return width;
 }
+
+/**
+ * Cuts code from its end. In a monospaced font, a Chinese character is about as wide as two letters.
+ * @param {string} text
+ * @param {number} room In ems.
+ */
+export function fitCode(text, room) {
+  let [kept, width] = ["", 0];
+  for (const character of text) {
+    width += character > "\u2e80" ? 1 : 0.6;
+    if (width > room) return `${Array.from(kept).slice(0, -1).join("")}…`;
+    kept += character;
+  }
+  return kept;
+}

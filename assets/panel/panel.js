@@ -1,8 +1,10 @@
 import { fill, h } from "../core/dom.js";
 import { icon, iconButton } from "../core/icons.js";
+import { gapBadge } from "../sql/gaps.js";
 import { kindAndLayer } from "../ui/table-facts.js";
 import { dimmedName } from "../ui/table-row.js";
 import { tableActions } from "../views/lineage/actions.js";
+import { columnSection } from "./column-section.js";
 import { SECTIONS } from "./sections.js";
 
 /**
@@ -13,6 +15,7 @@ export function detailsPanel(app) {
   const { model, store } = app;
   const element = h("aside", { class: "panel", "aria-label": "Table details", tabindex: -1 });
   const announcement = h("div", { class: "spoken", role: "status" });
+  const columns = columnSection(app);
 
   /** @param {string} name */
   function content(name) {
@@ -21,11 +24,13 @@ export function detailsPanel(app) {
     const kind =
       table < 0
         ? ["This report has no table of that name."]
-        : [icon(model.kindOf(table)), kindAndLayer(model, table)];
+        : [icon(model.kindOf(table)), kindAndLayer(model, table), gapBadge(app, table)];
     const close = iconButton("close", "Clear the selection", () => app.select(-1), "Esc");
     const heading = h("div", {}, title, h("p", { class: "panel-kind" }, kind));
     const header = h("header", {}, heading, close, table >= 0 && tableActions(app, table));
-    return [header, ...(table < 0 ? [] : SECTIONS.map((section) => section(app, table)))];
+    return table < 0
+      ? [header]
+      : [header, columns.element, ...SECTIONS.map((section) => section(app, table))];
   }
 
   function update() {
@@ -38,7 +43,11 @@ export function detailsPanel(app) {
     else if (hadFocus) app.focusView();
   }
 
-  store.subscribe((changed) => changed.has("table") && update());
+  store.subscribe((changed) => {
+    if (changed.has("table")) update();
+    if (["table", "view", "column"].some((key) => changed.has(key))) columns.update();
+  });
   update();
+  columns.update();
   return [element, announcement];
 }

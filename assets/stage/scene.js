@@ -10,6 +10,18 @@
  */
 
 /**
+ * One line in a card, which edges can start and end at.
+ * @typedef {object} Row
+ * @property {string} title
+ * @property {string} note At its right.
+ * @property {string} detail Code, on a second line.
+ * @property {string} colour The title's theme token.
+ * @property {number} tone
+ * @property {number} top From the top of its card.
+ * @property {number} height
+ */
+
+/**
  * @typedef {object} Layout
  * @property {Float32Array} x The left of each card.
  * @property {Float32Array} y The top of each card.
@@ -28,9 +40,12 @@
  * @property {Float32Array} [heights] For cards that differ in height.
  * @property {(card: number) => Card} card Asked only of cards in view.
  * @property {Uint8Array} [levels] Each card's step on the cost scale.
- * @property {Uint8Array} [edgeMarks] TWO_WAY for each edge that is one.
+ * @property {Uint8Array} [edgeMarks] TWO_WAY and DASHED, for each edge.
+ * @property {Row[][]} [rows] Each card's.
+ * @property {[Row, Row][]} [edgeRows] The rows that each edge joins.
+ * @property {string} [caption] What an export says that it is of.
  * @property {Float32Array} [edgeWidths] In pixels, for weighted edges.
- * @property {(card: number) => Node | null} [tooltip]
+ * @property {(card: number, row?: Row) => Node | null} [tooltip]
  * @property {import("../paint/cards.js").CardPainter} [paintCard] In place of the usual card.
  */
 
@@ -49,6 +64,11 @@ export const BOTH = UPSTREAM | DOWNSTREAM;
 export const SELECTED = 4;
 
 export const TWO_WAY = 1;
+export const DASHED = 2;
+export const DASHES = [5, 4];
+
+/** The height of a row's first line. */
+export const ROW_LINE = 24;
 
 /** The sizes that the usual card is designed for, as layout options. */
 export const CARD_LAYOUT = { cardWidth: 188, cardHeight: 44, columnGap: 56, rowGap: 12, aspect: 1.7 };
@@ -133,4 +153,23 @@ export function edgeTouches(boxes, edge, box) {
     boxes[at + 1] <= box.bottom &&
     boxes[at + 3] >= box.top
   );
+}
+
+/**
+ * How far below the top of its card an edge starts (end 0) or ends (end 1).
+ * @param {Scene} scene
+ * @param {number} edge
+ * @param {0 | 1} end
+ */
+export function portOf({ graph, heights, edgeRows }, edge, end) {
+  return edgeRows ? edgeRows[edge][end].top + ROW_LINE / 2 : heights[(end ? graph.to : graph.from)[edge]] / 2;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} card
+ * @param {number} y In the scene's units.
+ */
+export function rowAt({ rows, layout }, card, y) {
+  return rows?.[card]?.findLast((row) => row.top <= y - layout.y[card]);
 }

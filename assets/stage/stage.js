@@ -10,11 +10,13 @@ import {
   including,
   MAX_SCALE,
   READABLE_SCALE,
+  visibleBox,
   zoomed,
 } from "./camera.js";
+import { edgeAt } from "./edge-at.js";
 import { listenForGestures } from "./gestures.js";
 import { Minimap } from "./minimap.js";
-import { cardBox, cardsIn } from "./scene.js";
+import { cardBox, cardsIn, rowAt } from "./scene.js";
 import { Tooltip } from "./tooltip.js";
 
 /** @typedef {import("./camera.js").Camera} Camera */
@@ -26,6 +28,7 @@ import { Tooltip } from "./tooltip.js";
  * @property {string} label What a screen reader calls the canvas.
  * @property {(card: number, point: {x: number, y: number}) => void} onTap The card is -1 on the background.
  *   The point is in the scene's units.
+ * @property {(edge: number) => void} [onEdge] Makes edges something to click.
  * @property {(camera: Camera) => void} [onMoved] Called once the camera rests after the user moved it.
  * @property {(scene: Scene, camera: Camera) => void} [onPainted] Lets elements over the canvas keep pace.
  */
@@ -62,6 +65,11 @@ export class Stage {
   /** @type {{x: Float32Array, y: Float32Array, time: number} | null} */
   #glide = null;
   #hovered = -1;
+  #hoveredEdge = -1;
+  /** @type {import("./scene.js").Row | undefined} */
+  #hoveredRow;
+  /** @type {HTMLElement | null} */
+  #fullViewWatcher = null;
   #frameRequest = 0;
   #restTimer = 0;
   #stale = false;
@@ -90,13 +98,28 @@ export class Stage {
       pan: (dx, dy) =>
         this.#steer({ ...this.camera, left: this.camera.left + dx, top: this.camera.top + dy }),
       zoom: (factor, x, y) => this.#steer(this.#zoomedBy(factor, x, y)),
-      tap: (x, y) => options.onTap(this.#cardAt(x, y), this.#toScene(x, y)),
-      hover: (x, y) => this.#hover(this.#cardAt(x, y)),
+      tap: (x, y) => {
+        const { card, edge } = this.#pointedAt(x, y);
+        if (edge >= 0) options.onEdge?.(edge);
+        else options.onTap(card, this.#toScene(x, y));
+      },
+      hover: (x, y) => {
+        const { card, row, edge } = this.#pointedAt(x, y);
+        this.#hover(card, row, edge);
+      },
       leave: () => this.#hover(-1),
     });
     // Resizing clears a canvas, so it is painted again at once.
     new ResizeObserver(() => this.#measure() && this.#paint()).observe(this.element);
     onThemeChange(() => this.setHighlight(this.highlight));
+  }
+
+  /**
+   * Gives an element the class `in-full-view` while the whole scene shows.
+   * @param {HTMLElement} element
+   */
+  watchFullView(element) {
+    this.#fullViewWatcher = element;
   }
 
   /**
@@ -238,15 +261,32 @@ export class Stage {
     return -1;
   }
 
-  /** @param {number} card */
-  #hover(card) {
-    if (card === this.#hovered || !this.scene) return;
-    this.#hovered = card;
-    this.canvas.classList.toggle("over-card", card >= 0);
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  #pointedAt(x, y) {
+    const { scene } = this;
+    const card = this.#cardAt(x, y);
+    const edge = card < 0 && scene && this.#options.onEdge ? edgeAt(scene, this.#shownCamera(), x, y) : -1;
+    return { card, edge, row: scene ? rowAt(scene, card, this.#toScene(x, y).y) : undefined };
+  }
+
+  /**
+   * @param {number} card
+   * @param {import("./scene.js").Row} [row]
+   */
+  #hover(card, row, edge = -1) {
+    if (!this.scene || (card === this.#hovered && row === this.#hoveredRow && edge === this.#hoveredEdge))
+      return;
+    [this.#hovered, this.#hoveredRow, this.#hoveredEdge] = [card, row, edge];
+    this.canvas.classList.toggle("over-card", card >= 0 || edge >= 0);
+    this.canvas.title = edge >= 0 ? "Show the SQL" : "";
     this.#invalidate();
-    const content = card >= 0 && this.scene.tooltip?.(card);
+    const content = card >= 0 && this.scene.tooltip?.(card, row);
     if (!content) return this.#tooltip.hide();
     const box = cardBox(this.scene, card);
+    if (row) Object.assign(box, { top: box.top + row.top, bottom: box.top + row.top + row.height });
     const { scale, left, top } = this.camera;
     const anchor = {
       left: box.left * scale + left,
@@ -307,7 +347,11 @@ export class Stage {
     const camera = this.#shownCamera();
     this.#stale = false;
     const shown = this.#shownScene(scene);
-    this.#painter.paint(context, { scene: shown, highlight, camera, hovered: this.#hovered });
+    const pointed = { hovered: this.#hovered, hoveredRow: this.#hoveredRow, hoveredEdge: this.#hoveredEdge };
+    this.#painter.paint(context, { scene: shown, highlight, camera, ...pointed });
+    const { left, top, right, bottom } = visibleBox(camera);
+    const whole = left <= 0 && top <= 0 && right >= scene.layout.width && bottom >= scene.layout.height;
+    this.#fullViewWatcher?.classList.toggle("in-full-view", whole);
     this.#options.onPainted?.(shown, camera);
     this.#minimap.follow(camera);
     clearTimeout(this.#restTimer);

@@ -8,6 +8,7 @@ import { VirtualList } from "./virtual-list.js";
  * @property {boolean} close They are near misses.
  * @property {(index: number) => import("../core/dom.js").Child[]} row
  * @property {(index: number) => void} pick
+ * @property {string} [pending] Says what is still being searched.
  */
 
 const LIST_WIDTH = 480;
@@ -94,9 +95,10 @@ export class Combobox {
     const results = this.#find(query);
     if (composing && (!results.count || results.close)) return;
     this.results = results;
-    const { count, close } = results;
+    const { count, close, pending } = results;
     const noun = close ? "close match" : "match";
-    this.#summary.textContent = count ? plural(count, noun, `${noun}es`) : "No matches";
+    const found = count ? plural(count, noun, `${noun}es`) : "No matches";
+    this.#summary.textContent = pending ? `${found}, ${pending}` : found;
     this.list.element.hidden = !count;
     this.setOpen(true);
     this.list.reset(count);

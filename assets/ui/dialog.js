@@ -28,6 +28,7 @@ export function showDialog(title, ...content) {
   );
   document.body.append(dialog);
   dialog.showModal();
+  return dialog;
 }
 
 /** A line at the foot of the page that says how an action went, and then goes. */

@@ -31,8 +31,12 @@ export function exportMenu(app) {
    * @param {"svg" | "png"} format
    */
   async function save(graph, format) {
-    const facts = [about.sample && "Sample data", formatWindow(about), scopeOf(about), describeFilters(app)];
-    const picture = drawPicture(graph, ["Table lineage", ...facts].filter(Boolean).join(" · "));
+    const filters = !app.view?.unfiltered && describeFilters(app);
+    const facts = [about.sample && "Sample data", formatWindow(about), scopeOf(about), filters];
+    const picture = drawPicture(
+      graph,
+      [graph.scene.caption ?? "Table lineage", ...facts].filter(Boolean).join(" · "),
+    );
     const name = `lineage-${app.viewId}.${format}`;
     download(name, format === "png" ? await toPng(picture) : picture.file);
     const part = picture.cards < graph.scene.graph.count ? ", with the part of the graph in view" : "";
@@ -58,8 +62,7 @@ export function exportMenu(app) {
 
   /** @param {Shown} graph */
   function copyMermaid(graph) {
-    const { text, cards } = toMermaid(graph);
-    const { count } = graph.scene.graph;
+    const { text, cards, count } = toMermaid(graph);
     const note = `It holds the nearest ${formatCount(cards)} of ${formatCount(count)} cards, as Mermaid draws no more.`;
     return copy("Mermaid diagram", text, cards < count ? note : "");
   }

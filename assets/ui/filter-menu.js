@@ -22,7 +22,7 @@ export function filterMenu(app) {
   });
   const update = () => {
     const active = readFilters(app.store).count;
-    button.hidden = !app.view?.stage;
+    button.hidden = !app.view?.stage || Boolean(app.view.unfiltered);
     if (button.hidden && menu.matches(":popover-open")) menu.hidePopover();
     button.classList.toggle("set", active > 0);
     button.title = describeFilters(app) || "Filter and colour the graph";

@@ -32,3 +32,11 @@ export function noTablesNotice({ window, history, jobs, selected, notes = [] }) 
   const why = selected ? "--select and --exclude left out every table." : "The sources name no table.";
   return notice("No tables to show", why, ...notes);
 }
+
+/**
+ * Holds the place of a part of the data while it is unpacked.
+ * @param {string} message
+ */
+export function loading(message) {
+  return h("p", { class: "loading", role: "status" }, message);
+}

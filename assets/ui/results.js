@@ -48,6 +48,7 @@ export function joinResults(kinds) {
   return {
     count: kept.reduce((sum, { count }) => sum + count, 0),
     close,
+    pending: kinds.find((kind) => kind.pending)?.pending,
     row(index) {
       const [kind, at] = locate(index);
       return kind.row(at);
@@ -72,8 +73,9 @@ export function resultRow(iconName, name, note) {
  * A name's last part and then, dimmed, what qualifies it, with the matched letters marked.
  * @param {string} name
  * @param {Uint8Array} marks
+ * @param {{schema: string, short: string}} [parts]
  */
-export function markedName(name, marks) {
+export function markedName(name, marks, { schema, short } = splitName(name)) {
   /** @type {(start: number, end: number) => (string | Node)[]} */
   const runs = (start, end) => {
     const parts = [];
@@ -85,7 +87,6 @@ export function markedName(name, marks) {
     }
     return parts;
   };
-  const { schema, short } = splitName(name);
   return h(
     "span",
     { class: "row-name clipped", title: name },

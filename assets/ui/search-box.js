@@ -1,14 +1,9 @@
 import { h } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { columnSearch } from "./column-results.js";
 import { belongsToInputMethod, Combobox } from "./combobox.js";
 import { joinResults, tableResults } from "./results.js";
-
-/**
- * Each kind of thing that the search finds, in the order of the list.
- * @type {((app: import("../app.js").App, query: string) => import("./combobox.js").Results)[]}
- */
-const FINDERS = [(app, query) => tableResults(app.model, query, (table) => app.goTo(table))];
 
 /**
  * Finds things by name. With nothing typed it lists them all, so each can be reached by keyboard.
@@ -18,11 +13,25 @@ export function searchBox(app) {
   const position = h("span", { class: "search-count number", role: "status" });
   /** @type {import("./combobox.js").Results | undefined} */
   let found;
+  const label = app.model.hasPart("columns") ? "Find a table or column" : "Find a table";
+  /**
+   * Each kind of thing that the search finds, in the order of the list.
+   * @type {((query: string) => import("./combobox.js").Results)[]}
+   */
+  const finders = [
+    (query) => tableResults(app.model, query, (table) => app.goTo(table)),
+    columnSearch(app, () => {
+      if (!box.isOpen) return;
+      const { active } = list;
+      box.search(input.value);
+      list.activate(active);
+    }),
+  ];
   const box = new Combobox({
-    label: "Find a table",
+    label,
     find(query) {
       position.textContent = "";
-      found = joinResults(FINDERS.map((find) => find(app, query)));
+      found = joinResults(finders.map((find) => find(query)));
       return {
         ...found,
         pick(index) {
@@ -59,7 +68,7 @@ export function searchBox(app) {
 
   app.shortcuts.unshift({
     keys: ["/", "mod+k"],
-    label: "Find a table",
+    label,
     run() {
       input.focus();
       input.select();

@@ -34,6 +34,7 @@ export function tableLegend(model, { key, scale } = { key: "dml_cru", scale: mod
     legendItem("upstream", "Upstream", "upstream"),
     legendItem("downstream", "Downstream", "downstream"),
     model.twoWay.includes(1) && legendItem("twoWay", "Two-way", "two-way"),
+    model.declared.size > 0 && declaredLegend(),
     ...kinds.filter((kind) => kind !== "table").map((kind) => legendItem(kind, kindLabel(kind), "text")),
     scale &&
       scaleLegend(
@@ -41,6 +42,10 @@ export function tableLegend(model, { key, scale } = { key: "dml_cru", scale: mod
         scale,
       ),
   ];
+}
+
+export function declaredLegend() {
+  return legendItem("dashed", "Declared, not seen running", "muted");
 }
 
 /**

@@ -57,6 +57,12 @@ export class VirtualList {
     this.#render();
   }
 
+  /** Builds the rows in view again. */
+  refresh() {
+    this.#rows.clear();
+    this.#render();
+  }
+
   /** @param {number} index */
   activate(index) {
     this.active = Math.max(0, Math.min(index, this.#count - 1));

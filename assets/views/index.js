@@ -1,3 +1,4 @@
+import { columnsView } from "./columns/view.js";
 import { COST_VIEWS } from "./cost/index.js";
 import { LINEAGE_VIEWS } from "./lineage/index.js";
 import { mapView } from "./map.js";
@@ -10,6 +11,7 @@ import { OVERVIEW_VIEWS } from "./overview/index.js";
  *   keys that changed, or null when the view has just been put on the page. It resolves once there is
  *   something to see.
  * @property {import("../stage/stage.js").Stage} [stage] What the zoom keys act on.
+ * @property {boolean} [unfiltered] Its graph ignores the filters.
  */
 
 /**
@@ -27,5 +29,6 @@ export const VIEWS = [
   ...OVERVIEW_VIEWS,
   { id: "map", label: "Map", create: mapView },
   ...LINEAGE_VIEWS,
+  { id: "columns", label: "Columns", create: columnsView },
   ...COST_VIEWS,
 ];

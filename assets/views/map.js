@@ -2,6 +2,7 @@ import { h } from "../core/dom.js";
 import { formatCount, plural } from "../core/format.js";
 import { colouring } from "../model/colouring.js";
 import { FILTER_KEYS, NO_FILTERS, tableFilter } from "../model/filter.js";
+import { edgeOpener } from "../sql/edge-dialog.js";
 import { fitted, visibleBox } from "../stage/camera.js";
 import { cardsIn, createScene } from "../stage/scene.js";
 import { Stage } from "../stage/stage.js";
@@ -11,7 +12,7 @@ import { statusBar, tableLegend } from "../ui/status-bar.js";
 import { tableTooltip } from "../ui/table-facts.js";
 import { cameraFromLink, cameraToLink } from "./camera-link.js";
 import { placeTables, SMALL_GRAPH } from "./map-layout.js";
-import { lineageHighlight, tableCard } from "./table-scene.js";
+import { lineageHighlight, markDeclared, tableCard } from "./table-scene.js";
 
 /** @typedef {import("./map-layout.js").Placed} Placed */
 
@@ -28,6 +29,7 @@ export function mapView(app) {
   const stage = new Stage({
     label: `Lineage graph of ${plural(model.graph.count, "table")}. Press / to find a table and list its lineage.`,
     onTap: (card) => app.select(placed?.tables[card] ?? -1, { at: cameraToLink(stage.camera) }),
+    onEdge: edgeOpener(model, () => placed),
     onMoved: (camera) => store.set({ at: cameraToLink(camera) }, { replace: true }),
   });
   const element = h("div", { class: "view" }, stage.element);
@@ -70,7 +72,7 @@ export function mapView(app) {
       ...sizes,
       graph,
       layout,
-      edgeMarks,
+      edgeMarks: markDeclared(model, graph, tables, edgeMarks),
       levels:
         graph === model.graph
           ? chosen.levels

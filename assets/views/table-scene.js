@@ -1,5 +1,5 @@
 import { splitName } from "../core/format.js";
-import { BOTH, DOWNSTREAM, SELECTED, UPSTREAM } from "../stage/scene.js";
+import { BOTH, DASHED, DOWNSTREAM, SELECTED, UPSTREAM } from "../stage/scene.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 
@@ -41,4 +41,23 @@ export function lineageHighlight(model, table, { count, from, to }, tables) {
     else edges[edge] = source & target & BOTH;
   }
   return { cards, edges };
+}
+
+/**
+ * A scene's edge marks, with dashes for the edges that only a script declares.
+ * @param {Model} model
+ * @param {{from: Int32Array, to: Int32Array}} graph The scene's.
+ * @param {ArrayLike<number>} tables The table on each card.
+ * @param {Uint8Array} marks
+ */
+export function markDeclared(model, graph, tables, marks) {
+  if (!model.declared.size) return marks;
+  const { count, from, to } = model.graph;
+  const pairs = model.once(
+    "declaredPairs",
+    () => new Set([...model.declared].map((edge) => from[edge] * count + to[edge])),
+  );
+  return marks.map((mark, edge) =>
+    pairs.has(tables[graph.from[edge]] * count + tables[graph.to[edge]]) ? mark | DASHED : mark,
+  );
 }

@@ -1,5 +1,6 @@
 import { h } from "../../core/dom.js";
 import { formatCount, formatNumber, formatTime, plural } from "../../core/format.js";
+import { gapsSection } from "../../sql/gaps.js";
 import { groupGrid } from "./group-grid.js";
 import { card, costUnit, formatPercent, moneyPerDay, NEEDS_BUILD, NEEDS_COST } from "./parts.js";
 
@@ -10,7 +11,7 @@ import { card, costUnit, formatPercent, moneyPerDay, NEEDS_BUILD, NEEDS_COST } f
  * The sections of the Sources view, in order. One with nothing to say gives null.
  * @type {((app: App) => Section | null | Promise<Section | null>)[]}
  */
-export const SOURCE_SECTIONS = [origin, notes, jobs, coveredCost, cycles];
+export const SOURCE_SECTIONS = [origin, notes, jobs, coveredCost, gapsSection, cycles];
 
 /** @param {string} text */
 function lead(text) {
@@ -52,9 +53,20 @@ function origin({ model: { about, graph } }) {
     ],
     [
       "Window",
-      dates ? `${days}: ${dates}` : days ? `${days}, on dates that the sources do not give` : "Unknown",
+      dates
+        ? `${days}: ${dates}`
+        : days
+          ? `${days}, on dates that the sources do not give`
+          : about.sql && !unit && !about.jobs
+            ? "None: SQL says what feeds what, but not when it ran"
+            : "Unknown",
     ],
     ["Holds", `${plural(graph.count, "table")} and ${plural(graph.from.length, "edge")}`],
+    [
+      "SQL",
+      about.sql &&
+        `${plural(about.sql.statements, "statement")}, ${plural(about.sql.columns, "column")} and ${plural(about.sql.column_edges, "column edge")}`,
+    ],
     [
       "Selection",
       about.selected && "--select or --exclude left tables out. Those that remain keep their figures.",

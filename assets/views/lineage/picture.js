@@ -6,14 +6,15 @@ import { FIGURES, figureUnit } from "../../model/figures.js";
 import { tableFilter } from "../../model/filter.js";
 import { neighbours, twoWayEdges } from "../../model/walk.js";
 import { paintCard } from "../../paint/cards.js";
+import { edgeOpener } from "../../sql/edge-dialog.js";
 import { centredOn, filled, fitted, READABLE_SCALE, visibleBox } from "../../stage/camera.js";
 import { runLayout } from "../../stage/run-layout.js";
-import { CARD_LAYOUT, cardsIn, createScene, PLAIN, SELECTED } from "../../stage/scene.js";
+import { CARD_LAYOUT, cardsIn, createScene, DASHED, PLAIN, SELECTED, TWO_WAY } from "../../stage/scene.js";
 import { Stage } from "../../stage/stage.js";
-import { legendItem, scaleLegend, statusBar } from "../../ui/status-bar.js";
+import { declaredLegend, legendItem, scaleLegend, statusBar } from "../../ui/status-bar.js";
 import { tableTooltip } from "../../ui/table-facts.js";
 import { cameraFromLink, cameraToLink } from "../camera-link.js";
-import { lineageHighlight, tableCard } from "../table-scene.js";
+import { lineageHighlight, markDeclared, tableCard } from "../table-scene.js";
 
 /** @typedef {import("../../layout/adjacency.js").Graph} Graph */
 
@@ -43,12 +44,8 @@ export class Picture {
     this.#app = app;
     this.stage = new Stage({
       label,
-      onPainted: (scene, camera) => {
-        const { left, top, right, bottom } = visibleBox(camera);
-        const whole = left <= 0 && top <= 0 && right >= scene.layout.width && bottom >= scene.layout.height;
-        this.element.classList.toggle("in-full-view", whole);
-        onPainted?.(scene, camera);
-      },
+      onPainted,
+      onEdge: edgeOpener(app.model, () => this.#placed && { tables: this.tables, graph: this.#placed.graph }),
       onTap: (card) => {
         const table = this.tables[card] ?? -1;
         if (!onTap?.(table)) app.select(table, { at: this.link });
@@ -56,6 +53,7 @@ export class Picture {
       onMoved: () => app.store.set({ at: this.link }, { replace: true }),
     });
     this.element = h("div", { class: "view picture" }, this.stage.element, this.#footer);
+    this.stage.watchFullView(this.element);
   }
 
   get link() {
@@ -110,7 +108,8 @@ export class Picture {
         highlight.cards[card] = PLAIN;
     });
     const { count, from, to } = graph;
-    const edgeMarks = twoWayEdges(buildAdjacency(count, to, from), buildAdjacency(count, from, to));
+    const twoWay = twoWayEdges(buildAdjacency(count, to, from), buildAdjacency(count, from, to));
+    const edgeMarks = markDeclared(model, graph, tables, twoWay);
     const legend = `${FIGURES[colours.key].label}, ${figureUnit(colours.key, model.about)}`;
     fill(
       this.#footer,
@@ -123,7 +122,8 @@ export class Picture {
           passing && h("span", {}, "Filtered tables are faded"),
           legendItem("upstream", "Upstream", "upstream"),
           legendItem("downstream", "Downstream", "downstream"),
-          edgeMarks.includes(1) && legendItem("twoWay", "Two-way", "two-way"),
+          twoWay.includes(TWO_WAY) && legendItem("twoWay", "Two-way", "two-way"),
+          edgeMarks.some((mark) => mark & DASHED) && declaredLegend(),
           colours.scale && scaleLegend(legend, colours.scale),
         ],
       ),

@@ -1,0 +1,102 @@
+import { buildAdjacency } from "../layout/adjacency.js";
+
+/** @typedef {import("./model.js").Model} Model */
+
+/** The name of the column that stands for a table's rows. */
+export const ROWS = "";
+
+/**
+ * Unpacks the report's columns, once. Only what shows columns may ask, as the part can be very large.
+ * @param {Model} model
+ * @returns {Promise<Columns>}
+ */
+export function openColumns(model) {
+  return model.once("columns", async () => new Columns(await model.part("columns")));
+}
+
+/**
+ * Where each group starts in a flat list, and then where the last one ends.
+ * @param {number[]} counts
+ */
+export function startsOf(counts) {
+  const start = new Int32Array(counts.length + 1);
+  for (let group = 0; group < counts.length; group++) start[group + 1] = start[group] + counts[group];
+  return start;
+}
+
+/**
+ * The group of each item in a flat list.
+ * @param {Int32Array} start
+ */
+function ownersOf(start) {
+  const owners = new Int32Array(start[start.length - 1]);
+  for (let group = 0; group + 1 < start.length; group++) owners.fill(group, start[group], start[group + 1]);
+  return owners;
+}
+
+/** Every column and the edges among them. A column is its index. */
+export class Columns {
+  #part;
+  /** @type {Partial<Record<import("./model.js").Side, import("../layout/adjacency.js").Adjacency>>} */
+  #adjacency = {};
+
+  /** @param {import("./data.js").ColumnsPart} part */
+  constructor(part) {
+    this.#part = part;
+    this.names = part.names;
+    this.start = startsOf(part.counts);
+    this.tableOf = ownersOf(this.start);
+    this.inferred = new Set(part.inferred);
+    this.indirect = part.indirect;
+    this.from = new Int32Array(part.upstreams);
+    this.to = ownersOf(startsOf(part.upstream_counts));
+  }
+
+  /** @param {import("./model.js").Side} side */
+  adjacency(side) {
+    const [near, far] = side === "upstream" ? [this.to, this.from] : [this.from, this.to];
+    this.#adjacency[side] ??= buildAdjacency(this.names.length, near, far);
+    return this.#adjacency[side];
+  }
+
+  /**
+   * A table's columns, without the one that stands for its rows.
+   * @param {number} table
+   */
+  of(table) {
+    const [first, end] = this.start.subarray(table, table + 2);
+    return Array.from({ length: end - first }, (_, at) => first + at).filter(
+      (column) => !this.isRows(column),
+    );
+  }
+
+  /**
+   * A table's column of this name in any letter case, or -1.
+   * @param {number} table
+   * @param {string} name
+   */
+  find(table, name) {
+    const names = this.names.slice(this.start[table], this.start[table + 1]);
+    const exact = names.indexOf(name);
+    const at = exact >= 0 ? exact : names.findIndex((other) => other.toLowerCase() === name.toLowerCase());
+    return at < 0 ? -1 : this.start[table] + at;
+  }
+
+  /** @param {number} column */
+  isRows(column) {
+    return this.names[column] === ROWS;
+  }
+
+  /** @param {number} column */
+  label(column) {
+    return this.isRows(column) ? "(rows)" : this.names[column];
+  }
+
+  /**
+   * Empty for a plain copy, and null when the report leaves it out.
+   * @param {number} edge
+   */
+  expression(edge) {
+    return this.#part.expressions[this.#part.expression_ids[edge]];
+  }
+}

@@ -1,0 +1,126 @@
+import { fill, h } from "../core/dom.js";
+import { formatCount } from "../core/format.js";
+import { icon } from "../core/icons.js";
+import { degreeOf } from "../layout/adjacency.js";
+import { openColumns } from "../model/columns.js";
+import { showTableSql } from "../sql/edge-dialog.js";
+import { loading } from "../ui/notice.js";
+import { VirtualList } from "../ui/virtual-list.js";
+import { inferredTag } from "../views/columns/hop-list.js";
+import { actionButton } from "../views/lineage/actions.js";
+
+const LEAST_FILTERED = 16;
+
+/**
+ * The selected table's columns and its SQL. The list stays shut, and the columns unopened, until it is asked for.
+ * @param {import("../app.js").App} app
+ */
+export function columnSection(app) {
+  const { model, store } = app;
+  let wanted = false;
+  /** The table whose columns are listed. */
+  let listed = -1;
+  let markTraced = () => {};
+  const count = h("span", { class: "muted number" });
+  const onclick = () => {
+    wanted = !wanted;
+    update();
+  };
+  const opener = h(
+    "button",
+    { class: "disclosure", type: "button", onclick },
+    h("span", { class: "twisty" }),
+    "Columns",
+  );
+  const sql = actionButton("Show SQL", () => showTableSql(model, app.selected), {
+    title: "The statements that make its edges",
+  });
+  const body = h("div", { class: "panel-column-list" });
+  const element = h("section", { class: "panel-columns" }, h("div", {}, opener, count, sql), body);
+
+  /**
+   * @param {import("../model/columns.js").Columns} columns
+   * @param {number} table
+   */
+  function list(columns, table) {
+    const all = columns.of(table);
+    let shown = all;
+    let traced = -1;
+    /** @param {number} column */
+    const degrees = (column) => {
+      const [up, down] = /** @type {const} */ (["upstream", "downstream"]).map((side) =>
+        degreeOf(columns.adjacency(side), column),
+      );
+      return [up && `${up} in`, down && `${down} out`].filter(Boolean).join(" · ");
+    };
+    /** @type {VirtualList} */
+    const rows = new VirtualList({
+      label: "Columns",
+      count: all.length,
+      rowHeight: 24,
+      row: (index) => [
+        icon("column"),
+        h(
+          "span",
+          {
+            class: `row-name clipped${shown[index] === traced ? " traced" : ""}`,
+            title: columns.names[shown[index]],
+          },
+          h("b", {}, columns.names[shown[index]]),
+        ),
+        columns.inferred.has(shown[index]) && inferredTag(),
+        h("span", { class: "row-note number" }, degrees(shown[index])),
+      ],
+      onPick: (index) => app.trace(table, columns.names[shown[index]]),
+    });
+    const narrow = () => {
+      shown = all.filter((column) =>
+        columns.names[column].toLowerCase().includes(filter.value.trim().toLowerCase()),
+      );
+      count.textContent =
+        shown.length < all.length ? `${shown.length} of ${all.length}` : formatCount(all.length);
+      rows.element.hidden = !shown.length;
+      rows.reset(shown.length);
+    };
+    const label = "Filter the columns";
+    const filter = h("input", {
+      class: "sheet-input",
+      placeholder: label,
+      "aria-label": label,
+      oninput: narrow,
+    });
+    markTraced = () => {
+      const name = app.viewId === "columns" ? store.get("column") : null;
+      traced = name === null ? -1 : columns.find(table, name);
+      rows.refresh();
+      if (shown.includes(traced)) rows.activate(shown.indexOf(traced));
+    };
+    const none = h("p", { class: "muted" }, "No SQL in this report names its columns.");
+    fill(body, all.length >= LEAST_FILTERED && filter, all.length ? rows.element : none);
+    narrow();
+  }
+
+  async function update() {
+    const table = app.selected;
+    if (table < 0) return;
+    const forced = app.viewId === "columns";
+    const open = model.hasPart("columns") && (wanted || forced);
+    opener.hidden = !model.hasPart("columns");
+    opener.disabled = forced;
+    opener.ariaExpanded = String(open);
+    sql.hidden =
+      !model.hasPart("sql") || !(model.degree(table, "upstream") + model.degree(table, "downstream"));
+    element.hidden = opener.hidden && sql.hidden;
+    element.classList.toggle("leading", forced && open);
+    body.hidden = count.hidden = !open;
+    if (!open) return;
+    if (listed < 0) fill(body, loading("Opening the columns…"));
+    const columns = await openColumns(model);
+    if (table !== app.selected) return;
+    if (listed !== table) list(columns, table);
+    listed = table;
+    markTraced();
+  }
+
+  return { element, update };
+}

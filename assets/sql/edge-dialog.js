@@ -1,0 +1,116 @@
+import { fill, h } from "../core/dom.js";
+import { icon } from "../core/icons.js";
+import { startsOf } from "../model/columns.js";
+import { showDialog } from "../ui/dialog.js";
+import { loading } from "../ui/notice.js";
+import { tableRow } from "../ui/table-row.js";
+import { VirtualList } from "../ui/virtual-list.js";
+import { fewAtATime, statementBlock } from "./statement.js";
+
+/** @typedef {import("../model/model.js").Model} Model */
+
+/**
+ * What a stage of tables does when an edge is clicked, if the report has any SQL.
+ * @param {Model} model
+ * @param {() => {tables: ArrayLike<number>, graph: {from: Int32Array, to: Int32Array}} | null} shown
+ */
+export function edgeOpener(model, shown) {
+  if (!model.hasPart("sql")) return undefined;
+  return (/** @type {number} */ edge) => {
+    const now = shown();
+    if (now) showEdgeSql(model, now.tables[now.graph.from[edge]], now.tables[now.graph.to[edge]]);
+  };
+}
+
+/**
+ * The SQL that makes one table feed another. One line stands for both ways of a two-way pair, so both show.
+ * @param {Model} model
+ * @param {number} from
+ * @param {number} to
+ * @param {Node} [lead] Goes first.
+ */
+export function showEdgeSql(model, from, to, lead) {
+  const edges = [model.edgeBetween(from, to), lead ? -1 : model.edgeBetween(to, from)];
+  const sections = edges.flatMap((edge) => (edge < 0 ? [] : [edgeSql(model, edge)]));
+  return wide(showDialog(lead ? "One hop" : "The SQL behind this edge", lead, ...sections));
+}
+
+/**
+ * A table's edges in a list, beside the SQL of the one chosen.
+ * @param {Model} model
+ * @param {number} table
+ */
+export function showTableSql(model, table) {
+  const edges = /** @type {const} */ (["upstream", "downstream"]).flatMap((side) => {
+    const { start, target, edge } = model.adjacency(side);
+    return Array.from(target.subarray(start[table], start[table + 1]), (other, at) => ({
+      side,
+      other,
+      edge: edge[start[table] + at],
+    }));
+  });
+  const shown = h("div", {}, edgeSql(model, edges[0].edge));
+  /** @type {VirtualList} */
+  const list = new VirtualList({
+    label: "Edges",
+    count: edges.length,
+    row: (index) => tableRow(model, edges[index].other, edges[index].side === "upstream" ? "in" : "out"),
+    onPick(index) {
+      list.activate(index);
+      fill(shown, edgeSql(model, edges[index].edge));
+    },
+  });
+  wide(
+    showDialog(
+      `The SQL around ${model.names[table]}`,
+      h("div", { class: "edge-browser" }, list.element, shown),
+    ),
+  );
+  list.element.focus();
+}
+
+/** @param {HTMLDialogElement} dialog */
+export function wide(dialog) {
+  dialog.classList.add("wide");
+  return dialog;
+}
+
+/**
+ * @param {Model} model
+ * @param {number} edge
+ */
+function edgeSql(model, edge) {
+  const tables = {
+    upstream: model.names[model.graph.from[edge]],
+    downstream: model.names[model.graph.to[edge]],
+  };
+  const body = h("div", {}, loading("Opening the SQL…"));
+  model.part("sql").then((/** @type {import("../model/data.js").SqlPart | null} */ part) => {
+    const start = part && model.once("statementStarts", () => startsOf(part.statement_counts));
+    const statements = start ? part.statements.slice(start[edge], start[edge + 1]) : [];
+    if (!part || !statements.length) {
+      const why = "The sources record this edge, but hold no statement that is known to make it.";
+      return fill(body, h("p", { class: "muted" }, why));
+    }
+    /** @param {number} at */
+    const block = (at) => {
+      const place = { source: part.sources[at], line: part.lines[at], routine: part.routines[at] };
+      return statementBlock({ ...place, text: part.texts[at] }, tables);
+    };
+    return fill(body, fewAtATime(statements, block));
+  });
+  return h(
+    "div",
+    { class: "edge-sql" },
+    h(
+      "h3",
+      {},
+      h("mark", { class: "upstream" }, tables.upstream),
+      icon("downstream"),
+      h("span", { class: "spoken" }, " feeds "),
+      h("mark", { class: "downstream" }, tables.downstream),
+      model.declared.has(edge) && h("span", { class: "tag indirect" }, "declared, not seen running"),
+    ),
+    body,
+  );
+}

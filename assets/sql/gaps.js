@@ -1,0 +1,89 @@
+import { fill, h } from "../core/dom.js";
+import { formatNumber, plural } from "../core/format.js";
+import { showDialog } from "../ui/dialog.js";
+import { loading } from "../ui/notice.js";
+import { card, costUnit } from "../views/cost/parts.js";
+import { wide } from "./edge-dialog.js";
+import { fewAtATime, statementBlock } from "./statement.js";
+
+/** @typedef {import("../app.js").App} App */
+/** @typedef {import("../model/data.js").GapsPart} GapsPart */
+
+const MEANING = "SQL that could not be read for certain. Nothing is guessed, so lineage may be missing here.";
+const MOST_TABLES = 5;
+
+/**
+ * @param {App} app
+ * @param {GapsPart} part
+ * @param {number[]} gaps
+ */
+function gapList({ model, store }, part, gaps) {
+  /** @param {number} table */
+  const link = (table) => {
+    const name = model.names[table];
+    const href = store.link({ view: "focus", focus: name, table: name, at: null, column: null });
+    const onclick = (/** @type {any} */ event) => event.target.closest("dialog")?.close();
+    return h("a", { class: "sheet-link", href, onclick }, name);
+  };
+  /** @param {number} gap */
+  const block = (gap) => {
+    const [cost, tables] = [part.costs?.[gap] ?? null, part.tables[gap]];
+    const others = tables.length > MOST_TABLES && `and ${plural(tables.length - MOST_TABLES, "other")}`;
+    return h(
+      "div",
+      { class: "gap" },
+      h(
+        "h3",
+        {},
+        h("span", {}, part.reasons[gap]),
+        cost !== null && h("span", { class: "number" }, `${formatNumber(cost)} ${costUnit(model.about)}`),
+      ),
+      tables.length > 0 &&
+        h("p", { class: "muted" }, "Writes", tables.slice(0, MOST_TABLES).map(link), others),
+      statementBlock({ source: part.sources[gap], line: part.lines[gap], text: part.texts[gap] }),
+    );
+  };
+  return fewAtATime(gaps, block, 10);
+}
+
+/**
+ * The section of Sources that lists every gap.
+ * @param {App} app
+ */
+export function gapsSection(app) {
+  const { about } = app.model;
+  if (!about.sql) return null;
+  const lead = (/** @type {string} */ text) => h("p", { class: "sheet-lead" }, text);
+  if (!app.model.hasPart("gaps"))
+    return { element: card("Gaps", null, lead("None: all of the SQL was understood.")) };
+  const body = h("div", {}, loading("Opening the gaps…"));
+  app.model
+    .part("gaps")
+    .then((/** @type {GapsPart} */ part) => fill(body, gapList(app, part, [...part.reasons.keys()])));
+  const count = h("span", { class: "muted" }, plural(about.sql.gaps, "gap"), about.unit && ", dearest first");
+  return { element: card("Gaps", count, lead(MEANING), body) };
+}
+
+/**
+ * A button that appears if the statements that write a table have gaps, and lists them.
+ * @param {App} app
+ * @param {number} table
+ */
+export function gapBadge(app, table) {
+  const { model } = app;
+  if (!model.hasPart("gaps")) return null;
+  const badge = h("button", { class: "badge gap-badge", type: "button", hidden: true, title: MEANING });
+  const open = async () => {
+    /** @type {GapsPart} */
+    const part = await model.part("gaps");
+    const gaps = [...part.tables.keys()].filter((gap) => part.tables[gap].includes(table));
+    badge.hidden = !gaps.length;
+    badge.textContent = `${plural(gaps.length, "gap")} in its lineage`;
+    const title = `Gaps in the lineage of ${model.names[table]}`;
+    badge.onclick = () =>
+      wide(showDialog(title, h("p", { class: "sheet-lead" }, MEANING), gapList(app, part, gaps)));
+  };
+  // The panel is painted first.
+  requestAnimationFrame(() => setTimeout(open));
+  return badge;
+}

@@ -1,0 +1,100 @@
+// Chooses the tables and rows that stand for a trace, and joins them.
+
+import { formatCount } from "../../core/format.js";
+import { DASHED, DOWNSTREAM, PLAIN, ROW_LINE, SELECTED, UPSTREAM } from "../../stage/scene.js";
+
+/** @typedef {import("../../model/trace.js").Hop} Hop */
+/** @typedef {import("../../stage/scene.js").Row & {column: number, hops: Hop[]}} ColumnRow A column of -1 holds the rest. */
+/** @typedef {ReturnType<typeof traceCards>} TraceCards */
+
+export const HEADING = 44;
+const DETAIL_LINE = 14;
+const MOST_ROWS = 8;
+const MOST_OWN_ROWS = 24;
+const TONES = { upstream: UPSTREAM, downstream: DOWNSTREAM };
+
+/**
+ * @param {import("../../model/columns.js").Columns} columns
+ * @param {Hop[]} hops
+ * @param {object} options
+ * @param {number} options.table The one that the trace starts in. It is the first card.
+ * @param {number[]} options.origins
+ * @param {boolean} options.single One column was chosen, rather than the whole table.
+ * @param {number} options.mostTables On each side, the nearest first.
+ * @param {Set<number>} options.opened Tables that show every row.
+ */
+export function traceCards(columns, hops, { table, origins, single, mostTables, opened }) {
+  const { tableOf } = columns;
+  /** Each column's tone, the nearest first. */
+  const tones = new Map(origins.map((column) => [column, single ? SELECTED : PLAIN]));
+  const members = new Map([[table, [...origins]]]);
+  const all = new Set([table]);
+  const room = { upstream: mostTables, downstream: mostTables };
+  for (const { from, to, side } of hops) {
+    const far = side === "upstream" ? from : to;
+    const tone = tones.get(far);
+    all.add(tableOf[far]);
+    if (!members.has(tableOf[far]) && room[side]-- > 0) members.set(tableOf[far], []);
+    if (!members.has(tableOf[far])) continue;
+    if (tone === undefined) members.get(tableOf[far])?.push(far);
+    if (tone !== SELECTED && tone !== PLAIN) tones.set(far, (tone ?? 0) | TONES[side]);
+  }
+
+  /** @type {Map<number, {card: number, row: ColumnRow}>} */
+  const places = new Map();
+  const rows = [...members].map(([owner, held], card) => {
+    const most = opened.has(owner) ? Infinity : card || single ? MOST_ROWS : MOST_OWN_ROWS;
+    const count = held.length > most + 1 ? most : held.length;
+    /** @type {(column: number, title: string, stands: number[]) => ColumnRow} */
+    const rowFor = (column, title, stands) => {
+      const tone = stands.reduce((sum, other) => sum | (tones.get(other) ?? 0), 0);
+      const note = columns.inferred.has(column) ? "inferred" : columns.isRows(column) ? "all columns" : "";
+      const colour = column < 0 ? "accent" : "text";
+      const row = { column, title, note, tone, colour, detail: "", hops: [], top: 0, height: 0 };
+      for (const other of stands) places.set(other, { card, row });
+      return row;
+    };
+    const named = held.slice(0, count).sort((a, b) => +columns.isRows(a) - +columns.isRows(b) || a - b);
+    const made = named.map((column) => rowFor(column, columns.label(column), [column]));
+    const rest = held.slice(count);
+    return rest.length ? [...made, rowFor(-1, `+${formatCount(rest.length)} more columns`, rest)] : made;
+  });
+
+  /** @type {{from: number, to: number, ends: [ColumnRow, ColumnRow], tone: number, mark: number, hop: Hop}[]} */
+  const links = [];
+  /** @type {Map<ColumnRow, Set<ColumnRow>>[]} The direct links so far, and the indirect ones. */
+  const joined = [new Map(), new Map()];
+  for (const hop of hops) {
+    const [source, target] = [places.get(hop.from), places.get(hop.to)];
+    if (hop.implied || !source || !target) continue;
+    target.row.hops.push(hop);
+    const targets = joined[+hop.indirect].get(source.row) ?? new Set();
+    if (source.row === target.row || targets.has(target.row)) continue;
+    joined[+hop.indirect].set(source.row, targets.add(target.row));
+    const [tone, mark] = [TONES[hop.side], hop.indirect ? DASHED : 0];
+    links.push({ from: source.card, to: target.card, ends: [source.row, target.row], tone, mark, hop });
+  }
+
+  const heights = Float32Array.from(rows, (cardRows) => {
+    let top = HEADING;
+    for (const row of cardRows) {
+      if (row.column >= 0) row.detail = summarize(row.hops);
+      Object.assign(row, { top, height: ROW_LINE + (row.detail ? DETAIL_LINE : 0) });
+      top += row.height;
+    }
+    return top;
+  });
+  return { tables: [...members.keys()], tableCount: all.size, rows, heights, links };
+}
+
+/**
+ * The one line under a column's name: what computes it, or else what bears on it.
+ * @param {Hop[]} hops
+ */
+function summarize(hops) {
+  const direct = hops.filter((hop) => !hop.indirect);
+  const texts = new Set((direct.length ? direct : hops).map((hop) => hop.expression));
+  const [first] = [...texts].filter(Boolean);
+  if (!first) return "";
+  return `${texts.size > 1 ? `1 of ${texts.size}: ` : ""}${first.replace(/\s+/g, " ")}`;
+}

@@ -1,0 +1,137 @@
+import { h } from "../../core/dom.js";
+import { downloadCsv } from "../../core/download.js";
+import { formatCount, splitName } from "../../core/format.js";
+import { icon } from "../../core/icons.js";
+import { describeHop } from "../../model/trace.js";
+import { showEdgeSql } from "../../sql/edge-dialog.js";
+import { highlighted } from "../../sql/highlight.js";
+import { DataGrid } from "../../ui/data-grid.js";
+import { actionButton } from "../lineage/actions.js";
+
+/** @typedef {import("../../model/trace.js").Hop} Hop */
+/** @typedef {import("../../model/columns.js").Columns} Columns */
+/** @typedef {import("../../app.js").App} App */
+
+const LONGEST_CELL = 300;
+
+/** @param {Hop} hop */
+const kindOf = (hop) => (hop.indirect ? "indirect" : "direct");
+
+export function inferredTag() {
+  const title = "The name comes from a select, since the table's own columns are unknown";
+  return h("span", { class: "tag", title }, "inferred");
+}
+
+/**
+ * Every hop of a trace, whether or not the canvas has room for it.
+ * @param {App} app
+ * @param {Columns} columns
+ * @returns {DataGrid<Hop>}
+ */
+export function hopGrid(app, columns) {
+  /** @param {number} column */
+  const name = (column) => {
+    const table = app.model.names[columns.tableOf[column]];
+    const { schema, short } = splitName(table);
+    const qualifier = `${splitName(schema).short}${schema && "."}${short}`;
+    const parts = [h("b", {}, columns.label(column)), " ", h("span", {}, qualifier)];
+    const props = { class: "row-name clipped", title: `${table}.${columns.label(column)}` };
+    return [h("span", props, parts), columns.inferred.has(column) && inferredTag()];
+  };
+  return new DataGrid({
+    label: "Hops of the trace",
+    columns: [
+      {
+        key: "steps",
+        label: "Step",
+        cell: ({ side, steps }) =>
+          h(
+            "span",
+            { class: `hop-side ${side}` },
+            icon(side),
+            h("span", { class: "spoken" }, `${side} `),
+            formatCount(steps),
+          ),
+      },
+      { key: "from", label: "From", cell: (hop) => name(hop.from) },
+      { key: "to", label: "To", cell: (hop) => name(hop.to) },
+      {
+        key: "expression",
+        label: "Expression",
+        cell: (hop) => [
+          hop.indirect && h("span", { class: "tag indirect" }, "indirect"),
+          h(
+            "span",
+            { class: "clipped muted", title: describeHop(hop) },
+            hop.expression ? highlighted(hop.expression.slice(0, LONGEST_CELL)) : describeHop(hop),
+          ),
+        ],
+      },
+    ],
+    rowProps: () => ({}),
+    onPick: (hop) => showHop(app, columns, hop),
+  });
+}
+
+/**
+ * A hop's whole expression, over the SQL that joins its two tables.
+ * @param {App} app
+ * @param {Columns} columns
+ * @param {Hop} hop
+ */
+export function showHop(app, columns, hop) {
+  const [from, to] = [hop.from, hop.to].map((column) => columns.tableOf[column]);
+  /** @param {number} column */
+  const button = (column) => {
+    const table = columns.tableOf[column];
+    const label = `${splitName(app.model.names[table]).short}.${columns.label(column)}`;
+    const trace = () => {
+      dialog.close();
+      app.trace(table, columns.names[column]);
+      app.focusView();
+    };
+    return actionButton(label, trace, {
+      class: "action clipped",
+      "aria-label": `Trace ${label}`,
+      title: "Trace it",
+    });
+  };
+  const lead = h(
+    "div",
+    { class: "hop-detail" },
+    h(
+      "p",
+      {},
+      button(hop.from),
+      icon("downstream"),
+      button(hop.to),
+      h("span", { class: `tag ${kindOf(hop)}` }, kindOf(hop)),
+    ),
+    h("div", {}, hop.expression ? highlighted(hop.expression) : describeHop(hop)),
+  );
+  const dialog = showEdgeSql(app.model, from, to, lead);
+}
+
+/**
+ * @param {import("../../model/model.js").Model} model
+ * @param {Columns} columns
+ * @param {Hop[]} hops
+ * @param {string} name
+ */
+export function saveHops(model, columns, hops, name) {
+  /** @param {number} column */
+  const cells = (column) => [model.names[columns.tableOf[column]], columns.names[column]];
+  const heading = "table_name column_name upstream upstream_column kind expression side steps inferred";
+  downloadCsv(`columns-${name}.csv`, [
+    heading.split(" "),
+    ...hops.map((hop) => [
+      ...cells(hop.to),
+      ...cells(hop.from),
+      kindOf(hop),
+      hop.expression,
+      hop.side,
+      hop.steps,
+      columns.inferred.has(hop.to),
+    ]),
+  ]);
+}

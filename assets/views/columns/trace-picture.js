@@ -1,0 +1,217 @@
+import { fill, h } from "../../core/dom.js";
+import { formatCount, plural, splitName } from "../../core/format.js";
+import { icon } from "../../core/icons.js";
+import { traceColumns } from "../../model/trace.js";
+import { centredOn, filled, fitted, READABLE_SCALE, visibleBox } from "../../stage/camera.js";
+import { cardsIn, rowAt } from "../../stage/scene.js";
+import { Stage } from "../../stage/stage.js";
+import { legendItem, statusBar } from "../../ui/status-bar.js";
+import { cameraFromLink, cameraToLink } from "../camera-link.js";
+import { actionButton } from "../lineage/actions.js";
+import { traceCards } from "./cards.js";
+import { hopGrid, saveHops, showHop } from "./hop-list.js";
+import { traceScene } from "./scene.js";
+
+const FIRST_TABLES = 24;
+const MOST_TABLES = 384;
+const CROPPED_SCALE = 0.8;
+const SHAPING_KEYS = ["table", "column", "indirect", "tables", "open"];
+
+/**
+ * A trace as a graph over a list. In the URL, `indirect` adds indirect uses, `tables` is how many to draw on each
+ * side, and `open` lists those that show every row.
+ * @param {import("../../app.js").App} app
+ * @param {import("../../model/columns.js").Columns} columns
+ */
+export function tracePicture(app, columns) {
+  const { model, store } = app;
+  /** @type {import("./cards.js").TraceCards | null} */
+  let cards = null;
+  /** @type {import("../../model/trace.js").Hop[]} */
+  let hops = [];
+  let [asked, drawn] = ["", ""];
+  /** The table whose card holds still through the next layout. */
+  let anchor = -1;
+
+  const stage = new Stage({
+    label: "The trace of a column. The list below holds every hop.",
+    onTap(card, { y }) {
+      if (card < 0 || !cards || !stage.scene) return;
+      const table = cards.tables[card];
+      const tapped = rowAt(stage.scene, card, y);
+      const row = cards.rows[card].find((other) => other === tapped);
+      if (!row || row.column >= 0) return app.trace(table, row ? columns.names[row.column] : null);
+      anchor = table;
+      store.set({ open: [...openNames(), model.names[table]].join("\n") });
+    },
+    onEdge: (edge) => cards && showHop(app, columns, cards.links[edge].hop),
+    onMoved: (camera) => store.set({ at: cameraToLink(camera) }, { replace: true }),
+  });
+  const openNames = () => store.get("open")?.split("\n") ?? [];
+  const mostTables = () => Math.min(Math.max(Number(store.get("tables")), 0) || FIRST_TABLES, MOST_TABLES);
+  /** @type {(label: string, act: () => void) => HTMLElement} The button may go, so the graph takes the keyboard. */
+  const passing = (label, act) =>
+    actionButton(label, () => {
+      act();
+      app.focusView();
+    });
+
+  const title = h("h2", { class: "clipped" });
+  const whole = passing("All columns", () => app.trace(app.selected, null));
+  const more = passing("Draw more tables", () => store.set({ tables: String(2 * mostTables()), at: null }));
+  const toggle = actionButton(
+    "Indirect uses",
+    () => store.set({ indirect: store.get("indirect") ? null : "1", at: null }),
+    { class: "action switch", role: "switch", title: "Columns that choose, match, group or order the rows" },
+  );
+  const summary = h("p", { class: "clipped", role: "status" });
+  const save = actionButton("Download CSV", () => {
+    const parts = [splitName(model.names[app.selected]).short, store.get("column")];
+    saveHops(model, columns, hops, parts.filter(Boolean).join("."));
+  });
+  const grid = hopGrid(app, columns);
+  let listed = true;
+  const fold = actionButton("Hide the list", () => {
+    listed = !listed;
+    fold.textContent = listed ? "Hide the list" : "Show the list";
+    grid.element.hidden = !listed;
+  });
+  const footer = h("div");
+  const element = h(
+    "div",
+    { class: "view picture" },
+    h("div", { class: "lineage-bar" }, title, more, whole, toggle),
+    stage.element,
+    h("div", { class: "hops" }, h("div", { class: "hops-head" }, summary, fold, save), grid.element),
+    footer,
+  );
+  stage.watchFullView(element);
+
+  /**
+   * @param {import("./cards.js").TraceCards} next
+   * @param {number[]} origins
+   * @param {number | null} column
+   */
+  function describe({ tables, tableCount, rows }, origins, column) {
+    const name = model.names[tables[0]];
+    const { schema, short } = splitName(name);
+    const [dim, bold] = column === null ? [schema, short] : [name, columns.label(column)];
+    fill(title, dim && h("span", { class: "muted" }, `${dim}.`), bold);
+    const indirect = Boolean(store.get("indirect"));
+    toggle.ariaChecked = String(indirect);
+    whole.hidden = column === null;
+    more.hidden = tables.length === tableCount || mostTables() === MOST_TABLES;
+    save.hidden = fold.hidden = !hops.length;
+    grid.element.hidden = !listed || !hops.length;
+    const own = new Set(origins);
+    /** @param {import("../../model/model.js").Side} side */
+    const reached = (side) => {
+      const ends = hops.flatMap((hop) =>
+        hop.side === side ? [side === "upstream" ? hop.from : hop.to] : [],
+      );
+      return new Set(ends.filter((end) => !own.has(end) && !columns.isRows(end)));
+    };
+    const [up, down] = [reached("upstream"), reached("downstream")];
+    const none = indirect
+      ? "No lineage is known for it."
+      : "No direct lineage is known for it. Try indirect uses.";
+    const notes = [
+      column === null && "One step each way. Choose a column to trace it all the way.",
+      tables.length < tableCount &&
+        `The nearest ${formatCount(tables.length)} of ${plural(tableCount, "table")} are drawn.`,
+    ].filter(Boolean);
+    fill(
+      summary,
+      hops.length
+        ? [
+            h(
+              "b",
+              { class: "hop-side upstream" },
+              icon("upstream"),
+              `${plural(up.size, "column")} upstream `,
+            ),
+            h(
+              "b",
+              { class: "hop-side downstream" },
+              icon("downstream"),
+              `${formatCount(down.size)} downstream `,
+            ),
+            notes.join(" "),
+          ]
+        : none,
+    );
+    grid.show(hops);
+    /** @type {[number, string][]} */
+    const counts = [
+      [tableCount, "table"],
+      [hops.length, "hop"],
+    ];
+    const inferred = rows.some((held) => held.some((row) => columns.inferred.has(row.column)));
+    const legend = [
+      legendItem("upstream", "Upstream", "upstream"),
+      legendItem("downstream", "Downstream", "downstream"),
+      legendItem("solid", "Direct: computes the value", "muted"),
+      indirect && legendItem("dashed", "Indirect: chooses, groups or orders rows", "muted"),
+      inferred && h("span", {}, "inferred: named by a select"),
+    ];
+    fill(footer, statusBar(counts, legend));
+    const part = tables.length < tableCount ? `, nearest ${tables.length} of ${tableCount} tables` : "";
+    const scope = `${column === null ? ", one step each way" : ""}${part}`;
+    const uses = indirect ? "indirect uses dashed" : "direct uses only";
+    return `Column lineage of ${title.textContent}${scope} · ${uses}`;
+  }
+
+  /** Goes to the camera in the URL, or shows everything, or else the readable part around the start. */
+  function aim(/** @type {number | null} */ column, fly = false) {
+    const { scene, camera } = stage;
+    if (!scene || !cards) return;
+    const link = store.get("at");
+    const linked = cameraFromLink(link, camera);
+    if (linked && cardsIn(scene, visibleBox(linked), 1).length) {
+      if (link !== cameraToLink(camera)) stage.moveTo(linked, fly);
+      return;
+    }
+    const { layout } = scene;
+    const all = fitted(camera, layout);
+    const top = cards.rows[0].find((row) => row.column === column)?.top;
+    const down = top ?? Math.min(scene.heights[0], camera.height / CROPPED_SCALE - 60) / 2;
+    const around = centredOn(camera, layout.x[0] + scene.cardWidth / 2, layout.y[0] + down, CROPPED_SCALE);
+    stage.moveTo(all.scale >= READABLE_SCALE ? all : filled(around, layout), fly);
+  }
+
+  /**
+   * @param {number} table
+   * @param {number | null} column
+   * @param {boolean} arriving
+   */
+  async function show(table, column, arriving) {
+    const shape = JSON.stringify(SHAPING_KEYS.map((key) => store.get(key)));
+    asked = shape;
+    if (shape === drawn) return aim(column, !arriving);
+    drawn = "";
+    const single = column !== null;
+    const origins = single ? [column] : columns.of(table);
+    hops = traceColumns(columns, origins, {
+      indirect: Boolean(store.get("indirect")),
+      mostSteps: single ? Infinity : 1,
+    });
+    const opened = new Set(openNames().map((name) => model.indexOf(name)));
+    const next = traceCards(columns, hops, { table, origins, single, opened, mostTables: mostTables() });
+    const { scene, highlight } = await traceScene(model, next, describe(next, origins, column));
+    if (asked !== shape || !element.isConnected) return;
+    const [before, was, now] = [
+      stage.scene?.layout,
+      cards?.tables.indexOf(anchor) ?? -1,
+      next.tables.indexOf(anchor),
+    ];
+    [cards, drawn, anchor] = [next, shape, -1];
+    stage.setScene(scene, highlight);
+    if (!before || was < 0 || now < 0) return aim(column);
+    const { camera } = stage;
+    const left = camera.left + (before.x[was] - scene.layout.x[now]) * camera.scale;
+    stage.moveTo({ ...camera, left, top: camera.top + (before.y[was] - scene.layout.y[now]) * camera.scale });
+    store.set({ at: cameraToLink(stage.camera) }, { replace: true });
+  }
+
+  return { element, stage, show };
+}

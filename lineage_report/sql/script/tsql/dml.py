@@ -5,7 +5,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_report.sql.script.source import Place, Source, UnreadableError
 from lineage_report.sql.script.tsql.ddl import create_table
-from lineage_report.sql.script.tsql.run import Run, variable_table
+from lineage_report.sql.script.tsql.run import Run, joined, variable_table
 from lineage_report.sql.script.tsql.splitter import DML
 from lineage_report.sql.steps import Assign, Sql, Step
 
@@ -49,14 +49,6 @@ def variable_assignments(run: Run, verb: int) -> tuple[int, int, list[tuple[str,
     return start, end, [(pair[0].name(0), pair[1]) for pair in sides if pair]
 
 
-def joined(items: list[Run]) -> Run:
-    result, comma = Run([], []), Run.of(",")
-    for item in items:
-        result.extend(item)
-        result.extend(comma)
-    return result[:-1]
-
-
 def read_select(source: Source, run: Run, verb: int, place: Place) -> Sql | Assign:
     start, end, assigned = variable_assignments(run, verb)
     if not assigned:
@@ -85,8 +77,12 @@ def _change(source: Source, run: Run, verb: int, place: Place) -> Sql:
     word = run.words[verb]
     if word == "DELETE":
         run = _plain_delete(run, verb)
-    elif word in ("UPDATE", "MERGE"):
+    elif word == "INSERT":
+        run = _plain_column_list(run, verb)
+    elif word == "UPDATE":
         run = _plain_set_lists(run, verb)
+    else:
+        run = _plain_set_lists(_wrap_joined_source(run, verb), verb)
     tree = source.parse(run.for_parser())
     if not isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.Merge):
         raise UnreadableError("The statement cannot be parsed")
@@ -143,6 +139,30 @@ def _composed(source: Source, run: Run, verb: int, opening: int, place: Place) -
         columns = [exp.ColumnDef(this=exp.Identifier(this=column, quoted=False)) for column in names]
         steps.insert(0, Sql(*place, create_table(variable_table(name), columns)))
     return steps + read_change(source, run[verb:opening] + between + run[after:alias_end] + rest, 0, place)
+
+
+def _plain_column_list(run: Run, verb: int) -> Run:
+    """SQL Server ignores a qualifier in the list, and sqlglot takes some names there for constraints."""
+    opening = run.table(verb + 1 + (run.at(verb + 1) == "INTO"))[1]
+    if run.at(opening) != "(" or run.at(opening + 1) in ("SELECT", "WITH", "("):
+        return run
+    items = list(run.inside(opening).split())
+    if any(len(item) > 1 and item.at(len(item) - 2) != "." for item in items):
+        return run
+    names = [Run.quoted(item.tokens[-1]) for item in items]
+    return run[: opening + 1] + joined(names) + run[run.after_group(opening) - 1 :]
+
+
+def _wrap_joined_source(run: Run, verb: int) -> Run:
+    """`USING a JOIN b ON … ON …` needs parentheses around the join."""
+    source = run.find(("USING",), verb) + 1
+    clauses = run[: run.find(("THEN",), source)]
+    if clauses.find(("JOIN", "APPLY"), source) == len(clauses):
+        return run
+    last_on = source
+    while (found := clauses.find(("ON",), last_on + 1)) < len(clauses):
+        last_on = found
+    return run[:source] + Run.of("(") + run[source:last_on] + Run.of(")") + run[last_on:]
 
 
 def _plain_delete(run: Run, verb: int) -> Run:

@@ -10,7 +10,7 @@ from lineage_report.sql.script.tsql.ddl import rename_column, rename_table, requ
 from lineage_report.sql.script.tsql.flow import Flow
 from lineage_report.sql.script.tsql.lexer import lex
 from lineage_report.sql.script.tsql.run import Run, variable
-from lineage_report.sql.steps import Assign, Call, Sql, Step
+from lineage_report.sql.steps import Assign, Call, Sql, Step, Unreadable
 
 _NOT_CONSTANT = "Dynamic SQL: its text is only known when it runs"
 _RUN_THEIR_ARGUMENT = ("sp_msforeachdb", "sp_msforeachtable", "sp_prepexec", "sp_execute", "sp_sqlexec")
@@ -118,6 +118,7 @@ class Execution:
         if not texts:
             raise UnreadableError(_NOT_CONSTANT)
         steps = [step for text in texts for step in self.read_dynamic(text)]
+        fills_target = any(isinstance(step, Call | Unreadable) for step in steps)
         for step in steps:
             step.start, step.end, step.line = self.place
             if isinstance(step, Assign):
@@ -129,6 +130,9 @@ class Execution:
                 raise UnreadableError("Dynamic SQL: it changes the database with USE")
             elif self.into and isinstance(step, Sql) and _returns_rows(step.tree):
                 step.tree = exp.Insert(this=self.into, expression=step.tree)
+                fills_target = True
+        if self.into and not fills_target:
+            raise UnreadableError("It inserts the rows of a command, such as DBCC, that reads no table")
         return steps
 
 

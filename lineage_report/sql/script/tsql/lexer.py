@@ -15,6 +15,7 @@ _SQLCMD_LINE = re.compile(
 )
 _SETVAR = re.compile(r'\s*:setvar\s+(\w+)\s+(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 _SQLCMD_VARIABLE = re.compile(r"\$\((\w+)\)")
+_CURRENCY_SIGN = re.compile(r"[$£€¥](?<=[\s(,=<>+*-].)(?=\d+(?:\.\d*)?[\s,);])")
 # Stand-ins of the same length, which the tokenizer takes for part of a name.
 _MASKED_VARIABLE = re.compile("\\$\ue000(\\w+)\ue001")
 
@@ -37,6 +38,7 @@ def lex(text: str, dialect: Dialect) -> Run:
         return " " * len(line[0])
 
     text = _SQLCMD_LINE.sub(blank, text.replace("\ufeff", " "))
+    text = _CURRENCY_SIGN.sub(" ", text)
     text, masked = _SQLCMD_VARIABLE.subn("$\ue000\\1\ue001", text)
     tokens = tokenize(text, dialect)
     if masked:
@@ -73,6 +75,8 @@ def _join_sigils(tokens: list[Token]) -> Run:
         word = "" if kind in QUOTED else token.text.upper()
         if word in _PLAIN_NAMES:
             token.token_type = TokenType.VAR
+        elif kind is TokenType.IDENTIFIER and token.text in ("0x", "0X") and token.end == token.start + 1:
+            token.token_type, token.text = TokenType.NUMBER, "0"
         joined.append(token)
         words.append(word)
     return Run(joined, words)

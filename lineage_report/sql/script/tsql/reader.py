@@ -14,6 +14,7 @@ from lineage_report.sql.script.tsql.flow import Flow
 from lineage_report.sql.script.tsql.lexer import lex
 from lineage_report.sql.script.tsql.rewrite import simplify
 from lineage_report.sql.script.tsql.routines import Header, read_header
+from lineage_report.sql.script.tsql.rowsets import ROWSETS
 from lineage_report.sql.script.tsql.run import Run, select_all, variable_table
 from lineage_report.sql.script.tsql.splitter import (
     DML,
@@ -130,6 +131,8 @@ class Reader:
             case "RENAME":
                 table, _ = ddl.required_table(run, 2 + (run.at(2) == "::"))
                 self._add(ddl.rename_table(table, run.tokens[-1].text))
+            case "RECEIVE" | "WAITFOR" if "RECEIVE" in run.words:
+                raise UnreadableError("It receives messages from a queue, whose senders are not known")
             case _ if head in _NO_STEP or head in ("BEGIN", "END", "ELSE") or not run:
                 pass
             case _ if self._starts_batch and _is_bare_call(run):
@@ -277,6 +280,7 @@ def _certain_target(run: Run) -> exp.Table | None:
     verb = run.find(DML) if run.at(0) == "WITH" else 0
     if run.at(verb) in ("INSERT", "MERGE") and run.at(verb + 1) != "TOP":
         table, after = run.table(verb + 1 + (run.at(verb + 1) == "INTO"))
-        return table if run.at(after) != "{" and run.at(after - 1) not in DML else None
+        is_whole = run.at(after) != "{" and run.at(after - 1) not in DML | ROWSETS
+        return table if is_whole else None
     index = object_kind_index(run)
     return run.table(index + 1)[0] if run.at(0) == "CREATE" and run.at(index) in ("TABLE", "VIEW") else None

@@ -31,6 +31,12 @@ class Run:
         words = text.split()
         return cls([Token(_SIGNS.get(word) or TokenType[word], word) for word in words], words)
 
+    @classmethod
+    def quoted(cls, token: Token, text: str | None = None) -> "Run":
+        """The token as a name that no keyword can be mistaken for."""
+        name = Token(TokenType.IDENTIFIER, text or token.text, token.line, token.col, token.start, token.end)
+        return cls([name], [""])
+
     def __len__(self) -> int:
         return len(self.words)
 
@@ -108,6 +114,18 @@ class Run:
             if name:
                 tokens.append(Token(TokenType.VAR, name, *spot))
         return tokens
+
+
+# The start and end of a span of tokens, and what takes its place.
+Edit = tuple[int, int, Run]
+
+
+def joined(items: list[Run]) -> Run:
+    result, comma = Run([], []), Run.of(",")
+    for item in items:
+        result.extend(item)
+        result.extend(comma)
+    return result[:-1]
 
 
 def variable(name: str) -> exp.Parameter:

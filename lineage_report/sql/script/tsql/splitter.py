@@ -80,21 +80,18 @@ def _follows_header(script: Run, index: int) -> bool:
 
 
 def _header_end(script: Run, start: int) -> int:
+    depth = 0
     for index in range(object_kind_index(script, start) + 1, len(script)):
-        word = script.words[index]
+        word, before = script.words[index], script.words[index - 1]
+        depth += (word == "(") - (word == ")")
         if word in ("BEGIN", "RETURN", "CREATE") or (word == "GO" and _is_go(script, index)):
             return index
-        if word == "AS" and _starts_body(script, index):
+        # AS also stands before a parameter's type, and in EXECUTE AS.
+        if word == "AS" and script.at(index + 1) in _STARTERS:
+            return index + 1
+        if word == "AS" and depth <= 0 and before not in EXEC and not before.startswith("@"):
             return index + 1
     return len(script)
-
-
-def _starts_body(script: Run, index: int) -> bool:
-    """AS also stands before a parameter's type, in EXECUTE AS, and in a returned table's computed column."""
-    following = script.at(index + 1)
-    if following == "(":
-        return script.at(index + 2) in _STARTERS
-    return following in _STARTERS or following in (";", "GO", "EXTERNAL") or script.at(index + 2) == ":"
 
 
 def _is_go(script: Run, index: int) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlglot import exp
 
-from lineage_report.sql.query import keywords, lookup, projection, queries
+from lineage_report.sql.query import keywords, lookup, methods, projection, queries
 from lineage_report.sql.query.model import Field, Part
 
 if TYPE_CHECKING:
@@ -117,6 +117,13 @@ class _Walk:
         self.scope.read(relation)
         self.use((lookup.whole_row(self.scope, relation.fields), None))
 
+    def table(self, node: exp.Table) -> None:
+        """A model, or a table that a function searches."""
+        self.scope.read(queries.resolve_in(self.scope.inner(), node))
+
+    def first_argument(self, node: exp.Expr) -> None:
+        self.stack.append(node.this)
+
     def exists(self, node: exp.Exists) -> None:
         if isinstance(node.this, exp.Query):
             self.scope.read(queries.resolve_in(self.scope.inner(correlated=True), node.this))
@@ -170,14 +177,21 @@ class _Walk:
 
     def dot(self, node: exp.Dot) -> None:
         owner, call = node.this, node.expression
-        if not isinstance(call, exp.Func) or not is_name(owner):
-            self.stack += [call, owner] if isinstance(call, exp.Func) else [owner]
+        if not isinstance(call, exp.Func | exp.Window):
+            self.stack.append(owner)
+            return
+        if not methods.is_name(owner):
+            methods.restore_columns(owner)
+            self.stack += [call, owner]
+            return
+        if isinstance(call, exp.Window):
+            self.stack.append(call)
             return
         self.descend(call)
         scope = self.scope
         path = scope.names.path(owner)
-        if is_method(scope, path, call):
-            self.use(lookup.dotted(scope, path) if len(path) > 1 else lookup.bare(scope, path[0]))
+        if methods.is_method(scope, path, call):
+            self.use(lookup.named(scope, path))
         else:
             self.defined_function([*path, call.name.lower()])
 
@@ -194,21 +208,6 @@ class _Walk:
             self.use((lookup.whole_row(self.scope, returned.fields), None))
 
 
-def is_name(node: exp.Expr) -> bool:
-    while type(node) is exp.Dot and type(node.expression) is exp.Identifier:
-        node = node.this
-    return type(node) is exp.Identifier
-
-
-def is_method(scope: Scope, owner: list[str], call: exp.Expr) -> bool:
-    """Whether `owner.call()` works on a column, rather than naming a function in a schema."""
-    if scope.names.is_like("tsql"):
-        return call.name.lower() in keywords.COLUMN_METHODS
-    return scope.names.is_like("duckdb", "oracle") and (
-        lookup.is_known(scope, owner[0]) or (len(owner) > 1 and bool(lookup.source_named(scope, owner[:1])))
-    )
-
-
 def _is_date_part(node: exp.Expr) -> bool:
     return type(node) is exp.Column and not node.table and node.name.lower() in keywords.DATE_PARTS
 
@@ -223,6 +222,8 @@ _HANDLERS: dict[type, Callable[[_Walk, Any], None]] = {
     exp.PositionalColumn: _Walk.position,
     exp.Parameter: _Walk.variable,
     exp.Placeholder: _Walk.variable,
+    exp.Table: _Walk.table,
+    exp.Collate: _Walk.first_argument,
     exp.Exists: _Walk.exists,
     exp.Window: _Walk.window,
     exp.Order: _Walk.order,
@@ -232,7 +233,5 @@ _HANDLERS: dict[type, Callable[[_Walk, Any], None]] = {
     exp.Kwarg: _Walk.named_argument,
     exp.Dot: _Walk.dot,
     exp.Anonymous: _Walk.call,
-    **dict.fromkeys(
-        (exp.Select, exp.Subquery, exp.Union, exp.Except, exp.Intersect, exp.Table), _Walk.subquery
-    ),
+    **dict.fromkeys((exp.Select, exp.Subquery, exp.Union, exp.Except, exp.Intersect), _Walk.subquery),
 }

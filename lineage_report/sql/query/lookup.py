@@ -29,6 +29,10 @@ def column(scope: Scope, node: exp.Expr) -> Found | None:
     return dotted(scope, scope.names.path(node))
 
 
+def named(scope: Scope, path: Sequence[str]) -> Found | None:
+    return dotted(scope, path) if len(path) > 1 else bare(scope, path[0])
+
+
 def outward(scope: Scope | None) -> Iterator[Scope]:
     while scope is not None:
         yield scope
@@ -54,7 +58,7 @@ def bare(scope: Scope, name: str, node: exp.Expr | None = None) -> Found | None:
     while level is not None:
         if found := holders(level, name):
             return _only(scope, name, found)
-        if name in level.aliases:
+        if name in level.aliases and _may_use_alias(level.aliases[name], node):
             return level.aliases[name], None
         if level is scope:
             if name in keywords.MAYBE_PSEUDO and _is_pseudo(scope, name, node):
@@ -160,6 +164,19 @@ def whole_row(scope: Scope, fields: Sequence[Field]) -> Field:
 def _is_named(source: Source, qualifier: Sequence[str]) -> bool:
     pairs = zip(reversed(source.path), reversed(qualifier), strict=False)
     return bool(source.path) and all(mine == theirs or not (mine and theirs) for mine, theirs in pairs)
+
+
+def _may_use_alias(alias: Field, node: exp.Expr | None) -> bool:
+    """An aggregate cannot stand in WHERE or in another aggregate, so there its name means a column."""
+    if (
+        node is None
+        or alias.node is None
+        or alias.node.find(exp.Window, exp.Select)
+        or not alias.node.find(exp.AggFunc)
+    ):
+        return True
+    around = node.find_ancestor(exp.AggFunc, exp.Where, exp.Select)
+    return not isinstance(around, exp.AggFunc | exp.Where) or around.find_ancestor(exp.Window) is not None
 
 
 def _is_pseudo(scope: Scope, name: str, node: exp.Expr | None) -> bool:

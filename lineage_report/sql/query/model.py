@@ -66,13 +66,19 @@ class Field:
     def renamed(self, name: str) -> "Field":
         return Field(name, self.direct, self.indirect, self.node, self.parts)
 
-    def pick(self, name: str) -> "Field":
-        """One of the columns that this `*` stands for."""
+    def pick(self, name: str, picked: "dict[Field, Field] | None" = None) -> "Field":
+        """One of the columns that this `*` stands for. `picked` keeps shared parts shared."""
         direct = {Origin(o.table, name) if o.column == STAR else o: how for o, how in self.direct.items()}
-        parts = self.parts and tuple(
-            part._replace(field=part.field.pick(name)) if part.field.is_star else part for part in self.parts
-        )
-        return Field(name, direct, self.indirect, self.node, parts, doubt=self.doubt)
+        column = Field(name, direct, self.indirect, self.node)
+        if self.parts:
+            picked = {} if picked is None else picked
+            for part in self.parts:
+                if part.field.is_star and part.field not in picked:
+                    picked[part.field] = part.field.pick(name, picked)
+            column.parts = tuple(
+                part._replace(field=picked.get(part.field, part.field)) for part in self.parts
+            )
+        return column
 
 
 def merge(name: str, fields: Sequence[Field]) -> Field:

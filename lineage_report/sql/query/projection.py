@@ -124,7 +124,7 @@ def _qualified(scope: Scope, node: exp.Column) -> list[Field]:
     if record is not None and not isinstance(record, Field):
         scope.read(record)
         return record.fields
-    found = lookup.dotted(scope, path) if len(path) > 1 else lookup.bare(scope, path[0])
+    found = lookup.named(scope, path)
     return _modified(scope, node.this, _struct_fields(scope, found[0] if found else Field("")))
 
 

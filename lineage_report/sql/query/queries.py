@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from sqlglot import exp
 
-from lineage_report.sql.query import lookup, pivots, projection, set_operations, sources
+from lineage_report.sql.query import keywords, lookup, pivots, projection, set_operations, sources
 from lineage_report.sql.query import scope as scopes
 from lineage_report.sql.query.model import STAR, Context, Field, Relation, merge
 
@@ -75,6 +75,8 @@ def _select(scope: scopes.Scope, node: exp.Select) -> Relation:
 
     fields = scope.select(node.expressions) if node.expressions else projection.everything(scope)
 
+    if scope.aliases and not scope.names.is_like(*keywords.ALIASES_IN_WHERE):
+        scope.aliases = {}
     scope.condition(args.get("prewhere"), "WHERE")
     scope.condition(args.get("where"), "WHERE")
     scope.condition(args.get("connect"), "CONNECT BY")

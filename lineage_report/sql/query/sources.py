@@ -17,7 +17,17 @@ if TYPE_CHECKING:
 def add_item(scope: Scope, node: exp.Expr) -> Source:
     start = len(scope.sources)
     args = node.args
-    if type(node) is exp.Table and not table_functions.is_call(node):
+    if isinstance(node, exp.Final | exp.Stream | exp.Table) and isinstance(
+        node.this, exp.Table | exp.Values | exp.Subquery
+    ):
+        wrapped = add_item(scope, node.this)
+        if alias := args.get("alias"):
+            wrapped.alias, wrapped.relation = (
+                alias_name(scope, alias),
+                with_column_names(scope, wrapped.relation, alias),
+            )
+            scope.layout[-1] = (wrapped, wrapped.relation.fields)
+    elif type(node) is exp.Table and not table_functions.is_call(node):
         _add_table(scope, node)
     elif isinstance(node, exp.Subquery) and not args.get("alias") and _is_from_item(node.this):
         add_item(scope, node.this)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from lineage_report.sql.query import expressions, keywords, lookup, queries, sources
+from lineage_report.sql.query import keywords, lookup, methods, queries, sources
 from lineage_report.sql.query import scope as scopes
 from lineage_report.sql.query.model import STAR, Field, Relation, merge
 
@@ -112,7 +112,7 @@ def _unwrap(scope: Scope, node: exp.Expr) -> tuple[list[str], exp.Expr]:
         if isinstance(node, exp.Table | exp.Lateral | exp.TableFromRows) and node.this:
             path += [scope.names.of(node.args[key]) for key in ("catalog", "db") if node.args.get(key)]
             node = node.this
-        elif isinstance(node, exp.Dot) and expressions.is_name(node.this):
+        elif isinstance(node, exp.Dot) and methods.is_name(node.this):
             path += scope.names.path(node.this)
             node = node.expression
         elif _name(node) == "table" and len(node.expressions) == 1:
@@ -142,11 +142,14 @@ def _named_table(scope: Scope, call: exp.Expr) -> Relation | None:
 def _inputs(scope: Scope, node: exp.Expr, path: list[str], call: exp.Expr) -> tuple[Field, list[Field]]:
     """What the new columns are made from, and the columns of a table argument, which pass through."""
     name = _name(call)
-    if name in _REMOTE or isinstance(call, exp.DynamicIdentifier | exp.Parameter | exp.Placeholder):
+    if isinstance(call, exp.DynamicIdentifier | exp.Parameter | exp.Placeholder):
+        scope.gap("a table's name is only known when the query runs")
+        return Field(""), []
+    if name in _REMOTE:
         scope.gap(f"what {name.upper()} reads is not in the text")
         return Field(""), []
-    if path and expressions.is_method(scope, path, call):
-        found = lookup.dotted(scope, path) if len(path) > 1 else lookup.bare(scope, path[0])
+    if path and methods.is_method(scope, path, call):
+        found = lookup.named(scope, path)
         return (found[0] if found else Field("")), []
     if path and path[-1] not in _SYSTEM_SCHEMAS:
         scope.gap(f"the function {'.'.join([*path, name])} is not defined in the scripts")
@@ -163,11 +166,14 @@ def _inputs(scope: Scope, node: exp.Expr, path: list[str], call: exp.Expr) -> tu
     inner = scope.inner()
     relation = queries.resolve_in(inner, tables[0])
     scope.read(relation)
+    for other in (*tables[1:], *(one for one in call.iter_expressions() if type(one) is exp.Table)):
+        scope.read(queries.resolve_in(scope.inner(), other))
     if name in _WINDOWING:
         times = [inner.value(n) for one in call.expressions[1:] for n in one.find_all(exp.Column)]
         return merge("", times), relation.fields
     scope.gap(f"the columns that {name.upper()} adds to its table are unknown")
-    return Field(""), relation.fields
+    # Any name that is not listed may be one of the added ones.
+    return Field(""), [Field(STAR) if field.is_star else field for field in relation.fields]
 
 
 def _columns(scope: Scope, call: exp.Expr, alias: str, passes_table: bool) -> tuple[str, ...]:

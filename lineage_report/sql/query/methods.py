@@ -1,0 +1,63 @@
+"""Calls written as `owner.name()`, which may be a column's method or a function in a schema."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+
+from lineage_report.sql.query import keywords, lookup
+
+if TYPE_CHECKING:
+    from lineage_report.sql.query.scope import Scope
+
+# An identifier directly under one of these is never a column.
+_NAMING = (
+    exp.Table,
+    exp.TableAlias,
+    exp.Column,
+    exp.Dot,
+    exp.ColumnDef,
+    exp.OpenJSONColumnDef,
+    exp.DataType,
+    exp.Parameter,
+)
+
+
+def is_name(node: exp.Expr) -> bool:
+    while type(node) is exp.Dot and type(node.expression) is exp.Identifier:
+        node = node.this
+    return type(node) is exp.Identifier
+
+
+def is_method(scope: Scope, owner: list[str], call: exp.Expr) -> bool:
+    if scope.names.is_like("tsql"):
+        return call.name.lower() in keywords.COLUMN_METHODS
+    return scope.names.is_like("duckdb", "oracle") and (
+        lookup.is_known(scope, owner[0]) or (len(owner) > 1 and bool(lookup.source_named(scope, owner[:1])))
+    )
+
+
+def restore_columns(owner: exp.Expr) -> None:
+    """The parser turns every column left of `.name()` into a plain name, even in `(SELECT …).value()`."""
+    for node in [node for node in owner.walk(prune=is_name) if is_name(node) and _stands_for_column(node)]:
+        parts = list(node.find_all(exp.Identifier, bfs=False))
+        if len(parts) <= 4 and not _is_parameter(node, parts[0].name):
+            column = exp.Column()
+            node.replace(column)
+            for key, part in zip(("this", "table", "db", "catalog"), reversed(parts), strict=False):
+                column.set(key, part)
+
+
+def _stands_for_column(node: exp.Expr) -> bool:
+    parent, key = node.parent, node.arg_key
+    if isinstance(parent, _NAMING) or key in ("alias", "using"):
+        return False
+    return not (key == "this" and isinstance(parent, exp.Anonymous | exp.PropertyEQ))
+
+
+def _is_parameter(node: exp.Expr, name: str) -> bool:
+    function = node.find_ancestor(exp.Lambda)
+    while function and all(parameter.name != name for parameter in function.expressions):
+        function = function.find_ancestor(exp.Lambda)
+    return function is not None

@@ -1,0 +1,65 @@
+-- case: exclude and rename
+-- dialect: snowflake
+-- given: t(a, b, c)
+CREATE TABLE o AS
+SELECT t.* EXCLUDE a RENAME b AS x FROM t;
+-- table: t -> o
+-- direct: t.b -> o.x
+-- direct: t.c -> o.c
+
+-- case: ilike
+-- dialect: snowflake
+-- given: t(a_id, b)
+CREATE TABLE o AS
+SELECT * ILIKE '%id' FROM t;
+-- table: t -> o
+-- direct: t.a_id -> o.a_id
+
+-- case: except settles a bare name
+-- dialect: bigquery
+CREATE TABLE o AS
+SELECT a FROM (SELECT t.* EXCEPT (a), u.* FROM t, u);
+-- table: t -> o
+-- table: u -> o
+-- direct: u.a -> o.a
+
+-- case: replace over unknown columns
+-- dialect: bigquery
+CREATE TABLE o AS
+SELECT a, c FROM (SELECT * REPLACE (b AS a) FROM t);
+-- table: t -> o
+-- direct: t.b -> o.a
+-- direct: t.c -> o.c
+
+-- case: struct star
+-- dialect: spark
+-- given: t(s)
+CREATE TABLE o AS
+SELECT f FROM (SELECT s.* FROM t);
+-- table: t -> o
+-- direct: t.s -> o.f
+
+-- case: columns by pattern
+-- dialect: duckdb
+-- given: t(a1, a2, b)
+CREATE TABLE o AS
+SELECT COLUMNS('^a.*') FROM t;
+-- table: t -> o
+-- direct: t.a1 -> o.a1
+-- direct: t.a2 -> o.a2
+
+-- case: whole row
+-- dialect: postgres
+-- given: t(a, b)
+CREATE TABLE o AS
+SELECT to_jsonb(r) AS j FROM t r;
+-- table: t -> o
+-- direct: t.a -> o.j
+-- direct: t.b -> o.j
+
+-- case: whole row of unknown columns
+-- dialect: postgres
+CREATE TABLE o AS
+SELECT to_jsonb(r) AS j FROM t r;
+-- table: t -> o
+-- gap: columns are unknown

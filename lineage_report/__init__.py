@@ -7,12 +7,13 @@ from lineage_report.errors import LineageError
 
 if TYPE_CHECKING:
     from lineage_report.lineage import Lineage, load
+    from lineage_report.sql.analyze import analyze_sql
 
 __version__ = "0.1.0"
-__all__ = ["Lineage", "LineageError", "load"]
+__all__ = ["Lineage", "LineageError", "analyze_sql", "load"]
 
 # Imported on first use, so that `--help` does not wait for DuckDB.
-_LAZY = {"Lineage": "lineage", "load": "lineage"}
+_LAZY = {"Lineage": "lineage", "load": "lineage", "analyze_sql": "sql.analyze"}
 
 
 def __getattr__(name: str) -> object:

@@ -1,8 +1,8 @@
 """Runs the model-labelled cases in cases/*.sql.
 
-A case is `-- case: name`, `-- dialect: x`, any `-- given: t(a, b)`, the SQL, and its answers: `-- table: a -> b`,
-`-- direct: a.x -> b.y` and `-- gap: part of the reason`. `-- indirect: a.x -> b`, `-- reads: a, b` and
-`-- writes: a, b` are checked only if the case has one.
+A case is `-- case: name`, `-- dialect: x`, any `-- given: t(a, b)`, the SQL, and its answers:
+`-- table: a -> b`, `-- direct: a.x -> b.y` and `-- gap: part of the reason`. `-- indirect: a.x -> b`,
+`-- reads: a, b` and `-- writes: a, b` are checked only if the case has one.
 """
 
 import re

@@ -1,0 +1,136 @@
+"""The table and column lineage of SQL text."""
+
+import logging
+import re
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from lineage_report.errors import UsageError
+from lineage_report.sql.catalog import Catalog
+from lineage_report.sql.detect import detect_dialect
+from lineage_report.sql.dialects import get_dialect
+from lineage_report.sql.parallel import Pool, worker_count
+from lineage_report.sql.result import Script, SqlLineage
+from lineage_report.sql.runner import Runner
+from lineage_report.sql.session.record import Outcome
+
+# Definitions that depend on each other in a circle may never settle.
+MAX_PASSES = 8
+_PROGRESS_SECONDS = 2
+
+_DEFINES = re.compile(r"\bcreate\s", re.IGNORECASE)
+_log = logging.getLogger(__name__)
+
+Tables = Mapping[str, Sequence[str]]
+
+
+def analyze_sql(
+    text: str,
+    dialect: str | None = None,
+    tables: Tables | None = None,
+    database: str | None = None,
+    schema: str | None = None,
+) -> SqlLineage:
+    """The lineage of one script. `tables` gives columns that it does not define itself.
+
+    >>> analyze_sql("INSERT INTO b SELECT * FROM a", "postgres").table_edges
+    {('a', 'b')}
+    """
+    return analyze_scripts([Script(text)], dialect, tables, database, schema)
+
+
+def analyze_scripts(
+    scripts: Sequence[Script],
+    dialect: str | None = None,
+    tables: Tables | None = None,
+    database: str | None = None,
+    schema: str | None = None,
+) -> SqlLineage:
+    """The lineage of scripts that may use each other's tables and routines, in any order."""
+    tables = tables or {}
+    for name, columns in tables.items():
+        if isinstance(columns, str):
+            raise UsageError(f"The columns of {name} are one string. Give them as a list of names.")
+    dialect = dialect or detect_dialect([script.text for script in scripts if not script.dialect])
+    scripts = [
+        replace(
+            script,
+            dialect=script.dialect or dialect,
+            database=script.database or database,
+            schema=script.schema or schema,
+        )
+        for script in scripts
+    ]
+    for name in {dialect, *(script.dialect or dialect for script in scripts)}:
+        get_dialect(name)
+    if (count := worker_count(scripts)) > 1:
+        with closing(Pool(scripts, count)) as pool:
+            return _lineage(dialect, *_settle(scripts, tables, pool))
+    return _lineage(dialect, *_settle(scripts, tables, Runner(scripts)))
+
+
+def _settle(
+    scripts: Sequence[Script], tables: Tables, runner: Runner | Pool
+) -> tuple[list[Outcome], Catalog]:
+    """Run the scripts that define things, then the rest, then any that the others have taught something."""
+    outcomes: dict[int, Outcome] = {}
+    catalog = Catalog(tables, {})
+    everything = range(len(scripts))
+    pending = [index for index in everything if _DEFINES.search(scripts[index].text)] or list(everything)
+    reported = time.monotonic()
+    for _ in range(MAX_PASSES):
+        for index, outcome in runner.run(pending, catalog):
+            outcomes[index] = outcome
+            if time.monotonic() - reported > _PROGRESS_SECONDS:
+                reported = time.monotonic()
+                _log.info("Read %s of %s SQL scripts", f"{len(outcomes):,}", f"{len(scripts):,}")
+        catalog = Catalog(tables, {index: outcome.facts for index, outcome in outcomes.items()})
+        pending = [
+            index for index in everything if index not in outcomes or outcomes[index].is_stale(catalog)
+        ]
+        if not pending:
+            break
+    return [outcomes[index] for index in everything], catalog
+
+
+def _lineage(dialect: str, outcomes: list[Outcome], catalog: Catalog) -> SqlLineage:
+    _credit_routines(outcomes)
+    written: dict[str, dict[str, None]] = {}
+    views: set[str] = set()
+    for outcome in outcomes:
+        for name, shown in outcome.columns.items():
+            written.setdefault(name, {}).update(shown)
+        views.update(name for name, definition in outcome.facts.definitions.items() if definition.is_view)
+    columns = {}
+    for name, shown in written.items():
+        entry = catalog.table(name)
+        known = entry.layout.columns if entry.layout else ()
+        spelled = [column.lower() if entry.is_given and column not in shown else column for column in known]
+        columns[name] = spelled or list(shown)
+    statements = [
+        one for outcome in outcomes for one in outcome.statements if one.reads or one.writes or one.gaps
+    ]
+    return SqlLineage(dialect, statements, columns, views)
+
+
+def _credit_routines(outcomes: list[Outcome]) -> None:
+    """Leave to each call only the edges that its routine lacks alone, and drop the gaps that calls fill."""
+    calls = {
+        id(one): one for outcome in outcomes for one in map(outcome.statements.__getitem__, outcome.calls)
+    }
+    filled = {gap for outcome in outcomes for gap in outcome.filled}
+    if not calls and not filled:
+        return
+    in_routines = [one for outcome in outcomes for one in outcome.statements if one.routine]
+    for one in in_routines:
+        one.gaps = [gap for gap in one.gaps if (one.routine, gap.reason) not in filled]
+    own = [one for one in in_routines if id(one) not in calls]
+    column_edges = {edge for one in own for edge in one.column_edges}
+    table_edges = {edge for one in own for edge in one.table_edges}
+    writes = {name for one in own for name in one.writes}
+    for call in calls.values():
+        call.column_edges = [edge for edge in dict.fromkeys(call.column_edges) if edge not in column_edges]
+        call.table_edges -= table_edges - {(edge.upstream, edge.table) for edge in call.column_edges}
+        call.writes -= writes - {table for _, table in call.table_edges}

@@ -1,0 +1,191 @@
+"""The columns and routines that all the scripts together, and the caller, make known."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lineage_report.sql.statements import Layout
+
+
+class Unknown(NamedTuple):
+    """In a definition, the columns of a table that were not known when it was read."""
+
+    table: str
+    without: frozenset[str] = frozenset()
+
+
+class Alteration(NamedTuple):
+    """A column is added (no `old`), dropped (no `new`) or renamed."""
+
+    old: str
+    new: str
+    # The column that an added one follows. Empty puts it first, and None last.
+    after: str | None = None
+
+    def applied(self, columns: Sequence[str]) -> tuple[str, ...]:
+        if self.old:
+            return tuple(
+                self.new if name == self.old else name for name in columns if self.new or name != self.old
+            )
+        if self.new in columns:
+            return tuple(columns)
+        at = (
+            columns.index(self.after) + 1
+            if self.after in columns
+            else 0
+            if self.after == ""
+            else len(columns)
+        )
+        return (*columns[:at], self.new, *columns[at:])
+
+
+class Definition(NamedTuple):
+    columns: tuple[str | Unknown, ...]
+    generated: frozenset[str] = frozenset()
+    is_view: bool = False
+    # Its definition lasts, but its rows belong to the session.
+    is_temporary: bool = False
+
+
+class Entry(NamedTuple):
+    """What is known of a table."""
+
+    layout: Layout | None = None
+    # Without a layout: columns that it is known to have, among others.
+    some: tuple[str, ...] = ()
+    is_temporary: bool = False
+    # The caller spelled its columns, with no regard to the dialect.
+    is_given: bool = False
+
+
+@dataclass(slots=True)
+class Facts:
+    """What one script adds to the catalog."""
+
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    alterations: dict[str, list[Alteration]] = field(default_factory=dict)
+    # The columns that it writes by name.
+    written: dict[str, dict[str, None]] = field(default_factory=dict)
+    # Names that end alike but are two tables, as one is filled from the other.
+    distinct: set[frozenset[str]] = field(default_factory=set)
+    routines: set[str] = field(default_factory=set)
+
+
+class NameIndex:
+    """Finds names by their last parts, in any case."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._by_last: dict[str, dict[str, list[str]]] = {}
+        for name in names:
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        parts = name.lower().split(".")
+        self._by_last.setdefault(parts[-1], {})[name] = parts[::-1]
+
+    def fits(self, name: str) -> list[str]:
+        """The name itself if it is there, or else each that is a shorter or longer form of it."""
+        parts = name.lower().split(".")[::-1]
+        known = self._by_last.get(parts[0], {})
+        if name in known:
+            return [name]
+        return [other for other, path in known.items() if path == parts] or [
+            other
+            for other, path in known.items()
+            if all(a == b or not a or not b for a, b in zip(parts, path, strict=False))
+        ]
+
+
+class Catalog:
+    def __init__(self, given: Mapping[str, Sequence[str]], scripts: Mapping[int, Facts]) -> None:
+        self._given = {
+            name: Entry(Layout(tuple(columns)), is_given=True) for name, columns in given.items() if columns
+        }
+        self._definitions: dict[str, list[Definition]] = defaultdict(list)
+        self._alterations: dict[str, list[Alteration]] = defaultdict(list)
+        self._written: dict[str, set[str]] = defaultdict(set)
+        self._distinct: set[frozenset[str]] = set()
+        self._routines: dict[str, list[int]] = defaultdict(list)
+        for index, facts in sorted(scripts.items()):
+            for name, definition in facts.definitions.items():
+                self._definitions[name].append(definition)
+            for name, alterations in facts.alterations.items():
+                self._alterations[name] += alterations
+            for name, columns in facts.written.items():
+                self._written[name].update(columns)
+            for name in facts.routines:
+                self._routines[name].append(index)
+            self._distinct |= facts.distinct
+        self._given_names = NameIndex(self._given)
+        self._defined_names = NameIndex(self._definitions)
+        self._routine_names = NameIndex(self._routines)
+        self._entries: dict[str, Entry] = {}
+        # In a fixed order, so that a cycle of definitions comes out the same in every process.
+        for name in sorted(self._definitions):
+            self.table(name)
+
+    def routine(self, name: str) -> tuple[str, int] | None:
+        """The full name of a routine, and the script that defines it, if only one does."""
+        fits = self._routine_names.fits(name)
+        if len(fits) != 1 or len(self._routines[fits[0]]) != 1:
+            return None
+        return fits[0], self._routines[fits[0]][0]
+
+    def table(self, name: str) -> Entry:
+        pending, started = [name], set()
+        while pending:
+            current = pending[-1]
+            if current in self._entries:
+                pending.pop()
+                continue
+            key = self._key(current)
+            if current in started:
+                self._entries[current] = self._entry(current, key)
+                continue
+            started.add(current)
+            pending += [
+                part.table
+                for definition in self._definitions.get(key, ())
+                for part in definition.columns
+                if isinstance(part, Unknown) and part.table not in started
+            ]
+        return self._entries[name]
+
+    def _key(self, name: str) -> str:
+        """The one known table that a name means, or else the name."""
+        given, defined = self._given_names.fits(name), self._defined_names.fits(name)
+        fits = [other for other in given or defined if frozenset((name, other)) not in self._distinct]
+        if name in defined and not any(other.lower() == name.lower() for other in given):
+            return name
+        return fits[0] if len(fits) == 1 else name
+
+    def _entry(self, name: str, key: str) -> Entry:
+        alterations = self._alterations.get(name) or self._alterations.get(key, [])
+        definitions = self._definitions.get(key, [])
+        entry = self._given.get(key)
+        shapes = {self._expanded(definition) for definition in definitions}
+        # Definitions that disagree leave certain only the columns that they share.
+        if entry is None and len(shapes) == 1 and "" not in (shape := next(iter(shapes))):
+            entry = Entry(Layout(shape, definitions[0].generated), is_temporary=definitions[0].is_temporary)
+        if entry is None or entry.layout is None:
+            shared = set.intersection(*map(set, shapes)) if shapes else set()
+            return Entry(some=tuple(sorted((shared | self._written.get(name, set())) - {""})))
+        columns = entry.layout.columns
+        if alterations and entry.is_given:
+            columns = tuple(column.lower() for column in columns)
+        for alteration in alterations:
+            columns = alteration.applied(columns)
+        return entry._replace(layout=Layout(columns, entry.layout.generated))
+
+    def _expanded(self, definition: Definition) -> tuple[str, ...]:
+        """An empty name stands for columns that are still unknown."""
+        columns: list[str] = []
+        for part in definition.columns:
+            if isinstance(part, str):
+                columns.append(part)
+            elif layout := self._entries.get(part.table, Entry()).layout:
+                columns += [name for name in layout.columns if name not in part.without]
+            else:
+                columns.append("")
+        return tuple(columns)

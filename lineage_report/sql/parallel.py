@@ -1,0 +1,141 @@
+"""Runs scripts on all cores.
+
+The workers are fresh interpreters that run this module. `multiprocessing` would either fork, which is unsafe
+beside DuckDB's threads, or import the user's main script again.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import IO, cast
+
+from lineage_report.errors import LineageError
+from lineage_report.sql.catalog import Catalog
+from lineage_report.sql.result import Script
+from lineage_report.sql.runner import Runner, failed
+from lineage_report.sql.session.record import Outcome
+
+# Less text than this takes less time to analyze than a process takes to start.
+CHARACTERS_PER_WORKER = 400_000
+
+
+def worker_count(scripts: Sequence[Script]) -> int:
+    if not sys.executable or getattr(sys, "frozen", False):
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, len(scripts), sum(len(script.text) for script in scripts) // CHARACTERS_PER_WORKER)
+
+
+class _Worker:
+    def __init__(self, scripts: Sequence[Script]) -> None:
+        self._scripts = scripts
+        self._process: subprocess.Popen[bytes] | None = None
+        self.is_closed = False
+
+    def run(self, indexes: list[int], catalog: Catalog) -> Iterator[tuple[int, Outcome]]:
+        pending = deque(indexes)
+        while pending and not self.is_closed:
+            process = self._process or self._start()
+            try:
+                _send((list(pending), catalog), process.stdin)
+                while pending:
+                    yield pickle.load(cast(IO[bytes], process.stdout))
+                    pending.popleft()
+            except (EOFError, OSError, pickle.UnpicklingError):
+                self.stop()
+                index = pending.popleft()
+                yield (
+                    index,
+                    failed(index, self._scripts[index], "The script stopped the process that read it"),
+                )
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        try:
+            process = self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            )
+            _send(self._scripts, process.stdin)
+            pickle.load(cast(IO[bytes], process.stdout))
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
+            message = f"Cannot start {sys.executable} to read SQL. Check that it can import lineage_report."
+            raise LineageError(message) from error
+        return process
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            with suppress(OSError), process:
+                pass
+
+
+class Pool:
+    """A script always goes to the same worker, which may still have its trees."""
+
+    def __init__(self, scripts: Sequence[Script], count: int) -> None:
+        self._scripts = list(scripts)
+        self._workers = [_Worker(self._scripts) for _ in range(count)]
+        self._homes: dict[int, int] = {}
+        self._threads = ThreadPoolExecutor(count)
+
+    def run(self, indexes: Sequence[int], catalog: Catalog) -> Iterator[tuple[int, Outcome]]:
+        shares: list[list[int]] = [[] for _ in self._workers]
+        loads = [0] * len(shares)
+        for index in sorted(indexes, key=lambda index: -len(self._scripts[index].text)):
+            home = self._homes.setdefault(index, loads.index(min(loads)))
+            shares[home].append(index)
+            loads[home] += len(self._scripts[index].text)
+        done: SimpleQueue[tuple[int, Outcome] | Exception] = SimpleQueue()
+
+        def relay(worker: _Worker, share: list[int]) -> None:
+            try:
+                for result in worker.run(share, catalog):
+                    done.put(result)
+            except Exception as error:
+                done.put(error)
+
+        for worker, share in zip(self._workers, shares, strict=True):
+            self._threads.submit(relay, worker, share)
+        for _ in indexes:
+            if isinstance(result := done.get(), Exception):
+                raise result
+            yield result
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.is_closed = True
+            worker.stop()
+        self._threads.shutdown()
+
+
+def _send(message: object, pipe: IO[bytes] | None) -> None:
+    pipe = cast(IO[bytes], pipe)
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
+
+
+def _serve() -> None:
+    # The parent handles Ctrl-C, and stops its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    requests, replies = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    with suppress(EOFError, BrokenPipeError):
+        runner = Runner(pickle.load(requests))
+        _send("ready", replies)
+        while True:
+            for result in runner.run(*pickle.load(requests)):
+                _send(result, replies)
+
+
+if __name__ == "__main__":
+    _serve()

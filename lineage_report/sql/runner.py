@@ -1,0 +1,47 @@
+"""Runs scripts in one process, keeping their syntax trees for a second pass."""
+
+from collections.abc import Iterator, Sequence
+
+from lineage_report.sql.catalog import Catalog
+from lineage_report.sql.result import Gap, Script, Statement
+from lineage_report.sql.session.program import Program
+from lineage_report.sql.session.record import Outcome
+from lineage_report.sql.session.run import Session
+
+# Trees take about a hundred times the memory of their text.
+KEPT_CHARACTERS = 4_000_000
+
+
+class Runner:
+    def __init__(self, scripts: Sequence[Script]) -> None:
+        """Each script names its dialect."""
+        self._scripts = scripts
+        self._programs: dict[int, Program] = {}
+        self._kept = 0
+
+    def run(self, indexes: Sequence[int], catalog: Catalog) -> Iterator[tuple[int, Outcome]]:
+        for index in indexes:
+            try:
+                outcome = Session(index, self._program(index), catalog, self._called).run()
+            except Exception as error:
+                reason = f"The script could not be analyzed ({type(error).__name__})"
+                outcome = failed(index, self._scripts[index], reason)
+            yield index, outcome
+
+    def _program(self, index: int) -> Program:
+        if (program := self._programs.get(index)) is None:
+            script = self._scripts[index]
+            program = Program(script, script.dialect or "")
+            if self._kept < KEPT_CHARACTERS:
+                self._programs[index] = program
+                self._kept += len(script.text)
+        return program
+
+    def _called(self, index: int) -> Program:
+        """A script that others call into is always kept."""
+        return self._programs.setdefault(index, self._program(index))
+
+
+def failed(index: int, script: Script, reason: str) -> Outcome:
+    gap = Gap(script.source, script.first_line, reason, script.text)
+    return Outcome([Statement(index, script.first_line, script.text, script.dialect or "", gaps=[gap])])

@@ -1,0 +1,1 @@
+"""Runs a script's steps in order, following values through temporary tables, variables and calls."""

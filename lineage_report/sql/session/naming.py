@@ -1,0 +1,96 @@
+"""The name that a table has in results."""
+
+import re
+
+from sqlglot import exp
+
+from lineage_report.sql.catalog import NameIndex
+from lineage_report.sql.names import Names
+from lineage_report.sql.result import Script
+
+_FILE_FORMATS = frozenset({"avro", "binaryfile", "csv", "delta", "json", "orc", "parquet", "text"})
+# Azure's `container@account` is part of the address. A secret key may hold slashes.
+_CREDENTIALS = re.compile(
+    r"^(?!(?:abfss?|wasbs?)://[^:/@]+@)([\w+.:-]+://)(?:[^/]*|[^/:]*:.*)@", re.IGNORECASE
+)
+
+
+def storage_name(path: str) -> str:
+    """A URL without credentials or query string, or a stage without the path inside it."""
+    if path.startswith("@"):
+        return path.split("/")[0].replace('"', "").lower()
+    return re.split(r"[?;]", _CREDENTIALS.sub(r"\1", path), maxsplit=1)[0]
+
+
+class Naming:
+    def __init__(self, script: Script, names: Names) -> None:
+        self._names = names
+        self.database = (script.database or "").lower()
+        self.schema = (script.schema or "").lower()
+        self._objects = NameIndex(name.lower() for name in script.objects) if script.objects else None
+        self.storage: set[str] = set()
+
+    def written(self, table: exp.Table) -> str:
+        """The name as the text has it."""
+        return ".".join(self._names.path(table))
+
+    def full(self, table: exp.Table) -> str:
+        this = table.this
+        if isinstance(this, exp.Literal) or (isinstance(this, exp.Var) and this.name.startswith("@")):
+            return self._stored(this.name)
+        path = self._names.path(table)
+        if "/" in path[-1] and (len(path) == 1 or path[0] in _FILE_FORMATS):
+            return self._stored(table.name)
+        if path[-1].startswith(("#", "@")):
+            return path[-1]
+        if len(path) > 1 and path[0] in ("volume", "kafka") and table.parts[0].name.isupper():
+            self.storage.add(name := ".".join([path[0].upper(), *path[1:]]))
+            return name
+        if len(path) == 3 and not path[1]:
+            path[1] = self.schema or "dbo"
+        if self._objects:
+            fits = [name for name in self._objects.fits(".".join(path)) if name not in self.storage]
+            fits = [name for name in fits if not name.startswith(("volume.", "kafka."))]
+            if len(fits) == 1 and fits[0].count(".") >= len(path):
+                return fits[0]
+        if len(path) == 1 and self.schema:
+            path.insert(0, self.schema)
+        if self.database and len(path) == 1 and self._names.is_like("tsql"):
+            path.insert(0, "dbo")
+        if self.database and len(path) == (1 if self._has_two_levels else 2):
+            path.insert(0, self.database)
+        return ".".join(path)
+
+    def new_name(self, old: exp.Table, new: exp.Table) -> exp.Table:
+        """Most engines keep a renamed table in its schema."""
+        if (
+            new.args.get("db")
+            or not old.args.get("db")
+            or self._names.is_like("mysql", "snowflake", "clickhouse")
+        ):
+            return new
+        return exp.Table(this=new.this, db=old.args["db"], catalog=old.args.get("catalog"))
+
+    def use(self, tree: exp.Expr) -> None:
+        kind = tree.text("kind").upper()
+        if kind == "PATH":
+            # Any schema on a longer path could hold a table, so its name stays short.
+            self.schema = self.written(tree.expressions[0]) if len(tree.expressions) == 1 else ""
+        if kind not in ("", "DATABASE", "SCHEMA", "CATALOG") or not isinstance(tree.this, exp.Table):
+            return
+        path = self._names.path(tree.this)
+        if len(path) > 1:
+            self.database, self.schema = path[-2:]
+        elif kind == "CATALOG" or (kind != "SCHEMA" and self._names.is_like("tsql", "snowflake")):
+            self.database = path[0]
+            self.schema = self.schema if self._names.is_like("tsql") else ""
+        else:
+            self.schema = path[0]
+
+    @property
+    def _has_two_levels(self) -> bool:
+        return not self.schema and self._names.is_like("mysql", "clickhouse", "hive", "sqlite", "teradata")
+
+    def _stored(self, path: str) -> str:
+        self.storage.add(name := storage_name(path))
+        return name

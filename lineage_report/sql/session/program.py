@@ -1,0 +1,53 @@
+"""A script that has been parsed, ready to run any number of times."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from sqlglot import exp
+
+from lineage_report.sql.dialects import get_dialect
+from lineage_report.sql.names import Names
+from lineage_report.sql.result import Script
+from lineage_report.sql.script import read_script
+from lineage_report.sql.session.naming import Naming
+from lineage_report.sql.session.staging import staging_steps
+from lineage_report.sql.statements.commands import restate
+from lineage_report.sql.steps import BeginRoutine, EndRoutine, Sql, Step
+
+
+@cache
+def names_of(dialect: str) -> Names:
+    return Names(get_dialect(dialect))
+
+
+@dataclass(slots=True, eq=False)
+class Routine:
+    name: str
+    head: BeginRoutine
+    # Without those of any routine that it holds.
+    steps: list[Step]
+    program: "Program"
+    # The database and schema in use where it is defined.
+    defaults: tuple[str, str]
+
+
+class Program:
+    def __init__(self, script: Script, dialect: str) -> None:
+        self.script, self.dialect = script, dialect
+        self.names = names_of(dialect)
+        self.steps = restate(read_script(script.text, dialect), dialect)
+        self.staging = staging_steps(self.steps, script, self.names)
+        self.routines: dict[str, Routine] = {}
+        naming = Naming(script, self.names)
+        inside: list[Routine] = []
+        for step in self.steps:
+            if isinstance(step, BeginRoutine):
+                routine = Routine(naming.full(step.name), step, [], self, (naming.database, naming.schema))
+                self.routines[routine.name] = routine
+                inside.append(routine)
+            elif isinstance(step, EndRoutine):
+                del inside[-1:]
+            elif inside:
+                inside[-1].steps.append(step)
+            elif isinstance(step, Sql) and isinstance(step.tree, exp.Use):
+                naming.use(step.tree)

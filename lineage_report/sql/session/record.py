@@ -1,0 +1,88 @@
+"""The edges and gaps of the statements of one script."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from lineage_report.sql.catalog import Catalog, Entry, Facts
+from lineage_report.sql.names import Names
+from lineage_report.sql.result import ROWS, ColumnEdge, Statement
+from lineage_report.sql.statements import Write
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What running one script gave, and what that depended on."""
+
+    statements: list[Statement] = field(default_factory=list)
+    facts: Facts = field(default_factory=Facts)
+    # The columns that it gives each lasting table, inferred ones included.
+    columns: dict[str, dict[str, None]] = field(default_factory=dict)
+    # The places in `statements` of those that ran a routine, and so repeat its edges.
+    calls: list[int] = field(default_factory=list)
+    # Each (routine, reason) of a gap that a caller fills.
+    filled: set[tuple[str | None, str]] = field(default_factory=set)
+    tables_asked: dict[str, Entry] = field(default_factory=dict)
+    routines_asked: dict[str, tuple[str, int] | None] = field(default_factory=dict)
+
+    def is_stale(self, catalog: Catalog) -> bool:
+        """Whether it could come out differently with this catalog."""
+        has_gaps = any(statement.gaps for statement in self.statements)
+        for name, before in self.tables_asked.items():
+            now = catalog.table(name)
+            # To know just some of a table's columns only ever closes gaps.
+            if now.layout != before.layout or ((has_gaps or before.some) and now.some != before.some):
+                return True
+        return any(catalog.routine(name) != before for name, before in self.routines_asked.items())
+
+
+class Record:
+    """Collects what one statement does."""
+
+    def __init__(self, statement: Statement, names: Names) -> None:
+        self.statement = statement
+        self.reads: Counter[str] = Counter()
+        self.reasons: dict[str, None] = {}
+        self.ran_routine = False
+        self._names = names
+        self._texts: dict[int, tuple[exp.Expr, str]] = {}
+
+    def write(self, name: str, write: Write, storage: set[str]) -> list[str]:
+        """Add the edges of a write to a lasting table, and give the reasons of its gaps."""
+        relation, statement = write.relation, self.statement
+        edges = statement.column_edges
+        reasons = []
+        upstream = set(relation.tables)
+        for position, one in enumerate(relation.fields, 1):
+            column = one.name
+            if one.is_star:
+                unknown = sorted({origin.table for origin in one.direct} - storage)
+                if unknown and name not in storage:
+                    reasons.append(
+                        f"The columns of {', '.join(unknown)} are unknown, so * cannot be expanded"
+                    )
+            elif not column:
+                if one.direct and name not in storage:
+                    reasons.append(f"Value {position} has no name, and the columns of {name} are unknown")
+            else:
+                for kind, origins in (("direct", one.direct), ("indirect", one.indirect)):
+                    for (table, source), how in origins.items():
+                        upstream.add(table)
+                        if source != "*" and (source != column or table != name):
+                            text = "" if how is None else self._text(how)
+                            edges.append(ColumnEdge(table, source, name, column, kind, text, write.inferred))  # type: ignore[arg-type]
+        for (table, source), clause in relation.rows.items():
+            upstream.add(table)
+            if source != "*":
+                edges.append(ColumnEdge(table, source, name, ROWS, "indirect", clause))
+        statement.writes.add(name)
+        statement.defines_view |= write.is_view
+        statement.table_edges.update((table, name) for table in upstream if table != name)
+        return reasons
+
+    def _text(self, node: exp.Expr) -> str:
+        known = self._texts.get(id(node))
+        if known is None:
+            known = self._texts[id(node)] = node, self._names.text(node)
+        return known[1]

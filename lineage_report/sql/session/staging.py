@@ -1,0 +1,95 @@
+"""Finds the tables that a script creates and fills, and then renames, swaps or drops."""
+
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from lineage_report.sql.names import Names
+from lineage_report.sql.result import Script
+from lineage_report.sql.session.naming import Naming
+from lineage_report.sql.statements.insert import into_of
+from lineage_report.sql.statements.model import table_of
+from lineage_report.sql.steps import BeginRoutine, Call, EndRoutine, Sql, Step
+
+
+@dataclass(slots=True)
+class _Made:
+    step: Step
+    is_filled: bool
+
+
+def staging_steps(steps: list[Step], script: Script, names: Names) -> set[int]:
+    """The ids of the steps that bring a staging table into being."""
+    if not any(isinstance(step, Sql) and isinstance(step.tree, exp.Drop | exp.Alter) for step in steps):
+        return set()
+    finder = _Finder(script, names)
+    for step in steps:
+        finder.take(step)
+    for pair in finder.swapped:
+        # Unless one of the two is dropped, the newer was built to take the older one's place.
+        if pair and not any(id(made.step) in finder.staging for made in pair):
+            finder.end(max(pair, key=lambda made: made.step.start))
+    return finder.staging
+
+
+class _Finder:
+    def __init__(self, script: Script, names: Names) -> None:
+        self.naming = Naming(script, names)
+        self.known = {name.lower() for name in script.objects}
+        self.made: dict[str, _Made] = {}
+        self.outer: list[dict[str, _Made]] = []
+        self.swapped: list[list[_Made]] = []
+        self.staging: set[int] = set()
+
+    def take(self, step: Step) -> None:
+        if isinstance(step, BeginRoutine):
+            self.outer.append(self.made)
+            self.made = {}
+        elif isinstance(step, EndRoutine) and self.outer:
+            self.made = self.outer.pop()
+        elif isinstance(step, Call):
+            self.fill(step.into)
+        elif isinstance(step, Sql):
+            self.statement(step, step.tree)
+
+    def statement(self, step: Sql, tree: exp.Expr) -> None:
+        if isinstance(tree, exp.Use):
+            self.naming.use(tree)
+        elif isinstance(tree, exp.Create):
+            self.make(tree.this, step, bool(tree.expression or tree.args.get("clone")))
+        elif isinstance(tree, exp.Query) and (into := into_of(tree)):
+            self.make(into.this, step, True)
+        elif isinstance(tree, exp.Drop):
+            for table in dropped_tables(tree):
+                self.end(self.made.pop(self.naming.full(table), None))
+        elif isinstance(tree, exp.Alter) and isinstance(tree.this, exp.Table):
+            for action in tree.args.get("actions") or ():
+                if isinstance(action, exp.AlterRename):
+                    self.end(self.made.pop(self.naming.full(tree.this), None))
+                    self.make(self.naming.new_name(tree.this, action.this), step, True)
+                elif isinstance(action, exp.SwapTable):
+                    pair = (self.made.get(self.naming.full(table)) for table in (tree.this, action.this))
+                    self.swapped.append([made for made in pair if made])
+        else:
+            for write in tree.find_all(exp.Insert, exp.Merge, exp.Copy, exp.LoadData):
+                self.fill(write.this)
+            self.fill(step.output and step.output.this)
+
+    def make(self, target: exp.Expr, step: Step, is_filled: bool) -> None:
+        if (table := table_of(target)) and (name := self.naming.full(table)).lower() not in self.known:
+            self.made[name] = _Made(step, is_filled)
+
+    def fill(self, target: exp.Expr | None) -> None:
+        if (table := table_of(target)) and (made := self.made.get(self.naming.full(table))):
+            made.is_filled = True
+
+    def end(self, made: _Made | None) -> None:
+        # The rows of a table that the script never fills come from elsewhere, so it stays a source.
+        if made and made.is_filled:
+            self.staging.add(id(made.step))
+
+
+def dropped_tables(tree: exp.Expr) -> list[exp.Table]:
+    if not str(tree.args.get("kind")).upper().endswith(("TABLE", "VIEW")):
+        return []
+    return [table for table in tree.args.get("tables") or () if isinstance(table, exp.Table)]

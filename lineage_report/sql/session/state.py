@@ -1,0 +1,199 @@
+"""A session's tables and variables, as statements read and write them."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from lineage_report.sql.catalog import Alteration, Catalog
+from lineage_report.sql.names import Names
+from lineage_report.sql.query import Field, Relation, Scope
+from lineage_report.sql.result import Script, Statement
+from lineage_report.sql.session.held import Frame, Held, added, scalar, unknown_rows
+from lineage_report.sql.session.naming import Naming
+from lineage_report.sql.session.record import Outcome, Record
+from lineage_report.sql.session.tables import Tables
+from lineage_report.sql.statements import Effects, Layout, Write, extract, returned
+
+_TRIGGER_ROWS = frozenset({"inserted", "deleted", "new", "old"})
+
+
+def unmade_reason(name: str) -> str:
+    return f"The temporary table {name} is made elsewhere"
+
+
+class State:
+    """The context of each statement and query."""
+
+    keeps_parts = False
+
+    def __init__(self, script: Script, names: Names, catalog: Catalog) -> None:
+        self.names = names
+        self.outcome = Outcome()
+        self.naming = Naming(script, names)
+        self.tables = Tables(catalog, self.outcome, names, script.text)
+        self.temporary: dict[str, Held] = {}
+        self.frame = Frame()
+        self.record = Record(Statement(0, 0, "", ""), names)
+        # The tables behind the variables that the current statement has used.
+        self.carried: set[str] = set()
+        # How many routines are running for a caller. They report their own gaps where they are defined.
+        self.depth = 0
+
+    def gap(self, reason: str) -> None:
+        if not self.depth:
+            self.record.reasons[reason] = None
+
+    def function(self, name: Sequence[str]) -> Relation | None:
+        return None
+
+    def variable(self, name: str) -> Field | Relation | None:
+        held = self.frame.variables.get(name)
+        if held is None:
+            table = self.frame.on_table
+            return self.table(table) if table and name.lstrip(":") in _TRIGGER_ROWS else None
+        self.carried |= held.relation.tables
+        return held.relation.fields[0] if held.is_scalar else held.relation
+
+    def locate(self, table: exp.Table) -> tuple[str, Held | None]:
+        """A table's name, and its contents if the session holds them."""
+        name = self.naming.full(table)
+        if name.startswith("@") and name not in self.naming.storage:
+            held = self.frame.variables.get(name)
+            if held is None or held.is_scalar:
+                held = self.frame.variables[name] = Held(unknown_rows())
+            return name, held
+        if self.frame.on_table and not table.args.get("db") and table.name.lower() in _TRIGGER_ROWS:
+            name = self.naming.full(self.frame.on_table)
+        if not self.temporary:
+            return name, None
+        if name not in self.temporary and (short := self._temporary_name(table)) in self.temporary:
+            name = short
+        return name, self.temporary.get(name)
+
+    def _temporary_name(self, table: exp.Table) -> str:
+        """Temporary tables belong to no schema, or to one of their own."""
+        path = self.names.path(table)
+        return (
+            path[-1]
+            if path[0] in ("pg_temp", "temp", "_session", "session", "global_temp")
+            else ".".join(path)
+        )
+
+    def layout(self, table: exp.Table) -> Layout | None:
+        name, held = self.locate(table)
+        return held.layout if held else self.tables.entry(name).layout
+
+    def target(self, table: exp.Table) -> Relation:
+        name, held = self.locate(table)
+        return held.relation if held else unknown_rows() if name[:1] == "#" else self.tables.relation(name)
+
+    def table(self, node: exp.Table) -> Relation:
+        name, held = self.locate(node)
+        if held:
+            if self.depth and name not in self.frame.made:
+                self.outcome.filled.add((self.frame.routine, unmade_reason(name)))
+            return held.relation
+        if name.startswith("#"):
+            self.gap(unmade_reason(name))
+            return unknown_rows()
+        if not self.depth:
+            self.record.reads[name] += 1
+        return self.tables.relation(name)
+
+    def modify(self, node: exp.Expr, scope: Scope) -> Relation:
+        effects = self.apply(extract(node, self, scope))
+        returning = node.args.get("returning")
+        return returned(returning.expressions, effects, self) if returning else Relation()
+
+    def apply(self, effects: Effects, is_staging: bool = False) -> Effects:
+        for write in effects.writes:
+            self.write(write, is_staging)
+        for value in effects.assigned:
+            source = effects.writes[0].relation if effects.writes else Relation()
+            self.assign(value.name, scalar(value, source), conditional=True)
+        return effects
+
+    def with_carried(self, relation: Relation) -> Relation:
+        if self.carried <= relation.tables:
+            return relation
+        return Relation(relation.fields, relation.rows, relation.tables | self.carried)
+
+    def write(self, write: Write, is_staging: bool = False) -> None:
+        write.relation = self.with_carried(write.relation)
+        name, held = self.locate(write.target)
+        if write.mode == "define":
+            is_local = write.temporary == "local" or (write.temporary and not write.is_empty)
+            if is_staging or is_local or name[:1] == "#" or (held and name[:1] == "@"):
+                # An empty copy of a table has none of its rows.
+                relation = Relation(write.relation.fields) if write.is_empty else write.relation
+                self._hold(
+                    self._temporary_name(write.target) if is_local and name[:1] != "#" else name,
+                    relation,
+                    write,
+                )
+                return
+            held = None
+        elif held is None and name[:1] == "#":
+            held = self.temporary[name] = Held(unknown_rows())
+        elif held is None and (entry := self.tables.entry(name)).is_temporary and entry.layout:
+            held = self.temporary[name] = Held(Relation([Field(column) for column in entry.layout.columns]))
+        if held:
+            held.take(write)
+            return
+        if write.mode == "change":
+            self.record.reads[name] -= 1
+        self.tables.take(name, write)
+        for reason in self.record.write(name, write, self.naming.storage):
+            self.gap(reason)
+
+    def _hold(self, name: str, relation: Relation, write: Write) -> None:
+        held = Held(relation, write.generated)
+        if name.startswith("@"):
+            self.frame.variables[name] = held
+        else:
+            self.frame.made.setdefault(name, self.temporary.get(name))
+            self.temporary[name] = held
+
+    def assign(self, name: str, value: Held, conditional: bool) -> None:
+        record, _, column = name.lstrip(":").partition(".")
+        if column:
+            row = Relation([value.relation.fields[0].renamed(column)], {}, value.relation.tables)
+            if record == "new" and self.frame.on_table:
+                self.write(Write(self.frame.on_table, row))
+                return
+            name, value, conditional = record, Held(row), True
+        before = self.frame.variables.get(name)
+        if conditional and before and before.is_scalar == value.is_scalar:
+            both = added(value.relation, before.relation)
+            kept = [one for one in before.relation.fields if one.name not in both.index and not one.is_star]
+            value = Held(Relation(both.fields + kept, both.rows, both.tables), is_scalar=value.is_scalar)
+        self.frame.variables[name] = value
+
+    def drop(self, table: exp.Table) -> None:
+        self.temporary.pop(self.locate(table)[0], None)
+
+    def rename(self, old: exp.Table, new: exp.Table, is_staging: bool) -> None:
+        name, held = self.locate(old)
+        relation = self.table(old)
+        self.temporary.pop(name, None)
+        self.write(Write(new, relation, "define"), is_staging)
+
+    def swap(self, first: exp.Table, second: exp.Table) -> None:
+        for table, relation in [(first, self.table(second)), (second, self.table(first))]:
+            if held := self.locate(table)[1]:
+                held.relation = relation
+            else:
+                self.write(Write(table, relation, "replace"))
+
+    def alter(self, table: exp.Table, alteration: Alteration) -> None:
+        name, held = self.locate(table)
+        if held is None:
+            self.tables.alter(name, alteration)
+            return
+        old = held.relation
+        fields = dict(old.index)
+        if alteration.new and (alteration.old or alteration.new not in fields):
+            source = old.find(alteration.old) if alteration.old else None
+            fields[alteration.new] = source.renamed(alteration.new) if source else Field(alteration.new)
+        columns = alteration.applied([one.name for one in old.fields])
+        held.relation = Relation([fields[column] for column in columns], old.rows, old.tables)

@@ -1,0 +1,52 @@
+"""One extractor for each kind of statement: what it writes, and the field that feeds each column."""
+
+from collections.abc import Callable
+
+from sqlglot import exp
+
+from lineage_report.sql.query import Relation, Scope
+from lineage_report.sql.statements import change, create, insert, transfer
+from lineage_report.sql.statements.model import Effects, Layout, StatementContext, Write
+from lineage_report.sql.statements.placing import fill
+from lineage_report.sql.statements.targets import alias_of
+
+__all__ = ["Effects", "Layout", "StatementContext", "Write", "extract", "fill", "returned"]
+
+_EXTRACTORS: dict[type[exp.Expr], Callable[[exp.Expr, StatementContext, Scope | None], Effects]] = {
+    exp.Insert: insert.insert,
+    exp.MultitableInserts: insert.multi_insert,
+    exp.Update: change.update,
+    exp.Delete: change.delete,
+    exp.TruncateTable: change.truncate,
+    exp.Merge: change.merge_into,
+    exp.Create: create.create,
+    exp.Declare: create.declare,
+    exp.Alter: create.alter_view,
+    exp.Cache: create.cache,
+    exp.Copy: transfer.copy,
+    exp.LoadData: transfer.load_data,
+    exp.Export: transfer.export,
+}
+
+
+def extract(tree: exp.Expr, context: StatementContext, outer: Scope | None = None) -> Effects:
+    """A statement of any other kind has no effects."""
+    if isinstance(tree, exp.Query | exp.Values | exp.Pivot):
+        return insert.select(tree, context, outer)
+    extractor = _EXTRACTORS.get(type(tree))
+    return extractor(tree, context, outer) if extractor else Effects()
+
+
+def returned(nodes: list[exp.Expr], effects: Effects, context: StatementContext) -> Relation:
+    """The rows of a RETURNING or OUTPUT list. Call it once the context has taken the statement's writes."""
+    if not effects.writes:
+        return Relation()
+    table = effects.writes[0].target
+    target = context.target(table)
+    scope = effects.scope
+    if scope is None:
+        scope = Scope(context)
+        scope.add(alias_of(table, context.names), target)
+    for alias in ("inserted", "deleted") if context.names.is_like("tsql") else ("new", "old"):
+        scope.add(alias, target, qualified_only=True)
+    return Relation(scope.select(nodes), scope.rows, scope.tables)

@@ -1,0 +1,166 @@
+"""Statements that sqlglot has no grammar for, restated as ones that it has."""
+
+import re
+from collections.abc import Callable
+
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from lineage_report.sql.dialects import get_dialect
+from lineage_report.sql.script import read_script
+from lineage_report.sql.statements.model import storage
+from lineage_report.sql.steps import Call, Sql, Step, Unreadable
+
+_PART = r"""(?:[\w$#]+|"[^"]+"|`[^`]+`|\[[^\]]+\])"""
+_NAME = rf"({_PART}(?:\.{_PART})*)"
+_ALTER = rf"ALTER TABLE (?:IF EXISTS )?{_NAME} "
+_CREATE = r"CREATE (?:OR (?:REPLACE|ALTER) )?"
+_STRING = r"'((?:[^'\\]|''|\\.)*)'"
+
+_MOVES_NO_DATA = re.compile(
+    r"(?:ABORT|ADD|ANALYZE|ATTACH|BACKUP|BEGIN\s*(?:$|TRAN|WORK|ISOL|READ)|CHECK|CHECKPOINT|CLEAR|CLOSE|CLUSTER"
+    r"|COLLECT|COMMENT|COMMIT|COMPUTE|DBCC|DEALLOCATE|DELIMITER|DENY|DESC|DESCRIBE|DETACH|DISABLE|DISCARD|DROP"
+    r"|ENABLE|END|EXPLAIN|FLUSH|GO|GRANT|INSTALL|INVALIDATE|KILL|LIST|LISTEN|LOCK|LS|MSCK|NOTIFY|OPTIMIZE|PRAGMA"
+    r"|PRINT|PURGE|RAISERROR|REASSIGN|RECONFIGURE|REFRESH|REINDEX|RELEASE|REMOVE|REPAIR|RESET|REVOKE|RM|ROLLBACK"
+    r"|SAVEPOINT|SECURITY|SHOW|START|SYSTEM|UNCACHE|UNDROP|UNLOCK|UNSET|UPDATE\s+STATISTICS|USE|VACUUM)\b",
+    re.IGNORECASE,
+)
+_HOLDS_DATA_WORDS = re.compile(
+    r"\b(?:SELECT|INSERT\s+INTO|MERGE\s+INTO|COPY\s+INTO|CLONE|EXCHANGE|SWAP|(?:REPLACE|MOVE)\s+PARTITION)\b",
+    re.IGNORECASE,
+)
+_CREATES_DATA = re.compile(
+    r"CREATE\s+(?:\w+\s+){0,4}?(?:TABLE|VIEW|PROC|PROCEDURE|TRIGGER|PACKAGE\s+BODY|PIPE|STREAM|TASK)\b",
+    re.IGNORECASE,
+)
+
+
+class _Restater:
+    def __init__(self, dialect: str) -> None:
+        self.dialect = dialect
+
+    def table(self, name: str) -> exp.Table:
+        return exp.to_table(name, dialect=get_dialect(self.dialect))
+
+    def trees(self, text: str) -> list[exp.Expr]:
+        steps = restate(read_script(text, self.dialect), self.dialect)
+        trees = [step.tree for step in steps if isinstance(step, Sql)]
+        if not trees or len(trees) != len(steps):
+            raise SqlglotError
+        return trees
+
+    def alter(self, name: str, action: exp.Expr) -> list[exp.Expr]:
+        return [exp.Alter(this=self.table(name), kind="TABLE", actions=[action])]
+
+    def rename(self, pairs: str) -> list[exp.Expr]:
+        return [
+            tree
+            for old, new in re.findall(rf"(?:^|,)\s*{_NAME}\s+(?:TO|AS)\s+{_NAME}", pairs, re.IGNORECASE)
+            for tree in self.alter(old, exp.AlterRename(this=self.table(new)))
+        ]
+
+    def set_schema(self, name: str, schema: str) -> list[exp.Expr]:
+        moved = self.table(name)
+        moved.set("db", self.table(schema).this)
+        return self.alter(name, exp.AlterRename(this=moved))
+
+    def move(self, target: str, source: str) -> list[exp.Expr]:
+        return [exp.Insert(this=self.table(target), source=self.table(source), by_name=True)]
+
+    def unload(self, query: str, dollar_quoted: str, path: str) -> list[exp.Expr]:
+        text = dollar_quoted or re.sub(r"''|\\'", "'", query)
+        return [exp.Copy(this=self.trees(text)[0], files=[storage(path)])]
+
+    def load(self, path: str, name: str) -> list[exp.Expr]:
+        return [exp.Copy(this=self.table(name), kind=True, files=[storage(path)])]
+
+    def search_path(self, schemas: str) -> list[exp.Expr]:
+        listed = [name.strip(" '\n") for name in schemas.split(",")]
+        tables = [
+            self.table(name) for name in listed if name and name.strip('"') not in ("$user", "pg_catalog")
+        ]
+        return [exp.Use(kind=exp.Var(this="PATH"), expressions=tables)]
+
+
+def _rule(
+    pattern: str, build: Callable[..., list[exp.Expr]]
+) -> tuple[re.Pattern[str], Callable[..., list[exp.Expr]]]:
+    return re.compile(pattern.replace(" ", r"\s+"), re.IGNORECASE | re.DOTALL), build
+
+
+_RULES = [
+    _rule(r"REPLACE (?:(?:LOW_PRIORITY|DELAYED) )?(?:INTO )?(?!VIEW\b)(.*)", lambda r, rest: r.trees(f"INSERT INTO {rest}")),
+    _rule(r"UPSERT INTO (.*)", lambda r, rest: r.trees(f"INSERT INTO {rest}")),
+    _rule(r"REPLACE (VIEW .*)", lambda r, rest: r.trees(f"CREATE {rest}")),
+    _rule(r"RENAME (?:TABLES? |VIEW )?(?!USER\b|DATABASE\b|COLUMN\b)(.*)", _Restater.rename),
+    _rule(rf"EXCHANGE TABLES {_NAME} AND {_NAME}", lambda r, a, b: r.alter(a, exp.SwapTable(this=r.table(b)))),
+    _rule(rf"{_ALTER}SET SCHEMA {_NAME}", _Restater.set_schema),
+    _rule(rf"{_ALTER}EXCHANGE (?:SUB)?PARTITION\b.*?\bWITH TABLE {_NAME}", _Restater.move),
+    _rule(rf"{_ALTER}(?:APPEND|(?:ATTACH|REPLACE) PARTITION\b.*?\S) FROM {_NAME}\s*(?:$|IGNORE|FILL)", _Restater.move),
+    _rule(rf"{_ALTER}(?:SWITCH|MOVE PARTITION)\b.*?\bTO (?:TABLE )?{_NAME}", lambda r, a, b: r.move(b, a)),
+    _rule(rf"{_ALTER}(?:ON CLUSTER \S+ )?UPDATE (.*)", lambda r, a, rest: r.trees(f"UPDATE {a} SET {rest}")),
+    _rule(rf"UNLOAD\s*\(\s*(?:{_STRING}|\$\$(.*?)\$\$)\s*\)\s*TO\s*{_STRING}", _Restater.unload),
+    _rule(rf"UNLOAD\s*\((.*)\)\s*TO\s*{_STRING}", lambda r, query, path: r.unload("", query, path)),
+    _rule(rf"LOAD DATA (?:\w+ )*?IN(?:FILE|PATH)\s*{_STRING}\s*(?:\w+ )?INTO TABLE {_NAME}", _Restater.load),
+    _rule(r"SET (?:SESSION |LOCAL )?search_path\s*(?:TO\b|=)(.*)", _Restater.search_path),
+    _rule(rf"ALTER SESSION SET CURRENT_SCHEMA\s*=\s*{_NAME}", _Restater.search_path),
+    _rule(
+        rf"{_CREATE}STREAM (?:IF NOT EXISTS )?{_NAME} .*?\bON (?:\w+ )?(?:TABLE|VIEW) {_NAME}",
+        lambda r, stream, table: r.trees(f"CREATE VIEW {stream} AS SELECT * FROM {table}"),
+    ),
+    _rule(
+        rf"{_CREATE}(?:TASK|PIPE) .*?\bAS ((?:INSERT|MERGE|UPDATE|DELETE|COPY|CREATE|WITH)\b.*)", _Restater.trees
+    ),
+    # A definition whose options are beyond the parser.
+    _rule(
+        rf"{_CREATE}((?:TEMP(?:ORARY)? )?)(?:\w+ ){{0,3}}?(TABLE|VIEW) (?:IF NOT EXISTS )?{_NAME}"
+        r"(\s*\([^()]*\))?(?: (?!AS\b|TO\b)(?:'[^']*'|[^'])*?)\bAS\s*(\(?\s*(?:SELECT|WITH)\b.*)",
+        lambda r, temp, kind, name, columns, query: r.trees(f"CREATE {temp}{kind} {name}{columns or ''} AS {query}"),
+    ),
+]  # fmt: skip
+
+
+def restate(steps: list[Step], dialect: str) -> list[Step]:
+    """The same steps with no Command among them: each is restated, dropped as harmless, or unreadable."""
+    restated: list[Step] = []
+    for step in steps:
+        if isinstance(step, Sql) and isinstance(step.tree, exp.Command):
+            rest = step.tree.expression
+            text = f"{step.tree.name} {rest.name if isinstance(rest, exp.Expr) else rest or ''}".strip()
+            restated += _command(text, step, dialect)
+        elif isinstance(step, Call) and step.routine.name.lower() == "sp_rename":
+            restated += _sp_rename(step, dialect)
+        else:
+            restated.append(step)
+    return restated
+
+
+def _command(text: str, step: Step, dialect: str) -> list[Step]:
+    place = step.start, step.end, step.line
+    verb = re.split(r"\W", text, maxsplit=1)[0].upper()
+    for pattern, build in _RULES:
+        if found := pattern.match(text):
+            try:
+                return [Sql(*place, tree) for tree in build(_Restater(dialect), *found.groups())]
+            except (SqlglotError, RecursionError):
+                break
+    else:
+        harmless = verb in ("ALTER", "SET", "DECLARE", "CREATE") and not _CREATES_DATA.match(text)
+        if _MOVES_NO_DATA.match(text) or (harmless and not _HOLDS_DATA_WORDS.search(text)):
+            return []
+    is_dynamic = verb in ("EXEC", "EXECUTE", "PREPARE")
+    return [
+        Unreadable(
+            *place, "The statement runs dynamic SQL" if is_dynamic else f"This form of {verb} is not read"
+        )
+    ]
+
+
+def _sp_rename(call: Call, dialect: str) -> list[Step]:
+    values = [value.name for _, value in call.arguments if isinstance(value, exp.Literal | exp.National)]
+    if len(values) != len(call.arguments) or len(values) < 2:
+        return [Unreadable(call.start, call.end, call.line, "The statement renames a table by dynamic SQL")]
+    old, new, kind = [*values, "OBJECT"][:3]
+    if kind.upper() != "OBJECT":
+        return []
+    return _command(f"RENAME TABLE {old} TO {new}", call, dialect)

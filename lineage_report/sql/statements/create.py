@@ -1,0 +1,161 @@
+"""Statements that define a table or a view."""
+
+from sqlglot import exp
+
+from lineage_report.sql.query import STAR, Field, Relation, Scope, resolve_query
+from lineage_report.sql.statements.model import Effects, StatementContext, Write, scope_of, storage, table_of
+from lineage_report.sql.statements.placing import by_name, by_position, listed_columns
+
+_GENERATED = (
+    exp.GeneratedAsIdentityColumnConstraint,
+    exp.GeneratedAsRowColumnConstraint,
+    exp.ComputedColumnConstraint,
+    exp.AutoIncrementColumnConstraint,
+)
+_PATH_OPTIONS = frozenset({"path", "location", "external_location", "uri", "uris"})
+
+
+def properties_of(tree: exp.Expr) -> list[exp.Expr]:
+    properties = tree.args.get("properties")
+    return properties.expressions if properties else []
+
+
+def paths_in(options: list[exp.Expr]) -> list[exp.Table]:
+    """The storage that LOCATION, or an option such as `path`, points at."""
+    paths = []
+    for option in options:
+        if isinstance(option, exp.OptionsProperty):
+            paths += paths_in(option.expressions)
+        elif isinstance(option, exp.LocationProperty):
+            paths.append(storage(option.name))
+        elif type(option) is exp.Property and option.name.lower() in _PATH_OPTIONS:
+            paths += [storage(path.name) for path in option.args["value"].find_all(exp.Literal)]
+    return paths
+
+
+def create(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
+    kind = str(tree.args.get("kind")).upper()
+    table = table_of(tree.this)
+    query = tree.expression
+    if table is None or not kind.endswith(("TABLE", "VIEW", "STREAM")):
+        if query and (kind == "PROCEDURE" or query.find(exp.Table)):
+            context.gap(f"The body of this {kind.lower()} is not read")
+        return Effects()
+    properties = properties_of(tree)
+    write = Write(table, Relation(), "define", is_view=not kind.endswith("TABLE"))
+    for one in properties:
+        if isinstance(one, exp.TemporaryProperty | exp.VolatileProperty):
+            is_global = any(isinstance(other, exp.GlobalProperty) for other in properties)
+            is_global = is_global or str(one.this).upper() == "GLOBAL"
+            write.temporary = "global" if is_global and not write.is_view else "local"
+    if clone := tree.args.get("clone"):
+        write.relation = context.table(clone.this)
+    elif query is None or (isinstance(query, exp.Table) and context.names.is_like("clickhouse")):
+        _declare(tree, write, context)
+    else:
+        ctes = scope_of(tree, context, outer) if tree.args.get("with_") else outer
+        write.relation = _named(resolve_query(query, context, ctes), tree.this, context)
+    for one in properties:
+        if isinstance(one, exp.ToTableProperty) and (into := table_of(one.this)):
+            # ClickHouse's materialized view is a pipe into another table.
+            piped = context.target(table)
+            fields = [piped.find(one.name) or one for one in by_name(write.relation, into, context)]
+            return Effects([write, Write(into, Relation(fields, {}, piped.tables))])
+    return Effects([write])
+
+
+def _named(source: Relation, target: exp.Expr, context: StatementContext) -> Relation:
+    """A query's fields under the names that the definition lists."""
+    columns = listed_columns(target, context.names)
+    if not columns:
+        return source
+    if context.names.is_like("mysql", "clickhouse") and any(n.args.get("kind") for n in target.expressions):
+        # These match typed columns by name, and put the query's others after them.
+        fields = [source.find(name) or Field(name) for name in columns]
+        fields += [one for one in source.fields if one.name not in columns]
+    elif not source.is_open and len(columns) < len(source.fields):
+        fields = by_position(source.fields[: len(columns)], columns, context) + source.fields[len(columns) :]
+    else:
+        placed = by_position(source.fields, columns, context)
+        found = {one.name: one for one in placed}
+        fields = [found.get(name) or Field(name) for name in columns] + [one for one in placed if one.is_star]
+    return Relation(fields, source.rows, source.tables)
+
+
+def _declare(tree: exp.Expr, write: Write, context: StatementContext) -> None:
+    """A table made from column definitions, or in the likeness of others."""
+    properties = properties_of(tree)
+    parts: list[exp.Expr] = [tree.expression] if tree.expression else []
+    for one in properties:
+        if isinstance(one, exp.InheritsProperty):
+            parts += one.expressions
+        elif isinstance(one, exp.LikeProperty | exp.PartitionedOfProperty):
+            parts.append(one)
+    parts += tree.this.expressions if isinstance(tree.this, exp.Schema) else []
+    for one in properties:
+        if parts and isinstance(one, exp.PartitionedByProperty):
+            parts += [key for key in one.this.expressions if isinstance(key, exp.ColumnDef)]
+    columns: list[str] = []
+    tables: set[str] = set()
+    for part in parts:
+        if isinstance(part, exp.ColumnDef | exp.Identifier):
+            columns.append(context.names.of(part))
+        elif isinstance(part, exp.Table | exp.LikeProperty | exp.PartitionedOfProperty):
+            model = table_of(part if isinstance(part, exp.Table) else part.this)
+            layout = context.layout(model) if model else None
+            columns += layout.columns if layout else [STAR]
+            if model and isinstance(part, exp.LikeProperty):
+                tables |= context.table(model).tables
+    paths = paths_in(properties)
+    for path in paths:
+        tables |= context.table(path).tables
+    fields = [Field(name) for name in dict.fromkeys(columns or [STAR])]
+    write.relation = context.table(paths[0]) if paths and not columns else Relation(fields, {}, tables)
+    write.generated = generated_columns(parts, context)
+    write.is_empty = not paths
+
+
+def generated_columns(parts: list[exp.Expr], context: StatementContext) -> frozenset[str]:
+    return frozenset(
+        context.names.of(part)
+        for part in parts
+        if isinstance(part, exp.ColumnDef)
+        and any(isinstance(rule.args.get("kind") or rule, _GENERATED) for rule in part.constraints)
+    )
+
+
+def declare(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
+    """Table variables."""
+    writes = []
+    for item in tree.expressions:
+        if isinstance(schema := item.args.get("kind"), exp.Schema):
+            relation = Relation([Field(name) for name in listed_columns(schema, context.names)])
+            generated = generated_columns(schema.expressions, context)
+            for variable in item.this if isinstance(item.this, list) else [item.this]:
+                table = exp.Table(this=variable)
+                writes.append(Write(table, relation, "define", generated=generated, is_empty=True))
+    return Effects(writes)
+
+
+def alter_view(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
+    table = table_of(tree.this)
+    return Effects(
+        [
+            Write(
+                table,
+                _named(resolve_query(action, context, outer), tree.this, context),
+                "define",
+                is_view=True,
+            )
+            for action in tree.args.get("actions") or ()
+            if table and isinstance(action, exp.Query)
+        ]
+    )
+
+
+def cache(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
+    if tree.expression is None:
+        return Effects(result=context.table(tree.this))
+    return Effects(
+        [Write(tree.this, resolve_query(tree.expression, context, outer), "define", temporary="local")]
+    )

@@ -1,0 +1,119 @@
+"""INSERT in all its forms, and SELECT with or without INTO."""
+
+from sqlglot import exp
+
+from lineage_report.sql.query import Relation, Scope, merge, resolve_query
+from lineage_report.sql.statements.change import assignments
+from lineage_report.sql.statements.model import Effects, StatementContext, Write, scope_of, storage, table_of
+from lineage_report.sql.statements.placing import by_name, combined, fill, listed_columns
+
+
+def into_of(tree: exp.Expr) -> exp.Into | None:
+    """A set operation has its INTO on its first select."""
+    while isinstance(tree, exp.SetOperation | exp.Subquery):
+        tree = tree.this
+    into: exp.Into | None = tree.args.get("into")
+    return into
+
+
+def select(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
+    relation = resolve_query(tree, context, outer)
+    into = into_of(tree)
+    if into is None or (table := table_of(into.this)) is None:
+        return Effects(result=relation)
+    temporary = into.args.get("temporary")
+    return Effects([Write(table, relation, "define", temporary="local" if temporary else "")])
+
+
+def insert(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
+    ctes = scope_of(tree, context, outer) if tree.args.get("with_") else outer
+    query = tree.expression or tree.args.get("source")
+    source = resolve_query(query, context, ctes) if query else Relation()
+    target = tree.this
+    if isinstance(target, exp.Func) and (path := target.find(exp.Literal)) and "/" in path.name:
+        target = storage(path.name)
+    if tree.args.get("by_name") and (table := table_of(target)):
+        write: Write | None = Write(
+            table, Relation(by_name(source, table, context), source.rows, source.tables)
+        )
+    else:
+        write = fill(target, source, context)
+    if write is None:
+        return Effects()
+    if tree.args.get("overwrite") and not write.target.args.get("partition"):
+        write.mode = "replace"
+    if (conflict := tree.args.get("conflict")) and conflict.expressions:
+        write.relation = _upsert(conflict, query, write, context, ctes)
+    return Effects([write])
+
+
+def _upsert(
+    conflict: exp.Expr, query: exp.Expr | None, write: Write, context: StatementContext, outer: Scope | None
+) -> Relation:
+    names, new = context.names, write.relation
+    if conflict.args.get("duplicate") and isinstance(query, exp.Select) and query.args.get("from_"):
+        # MySQL lets the assignments see the select's own tables.
+        outer = scope_of(query, context, outer)
+        outer.add_from(query.args["from_"])
+        for join in query.args.get("joins") or ():
+            outer.add_join(join)
+    scope = Scope(context, outer)
+    alias = write.target.args.get("alias")
+    own_name = names.of(alias) if alias and alias.this else names.path(write.target)[-1]
+    scope.add(own_name, context.target(write.target))
+    scope.add("excluded", new, qualified_only=True)
+    if isinstance(query, exp.Values) and query.alias:
+        renamed = [
+            one.renamed(name) for one, name in zip(new.fields, listed_columns(query, names), strict=False)
+        ]
+        row = Relation(renamed) if renamed else new
+        scope.add(names.of(query.args["alias"]), row, qualified_only=not renamed)
+    fields = list(new.fields)
+    for assignment in conflict.expressions:
+        proposed = [
+            found
+            for call in assignment.find_all(exp.Anonymous)
+            if call.name.upper() == "VALUES" and call.expressions
+            if (found := new.find(names.of(call.expressions[0])))
+        ]
+        for path, value in assignments([assignment], scope, context):
+            fields.append(merge(path[-1], [value, *proposed]))
+    scope.condition(conflict.args.get("where"), "WHERE")
+    return Relation(combined(fields), scope.rows | new.rows, new.tables | scope.tables)
+
+
+def multi_insert(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
+    ctes = scope_of(tree, context, outer)
+    if tree.args.get("kind"):
+        return _insert_all(tree, context, ctes)
+    # Hive: each select takes the FROM that heads the statement.
+    source = exp.From(this=tree.args["source"])
+    writes = []
+    for branch in tree.expressions:
+        if isinstance(query := branch.expression, exp.Select) and not query.args.get("from_"):
+            query.set("from_", source)
+        writes += insert(branch, context, ctes).writes
+    return Effects(writes)
+
+
+def _insert_all(tree: exp.Expr, context: StatementContext, ctes: Scope) -> Effects:
+    source = resolve_query(tree.args["source"], context, ctes)
+    first_only = str(tree.args["kind"]).upper() == "FIRST"
+    seen: list[exp.Expr] = []
+    guards: list[exp.Expr] = []
+    writes = []
+    for branch in tree.expressions:
+        if branch.expression:
+            seen.append(branch.expression)
+            guards = seen if first_only else seen[-1:]
+        elif branch.args.get("else_"):
+            guards = seen
+        scope = Scope(context, ctes)
+        scope.add("", source)
+        for guard in guards:
+            scope.condition(guard, "WHEN")
+        values = branch.this.expression
+        fields = scope.select(values.expressions[0].expressions) if values else source.fields
+        if write := fill(branch.this.this, Relation(fields, scope.rows, scope.tables), context):
+            writes.append(write)
+    return Effects(writes)

@@ -1,0 +1,73 @@
+"""What one statement does, apart from any session."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from sqlglot import exp
+
+from lineage_report.sql.query import Context, Field, Relation, Scope
+
+
+class Layout(NamedTuple):
+    """All of a table's columns, in order."""
+
+    columns: tuple[str, ...]
+    # Identity and computed columns, which an INSERT by position may leave out.
+    generated: frozenset[str] = frozenset()
+
+
+class StatementContext(Context, Protocol):
+    def layout(self, table: exp.Table) -> Layout | None:
+        """None if its columns are unknown. This does not count as reading the table."""
+
+    def target(self, table: exp.Table) -> Relation:
+        """The same as `table`, but it does not count as reading."""
+
+
+@dataclass(slots=True)
+class Write:
+    # A storage path is a table whose name is a string literal.
+    target: exp.Table
+    # Each field has the name of the column that it feeds. One named `*`, or unnamed, could not be placed.
+    relation: Relation
+    # "change" is UPDATE, DELETE and MERGE, whose relation has the target among its tables.
+    mode: Literal["define", "append", "replace", "change"] = "append"
+    # The fields have the select's names, because the target's own are unknown.
+    inferred: bool = False
+    # The rest describe a definition.
+    is_view: bool = False
+    temporary: Literal["", "local", "global"] = ""
+    generated: frozenset[str] = frozenset()
+    # It declares columns and moves no rows.
+    is_empty: bool = False
+
+
+@dataclass(slots=True)
+class Effects:
+    writes: list[Write] = field(default_factory=list)
+    # The rows of a bare query.
+    result: Relation | None = None
+    # Variables that it sets, each in a field of that name.
+    assigned: list[Field] = field(default_factory=list)
+    # What its RETURNING or OUTPUT list can see, beside the target.
+    scope: Scope | None = None
+
+
+def storage(path: str) -> exp.Table:
+    return exp.Table(this=exp.Literal.string(path))
+
+
+def table_of(node: exp.Expr | None) -> exp.Table | None:
+    """The table of a target that may have a column list, or be a storage path."""
+    if isinstance(node, exp.Schema | exp.Directory):
+        node = node.this
+    if isinstance(node, exp.Literal) or (isinstance(node, exp.Var) and node.name.startswith("@")):
+        return storage(node.name)
+    return node if isinstance(node, exp.Table) else None
+
+
+def scope_of(tree: exp.Expr, context: Context, outer: Scope | None) -> Scope:
+    """A scope with the statement's CTEs and no sources."""
+    scope = Scope(context, outer)
+    scope.add_ctes(tree.args.get("with_"))
+    return scope

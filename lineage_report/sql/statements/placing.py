@@ -1,0 +1,94 @@
+"""Which column of a target each value goes to."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from lineage_report.sql.names import Names
+from lineage_report.sql.query import STAR, Context, Field, Relation, Scope, merge
+from lineage_report.sql.statements.model import StatementContext, Write, table_of
+
+
+def listed_columns(target: exp.Expr | None, names: Names) -> list[str]:
+    if isinstance(target, exp.Schema | exp.Tuple):
+        nodes = target.expressions
+    else:
+        alias = target.args.get("alias") if target else None
+        nodes = alias.columns if isinstance(alias, exp.TableAlias) else []
+    return [names.of(node) for node in nodes if isinstance(node, exp.Identifier | exp.Column | exp.ColumnDef)]
+
+
+def by_position(fields: list[Field], columns: Sequence[str], context: Context) -> list[Field]:
+    """Fields under their columns' names. What a `*` of unknown width displaces is left as one `*`."""
+    stars = [index for index, one in enumerate(fields) if one.is_star]
+    if len(fields) - len(stars) > len(columns) or (not stars and len(fields) != len(columns)):
+        if any(one.direct for one in fields):
+            context.gap(f"The statement gives {len(fields)} values for {len(columns)} columns")
+        return []
+    if not stars:
+        return [one.renamed(name) for one, name in zip(fields, columns, strict=True)]
+    # A table that is known in part lists those columns after its `*`, in no certain order.
+    end = len(fields) if fields[stars[-1]].without else stars[-1] + 1
+    head = [one.renamed(name) for one, name in zip(fields[: stars[0]], columns, strict=False)]
+    tail = [one.renamed(name) for one, name in zip(fields[end:][::-1], columns[::-1], strict=False)]
+    unplaced = merge(STAR, fields[stars[0] : end])
+    unplaced.doubt = "The columns behind a * are unknown, so they cannot be matched by position"
+    return [*head, unplaced, *tail[::-1]]
+
+
+def by_name(relation: Relation, table: exp.Table, context: StatementContext) -> list[Field]:
+    layout = context.layout(table)
+    if layout is None or (relation.is_open and not context.names.is_like("spark")):
+        return relation.fields
+    return [found for name in layout.columns if (found := relation.find(name))]
+
+
+def fill(target: exp.Expr, source: Relation, context: StatementContext) -> Write | None:
+    """The write of an INSERT by position into a table, with any column list and PARTITION clause."""
+    table = table_of(target)
+    if table is None:
+        context.gap("The statement's target is not a table")
+        return None
+    fields, inferred = source.fields, False
+    static, dynamic = _partition_columns(table, context.names)
+    columns = listed_columns(target, context.names)
+    if not columns and (layout := context.layout(table)):
+        columns = [name for name in layout.columns if name not in static and name not in dynamic]
+        if len(fields) != len(columns) + len(dynamic):
+            columns = [name for name in columns if name not in layout.generated]
+        if context.names.is_like("postgres") and not source.is_open:
+            columns = columns[: len(fields)]
+    if columns and fields:
+        fields = by_position(fields, columns + [name for name in dynamic if name not in columns], context)
+    elif fields:
+        inferred = True
+        last = fields[-len(dynamic) :]
+        if dynamic and len(last) == len(dynamic) and not source.is_open:
+            fields = fields[: -len(dynamic)] + by_position(last, dynamic, context)
+    fields = fields + [Field(name) for name in static]
+    return Write(table, Relation(fields, source.rows, source.tables), inferred=inferred)
+
+
+def _partition_columns(table: exp.Table, names: Names) -> tuple[list[str], list[str]]:
+    """Those with a constant, and those that take the select's last values."""
+    partition = table.args.get("partition")
+    # In these dialects the clause names partitions, not columns.
+    if not partition or names.is_like("mysql", "oracle"):
+        return [], []
+    static = [names.of(node.this) for node in partition.expressions if isinstance(node, exp.EQ)]
+    return static, [names.of(node) for node in partition.expressions if not isinstance(node, exp.EQ)]
+
+
+def value_of(node: exp.Expr, scope: Scope, name: str = "") -> Field:
+    """A value in SET or VALUES, where DEFAULT is a keyword."""
+    if isinstance(node, exp.Column) and node.name.upper() == "DEFAULT" and not node.this.quoted:
+        return Field(name)
+    return scope.value(node, name)
+
+
+def combined(fields: list[Field]) -> list[Field]:
+    """One field for each column that several clauses write."""
+    groups: dict[str, list[Field]] = {}
+    for one in fields:
+        groups.setdefault(one.name, []).append(one)
+    return [group[0] if len(group) == 1 else merge(name, group) for name, group in groups.items()]

@@ -1,0 +1,53 @@
+"""COPY, LOAD and EXPORT: rows that come from storage or go to it."""
+
+from sqlglot import exp
+
+from lineage_report.sql.query import Field, Relation, Scope, resolve_query
+from lineage_report.sql.statements.create import paths_in
+from lineage_report.sql.statements.model import Effects, StatementContext, Write, storage, table_of
+from lineage_report.sql.statements.placing import fill, listed_columns
+
+
+def copy(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
+    files: list[exp.Expr] = tree.args.get("files") or []
+    # A program's command line is no path, and STDIN and STDOUT are no tables.
+    if files and isinstance(files[0], exp.Identifier | exp.Column):
+        is_stream = files[0].name.lower() in ("stdin", "stdout", "program")
+        files = [] if is_stream else [storage(files[0].name)]
+    if not tree.args.get("kind"):
+        source = _rows_of(tree.this, context, outer)
+        return Effects([Write(path, source) for file in files if (path := table_of(file))], source)
+    if len(files) == 1 and (isinstance(files[0], exp.Query) or not _is_storage(files[0])):
+        write = fill(tree.this, _rows_of(files[0], context, outer), context)
+        return Effects([write] if write else [])
+    return _load(tree.this, files, context)
+
+
+def _is_storage(node: exp.Expr) -> bool:
+    table = table_of(node)
+    return table is not None and isinstance(table.this, exp.Literal | exp.Var)
+
+
+def _rows_of(node: exp.Expr, context: StatementContext, outer: Scope | None) -> Relation:
+    if not isinstance(node, exp.Schema):
+        return resolve_query(node, context, outer)
+    whole = context.table(node.this)
+    fields = [whole.find(name) or Field(name) for name in listed_columns(node, context.names)]
+    return Relation(fields, whole.rows, whole.tables)
+
+
+def _load(target: exp.Expr, files: list[exp.Expr], context: StatementContext) -> Effects:
+    tables = {name for file in files if (path := table_of(file)) for name in context.table(path).tables}
+    fields = [Field(name) for name in listed_columns(target, context.names)]
+    table = table_of(target)
+    return Effects([Write(table, Relation(fields, {}, tables))] if table else [])
+
+
+def load_data(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
+    options = tree.args.get("files")
+    return _load(tree.this, [*paths_in(options.expressions)] if options else [tree.args["inpath"]], context)
+
+
+def export(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
+    source = resolve_query(tree.this, context, outer)
+    return Effects([Write(path, source) for path in paths_in(tree.args["options"].expressions)])

@@ -166,9 +166,9 @@ class Session(State):
                 self.assign(value.name, scalar(value, source), conditional)
 
     def _value(self, node: exp.Expr) -> Held:
-        if (held := self.frame.variables.get(self.names.of(node))) and not node.args.get("table"):
-            if isinstance(node, exp.Parameter | exp.Column):
-                return Held(held.relation, held.generated, held.is_scalar)
+        is_name = isinstance(node, exp.Parameter | exp.Column) and not node.args.get("table")
+        if is_name and (held := self.frame.variables.get(self.names.of(node))):
+            return Held(held.relation, held.generated, held.is_scalar)
         self.carried = set()
         scope = Scope(self)
         return scalar(scope.value(node), self.with_carried(Relation([], scope.rows, scope.tables)))
@@ -206,7 +206,7 @@ class Session(State):
         nodes.update(zip(head.parameters, (node for key, node in call.arguments if not key), strict=False))
         values = {key: self._value(node) for key, node in nodes.items()}
         # Its own edges stand already, so it runs only if something passes between it and its caller.
-        passes = call.into or head.out_parameters or self.temporary or self.frame.on_table
+        passes = bool(call.into or head.out_parameters or self.temporary or self.frame.on_table)
         passes = passes or any(value.relation.tables for value in values.values())
         if not passes and not any(
             isinstance(step, Sql) and type(step.tree) is exp.Create for step in routine.steps
@@ -216,8 +216,8 @@ class Session(State):
         if frame is None:
             return
         for key in head.out_parameters:
-            if isinstance(node := nodes.get(key), exp.Parameter | exp.Column) and key in frame.variables:
-                self.assign(self.names.of(node), frame.variables[key], conditional=True)
+            if isinstance(receiver := nodes.get(key), exp.Parameter | exp.Column) and key in frame.variables:
+                self.assign(self.names.of(receiver), frame.variables[key], conditional=True)
         self.carried = set()
         if call.into:
             for rows in frame.results or [unknown_rows()]:

@@ -173,7 +173,7 @@ class State:
         self.temporary.pop(self.locate(table)[0], None)
 
     def rename(self, old: exp.Table, new: exp.Table, is_staging: bool) -> None:
-        name, held = self.locate(old)
+        name, _ = self.locate(old)
         relation = self.table(old)
         self.temporary.pop(name, None)
         self.write(Write(new, relation, "define"), is_staging)

@@ -89,14 +89,22 @@ def _rule(
 
 
 _RULES = [
-    _rule(r"REPLACE (?:(?:LOW_PRIORITY|DELAYED) )?(?:INTO )?(?!VIEW\b)(.*)", lambda r, rest: r.trees(f"INSERT INTO {rest}")),
+    _rule(
+        r"REPLACE (?:(?:LOW_PRIORITY|DELAYED) )?(?:INTO )?(?!VIEW\b)(.*)",
+        lambda r, rest: r.trees(f"INSERT INTO {rest}"),
+    ),
     _rule(r"UPSERT INTO (.*)", lambda r, rest: r.trees(f"INSERT INTO {rest}")),
     _rule(r"REPLACE (VIEW .*)", lambda r, rest: r.trees(f"CREATE {rest}")),
     _rule(r"RENAME (?:TABLES? |VIEW )?(?!USER\b|DATABASE\b|COLUMN\b)(.*)", _Restater.rename),
-    _rule(rf"EXCHANGE TABLES {_NAME} AND {_NAME}", lambda r, a, b: r.alter(a, exp.SwapTable(this=r.table(b)))),
+    _rule(
+        rf"EXCHANGE TABLES {_NAME} AND {_NAME}", lambda r, a, b: r.alter(a, exp.SwapTable(this=r.table(b)))
+    ),
     _rule(rf"{_ALTER}SET SCHEMA {_NAME}", _Restater.set_schema),
     _rule(rf"{_ALTER}EXCHANGE (?:SUB)?PARTITION\b.*?\bWITH TABLE {_NAME}", _Restater.move),
-    _rule(rf"{_ALTER}(?:APPEND|(?:ATTACH|REPLACE) PARTITION\b.*?\S) FROM {_NAME}\s*(?:$|IGNORE|FILL)", _Restater.move),
+    _rule(
+        rf"{_ALTER}(?:APPEND|(?:ATTACH|REPLACE) PARTITION\b.*?\S) FROM {_NAME}\s*(?:$|IGNORE|FILL)",
+        _Restater.move,
+    ),
     _rule(rf"{_ALTER}(?:SWITCH|MOVE PARTITION)\b.*?\bTO (?:TABLE )?{_NAME}", lambda r, a, b: r.move(b, a)),
     _rule(rf"{_ALTER}(?:ON CLUSTER \S+ )?UPDATE (.*)", lambda r, a, rest: r.trees(f"UPDATE {a} SET {rest}")),
     _rule(rf"UNLOAD\s*\(\s*(?:{_STRING}|\$\$(.*?)\$\$)\s*\)\s*TO\s*{_STRING}", _Restater.unload),
@@ -109,15 +117,18 @@ _RULES = [
         lambda r, stream, table: r.trees(f"CREATE VIEW {stream} AS SELECT * FROM {table}"),
     ),
     _rule(
-        rf"{_CREATE}(?:TASK|PIPE) .*?\bAS ((?:INSERT|MERGE|UPDATE|DELETE|COPY|CREATE|WITH)\b.*)", _Restater.trees
+        rf"{_CREATE}(?:TASK|PIPE) .*?\bAS ((?:INSERT|MERGE|UPDATE|DELETE|COPY|CREATE|WITH)\b.*)",
+        _Restater.trees,
     ),
     # A definition whose options are beyond the parser.
     _rule(
         rf"{_CREATE}((?:TEMP(?:ORARY)? )?)(?:\w+ ){{0,3}}?(TABLE|VIEW) (?:IF NOT EXISTS )?{_NAME}"
         r"(\s*\([^()]*\))?(?: (?!AS\b|TO\b)(?:'[^']*'|[^'])*?)\bAS\s*(\(?\s*(?:SELECT|WITH)\b.*)",
-        lambda r, temp, kind, name, columns, query: r.trees(f"CREATE {temp}{kind} {name}{columns or ''} AS {query}"),
+        lambda r, temp, kind, name, columns, query: r.trees(
+            f"CREATE {temp}{kind} {name}{columns or ''} AS {query}"
+        ),
     ),
-]  # fmt: skip
+]
 
 
 def restate(steps: list[Step], dialect: str) -> list[Step]:

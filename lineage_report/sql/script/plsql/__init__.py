@@ -7,10 +7,10 @@ from sqlglot.tokenizer_core import Token
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.script.plsql.blocks import advance
 from lineage_report.sql.script.plsql.client import blank_client_text
+from lineage_report.sql.script.plsql.lexing import has_glued_parameters, tokenize_code
 from lineage_report.sql.script.plsql.reader import Reader
 from lineage_report.sql.script.plsql.triggers import attach_triggers
 from lineage_report.sql.script.source import Source
-from lineage_report.sql.script.tokens import tokenize
 from lineage_report.sql.steps import Step
 
 # Each dialect, and the one whose procedural language it shares.
@@ -29,8 +29,8 @@ PROCEDURAL_DIALECTS = frozenset(_FAMILIES)
 def read_procedural(text: str, tokens: list[Token], dialect: str) -> list[Step]:
     grammar, family = get_dialect(dialect), _FAMILIES[dialect]
     sent, batch_ends = blank_client_text(text, family)
-    if sent != text:
-        tokens = tokenize(sent, grammar, start=int(sent.startswith("\ufeff")))
+    if sent != text or has_glued_parameters(text, grammar):
+        tokens = tokenize_code(sent, grammar)
     reader = Reader(Source(sent, grammar), family, advance)
     start = 0
     for offset in [*batch_ends, len(sent)]:

@@ -19,12 +19,16 @@ _PSQL = re.compile(
 )
 
 _SQLPLUS_WORDS = (
-    "REM|REMARK|PRO|PROMPT|SPO|SPOOL|SHO|SHOW|WHENEVER|DEF|DEFINE|UNDEF|UNDEFINE|COL|COLUMN|ACC|ACCEPT|PAUSE"
+    "PRO|PROMPT|SPO|SPOOL|SHO|SHOW|WHENEVER|DEF|DEFINE|UNDEF|UNDEFINE|COL|COLUMN|ACC|ACCEPT|PAUSE"
     "|CONN|CONNECT|DISCONNECT|EXIT|QUIT|HOST|VAR|VARIABLE|PRINT|TTITLE|BTITLE|BREAK|COMPUTE|CLEAR|TIMING|SET"
     "|DESC|DESCRIBE|START|STARTUP|SHUTDOWN"
 )
-_SQLPLUS_LINE = re.compile(rf"(?:@|!|(?:{_SQLPLUS_WORDS})(?![^\s;]))(?:[^\n]*?-\r?\n(?<!--\n))*[^\n]*", re.I)
-_SQLPLUS_EXECUTE = re.compile(r"EXEC(?:UTE)?[ \t]+(?!IMMEDIATE\b)[^\n]*", re.IGNORECASE)
+# One hyphen at the end of a line continues it.
+_REST_OF_LINE = r"(?:[^\n]*(?<!-)-\r?\n)*+[^\n]*"
+_SQLPLUS_LINE = re.compile(
+    rf"REM(?:ARK)?\b[^\n]*|(?:@|!|(?:{_SQLPLUS_WORDS})(?![^\s;])){_REST_OF_LINE}", re.IGNORECASE
+)
+_SQLPLUS_EXECUTE = re.compile(rf"EXEC(?:UTE)?[ \t]+(?!IMMEDIATE\b){_REST_OF_LINE}", re.IGNORECASE)
 _BLOCK_START = re.compile(
     r"<<|(?:DECLARE|BEGIN|(?:CREATE\s+(?:OR\s+REPLACE\s+)?(?:\w*EDITIONABLE\s+)?)?"
     r"(?:PROCEDURE|FUNCTION|PACKAGE|TRIGGER|TYPE\s+BODY))\b",
@@ -91,9 +95,11 @@ def _sqlplus(text: str) -> Iterator[Cut]:
         if starts:
             at = blanks.end() if (blanks := _BLANKS.match(text, at)) else at
             if not in_block and (line := _SQLPLUS_LINE.match(text, at)):
-                yield at, (at := line.end()), False
+                yield at, (at := _command_end(line)), False
                 continue
             if not in_block and (line := _SQLPLUS_EXECUTE.match(text, at)):
+                for hyphen in re.finditer(r"-(?=\r?\n)", line[0]):
+                    yield at + hyphen.start(), at + hyphen.end(), False
                 yield (at := line.end()), at, True
                 continue
             in_block = in_block or bool(_BLOCK_START.match(text, at))
@@ -110,6 +116,12 @@ def _sqlplus(text: str) -> Iterator[Cut]:
             starts = False
         elif found["directive"] or found["continued"]:
             yield *found.span(), False
+
+
+def _command_end(line: re.Match[str]) -> int:
+    """Other clients let a statement follow `SET ...;` on the same line."""
+    semicolon = line[0].find(";") if line[0][:3].upper() == "SET" else -1
+    return line.end() if semicolon < 0 else line.start() + semicolon
 
 
 _OPERAND = re.compile(r"\s*(?:[(\d]|(?:NULLIF|SUM|COUNT|NVL)\s*\()", re.IGNORECASE)

@@ -1,9 +1,9 @@
 """EXECUTE and PREPARE. Only a constant can be followed."""
 
 from sqlglot import exp
-from sqlglot.tokenizer_core import TokenType
 
 from lineage_report.sql.script.plsql.constants import constant_text
+from lineage_report.sql.script.plsql.lexing import tokenize_code
 from lineage_report.sql.script.plsql.reader import Reader
 from lineage_report.sql.script.plsql.scan import (
     Tokens,
@@ -17,7 +17,7 @@ from lineage_report.sql.script.plsql.scan import (
 )
 from lineage_report.sql.script.plsql.values import assign, parse_query, read_call, read_condition
 from lineage_report.sql.script.source import Source
-from lineage_report.sql.script.tokens import tokenize, word
+from lineage_report.sql.script.tokens import word
 from lineage_report.sql.steps import Sql
 
 _INTO = ("INTO", "BULK COLLECT INTO", "BULK")
@@ -66,6 +66,10 @@ def run(reader: Reader, tokens: Tokens, whole: Tokens) -> exp.Query | None:
         reader.gap(whole, "Dynamic SQL: the statement's text is only known when it runs")
         read_condition(reader, expression)
         return None
+    reader.dynamic_budget -= len(text)
+    if reader.dynamic_budget < 0:
+        reader.gap(whole, "Dynamic SQL: there is more of it than the limit for a script of this length")
+        return None
     using = find(tokens, ("USING",)) + 1
     bound = tokens[using : find(tokens, _CLAUSES, using)]
     if reader.family == "snowflake":
@@ -74,7 +78,7 @@ def run(reader: Reader, tokens: Tokens, whole: Tokens) -> exp.Query | None:
     first = len(reader.steps)
     reader.fixed_place = reader.place(whole)
     reader.source = Source(text, reader.source.dialect)
-    reader.read(_bind(tokenize(text, reader.source.dialect), split(bound), reader.family))
+    reader.read(_bind(tokenize_code(text, reader.source.dialect), split(bound), reader.family))
     reader.source, reader.fixed_place = outer
     last = reader.steps[-1] if len(reader.steps) > first else None
     if isinstance(last, Sql) and isinstance(last.tree, exp.Query) and not last.tree.args.get("into"):
@@ -105,4 +109,4 @@ def _bind(tokens: Tokens, arguments: list[Tokens], family: str) -> Tokens:
                 by_name[name] = found
         index += 2 if found and word(token) != "?" else 1
         bound += [made(part.token_type, part.text, token) for part in found] if found else [token]
-    return [token for token in bound if token.token_type is not TokenType.HINT]
+    return bound

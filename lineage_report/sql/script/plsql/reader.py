@@ -66,6 +66,8 @@ class Reader:
         self.package: exp.Table | None = None
         # Dynamic SQL stands where it is executed.
         self.fixed_place: Place | None = None
+        # Characters of dynamic SQL still to be read. A short script can run the same text without end.
+        self.dynamic_budget = 20_000 + 10 * len(source.text)
         self._advance = advance
         self._depth = 0
 

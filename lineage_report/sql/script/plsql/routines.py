@@ -7,6 +7,7 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import Token
 
 from lineage_report.sql.script.plsql.declarations import read_type
+from lineage_report.sql.script.plsql.lexing import tokenize_code
 from lineage_report.sql.script.plsql.reader import MAX_DEPTH, Frame, Reader
 from lineage_report.sql.script.plsql.scan import (
     Tokens,
@@ -20,7 +21,7 @@ from lineage_report.sql.script.plsql.scan import (
 )
 from lineage_report.sql.script.plsql.values import read_condition, return_value
 from lineage_report.sql.script.targets import is_name, read_table
-from lineage_report.sql.script.tokens import STRINGS, tokenize, word
+from lineage_report.sql.script.tokens import STRINGS, word
 from lineage_report.sql.steps import BeginRoutine, Return, Sql
 
 OTHER_LANGUAGE = "The routine's body is not written in SQL"
@@ -161,13 +162,13 @@ def body_tokens(reader: Reader, quoted: Token) -> Tokens:
     opening = _OPENING_QUOTE.match(text, quoted.start)
     start = quoted.start + 1 if not opening or opening[0].endswith("'''") else opening.end()
     if text.startswith(quoted.text, start):
-        return tokenize(text, dialect, start, start + len(quoted.text))
+        return tokenize_code(quoted.text, dialect, start)
     # Each escape in the script is one character of the body.
     escape = re.compile(r"''|\\." if "\\" in text[start : quoted.end] and "\\" not in quoted.text else "''")
     escapes = [
         found.start() - start - count for count, found in enumerate(escape.finditer(text, start, quoted.end))
     ]
-    tokens = tokenize(quoted.text, dialect)
+    tokens = tokenize_code(quoted.text, dialect)
     for token in tokens:
         token.start += start + bisect_left(escapes, token.start)
         token.end += start + bisect_left(escapes, token.end + 1)

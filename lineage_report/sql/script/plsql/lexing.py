@@ -1,0 +1,36 @@
+"""Tokens for code with PostgreSQL's numbered parameters. In `($1,$2)`, sqlglot takes `$1,$` for a quote."""
+
+import re
+
+from sqlglot.dialects.dialect import Dialect
+from sqlglot.tokenizer_core import Token, TokenType
+
+from lineage_report.sql.script.plsql.scan import Tokens
+from lineage_report.sql.script.tokens import tokenize
+
+_GLUED_PARAMETER = re.compile(r"(?<![\w$])\$(?=\d[^\s$]{0,500}\$)")
+# A private-use character, which is tokenized as the start of a name.
+_STAND_IN = "\ue024"
+
+
+def has_glued_parameters(text: str, dialect: Dialect) -> bool:
+    return "$" in dialect.tokenizer_class.HEREDOC_STRINGS and bool(_GLUED_PARAMETER.search(text))
+
+
+def tokenize_code(code: str, dialect: Dialect, offset: int = 0) -> Tokens:
+    """The tokens of code that stands at this offset of its script."""
+    start = int(code.startswith("\ufeff"))
+    if has_glued_parameters(code, dialect):
+        tokens = []
+        for token in tokenize(_GLUED_PARAMETER.sub(_STAND_IN, code), dialect, start):
+            if token.token_type is TokenType.VAR and token.text.startswith(_STAND_IN):
+                tokens.append(Token(TokenType.PARAMETER, "$", start=token.start, end=token.start))
+                token = Token(TokenType.NUMBER, token.text[1:], start=token.start + 1, end=token.end)
+            token.text = token.text.replace(_STAND_IN, "$")
+            tokens.append(token)
+    else:
+        tokens = tokenize(code, dialect, start)
+    for token in tokens if offset else ():
+        token.start += offset
+        token.end += offset
+    return tokens

@@ -36,10 +36,12 @@ _BLOCK_START = re.compile(
 )
 _BLANKS = re.compile(rf"(?:[\s\ufeff]+|{_COMMENT})*+", re.DOTALL)
 _ORACLE = re.compile(
+    # The first character alone rules out most places.
+    r"(?=[-/'\";$]|N?Q'|^[ \t]*/)(?:"
     rf"{_COMMENT}|\bN?Q'(?:\[.*?\]|\{{.*?\}}|\(.*?\)|<.*?>|(?P<quote>[^\s\[{{(<]).*?(?P=quote))'|{_QUOTED}"
     r"|(?P<continued>(?<=[(,])-(?=\r?\n)|-(?=\r?\n\s*[,)]))"
     r"|(?P<end>;)|^[ \t]*(?P<slash>/)[ \t\r]*$"
-    r"|(?<![\w$])(?P<directive>\$(?:ELS)?IF\b[^;]{0,500}?\$THEN|\$ERROR\b.{0,500}?\$END|\$ELSE|\$END)\b",
+    r"|(?<![\w$])(?P<directive>\$(?:ELS)?IF\b[^;]{0,500}?\$THEN|\$ERROR\b.{0,500}?\$END|\$ELSE|\$END)\b)",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
 

@@ -63,6 +63,8 @@ def _essentials(reader: Reader, tokens: Tokens, keyword: int) -> Tokens:
     if word_at(tokens, after) == "PARTITION" and word_at(tokens, after + 1) == "OF":
         return []
     inside, end = bracketed(tokens, after)
+    if end > len(tokens):
+        return []
     query = find(tokens, ("SELECT", "AS"), end)
     while word_at(tokens, query) == "AS" and not is_query(tokens[query + 1 : query + 20]):
         query = find(tokens, ("SELECT", "AS"), query + 1)

@@ -30,7 +30,9 @@ class Names:
         """The name of an identifier, column or column definition. Variables keep `@`, and `#t` its `#`."""
         if type(node) is exp.Identifier:
             args = node.args
-            name = self.spell(args["this"], bool(args.get("quoted")))
+            name: str = args["this"].lower()
+            if args.get("quoted"):
+                name = self.spell(args["this"], True)
             if len(args) > 2 and not name.startswith("#"):
                 return ("##" if args.get("global_") else "#" if args.get("temporary") else "") + name
             return name
@@ -41,16 +43,20 @@ class Names:
 
     def path(self, node: exp.Expr) -> list[str]:
         """The parts of a table's, column's or other dotted name. The schema that `db..t` omits is empty."""
-        if isinstance(node, exp.Dot):
+        if type(node) is exp.Identifier:
+            return [self.of(node)]
+        if type(node) is exp.Dot:
             return self.path(node.this) + self.path(node.expression)
-        if not isinstance(node, exp.Table | exp.Column):
+        if not isinstance(node, (exp.Table, exp.Column)):
             return [self.of(node)]
         parts: list[str] = []
         for key in ("catalog", "db", "table", "this"):
             part = node.args.get(key)
+            if part is None:
+                continue
             if isinstance(part, exp.Expr):
                 parts += self.path(part)
-            elif part is not None and parts:
+            elif parts:
                 parts.append(self.spell(part))
         return parts
 

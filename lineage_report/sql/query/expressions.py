@@ -12,6 +12,7 @@ from lineage_report.sql.query.model import Field, Part
 
 if TYPE_CHECKING:
     from lineage_report.sql.query.scope import Scope
+    from lineage_report.sql.query.visible import Found
 
 # Their WITHIN GROUP only orders the values. That of a percentile supplies them.
 _CONCATENATING = (exp.GroupConcat, exp.ArrayAgg, exp.ArrayUniqueAgg, exp.JSONArrayAgg)
@@ -20,6 +21,9 @@ _CONCATENATING = (exp.GroupConcat, exp.ArrayAgg, exp.ArrayUniqueAgg, exp.JSONArr
 def value(scope: Scope, node: exp.Expr, name: str) -> Field:
     while type(node) is exp.Paren:
         node = node.this
+    if _is_plain_column(node) and not scope.context.keeps_parts:
+        found = lookup.column(scope, node)
+        return Field(name, found[0].direct, found[0].indirect) if found else Field(name)
     walk = _Walk(scope)
     walk.run(node)
     parts = tuple(walk.parts) if walk.parts else ()
@@ -39,9 +43,16 @@ def value(scope: Scope, node: exp.Expr, name: str) -> Field:
 
 
 def fields_in(scope: Scope, node: exp.Expr) -> list[Field]:
+    if _is_plain_column(node):
+        found = lookup.column(scope, node)
+        return [found[0]] if found else []
     walk = _Walk(scope)
     walk.run(node)
     return walk.values + walk.keys
+
+
+def _is_plain_column(node: exp.Expr) -> bool:
+    return type(node) is exp.Column and type(node.args["this"]) is exp.Identifier
 
 
 class _Walk:
@@ -62,9 +73,12 @@ class _Walk:
         while stack:
             node = stack.pop()
             kind = type(node)
-            if kind in _LEAVES:
+            if kind in _PAIRS:
+                args = node.args
+                stack += args["expression"], args["this"]
+            elif kind in _LEAVES:
                 continue
-            if handler := _HANDLERS.get(kind):
+            elif handler := _HANDLERS.get(kind):
                 handler(self, node)
             else:
                 stack.extend(node.iter_expressions(reverse=True))
@@ -72,7 +86,7 @@ class _Walk:
     def descend(self, node: exp.Expr) -> None:
         self.stack.extend(node.iter_expressions(reverse=True))
 
-    def use(self, found: lookup.Found | None, qualifier: str = "") -> None:
+    def use(self, found: Found | None, qualifier: str = "") -> None:
         if found is not None:
             field, source = found
             self.values.append(field)
@@ -90,8 +104,8 @@ class _Walk:
         elif kind is exp.Parameter and node.this.this.is_int:
             source = lookup.source_named(self.scope, self.scope.names.path(node)[:-1] or [""])
             self.use(lookup.at_position(self.scope, source, int(node.this.name)))
-        else:
-            self.use(lookup.column(self.scope, node), "" if self.parts is None else node.table)
+        elif found := lookup.column(self.scope, node):
+            self.use(found, "" if self.parts is None else node.table)
 
     def star(self, node: exp.Expr) -> None:
         if not isinstance(node.parent, exp.Count):
@@ -212,6 +226,7 @@ def _is_date_part(node: exp.Expr) -> bool:
     return type(node) is exp.Column and not node.table and node.name.lower() in keywords.DATE_PARTS
 
 
+_PAIRS = frozenset({exp.And, exp.Or, exp.EQ, exp.GT, exp.LT, exp.Add, exp.Sub, exp.Mul, exp.Div})
 _LEAVES = frozenset(
     {exp.Literal, exp.Identifier, exp.DataType, exp.Var, exp.Null, exp.JSONPath, exp.NextValueFor}
 )

@@ -16,9 +16,7 @@ from lineage_report.sql.query.model import STAR, Field, Origin, Relation, merge
 
 if TYPE_CHECKING:
     from lineage_report.sql.query.scope import Scope, Source
-
-    # The source is None for aliases, variables and the like.
-    Found = tuple[Field, Source | None]
+    from lineage_report.sql.query.visible import Found, Visible
 
 
 def column(scope: Scope, node: exp.Expr) -> Found | None:
@@ -26,6 +24,12 @@ def column(scope: Scope, node: exp.Expr) -> Found | None:
     args = node.args
     if args.get("table") is None:
         return bare(scope, scope.names.of(args["this"]), node)
+    if args.get("db") is None:
+        of = scope.names.of
+        qualifier = of(args["table"])
+        for source in scope.sources:
+            if source.alias == qualifier and not scope.bound:
+                return member(scope, source, of(args["this"]))
     return dotted(scope, scope.names.path(node))
 
 
@@ -43,12 +47,8 @@ def holders(scope: Scope, name: str) -> list[Found]:
     """The sources that are known to have this column."""
     if name in scope.shared:
         return [(scope.shared[name], None)]
-    found: list[Found] = []
-    for source in scope.sources:
-        field = source.relation.index.get(name)
-        if field is not None and not source.qualified_only:
-            found.append((field, source))
-    return found
+    listing = (scope.visible or scope.see()).listing
+    return [(index[name], source) for index, source in listing if name in index] if listing else []
 
 
 def bare(scope: Scope, name: str, node: exp.Expr | None = None) -> Found | None:
@@ -56,8 +56,9 @@ def bare(scope: Scope, name: str, node: exp.Expr | None = None) -> Found | None:
         return None
     level: Scope | None = scope
     while level is not None:
-        if found := holders(level, name):
-            return _only(scope, name, found)
+        visible = level.visible or level.see()
+        if (visible.listing or level.shared) and (found := holders(level, name)):
+            return found[0] if len(found) == 1 else _only(scope, name, found)
         if name in level.aliases and _may_use_alias(level.aliases[name], node):
             return level.aliases[name], None
         if level is scope:
@@ -65,11 +66,13 @@ def bare(scope: Scope, name: str, node: exp.Expr | None = None) -> Found | None:
                 return None
             if (held := variable(scope, name)) is not None:
                 return held, None
-        if found := _could_hold(level, name):
+        if name in visible.aliased and scope.names.is_like(*keywords.ROW_VALUES):
+            return whole_row(scope, visible.aliased[name].relation.fields), visible.aliased[name]
+        if stars := visible.stars_with(name):
             if scope.correlated and level is scope and _may_be_outer(scope, name, node):
                 scope.gap(f"column {name} may belong to the subquery or to the query around it")
                 return None
-            return _picked(scope, name, _only(scope, name, found))
+            return visible.settled.get(name) or _from_stars(scope, level, visible, name, stars)
         level = level.outer
     return _last_resort(scope, name)
 
@@ -118,7 +121,8 @@ def source_named(scope: Scope, qualifier: Sequence[str]) -> Source | None:
 def member(scope: Scope, source: Source, name: str, path: Sequence[str] = ()) -> Found | None:
     relation = source.relation
     # ClickHouse lists the parts of a nested column under dotted names.
-    if field := relation.index.get(name) or relation.index.get(".".join(path) or name):
+    index = relation.index
+    if field := index.get(name) or (len(path) > 1 and index.get(".".join(path))):
         return field, source
     if (
         name in keywords.MAYBE_PSEUDO
@@ -127,6 +131,8 @@ def member(scope: Scope, source: Source, name: str, path: Sequence[str] = ()) ->
     ):
         return None
     if stars := relation.stars_with(name):
+        if len(stars) == 1 and not stars[0].doubt:
+            return stars[0].pick(name), source
         return _picked(scope, name, _only(scope, name, [(star, source) for star in stars]))
     if source.members:
         return source.members.pick(name), source
@@ -185,33 +191,30 @@ def _is_pseudo(scope: Scope, name: str, node: exp.Expr | None) -> bool:
     return keywords.is_pseudo_column(name, scope.names, bool(scope.node and scope.node.args.get("connect")))
 
 
-def _could_hold(scope: Scope, name: str) -> list[Found]:
-    found: list[Found] = []
-    for source in scope.sources:
-        if source.qualified_only:
-            continue
-        if source.alias == name and source.has_alias and scope.names.is_like(*keywords.ROW_VALUES):
-            return [(whole_row(scope, source.relation.fields), source)]
-        for star in source.relation.stars_with(name):
-            found.append((star, source))
-    if len(found) > 1:
+def _from_stars(scope: Scope, level: Scope, visible: Visible, name: str, stars: list[Found]) -> Found | None:
+    if len(stars) > 1:
         # Where the query also writes `t.name`, t has the column, and so no other table can.
-        written = _qualified_names(scope)
-        return [one for one in found if one[1] and (one[1].alias, name) in written] or found
+        if qualifiers := _qualifiers(level).get(name):
+            stars = [one for one in stars if one[1] and one[1].alias in qualifiers] or stars
+        if stars is visible.stars:
+            visible.ambiguity = visible.ambiguity or _ambiguity(stars)
+            if visible.ambiguity:
+                scope.gap(f"column {name} {visible.ambiguity}")
+                return None
+    found = _picked(scope, name, _only(scope, name, stars))
+    if found is not None:
+        visible.settled[name] = found
     return found
 
 
-def _qualified_names(scope: Scope) -> set[tuple[str, str]]:
+def _qualifiers(scope: Scope) -> dict[str, set[str]]:
+    """For each column name, the qualifiers that this query writes before it."""
     if scope.qualified is None:
-        root, of = scope.node, scope.names.of
-        nodes = (
-            root.walk(prune=lambda node: node is not root and isinstance(node, exp.Select)) if root else ()
-        )
-        scope.qualified = {
-            (of(node.args["table"]), of(node.this))
-            for node in nodes
-            if type(node) is exp.Column and node.args.get("table")
-        }
+        scope.qualified = {}
+        of = scope.names.of
+        for node in scope.node.find_all(exp.Column) if scope.node else ():
+            if (qualifier := node.args.get("table")) and node.parent_select is scope.node:
+                scope.qualified.setdefault(of(node.this), set()).add(of(qualifier))
     return scope.qualified
 
 
@@ -239,16 +242,23 @@ def _may_be_outer(scope: Scope, name: str, node: exp.Expr | None) -> bool:
 
 
 def _only(scope: Scope, name: str, found: list[Found]) -> Found | None:
-    first = found[0]
-    if len(found) == 1 or all(field.direct.keys() == first[0].direct.keys() for field, _ in found):
-        return first
+    if len(found) > 1 and (ambiguity := _ambiguity(found)):
+        scope.gap(f"column {name} {ambiguity}")
+        return None
+    return found[0]
+
+
+def _ambiguity(found: list[Found]) -> str:
+    """Empty when all have the same origins, as the two sides of a self-join do."""
+    origins = found[0][0].direct.keys()
+    if all(field.direct.keys() == origins for field, _ in found):
+        return ""
     places = sorted({origin.table for field, _ in found for origin in field.direct})
-    scope.gap(f"column {name} is ambiguous: it may come from {' or '.join(places)}")
-    return None
+    return f"is ambiguous: it may come from {' or '.join(places)}"
 
 
 def _picked(scope: Scope, name: str, found: Found | None) -> Found | None:
-    if found is None or not found[0].is_star:
+    if found is None or found[0].name != STAR:
         return found
     star, source = found
     if star.doubt:

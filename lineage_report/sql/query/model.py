@@ -68,7 +68,9 @@ class Field:
 
     def pick(self, name: str, picked: "dict[Field, Field] | None" = None) -> "Field":
         """One of the columns that this `*` stands for. `picked` keeps shared parts shared."""
-        direct = {Origin(o.table, name) if o.column == STAR else o: how for o, how in self.direct.items()}
+        direct: Origins = {}
+        for origin, how in self.direct.items():
+            direct[Origin(origin.table, name) if origin.column == STAR else origin] = how
         column = Field(name, direct, self.indirect, self.node)
         if self.parts:
             picked = {} if picked is None else picked
@@ -113,9 +115,11 @@ class Relation:
     def index(self) -> dict[str, Field]:
         """The first field of each name."""
         if self._index is None:
-            self._index = {one.name: one for one in reversed(self.fields)}
-            if STAR in self._index:
-                self._stars = [one for one in self.fields if one.name == STAR]
+            index = self._index = {}
+            for one in self.fields:
+                index.setdefault(one.name, one)
+                if one.name == STAR:
+                    self._stars.append(one)
         return self._index
 
     @property
@@ -125,7 +129,9 @@ class Relation:
 
     def stars_with(self, name: str) -> list[Field]:
         """The `*` fields that could hold this column."""
-        return [star for star in self._stars if name not in star.without] if self.is_open else []
+        if self._index is None and not self.is_open:
+            return []
+        return [star for star in self._stars if name not in star.without]
 
     def find(self, name: str) -> Field | None:
         """The column of this name, if it is listed or just one `*` can hold it."""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from lineage_report.sql.query.scope import Scope
 
 _LIKE_TO_GLOB = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"})
+_KEEP_NAME = frozenset({exp.Paren, exp.Cast, exp.TryCast, exp.Collate})
 _MAY_EXPAND = frozenset({exp.Star, exp.Column, exp.Dot, exp.Columns, exp.Apply})
 
 
@@ -31,6 +32,8 @@ def select_list(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
             fields.append(field)
             if lateral:
                 define_alias(scope, field)
+        elif kind is exp.Column and type(name := node.args["this"]) is exp.Identifier:
+            fields.append(scope.value(node, names.of(name)))
         elif kind in _MAY_EXPAND and (expanded := expand(scope, node)) is not None:
             fields += expanded
         elif kind is exp.Aliases:
@@ -87,7 +90,7 @@ def define_alias(scope: Scope, field: Field) -> None:
 
 
 def _implied_name(scope: Scope, node: exp.Expr) -> str:
-    while isinstance(node, exp.Paren | exp.Cast | exp.Collate):
+    while type(node) in _KEEP_NAME:
         node = node.this
     if type(node) is exp.Column:
         return scope.names.of(node.this)

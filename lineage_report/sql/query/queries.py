@@ -12,7 +12,8 @@ from lineage_report.sql.query.model import STAR, Context, Field, Relation, merge
 
 MAX_DEPTH = 100
 
-_GROUPINGS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren)
+_CHANGES = frozenset({exp.Insert, exp.Update, exp.Delete, exp.Merge})
+_GROUPINGS = frozenset({exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren})
 _ORDERINGS = {"order": "ORDER BY", "sort": "SORT BY", "cluster": "CLUSTER BY", "distribute": "DISTRIBUTE BY"}
 
 
@@ -26,7 +27,7 @@ def resolve_in(scope: scopes.Scope, node: exp.Expr) -> Relation:
     if scope.depth > MAX_DEPTH:
         scope.gap(f"queries are nested more than {MAX_DEPTH} deep")
         return Relation([Field(STAR)])
-    if isinstance(node, exp.Insert | exp.Update | exp.Delete | exp.Merge):
+    if type(node) in _CHANGES:
         return scope.context.modify(node, scope)
     scope.add_ctes(node.args.get("with_"))
     if isinstance(node, exp.Select):
@@ -110,7 +111,8 @@ def _after_where(scope: scopes.Scope, node: exp.Select, fields: list[Field]) -> 
             _keys(scope, ordering.expressions, fields, clause)
     if limit := args.get("limit"):
         scope.condition(limit.args.get("expression"), "LIMIT")
-        _keys(scope, limit.expressions, fields, "LIMIT BY")
+        if limit.expressions:
+            _keys(scope, limit.expressions, fields, "LIMIT BY")
 
 
 def _keys(
@@ -125,7 +127,7 @@ def _keys(
     for node in nodes:
         if type(node) is exp.Ordered:
             node = node.this
-        if isinstance(node, _GROUPINGS):
+        if type(node) in _GROUPINGS:
             _keys(scope, node.iter_expressions(), fields, clause, outputs_first)
         elif type(node) is exp.Literal and node.is_int:
             position = int(node.name)

@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from lineage_report.sql.query import ctes, expressions, projection, sources
 from lineage_report.sql.query.model import STAR, Context, Field, Relation, Rows
+from lineage_report.sql.query.visible import Visible
 
 
 @dataclass(slots=True, eq=False)
@@ -30,11 +31,6 @@ class Source:
 class Scope:
     """One SELECT, or the FROM and conditions of an UPDATE, DELETE or MERGE."""
 
-    __slots__ = (
-        "aliases", "bound", "context", "correlated", "ctes", "depth", "held_gaps", "layout", "names",
-        "node", "outer", "qualified", "rows", "shared", "sources", "tables", "windows",
-    )  # fmt: skip
-
     def __init__(self, context: Context, outer_scope: Scope | None = None) -> None:
         outer = self.outer = outer_scope
         self.context = context
@@ -44,6 +40,8 @@ class Scope:
         # Inside a CTE, gaps wait here until something reads it.
         self.held_gaps: dict[str, None] | None = outer.held_gaps if outer else None
         self.sources: list[Source] = []
+        # Set to None whenever the sources change.
+        self.visible: Visible | None = None
         # What a bare `*` lists, in order.
         self.layout: list[tuple[Source | None, list[Field]]] = []
         # The columns that USING and NATURAL have made one.
@@ -55,7 +53,7 @@ class Scope:
         # Whether this is a subquery of the kind that often refers to the query around it.
         self.correlated = False
         self.node: exp.Expr | None = None
-        self.qualified: set[tuple[str, str]] | None = None
+        self.qualified: dict[str, set[str]] | None = None
         self.rows: Rows = {}
         self.tables: set[str] = set()
 
@@ -76,10 +74,15 @@ class Scope:
 
     def add_source(self, source: Source) -> Source:
         self.sources.append(source)
+        self.visible = None
         if not source.qualified_only:
             self.layout.append((source, source.relation.fields))
         self.read(source.relation)
         return source
+
+    def see(self) -> Visible:
+        self.visible = Visible(self.sources)
+        return self.visible
 
     def value(self, node: exp.Expr, name: str = "") -> Field:
         return expressions.value(self, node, name)

@@ -13,20 +13,22 @@ from lineage_report.sql.query.model import Field, Relation, merge
 if TYPE_CHECKING:
     from lineage_report.sql.query.scope import Scope, Source
 
+_DUAL = (["dual"], ["sys", "dual"])
+_WRAPPERS = (exp.Final, exp.Stream, exp.Table)
+_WRAPPED = (exp.Table, exp.Values, exp.Subquery)
+
 
 def add_item(scope: Scope, node: exp.Expr) -> Source:
     start = len(scope.sources)
     args = node.args
-    if isinstance(node, exp.Final | exp.Stream | exp.Table) and isinstance(
-        node.this, exp.Table | exp.Values | exp.Subquery
-    ):
+    if type(node) is exp.Table and type(args.get("this")) is exp.Identifier:
+        _add_table(scope, node)
+    elif isinstance(node, _WRAPPERS) and isinstance(node.this, _WRAPPED):
         wrapped = add_item(scope, node.this)
         if alias := args.get("alias"):
-            wrapped.alias, wrapped.relation = (
-                alias_name(scope, alias),
-                with_column_names(scope, wrapped.relation, alias),
-            )
-            scope.layout[-1] = (wrapped, wrapped.relation.fields)
+            wrapped.alias = alias_name(scope, alias)
+            wrapped.relation = with_column_names(scope, wrapped.relation, alias)
+            scope.layout[-1], scope.visible = (wrapped, wrapped.relation.fields), None
     elif type(node) is exp.Table and not table_functions.is_call(node):
         _add_table(scope, node)
     elif isinstance(node, exp.Subquery) and not args.get("alias") and _is_from_item(node.this):
@@ -42,7 +44,7 @@ def add_item(scope: Scope, node: exp.Expr) -> Source:
     if pivoting := args.get("pivots"):
         pivots.apply(scope, start, pivoting)
     first = scope.sources[start]
-    if not isinstance(node, exp.Select):
+    if (args.get("joins") or args.get("laterals")) and not isinstance(node, exp.Select):
         add_followers(scope, node)
     return first
 
@@ -64,19 +66,22 @@ def add_join(scope: Scope, join: exp.Expr) -> None:
         _array_join(scope, [join.this, *join.expressions])
         return
     sources_before, layout_before = len(scope.sources), len(scope.layout)
-    shared_before = dict(scope.shared)
-    add_item(scope, join.this)
-    if args.get("using") or args.get("method") == "NATURAL":
+    shares = args.get("using") or args.get("method") == "NATURAL"
+    shared_before = dict(scope.shared) if shares else {}
+    add_item(scope, args["this"])
+    if shares:
         left, right = _side(scope, slice(sources_before)), _side(scope, slice(sources_before, None))
         left.shared = shared_before
         right.shared = {name: one for name, one in scope.shared.items() if shared_before.get(name) is not one}
         _join_using(scope, join, left, right, layout_before)
-    scope.condition(args.get("on"), "JOIN")
-    scope.condition(args.get("match_condition"), "JOIN")
+    for key in ("on", "match_condition"):
+        if key in args:
+            scope.condition(args[key], "JOIN")
     if kind in ("SEMI", "ANTI") and str(args.get("side")).upper() != "RIGHT":
         del scope.layout[layout_before:]
         for source in scope.sources[sources_before:]:
             source.qualified_only = True
+        scope.visible = None
     if pivoting := args.get("pivots"):
         pivots.apply(scope, 0, pivoting)
 
@@ -122,15 +127,15 @@ def _add_table(scope: Scope, node: exp.Table) -> None:
     cte = scope.ctes.get(path[0]) if len(path) == 1 else None
     if cte is not None:
         relation = cte.read(scope)
-    elif path in (["dual"], ["sys", "dual"]) and scope.names.is_like(
-        "oracle", "mysql", "snowflake", "exasol"
-    ):
+    elif path in _DUAL and scope.names.is_like("oracle", "mysql", "snowflake", "exasol"):
         relation = Relation()
     else:
         relation = scope.context.table(node)
-    name = alias_name(scope, alias)
-    source = scopes.Source(name or (path[-1] if path else ""), with_column_names(scope, relation, alias))
-    source.has_alias = bool(name)
+    source = scopes.Source(path[-1] if path else "", relation)
+    if alias is not None:
+        source.relation = with_column_names(scope, relation, alias)
+        if name := alias_name(scope, alias):
+            source.alias, source.has_alias = name, True
     if cte is None:
         source.table, source.path = node, path
     scope.add_source(source)

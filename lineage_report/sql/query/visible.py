@@ -1,0 +1,48 @@
+"""The sources of one scope, arranged for finding the one that has a bare name."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lineage_report.sql.query.model import STAR, Field
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from lineage_report.sql.query.scope import Source
+
+    # The source is None for aliases, variables and the like.
+    Found = tuple[Field, Source | None]
+
+
+class Visible:
+    __slots__ = ("aliased", "ambiguity", "has_exceptions", "listing", "settled", "stars")
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        # The sources that list columns by name, and the stars of those that have more.
+        self.listing: list[tuple[dict[str, Field], Source]] = []
+        self.stars: list[Found] = []
+        self.aliased: dict[str, Source] = {}
+        self.has_exceptions = False
+        # Names that have been traced to one source.
+        self.settled: dict[str, Found] = {}
+        # The tables that all the stars stand for, as a gap words them.
+        self.ambiguity = ""
+        for source in sources:
+            if source.qualified_only:
+                continue
+            if source.has_alias:
+                self.aliased[source.alias] = source
+            index = source.relation.index
+            if len(index) > 1 or STAR not in index:
+                self.listing.append((index, source))
+            if STAR in index:
+                for field in source.relation.fields:
+                    if field.name == STAR:
+                        self.stars.append((field, source))
+                        self.has_exceptions |= bool(field.without)
+
+    def stars_with(self, name: str) -> list[Found]:
+        return (
+            [one for one in self.stars if name not in one[0].without] if self.has_exceptions else self.stars
+        )

@@ -18,14 +18,18 @@ class Key(NamedTuple):
 
 _TEXTS = Key((str,), 'text or a list of texts, such as ["a", "b"]')
 _TEXT = Key((str,), "text in quotes")
+_SWITCH = Key((bool,), "true or false")
 _KEYS = {
     "sources": _TEXTS,
-    "sample": Key((bool,), "true or false"),
+    "sample": _SWITCH,
     "days": Key((int,), "a whole number"),
     "until": Key((str, date), 'a time, such as "2026-12-01 08:00"'),
     "timezone": _TEXT,
     "select": _TEXTS,
     "exclude": _TEXTS,
+    "dialect": _TEXT,
+    "keep_literals": _SWITCH,
+    "with_users": _SWITCH,
     "database": _TEXT,
     "schema": _TEXT,
     "output": _TEXT,
@@ -80,6 +84,7 @@ def _read_config(path: Path | None) -> dict[str, Any]:
 def _checked(values: Mapping[str, Any], keys: Mapping[str, Key], place: str) -> dict[str, Any]:
     checked = {}
     for name, value in values.items():
+        name = name.replace("-", "_")
         key = keys.get(name)
         if key is None:
             guess = get_close_matches(name, keys, n=1)
@@ -94,6 +99,10 @@ def _checked(values: Mapping[str, Any], keys: Mapping[str, Key], place: str) -> 
 
 
 def _to_options(values: dict[str, Any]) -> Options:
+    if "dialect" in values:
+        from lineage_report.sql.dialects import dialect_name
+
+        values["dialect"] = dialect_name(values["dialect"])
     zone = find_zone(values.get("timezone", "UTC"))
     names = _checked(values.pop("names", {}), _NAME_KEYS, "[names]")
     naming = Naming(

@@ -15,7 +15,7 @@ from lineage_report.config import resolve_options
 from lineage_report.options import Options
 from lineage_report.report.about import describe
 from lineage_report.report.atomic import write_text
-from lineage_report.report.exports import COLUMN_LINEAGE, write_exports
+from lineage_report.report.exports import write_exports
 from lineage_report.report.html import render_page
 from lineage_report.report.page_data import page_data
 from lineage_report.sources import collect
@@ -60,10 +60,15 @@ class Lineage:
     @cached_property
     def columns(self) -> "pd.DataFrame":
         """One row for each column edge. It is empty when no source has any."""
-        return self._store.db.execute(COLUMN_LINEAGE).df()
+        return self._store.db.execute("from column_lineage order by all").df()
+
+    @cached_property
+    def gaps(self) -> "pd.DataFrame":
+        """What could not be known from the SQL, with its place and its reason, dearest first."""
+        return self._store.db.execute("select * exclude (written) from shown_gaps order by rowid").df()
 
     def impact(self, table: str, *, upstream: bool = False, depth: int | None = None) -> "pd.DataFrame":
-        """Everything downstream of a table, or upstream of it, nearest first."""
+        """Everything downstream of a table or a column, or upstream of it, nearest first."""
         return _frame(self.questions.impact(table, upstream=upstream, depth=depth))
 
     def costs(self, by: str = "cost", *, unread: bool = False, top: int | None = None) -> "pd.DataFrame":
@@ -99,6 +104,9 @@ def load(
     timezone: str | None = None,
     select: str | Sequence[str] = (),
     exclude: str | Sequence[str] = (),
+    dialect: str | None = None,
+    keep_literals: bool = False,
+    with_users: bool = False,
     database: str | None = None,
     schema: str | None = None,
     sample: bool = False,
@@ -117,6 +125,9 @@ def load(
             timezone=timezone,
             select=select,
             exclude=exclude,
+            dialect=dialect,
+            keep_literals=keep_literals,
+            with_users=with_users,
             database=database,
             schema=schema,
             sample=sample,

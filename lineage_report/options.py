@@ -64,6 +64,9 @@ class Options:
     timezone: str = "UTC"
     select: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    dialect: str | None = None
+    keep_literals: bool = False
+    with_users: bool = False
     naming: Naming = Naming()
     price: Price | None = None
     output: str | None = None

@@ -1,5 +1,7 @@
 """The fact tables that sources add to and analysis reads, in one in-memory DuckDB."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -11,17 +13,85 @@ import duckdb
 from lineage_report.measures import LAST_TIMES, MEASURES
 from lineage_report.window import Window
 
-_SCHEMA = f"""
-    -- A row with no upstream only says that the table exists.
-    create table edges (source integer, table_name varchar, upstream varchar);
+FACT_TABLES = {
+    # `evidence` is 'run' for an edge seen running, 'view' for a view's, and 'script' for one only declared.
+    # A row with no upstream only says that the table exists.
+    "edges": ["source integer", "table_name varchar", "upstream varchar", "evidence varchar"],
+    # Totals, not averages. A row with no table is unattributed; one with no day covers its source's window.
+    "costs": [
+        "source integer",
+        "table_name varchar",
+        "job_day date",
+        *(f"{name} double" for name in MEASURES),
+        *(f"{name} timestamp" for name in LAST_TIMES),
+    ],
+    "objects": ["source integer", "table_name varchar", "kind varchar"],
+    "table_columns": ["source integer", "table_name varchar", "column_name varchar", "place integer"],
+    # `text` is already redacted, and `cost` is a total over the source's window.
+    "statements": [
+        "statement integer",
+        "source integer",
+        "place varchar",
+        "line integer",
+        "routine varchar",
+        "text varchar",
+        "cost double",
+    ],
+    "statement_tables": ["statement integer", "table_name varchar", "written boolean"],
+    "statement_edges": ["statement integer", "table_name varchar", "upstream varchar"],
+    "column_edges": [
+        "statement integer",
+        "table_name varchar",
+        "column_name varchar",
+        "upstream varchar",
+        "upstream_column varchar",
+        "kind varchar",
+        "expression varchar",
+        "inferred boolean",
+    ],
+    "gaps": ["statement integer", "line integer", "reason varchar"],
+}
 
-    -- Totals, not averages. A row with no table is unattributed; one with no day covers its source's window.
-    create table costs (
-        source integer, table_name varchar, job_day date,
-        {", ".join(f"{name} double" for name in MEASURES)},
-        {", ".join(f"{name} timestamp" for name in LAST_TIMES)}
-    );
-"""
+_ROWS_AT_ONCE = 100_000
+
+Row = tuple[object, ...]
+
+
+@dataclass
+class Facts:
+    """Rows for the fact tables. Statements are numbered from 0, and the store renumbers them."""
+
+    edges: list[Row] = field(default_factory=list)
+    objects: list[Row] = field(default_factory=list)
+    table_columns: list[Row] = field(default_factory=list)
+    statements: list[Row] = field(default_factory=list)
+    statement_tables: list[Row] = field(default_factory=list)
+    statement_edges: list[Row] = field(default_factory=list)
+    column_edges: list[Row] = field(default_factory=list)
+    gaps: list[Row] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ListedJob:
+    """The tables that the warehouse says a job read and wrote."""
+
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class PendingScript:
+    """SQL that waits until every source has been read. It is not yet redacted."""
+
+    source: int
+    text: str
+    place: str
+    first_line: int = 1
+    dialect: str | None = None
+    database: str | None = None
+    schema: str | None = None
+    cost: float | None = None
+    job: ListedJob | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +126,7 @@ class Store:
     sources: list[Source] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    scripts: list[PendingScript] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._folder = TemporaryDirectory(prefix="lineage-report-")
@@ -63,16 +134,41 @@ class Store:
         self.db = duckdb.connect(
             config={"autoinstall_known_extensions": False, "temp_directory": str(self.scratch / "spill")}
         )
-        self.db.execute(f"set global TimeZone = 'UTC'; set enable_progress_bar = false; {_SCHEMA}")
+        schema = "".join(
+            f"create table {name} ({', '.join(columns)});" for name, columns in FACT_TABLES.items()
+        )
+        self.db.execute(f"set global TimeZone = 'UTC'; set enable_progress_bar = false; {schema}")
 
-    def add(self, source: Source, *, edges: str | None = None, costs: str | None = None) -> None:
-        """Add a source, with a SELECT for each kind of fact that it has. Columns match by name."""
+    def add(self, source: Source, *, edges: str | None = None, costs: str | None = None) -> int:
+        """Add a source, with a SELECT for each kind of fact that it has. Returns its number."""
         for table, query in (("edges", edges), ("costs", costs)):
             if query:
                 self.db.execute(
                     f"insert into {table} by name select {len(self.sources)} as source, * from ({query})"
                 )
         self.sources.append(source)
+        return len(self.sources) - 1
+
+    def add_facts(self, facts: Facts) -> None:
+        (earlier,) = self.row("select count(*) from statements")
+        for table, rows in vars(facts).items():
+            if rows:
+                columns = FACT_TABLES[table]
+                renumbered = (
+                    f"replace (statement + {earlier} as statement)" if "statement integer" in columns else ""
+                )
+                self.stage("staged", columns, rows)
+                self.db.execute(f"insert into {table} select * {renumbered} from staged; drop table staged")
+
+    def stage(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+        """Put rows in a temporary table. JSON is the quickest way into DuckDB that needs no pandas."""
+        lists = ", ".join(
+            f"""unnest(from_json(?, '["{kind}"]')) as {name}""" for name, kind in map(str.split, columns)
+        )
+        self.db.execute(f"create or replace temp table {table} ({', '.join(columns)})")
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            values = zip(*rows[start : start + _ROWS_AT_ONCE], strict=True)
+            self.db.execute(f"insert into {table} select {lists}", [json.dumps(column) for column in values])
 
     def row(self, query: str) -> tuple[Any, ...]:
         """The one row that an aggregate query returns."""

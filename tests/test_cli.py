@@ -117,8 +117,8 @@ def test_bad_input_names_its_cause_and_leaves_the_last_report(run, text, message
 
 def test_an_export_that_fails_halfway_leaves_every_earlier_file(history, monkeypatch):
     before = {path: path.read_bytes() for path in load(history(JOBS)).export("out")}
-    monkeypatch.setattr(exports, "_header_only", lambda *_: "select error('broken')")
-    with pytest.raises(Exception, match="broken"):
+    monkeypatch.setattr(exports, "_texts", lambda *_: "no_such_column as broken")
+    with pytest.raises(Exception, match="no_such_column"):
         load(history([("x.x", "y.y", 1)])).export("out")
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 

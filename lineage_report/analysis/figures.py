@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import isfinite
 
+from lineage_report.analysis.columns import add_column_lineage
 from lineage_report.analysis.coverage import Coverage, combine_sources
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.identity import identify_tables
@@ -40,9 +41,11 @@ def analyze(store: Store, options: Options) -> Analysis:
     coverage = combine_sources(store)
     _average_per_day(store, coverage)
     (names,) = store.row("select coalesce(list(table_name order by id), []) from all_tables")
-    graph = Graph(len(names), store.db.execute("from all_relations").fetchall())
+    edges = store.db.execute("from all_relations").fetchall()
+    graph = Graph(len(names), (edge[:2] for edge in edges))
+    running = [edge[:2] for edge in edges if not edge[2]]
     kept = select_tables(names, graph, options.select, options.exclude)
-    add_rollups(store, graph, kept)
+    add_rollups(store, graph if len(running) == len(edges) else Graph(len(names), running), kept)
     store.db.execute("""
         create table tables as
         select (row_number() over (order by all_tables.id) - 1)::integer as id, all_tables.id as whole_id,
@@ -50,7 +53,8 @@ def analyze(store: Store, options: Options) -> Analysis:
         from all_tables join rollups using (id) where kept order by 1;
 
         create table relations as
-        select fed.id as table_id, feeding.id as upstream_id, fed.table_name, feeding.table_name as upstream
+        select fed.id as table_id, feeding.id as upstream_id, fed.table_name, feeding.table_name as upstream,
+               declared
         from all_relations
         join tables as fed on fed.whole_id = table_id
         join tables as feeding on feeding.whole_id = upstream_id
@@ -61,10 +65,19 @@ def analyze(store: Store, options: Options) -> Analysis:
                coalesce(costs.query_share, 0) as query, dml + query as cost
         from costs left join tables using (table_name);
     """)
-    return Analysis(coverage, graph, _totals(store, coverage), selected=len(kept) < len(names))
+    selected = len(kept) < len(names)
+    add_column_lineage(store, selected=selected)
+    return Analysis(coverage, graph, _totals(store, coverage), selected)
 
 
 def _average_per_day(store: Store, coverage: Coverage) -> None:
+    # Cost figures leave out the edges that a script declares, once some source has shown what really runs.
+    saw_jobs = any(source.window for source in store.sources)
+    store.stage(
+        "source_kinds",
+        ["source integer", "kind varchar"],
+        [(i, each.kind) for i, each in enumerate(store.sources)],
+    )
     sums = ", ".join(f"sum({name} * weight) as {name}" for name in MEASURES)
     latest = ", ".join(f"max({name}) as {name}" for name in LAST_TIMES)
     figures = ", ".join(
@@ -83,21 +96,26 @@ def _average_per_day(store: Store, coverage: Coverage) -> None:
         select (row_number() over (order by table_name) - 1)::integer as id, table_name,
                case when starts_with(table_name, 'KAFKA.') then 'kafka'
                     when starts_with(table_name, 'VOLUME.') then 'volume'
-                    else 'table' end as kind,
+                    when regexp_matches(table_name, '^[a-z0-9]+:/|^[/@]') then 'path'
+                    else coalesce(stated_kind, 'table') end as kind,
                {figures}, {", ".join(LAST_TIMES)}
         from (
-            select table_name from edges union select upstream from edges
+            select table_name from edges union select upstream from edges union select table_name from objects
             -- A table that only fed scratch has neither an edge nor a cost.
             union select table_name from per_day
             where not coalesce(read_cnt > 0 and dml_job_cnt + query_job_cnt = 0, false)
-        ) left join per_day using (table_name)
+        )
+        left join per_day using (table_name)
+        left join (select table_name, max(kind) as stated_kind from objects group by all) using (table_name)
         where table_name is not null;
 
         create table all_relations as
-        select distinct feeding.id as upstream_id, fed.id as table_id
+        select feeding.id as upstream_id, fed.id as table_id,
+               {saw_jobs} and bool_and(evidence = 'script') as declared
         from edges
         join all_tables as fed using (table_name)
-        join all_tables as feeding on feeding.table_name = edges.upstream;
+        join all_tables as feeding on feeding.table_name = edges.upstream
+        group by 1, 2;
     """)
 
 

@@ -1,6 +1,6 @@
 """Decides which spellings are one table."""
 
-from lineage_report.store import Store
+from lineage_report.store import FACT_TABLES, Store
 
 
 def identify_tables(store: Store) -> None:
@@ -16,7 +16,7 @@ def identify_tables(store: Store) -> None:
                    lower(substring(spelling, length(prefix) + 1)) as path
             from (
                 select table_name from edges union select upstream from edges
-                union select table_name from costs
+                union select table_name from costs union select table_name from objects
             ) as listed(spelling)
             where spelling is not null
         ), folded as (
@@ -30,8 +30,12 @@ def identify_tables(store: Store) -> None:
         from spellings join folded using (prefix, path) left join only_fit using (prefix, path)
         where spelling <> shown;
 
-        update edges set table_name = shown from respelled where table_name = spelling;
-        update edges set upstream = shown from respelled where upstream = spelling;
-        update costs set table_name = shown from respelled where table_name = spelling;
-        delete from edges where table_name = upstream;
     """)
+    if store.row("select count(*) from respelled")[0]:
+        for table, columns in FACT_TABLES.items():
+            for column in ("table_name", "upstream"):
+                if f"{column} varchar" in columns:
+                    store.db.execute(
+                        f"update {table} set {column} = shown from respelled where {column} = spelling"
+                    )
+    store.db.execute("delete from edges where table_name = upstream")

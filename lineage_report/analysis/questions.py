@@ -1,11 +1,11 @@
 """`impact` and `costs`, as queries for the command line and for Python alike."""
 
-import json
 import re
 from difflib import get_close_matches
 
 import duckdb
 
+from lineage_report.analysis.column_impact import trace_column
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.graph import distances
 from lineage_report.analysis.selection import matching
@@ -14,6 +14,10 @@ from lineage_report.sqltext import literal
 from lineage_report.store import Store
 
 COST_ORDERS = {"cost": "own_cost", "cumulative": "cumulative_cost", "saving": "saving"}
+
+
+class _NoSuchTable(LineageError):
+    pass
 
 
 class Questions:
@@ -42,24 +46,60 @@ class Questions:
             remedy = (
                 f"Did you mean {endings[guess[0]]}?" if guess else "A longer window (--days) may hold it."
             )
-            raise LineageError(f"No table is named '{name}'. {remedy}")
+            raise _NoSuchTable(f"No table is named '{name}'. {remedy}")
         return found[0]
 
-    def impact(self, table: str, *, upstream: bool, depth: int | None) -> duckdb.DuckDBPyRelation:
+    def find(self, name: str) -> tuple[str, str | None]:
+        """The table that a name means or, failing that, the table and the column."""
+        try:
+            return self.find_table(name), None
+        except _NoSuchTable as error:
+            table, _, column = name.strip().rpartition(".")
+            try:
+                table = self.find_table(table)
+            except _NoSuchTable:
+                raise error from None
+        query = "select lower(column_name), column_name from shown_columns where table_name = ? and column_name <> ''"
+        columns: dict[str, str] = dict(self._store.db.execute(query, [table]).fetchall())
+        if column.lower() in columns:
+            return table, columns[column.lower()]
+        guess = get_close_matches(column.lower(), columns, n=1)
+        remedy = (
+            f"Did you mean {columns[guess[0]]}?"
+            if guess
+            else "Columns come from the SQL that the sources hold."
+        )
+        raise LineageError(f"No column of {table} is known as '{column}'. {remedy}")
+
+    def impact(self, name: str, *, upstream: bool, depth: int | None) -> duckdb.DuckDBPyRelation:
         """Distances run through the whole graph, so a table that the selection hides breaks no path."""
         if depth is not None and depth < 1:
             raise UsageError(f"--depth must be 1 or more, not {depth}.")
-        (origin,) = self._store.row(
-            f"select whole_id from tables where table_name = {literal(self.find_table(table))}"
-        )
+        table, column = self.find(name)
+        if column is not None:
+            return self._column_impact(table, column, upstream, depth)
+        (origin,) = self._store.row(f"select whole_id from tables where table_name = {literal(table)}")
         graph = self._analysis.graph
         reached = distances(graph.parents if upstream else graph.children, [origin], depth)
-        return self._store.db.sql(f"""
+        self._store.stage("reached", ["whole_id integer", "distance integer"], list(reached.items()))
+        return self._store.db.sql("""
             select table_name, distance, kind, query_job_cnt, query_cru, own_cost
-            from (select unnest(from_json('{json.dumps(list(reached))}', '["integer"]')) as whole_id,
-                         unnest(from_json('{json.dumps(list(reached.values()))}', '["integer"]')) as distance)
-            join tables using (whole_id)
+            from reached join tables using (whole_id)
             where distance > 0 order by distance, query_job_cnt desc, table_name
+        """)
+
+    def _column_impact(
+        self, table: str, column: str, upstream: bool, depth: int | None
+    ) -> duckdb.DuckDBPyRelation:
+        (origin,) = self._store.row(
+            f"select whole_column from shown_columns where (table_name, column_name) = ({literal(table)}, {literal(column)})"
+        )
+        reached = trace_column(self._store, origin, upstream=upstream, depth=depth)
+        self._store.stage("reached", ["whole_column integer", "distance integer", "kind varchar"], reached)
+        return self._store.db.sql("""
+            select table_name, column_name, distance, reached.kind, query_job_cnt
+            from reached join shown_columns using (whole_column) join tables using (table_name)
+            order by distance, table_name, column_id
         """)
 
     def costs(self, *, by: str, unread: bool, top: int | None) -> duckdb.DuckDBPyRelation:
@@ -84,13 +124,21 @@ class Questions:
             order by {COST_ORDERS[by]} desc, table_name limit {top or "all"}
         """)
 
-    def edges_among(self, tables: list[str]) -> list[tuple[str, str]]:
-        """The (upstream, table) edges that join these tables."""
-        return self._store.db.execute(
-            """
-            with listed as (select unnest(from_json(?, '["varchar"]')) as name)
-            select upstream, table_name from relations
-            where upstream in (from listed) and table_name in (from listed) order by all
-            """,
-            [json.dumps(tables)],
-        ).fetchall()
+    def diagram(self, listed: list[tuple[str, str | None]]) -> tuple[list[str], list[tuple[str, str]]]:
+        """The names of some (table, column) pairs, and the edges that join them. A table alone has no column."""
+        self._store.stage("listed", ["table_name varchar", "column_name varchar"], listed)
+        edges = self._store.db.execute("""
+            with ends as (
+                select upstream, null as upstream_column, table_name, null as column_name from relations
+                union select upstream, upstream_column, table_name, column_name from column_lineage
+            ), nodes as (
+                select *, concat_ws('.', table_name, nullif(column_name, '')) as name from listed
+            )
+            select distinct feeding.name, fed.name from ends
+            join nodes as fed on fed.table_name = ends.table_name and fed.column_name is not distinct from ends.column_name
+            join nodes as feeding on feeding.table_name = upstream
+            where feeding.column_name is not distinct from upstream_column
+               or (feeding.column_name = '' and upstream_column is not null)
+            order by all
+        """).fetchall()
+        return [f"{table}.{column}" if column else table for table, column in listed], edges

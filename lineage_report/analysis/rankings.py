@@ -31,7 +31,7 @@ def _unread_branches(store: Store) -> list[dict[str, Any]]:
     ).fetchall()
     place = {table: index for index, (table, _) in enumerate(rows)}
     edges = store.db.execute(
-        "select upstream_id, table_id from relations join tables on id = upstream_id where unread"
+        "select upstream_id, table_id from relations join tables on id = upstream_id where unread and not declared"
     ).fetchall()
     pairs = [(place[a], place[b]) for a, b in edges if b in place]
     # With each edge in both directions, the components are the connected groups.
@@ -51,7 +51,7 @@ def _overbuilt(store: Store) -> list[dict[str, Any]]:
     return store.records(f"""
         with fed as (
             select upstream_id as whole_id, sum({WRITES}) as downstream_writes
-            from all_relations join all_tables on id = table_id group by all
+            from all_relations join all_tables on id = table_id where not declared group by all
         ), rates as (
             select id, dml_share, {WRITES} as writes, {READS} + coalesce(downstream_writes, 0) as uses
             from tables left join fed using (whole_id) where kind = 'table' and not unread

@@ -1,7 +1,6 @@
 """The figures that need the whole graph: cumulative cost, saving and unread."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from lineage_report.analysis.cumulative import cumulative_costs
 from lineage_report.analysis.graph import Graph
@@ -18,26 +17,17 @@ def add_rollups(store: Store, graph: Graph, kept: set[int]) -> None:
     costs, has_costs, has_reads, read, written, outlets = store.row(f"""
         select list(coalesce(dml_share, 0) order by id), count(dml_share) > 0, count({READS}) > 0,
                coalesce(list(id) filter ({READS} > 0), []), coalesce(list(id) filter ({WRITES} > 0), []),
-               coalesce(list(id) filter (kind in ('kafka', 'volume')), [])
+               coalesce(list(id) filter (kind in ('kafka', 'volume', 'path')), [])
         from all_tables
     """)
     unread = unread_tables(graph, written, [*read, *outlets])
-    _attach(
-        store,
-        {
-            "kept boolean": [node in kept for node in range(graph.count)],
-            "cumulative_cost double": cumulative_costs(graph, costs) if has_costs else [],
-            "saving double": savings(graph, costs, read) if has_costs and has_reads else [],
-            "unread boolean": [node in unread for node in range(graph.count)] if has_reads else [],
-        },
-    )
-
-
-def _attach(store: Store, columns: Mapping[str, Sequence[object]]) -> None:
-    """The lists are in id order. JSON is the quickest way into DuckDB that needs no pandas."""
-    typed = [declaration.split() for declaration in columns]
-    lists = ", ".join(f"""unnest(from_json(?, '["{kind}"]')) as {name}""" for name, kind in typed)
-    store.db.execute(
-        f"create table rollups as select unnest(range((select count(*) from all_tables))) as id, {lists}",
-        [json.dumps(values) for values in columns.values()],
-    )
+    nodes = range(graph.count)
+    unknown = [None] * graph.count
+    columns: dict[str, Sequence[object]] = {
+        "id integer": nodes,
+        "kept boolean": [node in kept for node in nodes],
+        "cumulative_cost double": cumulative_costs(graph, costs) if has_costs else unknown,
+        "saving double": savings(graph, costs, read) if has_costs and has_reads else unknown,
+        "unread boolean": [node in unread for node in nodes] if has_reads else unknown,
+    }
+    store.stage("rollups", list(columns), list(zip(*columns.values(), strict=True)))

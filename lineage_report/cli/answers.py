@@ -24,20 +24,23 @@ TOP_IN_A_TABLE = 20
 @takes_options()
 def impact(
     options: Options,
-    table: Annotated[str, typer.Argument(metavar="TABLE", help="Its full name, or enough of its end.")],
+    table: Annotated[
+        str, typer.Argument(metavar="TABLE[.COLUMN]", help="Its full name, or enough of its end.")
+    ],
     upstream: Annotated[bool, typer.Option("--upstream", help="List what feeds it instead.")] = False,
     depth: Annotated[int | None, typer.Option(metavar="N", help="Go at most this many edges away.")] = None,
     form: Format = "table",
 ) -> None:
-    """List everything downstream of a table: what breaks if it changes.
+    """List everything downstream of a table or a column: what breaks if it changes.
 
     \b
-    Example:
+    Examples:
       lineage-report impact core.sales --sample --days 7
+      lineage-report impact dbo.orders.total etl/ --dialect tsql
     """
     lineage = _read(options)
-    origin = lineage.questions.find_table(table)
-    _print(lineage, lineage.questions.impact(origin, upstream=upstream, depth=depth), form, origin)
+    answer = lineage.questions.impact(table, upstream=upstream, depth=depth)
+    _print(lineage, answer, form, lineage.questions.find(table))
 
 
 @takes_options()
@@ -75,15 +78,18 @@ def _read(options: Options) -> "Lineage":
 
 
 def _print(
-    lineage: "Lineage", answer: "duckdb.DuckDBPyRelation", form: str, origin: str | None = None
+    lineage: "Lineage",
+    answer: "duckdb.DuckDBPyRelation",
+    form: str,
+    origin: tuple[str, str | None] | None = None,
 ) -> None:
     from lineage_report.report import formats
 
     rows = answer.fetchall()
     print_summary(lineage)
     if form == "mermaid":
-        names = [*filter(None, [origin]), *(row[0] for row in rows)]
-        typer.echo(formats.as_mermaid(names, lineage.questions.edges_among(names)))
+        listed = [(row[0], row[1] if "column_name" in answer.columns else None) for row in rows]
+        typer.echo(formats.as_mermaid(*lineage.questions.diagram([origin, *listed] if origin else listed)))
     else:
         write = {"table": formats.as_table, "json": formats.as_json, "csv": formats.as_csv}[form]
         typer.echo(write(answer.columns, rows))

@@ -31,6 +31,15 @@ _SHARED: dict[str, tuple[Any, Any]] = {
     ),
     "select": (list[str] | None, typer.Option(metavar="GLOB", help="Keep only these tables. Repeatable.")),
     "exclude": (list[str] | None, typer.Option(metavar="GLOB", help="Leave these tables out. Repeatable.")),
+    "dialect": (
+        str | None,
+        typer.Option(metavar="NAME", help="The SQL's dialect. Default: the one that fits best."),
+    ),
+    "keep_literals": (
+        bool | None,
+        typer.Option("--keep-literals", help="Keep literals and comments in SQL."),
+    ),
+    "with_users": (bool | None, typer.Option("--with-users", help="Say who ran each statement.")),
     "database": (str | None, typer.Option(metavar="NAME", help="Database of names that have none.")),
     "schema": (str | None, typer.Option(metavar="NAME", help="Schema of names that have none.")),
     "sample": (bool | None, typer.Option("--sample", help="Read the built-in sample warehouse.")),

@@ -17,6 +17,7 @@ def print_summary(lineage: "Lineage", output: object = None) -> None:
         ("Scope", about["scope"] + (" (sample data)" if about["sample"] else "")),
         ("Jobs", _jobs(about)),
         ("Graph", f"{_count(lineage.table_count, 'table')}, {_count(lineage.edge_count, 'edge')}"),
+        ("SQL", _sql(about["sql"])),
         ("Cost", _cost(about)),
         *(("Note", note) for note in about["notes"]),
         ("Output", output),
@@ -26,6 +27,11 @@ def print_summary(lineage: "Lineage", output: object = None) -> None:
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _sql(counts: dict[str, int] | None) -> str | None:
+    nouns = {"statements": "statement", "column_edges": "column edge", "gaps": "gap"}
+    return ", ".join(_count(counts[key], noun) for key, noun in nouns.items()) if counts else None
 
 
 def _jobs(about: dict[str, Any]) -> str | None:

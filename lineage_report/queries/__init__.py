@@ -17,7 +17,8 @@ from lineage_report.measures import MEASURES
 from lineage_report.options import Naming
 from lineage_report.window import DAY, Span
 
-_SHARED_STEPS = ("job_groups", "object_lists", "listed_objects", "table_names", "job_tables")
+NAMING_STEPS = ("object_lists", "listed_objects", "table_names", "job_tables")
+_SHARED_STEPS = ("job_groups", *NAMING_STEPS)
 STEPS = {
     "table_relation": (*_SHARED_STEPS, "table_relation"),
     "table_cost": (*_SHARED_STEPS, "charges", "table_cost"),
@@ -43,13 +44,19 @@ def clickzetta(*, instance_wide: bool) -> Engine:
 def warehouse_query(query: str, engine: Engine, span: Span, naming: Naming) -> str:
     """`table_relation` or `table_cost` over one span, as totals for the store."""
     *steps, last = STEPS[query]
-    return _compose([f"{engine.name}/jobs", *steps], last, engine, span, naming)
+    return _compose([f"{engine.name}/jobs", *steps], last, engine, span, naming=naming)
+
+
+def statements_query(engine: Engine, span: Span, *, with_users: bool) -> str:
+    """One run of each distinct statement in a span."""
+    jobs = f"{engine.name}/jobs"
+    return _compose([jobs], "job_statements", engine, span, with_text=True, with_users=with_users)
 
 
 def by_hand_query(query: str, engine: Engine, span: Span, naming: Naming) -> str:
     """The same query, averaged per day and carrying its window, so that its saved result is a source."""
     steps = [f"{engine.name}/jobs", *STEPS[query], "history_extent", "by_hand/report_window"]
-    return _compose(steps, f"by_hand/{query}", engine, span, naming)
+    return _compose(steps, f"by_hand/{query}", engine, span, naming=naming)
 
 
 def extent_query(engine: Engine, span: Span | None = None) -> str:
@@ -65,8 +72,8 @@ def duckdb_step(step: str, naming: Naming) -> str:
     return sqlglot.transpile(_render(step, "duckdb", naming=naming), read="spark", write="duckdb")[0]
 
 
-def _compose(steps: list[str], last: str, engine: Engine, span: Span, naming: Naming) -> str:
-    values = {"history": engine.history, "unit": engine.unit, "span": span, "naming": naming}
+def _compose(steps: list[str], last: str, engine: Engine, span: Span, **values: object) -> str:
+    values |= {"history": engine.history, "unit": engine.unit, "span": span}
     named = (f"{Path(step).name} as (\n{indent(_render(step, 'spark', **values), '  ')}\n)" for step in steps)
     return "with " + ",\n".join(named) + "\n" + _render(last, "spark", **values)
 
@@ -78,7 +85,7 @@ def _render(step: str, dialect: str, **values: object) -> str:
 @cache
 def _environment(dialect: str) -> Environment:
     environment = Environment(loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined)
-    environment.globals.update(dialect=dialect, measures=MEASURES, day=DAY)
+    environment.globals.update(dialect=dialect, measures=MEASURES, day=DAY, with_text=False)
     environment.filters.update(
         text=_text, timestamp=_timestamp, replacement=_text if dialect == "duckdb" else _java_replacement
     )

@@ -24,3 +24,32 @@ concat(cast(timestampadd(second, timestampdiff(second, {{ near | timestamp }}, t
 lateral view explode({{ list }}) {{ name }}s as {{ name }}
 {%- endif -%}
 {%- endmacro -%}
+
+{#- Per-run hashes would keep a job's runs apart, so they become a constant that means the same to table_names.
+    The tests before each replacement only save time: a list that they miss forms a group of its own. -#}
+{%- macro without_hashes(objects) -%}
+case
+      when {{ objects }} is null then ''
+      when length({{ objects }}) < 36 then {{ objects }}
+      when contains({{ objects }}, '$kafka$')
+        then replace(regexp_replace({{ objects }}, '_[$]kafka[$]_[0-9a-f]{32}', '_<kafka>_'), '_<kafka>_', '_$kafka$_0')
+      when contains({{ objects }}, '__') then case
+        when contains({{ objects }}, '__dql__') and coalesce(output_objects, '') = ''
+          then regexp_replace({{ objects }}, '__dql__[0-9a-f]+', '__dql__')
+        else regexp_replace({{ objects }}, '__(delta|incr)__[0-9a-f]+', '__delta__')
+      end
+      when contains({{ objects }}, '_t_')
+        then regexp_replace(concat({{ objects }}, ','), '_t_[0-9a-f]{32},', '_t_{{ "0" * 32 }},')
+      else {{ objects }}
+    end
+{%- endmacro -%}
+
+{#- Later steps carry this short key instead of the two lists. DuckDB can hold it as a number. -#}
+{%- macro list_key() -%}
+{{ "md5_number" if dialect == "duckdb" else "md5" }}(concat(cast(length(inputs) as string), ':', inputs, outputs))
+{%- endmacro -%}
+
+{#- The text with its strings, comments and numbers blanked, which is the same for every run of a statement. -#}
+{%- macro statement_shape(sql) -%}
+md5(regexp_replace({{ sql }}, {{ "(?s)'(?:[^'\\\\]+|\\\\.)*'|--[^\\n]*|/[*].*?[*]/|\\b[0-9]+\\b" | text }}, '?'))
+{%- endmacro -%}

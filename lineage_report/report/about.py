@@ -35,9 +35,20 @@ def describe(store: Store, analysis: Analysis, options: Options) -> dict[str, An
         "price": asdict(options.price) if options.price and analysis.coverage.unit else None,
         "jobs": asdict(jobs) if jobs else None,
         "cost": {name: value and round(value, 6) for name, value in asdict(analysis.cost).items()},
+        "sql": _sql_counts(store),
         "selected": analysis.selected,
         "notes": store.notes,
     }
+
+
+def _sql_counts(store: Store) -> dict[str, int] | None:
+    (counts,) = store.records("""
+        select (select count(*) from judged_statements where shown) as statements,
+               (select count(*) from shown_columns where column_name <> '') as columns,
+               (select count(*) from shown_column_edges) as column_edges,
+               (select count(*) from shown_gaps) as gaps
+    """)
+    return counts if any(counts.values()) else None
 
 
 def _job_counts(store: Store) -> JobCounts | None:

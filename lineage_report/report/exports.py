@@ -35,7 +35,8 @@ def _queries(analysis: Analysis) -> dict[str, str]:
     times = ", ".join(f"strftime({time}, '%Y-%m-%dT%H:%M:%SZ') as {time}" for time in LAST_TIMES)
     return {
         "table_relation.csv": f"""
-            select {name}, {guarded("upstream")} as upstream, {window_columns}
+            select {name}, {guarded("upstream")} as upstream, {window_columns},
+                   if(declared, 'script', null) as evidence
             from relations order by table_id, upstream_id
         """,
         "table_cost.csv": f"""
@@ -49,8 +50,13 @@ def _queries(analysis: Analysis) -> dict[str, str]:
                    {_decimal("saving")} as saving, unread
             from tables order by id
         """,
-        "column_lineage.csv": COLUMN_LINEAGE,
-        "gaps.csv": _header_only("source", "line", "reason", "statement"),
+        "column_lineage.csv": f"""
+            select {_texts("table_name", "column_name", "upstream", "upstream_column", "kind", "expression")}
+            from (from column_lineage order by all)
+        """,
+        "gaps.csv": f"""
+            select {_texts("source")}, line, {_texts("reason", "statement")} from (from shown_gaps order by all)
+        """,
     }
 
 
@@ -62,10 +68,6 @@ def _decimal(number: str) -> str:
     return f"printf('%.6f', {number}::double)"
 
 
-def _header_only(*columns: str) -> str:
-    return f"select {', '.join(f'null as {column}' for column in columns)} limit 0"
-
-
-COLUMN_LINEAGE = _header_only(
-    "table_name", "column_name", "upstream", "upstream_column", "kind", "expression"
-)
+def _texts(*columns: str) -> str:
+    """Empty text is written as an empty cell, not as a pair of quotes."""
+    return ", ".join(f"nullif({guarded(column)}, '') as {column}" for column in columns)

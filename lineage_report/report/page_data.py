@@ -11,10 +11,11 @@ from typing import Any
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.rankings import rankings
 from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES
+from lineage_report.report.sql_parts import columns_part, gaps_part, sql_part
 from lineage_report.store import Store
 
 FORMAT = 1
-KINDS = ("table", "kafka", "volume")
+KINDS = ("table", "kafka", "volume", "view", "path")
 # A part with more characters than this is compressed. Smaller ones stay readable in the file.
 HEAVY = 100_000
 _TOTALS = ("dml", "query", "unattributed", "not_selected")
@@ -26,6 +27,9 @@ def page_data(store: Store, analysis: Analysis, about: Mapping[str, Any]) -> dic
         "figures": _figures(store),
         "activity": _activity(store),
         "daily": _daily(store, analysis.coverage.whole_days),
+        "columns": columns_part(store),
+        "sql": sql_part(store),
+        "gaps": gaps_part(store),
         "rankings": json.dumps(rankings(store, analysis), separators=(",", ":")),
     }
     # zlib releases the interpreter's lock, so the parts compress side by side.
@@ -42,7 +46,12 @@ def _graph(store: Store) -> str:
             'kinds', coalesce(list(list_position({list(KINDS)}, kind) - 1 order by id), []),
             'upstream_counts', coalesce(list(coalesce(upstream_count, 0) order by id), []),
             'upstreams',
-            (select coalesce(list(upstream_id order by table_id, upstream_id), []) from relations)
+            (select coalesce(list(upstream_id order by table_id, upstream_id), []) from relations),
+            'declared', (
+                select coalesce(list(place order by place), []) from (
+                    select declared, row_number() over (order by table_id, upstream_id) - 1 as place from relations
+                ) where declared
+            )
         )
         from tables
         left join (select table_id as id, count(*) as upstream_count from relations group by all) using (id)

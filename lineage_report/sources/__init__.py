@@ -7,7 +7,7 @@ from pathlib import Path
 from lineage_report.errors import LineageError, UsageError
 from lineage_report.options import Options
 from lineage_report.resources import SAMPLE_HISTORY
-from lineage_report.sources import clickzetta, history_files, query_results
+from lineage_report.sources import clickzetta, history_files, query_results, sql_files
 from lineage_report.sources.history import History, add_histories
 from lineage_report.sources.live import LiveHistory
 from lineage_report.sources.locate import locate_files
@@ -46,10 +46,21 @@ def collect(store: Store, options: Options) -> None:
     """Read every source into the store. One that fails stops the run, so no partial graph looks whole."""
     sources = dict.fromkeys(_chosen_sources(options))
     store.files += filter(None, [options.config])
-    tables = _open_files(store, [source for source in sources if "://" not in source], options)
+    files = locate_files([source for source in sources if "://" not in source], options.output)
+    scripts = [path for path, _ in files if path.suffix.lower() in sql_files.SUFFIXES]
+    if scripts:
+        store.files += scripts
+        sql_files.add_sql_files(store, scripts, options)
+    tables = _open_files(
+        store, [file for file in files if file[0].suffix.lower() not in sql_files.SUFFIXES], options
+    )
     opened = [kind.read(store, found, options) for kind, found in tables.items()]
     opened += [_open_url(store, source, options) for source in sources if "://" in source]
     add_histories(store, [history for history in opened if history], options)
+    if store.scripts:
+        from lineage_report.sources.scripts import add_script_lineage
+
+        add_script_lineage(store, options)
 
 
 def _chosen_sources(options: Options) -> tuple[str, ...]:
@@ -70,16 +81,20 @@ def _open_url(store: Store, url: str, options: Options) -> History | None:
     return _URL_KINDS[scheme](store, url, options)
 
 
-def _open_files(store: Store, sources: list[str], options: Options) -> dict[FileKind, list[Table]]:
+def _open_files(
+    store: Store, files: list[tuple[Path, bool]], options: Options
+) -> dict[FileKind, list[Table]]:
     tables: dict[FileKind, list[Table]] = {}
     skipped: list[Path] = []
-    for path, named in locate_files(sources, options.output):
+    for path, named in files:
         if path.suffix.lower() in (".html", ".htm"):
             raise LineageError(f"{path} is a web page, not a source. {_expected()}")
         table = open_table(
             store.db, path, known_columns=_KNOWN_COLUMNS, timezone=options.timezone, scratch=store.scratch
         )
         kind = next((kind for kind in _FILE_KINDS if set(kind.required) <= set(table.columns)), None)
+        if "upstream_column" in table.columns and not named:
+            continue
         if kind:
             tables.setdefault(kind, []).append(table)
             store.files.append(path)
@@ -87,7 +102,7 @@ def _open_files(store: Store, sources: list[str], options: Options) -> dict[File
             raise LineageError(_missing_columns(table))
         elif path.name not in _EXPORTED_BESIDE_SOURCES:
             skipped.append(path)
-    if skipped and not tables:
+    if skipped and not tables and not store.sources:
         raise LineageError(f"No file in {skipped[0].parent} is a source. {_expected()}")
     if skipped:
         names = ", ".join(path.name for path in skipped[:5]) + (", …" if len(skipped) > 5 else "")

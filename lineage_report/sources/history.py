@@ -8,6 +8,7 @@ from typing import Protocol
 
 from lineage_report.measures import LAST_TIMES, MEASURES
 from lineage_report.options import Options
+from lineage_report.sources.job_text import add_job_text
 from lineage_report.store import JobCounts, Source, Store
 from lineage_report.window import DAY, Span, Window
 
@@ -24,6 +25,9 @@ class History(Protocol):
     def run_queries(self, span: Span | None, results: str) -> None:
         """Put the results in the store's `{results}_table_relation` and `{results}_table_cost`."""
 
+    def fetch_statements(self) -> str | None:
+        """Put the last span's distinct statements in `job_statements`, and return their dialect, if it has any."""
+
     def extent(self) -> tuple[datetime, datetime] | None:
         """The times of the oldest and the newest job, in the window or not."""
 
@@ -35,7 +39,9 @@ def add_histories(store: Store, histories: Sequence[History], options: Options) 
         named = {f"history_{i}": stack.enter_context(closing(history)) for i, history in enumerate(histories)}
         window = _run_over_one_window(store, named, options)
         for results, history in named.items():
-            _add_results(store, history, results, window)
+            source = _add_results(store, history, results, window)
+            if dialect := history.fetch_statements():
+                add_job_text(store, source, dialect, options)
 
 
 def _run_over_one_window(store: Store, histories: dict[str, History], options: Options) -> Window:
@@ -72,7 +78,7 @@ def _late_beginning(store: Store, history: History, results: str, span: Span) ->
     return first_job if extent and extent[0] > span.start else None
 
 
-def _add_results(store: Store, history: History, results: str, window: Window) -> None:
+def _add_results(store: Store, history: History, results: str, window: Window) -> int:
     *counts, last_job = store.row(f"""
         select sum(all_jobs), sum(failed_jobs), sum(compaction_jobs), sum(dml_job_cnt + query_job_cnt),
                max(last_job)
@@ -95,9 +101,10 @@ def _add_results(store: Store, history: History, results: str, window: Window) -
         extent=None if total else history.extent(),
     )
     columns = ", ".join(("table_name", "job_day", *MEASURES, *LAST_TIMES))
-    store.add(
+    number = store.add(
         source,
-        edges=f"select distinct table_name, upstream from {results}_table_relation",
+        edges=f"select distinct table_name, upstream, 'run' as evidence from {results}_table_relation",
         costs=f"select {columns} from {results}_table_cost",
     )
     store.db.execute(f"drop table {results}_table_relation; drop table {results}_table_cost")
+    return number

@@ -51,6 +51,14 @@ class FileHistory:
         for step in _STEPS_AFTER_SCAN:
             self._run_step(step, f"{results}_{step}" if step in STEPS else step)
 
+    def fetch_statements(self) -> str | None:
+        if not any("job_text" in table.columns for table in self._tables):
+            return None
+        log.info("Finding the distinct statements in %s", self.source.label)
+        with read_errors(self._tables):
+            self._run_step("job_statements", "job_statements")
+        return self._options.dialect or "clickzetta"
+
     def extent(self) -> tuple[datetime, datetime] | None:
         return self._extent
 
@@ -87,6 +95,7 @@ class FileHistory:
         inside = "true"
         if span and _time_column(table):
             inside = f"start_time > timestamp '{span.start}' and start_time <= timestamp '{span.end}'"
+        user = _text(table, "job_creator") if self._options.with_users else "null"
         not_repeated = ""
         if len(self._tables) > 1:
             not_repeated = (
@@ -94,7 +103,7 @@ class FileHistory:
                 f"and repeated_key = {self._job_key(table)})"
             )
         return f"""
-            select start_time, cru, job_type,
+            select start_time, cru, job_type, job_text, job_label,
                    if({inside}, status, {_OUTSIDE}) as status,
                    if({inside}, input_objects, null) as input_objects,
                    if({inside}, output_objects, null) as output_objects
@@ -102,7 +111,9 @@ class FileHistory:
                 select {_start_time(table)} as start_time, {_cru(table)} as cru,
                        {_text(table, "status")} as status, {_text(table, "job_type")} as job_type,
                        {table.text("input_objects")} as input_objects,
-                       {table.text("output_objects")} as output_objects
+                       {table.text("output_objects")} as output_objects,
+                       {_text(table, "job_text")} as job_text,
+                       concat_ws(' ', 'job ' || {_text(table, "job_id")}, 'by ' || {user}) as job_label
                 from {table.relation} {not_repeated}
             )
         """

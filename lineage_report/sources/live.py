@@ -36,6 +36,11 @@ _RESULT_TYPES = {
         **dict.fromkeys(("all_jobs", "failed_jobs", "compaction_jobs"), "double"),
         **dict.fromkeys(("first_job", "last_job"), _TIME),
     },
+    "job_statements": {
+        **dict.fromkeys(("inputs", "outputs", "shape", "job_text", "job_label"), "varchar"),
+        "cru": "double",
+        "last_start": _TIME,
+    },
     "extent": {"oldest": _TIME, "newest": _TIME},
 }
 
@@ -62,7 +67,8 @@ class LiveHistory:
         self._naming = options.naming
         # Once a span has timed out, no query tries one that long again.
         self._too_long = timedelta.max
-        self._end = now()
+        self._span = options.span_ending(now())
+        self._with_users = options.with_users
         self.source = Source("live warehouse", warehouse.label, scope=warehouse.scope, unit=engine.unit)
 
     @classmethod
@@ -78,7 +84,23 @@ class LiveHistory:
         for query in queries.STEPS:
             write = partial(queries.warehouse_query, query, self._engine, naming=self._naming)
             self._load(query, self._run_in_slices(query, write, span), f"{results}_{query}")
-        self._end = span.end
+        self._span = span
+
+    def fetch_statements(self) -> str | None:
+        write = partial(queries.statements_query, self._engine, with_users=self._with_users)
+        try:
+            self._load(
+                "job_statements", self._run_in_slices("job_statements", write, self._span), "job_statements"
+            )
+        except LineageError as error:
+            if "job_text" not in str(error):
+                raise
+            self._store.notes.append(
+                f"{self.source.label} does not give job_text, so there is no column lineage."
+            )
+            return None
+        self._store.db.execute("update job_statements set inputs = coalesce(inputs, '')")
+        return self._engine.name
 
     def extent(self) -> tuple[datetime, datetime] | None:
         log.info("Asking %s how far its history reaches", self.source.label)
@@ -86,7 +108,7 @@ class LiveHistory:
         try:
             self._load("extent", [self._warehouse.run(write())], "extent")
         except WarehouseTimeout:
-            kept = Span(self._end - self._engine.retention, now())
+            kept = Span(self._span.end - self._engine.retention, now())
             self._load("extent", self._run_in_slices("extent", write, kept), "extent")
         oldest, newest = self._store.row("select min(oldest), max(newest) from extent")
         return (oldest, newest) if oldest else None
@@ -131,7 +153,7 @@ class LiveHistory:
             self._store.db.execute(f"""
                 create or replace temp table {into} as select {kept}
                 from read_csv({literal(str(path))}, columns = {types}, header = false, auto_detect = false,
-                              quote = '"', escape = '"')
+                              quote = '"', escape = '"', parallel = false, max_line_size = 100_000_000)
             """)
         except duckdb.ConversionException as error:
             cause = str(error).partition("\n\n")[0].splitlines()[-1]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lineage_report.errors import LineageError
 from lineage_report.options import home_expanded
+from lineage_report.sources.sql_files import SUFFIXES as SQL_SUFFIXES
 from lineage_report.sources.tabular import is_tabular
 
 
@@ -30,9 +31,9 @@ def _expand(source: str, output: Path | None) -> Iterator[tuple[Path, bool]]:
         cause = "No file matches" if glob.has_magic(source) else "No such file or folder:"
         raise LineageError(f"{cause} {source}. Check the path, which starts from {Path.cwd()}.")
     found = [path for match in matches for path in (_scan(match, output) if match.is_dir() else [match])]
-    readable = [path for path in found if is_tabular(path)]
+    readable = [path for path in found if is_tabular(path) or path.suffix.lower() in SQL_SUFFIXES]
     if not readable:
-        raise LineageError(f"{source} holds no file that can be a source (CSV, Parquet, JSON or Excel).")
+        raise LineageError(f"{source} holds no file that can be a source (SQL, CSV, Parquet, JSON or Excel).")
     yield from ((path, False) for path in readable)
 
 

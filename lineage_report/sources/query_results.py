@@ -5,7 +5,7 @@ from dataclasses import replace
 from lineage_report.errors import LineageError
 from lineage_report.measures import LAST_TIMES, MEASURES
 from lineage_report.options import Options
-from lineage_report.queries import duckdb_step
+from lineage_report.sources.naming import name_tables
 from lineage_report.sources.tabular import Table, read_errors
 from lineage_report.spreadsheet import unguarded
 from lineage_report.store import Source, Store
@@ -18,19 +18,21 @@ _SUM_LABELS = "((grand |sub)?totals?|sum|合计|总计|汇总):?"
 def add_relations(store: Store, tables: list[Table], options: Options) -> None:
     for table in tables:
         upstreams = f"split(coalesce({table.text('upstream')}, ''), ',')"
-        _stage(store, table, f"unnest({upstreams}) as upstream")
+        stated = f"lower({_or_null(table, 'evidence', 'text')})"
+        evidence = f"if({stated} in ('view', 'script'), {stated}, 'run')"
+        _stage(store, table, f"unnest({upstreams}) as upstream, {evidence} as evidence")
         store.db.execute(f"update saved set upstream = {_name('upstream')}")
-        _name_tables(store, "select table_name from saved union select upstream from saved", options)
+        name_tables(store, "select table_name from saved union select upstream from saved", options.naming)
         store.add(
             _describe(store, table, "table relations", options),
             edges="""
-                select named.table_name, upstream_named.table_name as upstream
+                select named.table_name, upstream_named.table_name as upstream, evidence
                 from saved
                 join table_names as named on named.listed = saved.table_name
                 left join table_names as upstream_named on upstream_named.listed = saved.upstream
                 union all
                 -- A table stays, even when the rules drop the other end of its every edge.
-                select table_name, null from table_names
+                select table_name, null, null from table_names
             """,
         )
 
@@ -42,7 +44,7 @@ def add_costs(store: Store, tables: list[Table], options: Options) -> None:
         _stage(store, table, ", ".join([*numbers, *times, f"{_or_null(table, 'unit', 'text')} as unit"]))
         _refuse_repeated_rows(store, table)
         _refuse_sum_row(store, table)
-        _name_tables(store, "select table_name from saved", options)
+        name_tables(store, "select table_name from saved", options.naming)
         source = _describe(store, table, "table costs", options)
         unit, unattributed, rows = store.row(
             f"select max({unguarded('unit')}), max(unattributed_cru), count(*) from saved"
@@ -87,13 +89,6 @@ def _or_null(table: Table, column: str, reader: str) -> str:
     if column in table.columns:
         return str(getattr(table, reader)(column))
     return "null::" + {"number": "double", "time": "timestamp", "text": "varchar"}[reader]
-
-
-def _name_tables(store: Store, names: str, options: Options) -> None:
-    store.db.execute(f"""
-        create or replace temp table table_names as
-        with listed_objects(listed) as ({names}) from ({duckdb_step("table_names", options.naming)})
-    """)
 
 
 def _refuse_repeated_rows(store: Store, table: Table) -> None:

@@ -1,0 +1,111 @@
+"""Builds the columns, statements and gaps that the outputs read, for the tables that the report keeps."""
+
+from lineage_report.store import Store
+
+
+def add_column_lineage(store: Store, *, selected: bool) -> None:
+    store.db.execute("""
+        create table all_column_edges as
+        select statement, fed.id as whole_id, column_name, feeding.id as upstream_whole_id, upstream_column,
+               column_edges.kind, expression, inferred
+        from column_edges
+        join all_tables as fed using (table_name)
+        join all_tables as feeding on feeding.table_name = upstream
+        -- A job's SQL adds no table edge, so it adds no column edge that lacks one.
+        where fed.id = feeding.id or exists (from all_relations where table_id = fed.id and upstream_id = feeding.id);
+
+        create table all_columns as
+        with mentions as (
+            select id as whole_id, column_name, place, false as inferred
+            from table_columns join all_tables using (table_name)
+            union all select distinct whole_id, column_name, null, inferred from all_column_edges
+            union all select distinct upstream_whole_id, upstream_column, null, false from all_column_edges
+        ), merged as (
+            select whole_id, lower(column_name) as folded, max(column_name) as column_name, min(place) as place,
+                   bool_or(inferred) as inferred
+            from mentions group by all
+        )
+        select (row_number() over (order by whole_id, folded = '', place, folded) - 1)::integer as whole_column, *
+        from merged;
+
+        create table column_links as
+        select statement, fed.whole_column, feeding.whole_column as upstream_whole_column, kind, expression
+        from all_column_edges as edge
+        join all_columns as fed on fed.whole_id = edge.whole_id and fed.folded = lower(edge.column_name)
+        join all_columns as feeding
+          on feeding.whole_id = upstream_whole_id and feeding.folded = lower(upstream_column)
+        where fed.whole_column <> feeding.whole_column;
+        drop table all_column_edges;
+
+        create table shown_columns as
+        select (row_number() over (order by whole_column) - 1)::integer as column_id, whole_column,
+               id as table_id, table_name, column_name, inferred
+        from all_columns join tables using (whole_id) order by 1;
+    """)
+    _choose_statements(store, selected)
+    store.db.execute("""
+        create table shown_column_edges as
+        select fed.column_id, feeding.column_id as upstream_id, kind,
+               max(if(withheld, null, expression)) as expression
+        from column_links
+        join shown_columns as fed using (whole_column)
+        join shown_columns as feeding on feeding.whole_column = upstream_whole_column
+        join judged_statements using (statement)
+        group by all;
+
+        create view column_lineage as
+        select fed.table_name, fed.column_name, feeding.table_name as upstream,
+               feeding.column_name as upstream_column, kind, expression
+        from shown_column_edges
+        join shown_columns as fed using (column_id)
+        join shown_columns as feeding on feeding.column_id = upstream_id;
+
+        create table shown_gaps as
+        select place as source, gaps.line, if(withheld, 'Withheld: it may name a table that is left out', reason) as reason,
+               text as statement, cost, written
+        from gaps join judged_statements using (statement) where shown
+        order by cost desc, 1, 2, 3;
+    """)
+
+
+def _choose_statements(store: Store, selected: bool) -> None:
+    """Create `judged_statements`. One is `withheld` when its text may name a table that the selection left out."""
+    mentions = "select null::integer as statement limit 0"
+    if selected:
+        # Text that could not be read has no list of tables, so any word that names a hidden table counts.
+        mentions = r"""
+            select statement from (
+                select statement, unnest(regexp_extract_all(lower(concat(text, ' ', place, ' ', routine)), '[\pL\pN_$#]+')) as word
+                from statements
+                union all select statement, unnest(regexp_extract_all(lower(reason), '[\pL\pN_$#]+')) from gaps
+            ) as words
+            semi join (
+                select regexp_extract(lower(table_name), '[\pL\pN_$#]*$') as word
+                from all_tables anti join tables using (table_name)
+            ) as hidden using (word)
+            anti join (
+                select statement, regexp_extract(lower(table_name), '[\pL\pN_$#]*$') as word
+                from statement_tables semi join tables using (table_name)
+            ) as explained using (statement, word)
+        """
+    store.db.execute(f"""
+        create table judged_statements as
+        with touched as (
+            select statement, list(distinct id) filter (written and id is not null) as written,
+                   bool_or(id is null and all_tables.table_name is not null) as touches_hidden,
+                   bool_or(written and id is null) as writes_hidden
+            from statement_tables
+            left join (select table_name from all_tables) as all_tables using (table_name)
+            left join tables on tables.table_name = statement_tables.table_name
+            group by statement
+        )
+        select statement, coalesce(touches_hidden, false) or statement in ({mentions}) as withheld,
+               if(withheld, null, text) as text, if(withheld, label, place) as place, line,
+               if(withheld, null, routine) as routine, cost * weight as cost,
+               list_sort(coalesce(written, [])) as written,
+               not withheld or touched.written is not null as shown
+        from statements
+        left join touched using (statement)
+        left join weights using (source)
+        join (select source, kind as label from source_kinds) using (source)
+    """)

@@ -1,0 +1,72 @@
+"""The parts of the page's data that come from SQL, as JSON text: columns, statements and gaps."""
+
+from lineage_report.store import Store
+
+
+def columns_part(store: Store) -> str:
+    (text,) = store.row("""
+        with texts as materialized (
+            select (row_number() over (order by expression is distinct from '', expression) - 1)::integer as text_id,
+                   expression
+            from (select expression from shown_column_edges union select '')
+        ), links as (
+            select list({'upstream': upstream_id, 'indirect': (kind = 'indirect')::integer, 'text': text_id}
+                        order by column_id, upstream_id, kind) as links
+            from shown_column_edges as edge join texts on texts.expression is not distinct from edge.expression
+        )
+        select if(count(*) = 0, 'null', json_object(
+            'counts', (select list(coalesce(count, 0) order by id) from tables
+                       left join (select table_id as id, count(*) as count from shown_columns group by all) using (id)),
+            'names', list(column_name order by column_id),
+            'inferred', coalesce(list(column_id order by column_id) filter (inferred), []),
+            'upstream_counts', list(coalesce(count, 0) order by column_id),
+            'upstreams', (select coalesce(list_transform(links, lambda link: link.upstream), []) from links),
+            'indirect', (select coalesce(list_transform(links, lambda link: link.indirect), []) from links),
+            'expression_ids', (select coalesce(list_transform(links, lambda link: link.text), []) from links),
+            'expressions', (select list(expression order by text_id) from texts)
+        ))
+        from shown_columns
+        left join (select column_id, count(*) as count from shown_column_edges group by all) using (column_id)
+    """)
+    return str(text)
+
+
+def sql_part(store: Store) -> str:
+    (text,) = store.row("""
+        with made as materialized (
+            select distinct statement, table_id, upstream_id
+            from statement_edges join relations using (table_name, upstream)
+        ), numbered as materialized (
+            select (row_number() over (order by cost desc, statement) - 1)::integer as number, *
+            from judged_statements semi join made using (statement)
+        )
+        select if(count(*) = 0, 'null', json_object(
+            'sources', list(place order by number),
+            'lines', list(line order by number),
+            'routines', list(routine order by number),
+            'texts', list(text order by number),
+            'statement_counts', (
+                select list(coalesce(count, 0) order by table_id, upstream_id) from relations
+                left join (select table_id, upstream_id, count(*) as count from made group by all)
+                using (table_id, upstream_id)
+            ),
+            'statements', (
+                select list(number order by table_id, upstream_id, number) from made join numbered using (statement)
+            )
+        ))
+        from numbered
+    """)
+    return str(text)
+
+
+def gaps_part(store: Store) -> str:
+    columns = {
+        "sources": "source",
+        "lines": "line",
+        "reasons": "reason",
+        "texts": "statement",
+        "tables": "written",
+        "costs": "round(cost, 6)",
+    }
+    arrays = ", ".join(f"'{key}', list({value} order by rowid)" for key, value in columns.items())
+    return str(store.row(f"select if(count(*) = 0, 'null', json_object({arrays})) from shown_gaps")[0])

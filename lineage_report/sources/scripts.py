@@ -1,0 +1,167 @@
+"""Runs the SQL engine over all sources' scripts at once, so that each knows the columns that the others define."""
+
+import logging
+from collections.abc import Callable
+from functools import cache
+
+from lineage_report.options import Naming, Options
+from lineage_report.sources.naming import table_names
+from lineage_report.sql.analyze import analyze_scripts
+from lineage_report.sql.redact import redact, redact_credentials
+from lineage_report.sql.result import Script, SqlLineage, Statement
+from lineage_report.store import Facts, ListedJob, PendingScript, Store
+
+log = logging.getLogger(__name__)
+
+# A longer statement or expression is cut, to keep the page small.
+MAX_SHOWN_CHARACTERS = 20_000
+
+Rename = Callable[[str], str | None]
+
+
+def add_script_lineage(store: Store, options: Options) -> None:
+    log.info("Reading the SQL")
+    lineage = analyze_scripts(
+        [_for_engine(script) for script in store.scripts],
+        dialect=options.dialect,
+        tables=_known_columns(store),
+        database=options.naming.database,
+        schema=options.naming.schema,
+    )
+    if not options.dialect and not all(script.dialect for script in store.scripts):
+        store.notes.append(
+            f"The SQL was read as {lineage.dialect or 'generic SQL'}, the dialect that fits it best. "
+            "--dialect chooses another."
+        )
+    # The engine has already completed short names.
+    rules = Naming(drop=options.naming.drop, rewrite=options.naming.rewrite)
+    names = table_names(store, _all_names(lineage), rules)
+    writer = _Writer(redact_credentials if options.keep_literals else redact, lineage)
+    for statement in lineage.statements:
+        script = store.scripts[statement.script]
+        writer.add(statement, script, _as_listed(names, script.job) if script.job else names.get)
+    if declaring := [script.source for script in store.scripts if not script.job]:
+        writer.add_definitions(declaring[0], names.get)
+    store.add_facts(writer.facts)
+    store.scripts.clear()
+
+
+def _for_engine(script: PendingScript) -> Script:
+    objects = (*script.job.inputs, *script.job.outputs) if script.job else ()
+    return Script(
+        script.text, script.place, script.dialect, script.database, script.schema, objects, script.first_line
+    )
+
+
+def _known_columns(store: Store) -> dict[str, list[str]]:
+    query = (
+        "select table_name, list(column_name order by place) from table_columns group by source, table_name"
+    )
+    return dict(store.db.execute(query).fetchall())
+
+
+def _all_names(lineage: SqlLineage) -> set[str]:
+    ends = {name for edge in lineage.table_edges for name in edge}
+    return {*lineage.reads, *lineage.writes, *lineage.columns, *ends}
+
+
+def _as_listed(names: dict[str, str | None], job: ListedJob) -> Rename:
+    """The job's own name for a table in its SQL. The object lists are the authority on what it touched."""
+    listed = {*job.inputs, *job.outputs}
+
+    @cache
+    def rename(spelled: str) -> str | None:
+        name = names.get(spelled)
+        if name is None or name in listed:
+            return name
+        # SQL names a topic or a volume its own way, while the lists name it after its table.
+        prefix = next((prefix for prefix in ("KAFKA.", "VOLUME.") if name.startswith(prefix)), None)
+        if prefix:
+            fits = [each for each in listed if each.startswith(prefix)]
+        else:
+            tail = f".{name.lower()}"
+            tables = (each for each in listed if not each.startswith(("KAFKA.", "VOLUME.")))
+            fits = [each for each in tables if f".{each}".endswith(tail) or tail.endswith(f".{each}")]
+        return fits[0] if len(fits) == 1 else None
+
+    return rename
+
+
+class _Writer:
+    """Turns the engine's results into facts, with all text redacted."""
+
+    def __init__(self, redactor: Callable[[str, str], str | None], lineage: SqlLineage) -> None:
+        self.facts = Facts()
+        self._lineage = lineage
+        self._redactor = cache(redactor)
+        self._declared: set[str] = set()
+
+    def add(self, statement: Statement, script: PendingScript, rename: Rename) -> None:
+        facts, source = self.facts, script.source
+        number = len(facts.statements)
+        text = self._shown(statement.text, statement.dialect)
+        facts.statements.append(
+            (number, source, script.place, statement.line, statement.routine, text, script.cost)
+        )
+        written = {name for name in map(rename, statement.writes) if name}
+        read = {name for name in map(rename, statement.reads) if name}
+        gaps = [(gap.line, gap.reason) for gap in statement.gaps]
+        if script.job:
+            written = written or set(script.job.outputs)
+            if unlisted := sum(rename(name) is None for name in statement.reads | statement.writes):
+                gaps.append(
+                    (statement.line, f"The job's object lists lack {unlisted} of the tables in its SQL")
+                )
+        else:
+            self._declared |= written
+            facts.edges += [(source, name, None, None) for name in read | written]
+        facts.statement_tables += [(number, name, name in written) for name in read | written]
+        facts.gaps += [(number, line, reason) for line, reason in dict.fromkeys(gaps)]
+
+        for upstream, table in {
+            (rename(upstream), rename(table)) for upstream, table in statement.table_edges
+        }:
+            if upstream and table and upstream != table:
+                facts.statement_edges.append((number, table, upstream))
+                if not script.job:
+                    facts.edges.append(
+                        (source, table, upstream, "view" if statement.defines_view else "script")
+                    )
+        for edge in statement.column_edges:
+            upstream, table = rename(edge.upstream), rename(edge.table)
+            if upstream and table and (upstream, edge.upstream_column) != (table, edge.column):
+                expression = self._shown(edge.expression, statement.dialect)
+                facts.column_edges.append(
+                    (
+                        number,
+                        table,
+                        edge.column,
+                        upstream,
+                        edge.upstream_column,
+                        edge.kind,
+                        expression,
+                        edge.inferred,
+                    )
+                )
+        for spelled in statement.writes if script.job else ():
+            self._add_columns(source, spelled, rename(spelled))
+
+    def add_definitions(self, source: int, rename: Rename) -> None:
+        """The tables and views that scripts define. Those that only a job's SQL names are the history's to add."""
+        by_jobs = self._lineage.writes - self._declared
+        for spelled in self._lineage.columns:
+            name = rename(spelled)
+            if name and (spelled not in by_jobs or name in self._declared):
+                self.facts.objects.append((source, name, "view" if spelled in self._lineage.views else None))
+                self._add_columns(source, spelled, name)
+
+    def _add_columns(self, source: int, spelled: str, name: str | None) -> None:
+        if name:
+            columns = enumerate(self._lineage.columns.get(spelled, ()))
+            self.facts.table_columns += [(source, name, column, place) for place, column in columns]
+
+    def _shown(self, sql: str, dialect: str) -> str | None:
+        text = self._redactor(sql, dialect) if sql else ""
+        return (
+            text if text is None or len(text) <= MAX_SHOWN_CHARACTERS else f"{text[:MAX_SHOWN_CHARACTERS]}…"
+        )

@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,12 +29,16 @@ SELECT 'job' || n AS job_id, creator AS job_creator, job_type,
   TIMESTAMP '2026-11-01' + to_seconds(((n + 1) * $seconds + $jobs - 1) // $jobs) AS start_time,
   round(cru * (0.7 + 0.6 * effort), 5) AS cru,
   nullif(replace(inputs, '{RUN_HASH}', run_hash), '') AS input_objects,
-  nullif(outputs, '') AS output_objects
+  nullif(outputs, '') AS output_objects{{text}}
 FROM draws
 JOIN slots ON slot = pick % $slots
 JOIN recurring ON recurring.id = if(assured, n // $stride, slots.id)
 ORDER BY n
 """
+
+# Each run has its own id, date and number, as a scheduler would fill them in.
+JOB_TEXT = """,
+  '/* run ' || run_hash || ' */ ' || replace(statement, '{DATE}', start_time::VARCHAR) || n AS job_text"""
 
 
 class Recurring(NamedTuple):
@@ -77,8 +82,19 @@ def queries(graph: Graph, rng: random.Random) -> list[Recurring]:
     return [Recurring(",".join(names), "", rng.lognormvariate(-3, 1.2), 1, "analytics") for names in lists]
 
 
+def statement(job: Recurring) -> str:
+    """SQL that agrees with the job's lists, up to the number that ends it."""
+    tables = [name for name in job.inputs.split(",") if re.fullmatch(r"[\w.]+", name) and "__" not in name]
+    source = "(select 1 as id) t0" if not tables else f"{tables[0]} t0"
+    joins = "".join(f"\nleft join {name} t{i} on t{i}.id = t0.id" for i, name in enumerate(tables[1:], 1))
+    values = (f"sum(coalesce(t{i % max(1, len(tables))}.value_{i}, 0)) as value_{i}" for i in range(8))
+    target = f"insert overwrite table {job.outputs.partition(',')[0]}\n" if job.outputs else ""
+    select = f"select t0.id, max(t0.day) as day,\n  {', '.join(values)}\nfrom {source}{joins}"
+    return f"{target}{select}\nwhere t0.day < '{{DATE}}'\ngroup by t0.id\nhaving count(*) < "
+
+
 def write_history(
-    path: Path, tables: int, jobs: int, shape: str = "warehouse", days: int = 7, seed: int = 1
+    path: Path, tables: int, jobs: int, shape: str = "warehouse", days: int = 7, seed: int = 1, with_sql: bool = False
 ) -> None:
     """Write CSV, compressed CSV or Parquet, as the path's extension says."""
     if not 0 < tables <= jobs:
@@ -96,8 +112,10 @@ def write_history(
         "path": str(path),
     }
     with duckdb.connect() as database:
-        database.register("recurring", pd.DataFrame(recurring).reset_index(names="id"))
-        database.execute(f"COPY ({ROWS}) TO $path", parameters)
+        frame = pd.DataFrame(recurring).assign(statement=[statement(job) if with_sql else "" for job in recurring])
+        database.register("recurring", frame.reset_index(names="id"))
+        rows = ROWS.replace("{text}", JOB_TEXT if with_sql else "")
+        database.execute(f"COPY ({rows}) TO $path", parameters)
 
 
 def main() -> None:
@@ -108,6 +126,7 @@ def main() -> None:
     parser.add_argument("--shape", choices=SHAPES, default="warehouse")
     parser.add_argument("--days", type=int, default=7)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--with-sql", action="store_true", help="add job_text, one statement for each table")
     try:
         write_history(**vars(parser.parse_args()))
     except (ValueError, duckdb.IOException) as error:

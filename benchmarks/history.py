@@ -94,7 +94,13 @@ def statement(job: Recurring) -> str:
 
 
 def write_history(
-    path: Path, tables: int, jobs: int, shape: str = "warehouse", days: int = 7, seed: int = 1, with_sql: bool = False
+    path: Path,
+    tables: int,
+    jobs: int,
+    shape: str = "warehouse",
+    days: int = 7,
+    seed: int = 1,
+    with_sql: bool = False,
 ) -> None:
     """Write CSV, compressed CSV or Parquet, as the path's extension says."""
     if not 0 < tables <= jobs:
@@ -112,7 +118,9 @@ def write_history(
         "path": str(path),
     }
     with duckdb.connect() as database:
-        frame = pd.DataFrame(recurring).assign(statement=[statement(job) if with_sql else "" for job in recurring])
+        frame = pd.DataFrame(recurring).assign(
+            statement=[statement(job) if with_sql else "" for job in recurring]
+        )
         database.register("recurring", frame.reset_index(names="id"))
         rows = ROWS.replace("{text}", JOB_TEXT if with_sql else "")
         database.execute(f"COPY ({rows}) TO $path", parameters)

@@ -92,20 +92,21 @@ def _choose_statements(store: Store, selected: bool) -> None:
         create table judged_statements as
         with touched as (
             select statement, list(distinct id) filter (written and id is not null) as written,
-                   bool_or(id is null and all_tables.table_name is not null) as touches_hidden,
-                   bool_or(written and id is null) as writes_hidden
+                   bool_or(id is null and all_tables.table_name is not null) as touches_hidden
             from statement_tables
             left join (select table_name from all_tables) as all_tables using (table_name)
             left join tables on tables.table_name = statement_tables.table_name
             group by statement
+        ), flagged as (
+            select *, coalesce(touches_hidden, false) or statement in ({mentions}) as withheld
+            from statements left join touched using (statement)
         )
-        select statement, coalesce(touches_hidden, false) or statement in ({mentions}) as withheld,
+        select statement, withheld,
                if(withheld, null, text) as text, if(withheld, label, place) as place, line,
                if(withheld, null, routine) as routine, cost * weight as cost,
                list_sort(coalesce(written, [])) as written,
-               not withheld or touched.written is not null as shown
-        from statements
-        left join touched using (statement)
+               not withheld or flagged.written is not null as shown
+        from flagged
         left join weights using (source)
         join (select source, kind as label from source_kinds) using (source)
     """)

@@ -6,7 +6,16 @@ import pytest
 from lineage_report import LineageError, load
 from lineage_report.sources import scripts
 
-TEXT_COLUMNS = ["job_id", "job_creator", "start_time", "status", "cru", "input_objects", "output_objects", "job_text"]
+TEXT_COLUMNS = [
+    "job_id",
+    "job_creator",
+    "start_time",
+    "status",
+    "cru",
+    "input_objects",
+    "output_objects",
+    "job_text",
+]
 ETL = {
     "1_report.sql": "create view s.report as select id, amount * 2 as doubled from s.clean where region = 'EU'",
     "2_clean.sql": "insert into s.clean select * from s.raw",
@@ -27,7 +36,9 @@ def column_edges(lineage, kind="direct"):
 
 
 def all_output(lineage):
-    return "".join(path.read_text(encoding="utf-8") for path in [lineage.write_html("p.html"), *lineage.export("out")])
+    return "".join(
+        path.read_text(encoding="utf-8") for path in [lineage.write_html("p.html"), *lineage.export("out")]
+    )
 
 
 def job(inputs, outputs, text, cru=1, **more):
@@ -36,13 +47,18 @@ def job(inputs, outputs, text, cru=1, **more):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
 def test_a_folder_gives_tables_and_columns_whatever_its_order_and_encoding(encoding):
-    lineage = load(write({name: f"-- 每日订单\n{text}" for name, text in ETL.items()}, encoding), dialect="postgres")
+    lineage = load(
+        write({name: f"-- 每日订单\n{text}" for name, text in ETL.items()}, encoding), dialect="postgres"
+    )
     assert dict(zip(lineage.tables.table_name, lineage.tables.kind, strict=True)) == {
         "s.clean": "table",
         "s.raw": "table",
         "s.report": "view",
     }
-    assert column_edges(lineage) >= {("s.raw.total", "s.clean.amount"), ("s.clean.amount", "s.report.doubled")}
+    assert column_edges(lineage) >= {
+        ("s.raw.total", "s.clean.amount"),
+        ("s.clean.amount", "s.report.doubled"),
+    }
     assert column_edges(lineage, "indirect") == {("s.clean.region", "s.report.")}
     assert lineage.tables.dml_cru.isna().all()
     assert lineage.tables.unread.isna().all()
@@ -62,7 +78,12 @@ def test_impact_follows_a_column_through_direct_and_indirect_uses(run):
         ("s.top", "doubled", 3, "indirect"),
     ]
     lineage = load("etl", dialect="postgres")
-    assert set(lineage.impact("s.report.doubled", upstream=True).column_name) == {"amount", "total", "region", "area"}
+    assert set(lineage.impact("s.report.doubled", upstream=True).column_name) == {
+        "amount",
+        "total",
+        "region",
+        "area",
+    }
     with pytest.raises(LineageError, match="Did you mean area"):
         lineage.impact("s.raw.areas")
 
@@ -70,12 +91,19 @@ def test_impact_follows_a_column_through_direct_and_indirect_uses(run):
 def test_gaps_are_exported_with_their_place(read_csv):
     load(write({"a.sql": "select 1;\n\ninsert into s.b select * from s.a"}), dialect="postgres").export("out")
     (gap,) = read_csv("out/gaps.csv")
-    assert (gap["source"], gap["line"], gap["statement"]) == ("etl/a.sql", "3", "insert into s.b select * from s.a")
+    assert (gap["source"], gap["line"], gap["statement"]) == (
+        "etl/a.sql",
+        "3",
+        "insert into s.b select * from s.a",
+    )
 
 
 def test_literals_comments_and_users_stay_out_unless_asked_for(history):
-    text = "insert into s.b select concat(x, 'hunter2') as y from s.a where id = 424242 -- ask zoe"
-    jobs = [job("s.a", "s.b", text, job_creator="yusuf"), job("s.a", "s.c", "insert into s.c selec 'hunter2' ((")]
+    text = "insert into s.b select concat(x, 'hunter2') as y from s.a /* ask zoe */ where id = 424242"
+    jobs = [
+        job("s.a", "s.b", text, job_creator="yusuf"),
+        job("s.a", "s.c", "insert into s.c selec 'hunter2' (("),
+    ]
     path = history(jobs, columns=TEXT_COLUMNS)
     private = ["hunter2", "424242", "ask zoe", "yusuf"]
     assert not [word for word in private if word in all_output(load(path))]
@@ -96,7 +124,9 @@ def test_the_sql_of_what_is_left_out_is_absent():
 def test_each_distinct_statement_is_parsed_once(history, monkeypatch):
     seen = []
     real = scripts.analyze_scripts
-    monkeypatch.setattr(scripts, "analyze_scripts", lambda given, **options: seen.extend(given) or real(given, **options))
+    monkeypatch.setattr(
+        scripts, "analyze_scripts", lambda given, **options: seen.extend(given) or real(given, **options)
+    )
     text = "/* run a{0}f */ insert into s.b select col{1} as y from s.a where day = '2026-01-{0}' and n > {0}"
     jobs = [job("db.s.a", "db.s.b", text.format(run, run % 2)) for run in range(20)]
     lineage = load(history(jobs, columns=TEXT_COLUMNS))
@@ -116,7 +146,9 @@ def test_object_lists_stay_the_authority_and_gaps_rank_by_cost(history):
 
 
 def test_costs_follow_run_and_view_edges_but_not_declared_ones(history):
-    path = history([("", "db.s.a", 4), ("", "db.s.b", 2), ("", "db.s.c", 1), ("db.s.v", "", 0), ("db.s.c", "", 0)])
+    path = history(
+        [("", "db.s.a", 4), ("", "db.s.b", 2), ("", "db.s.c", 1), ("db.s.v", "", 0), ("db.s.c", "", 0)]
+    )
     write({"a.sql": "create view s.v as select x from s.a; insert into s.c select x from s.b"})
     lineage = load(path, "etl", dialect="spark")
     assert lineage.edge_count == 2
@@ -127,7 +159,11 @@ def test_costs_follow_run_and_view_edges_but_not_declared_ones(history):
 
 
 def test_a_staging_table_that_the_history_names_is_not_collapsed(history):
-    write({"a.sql": "create table s.wip as select x from s.a; insert into s.b select x from s.wip; drop table s.wip"})
+    write(
+        {
+            "a.sql": "create table s.wip as select x from s.a; insert into s.b select x from s.wip; drop table s.wip"
+        }
+    )
     assert column_edges(load("etl", dialect="spark")) == {("s.a.x", "s.b.x")}
     lineage = load("etl", history([("db.s.a", "db.s.wip", 1), ("db.s.wip", "db.s.b", 1)]), dialect="spark")
     assert column_edges(lineage) == {("db.s.a.x", "db.s.wip.x"), ("db.s.wip.x", "db.s.b.x")}

@@ -99,7 +99,48 @@ def test_the_sample_is_read_whole_and_detected():
 
 
 def test_no_cut_of_a_statement_raises():
-    words = ["CREATE", "PIPE", "p", "AS", "COPY", "INTO", "TABLE", "VOLUME", "v", "FROM", "(", "SELECT", "a", "FROM", "read_kafka", "(", "'h'", ",", "'k'", ")", "JOIN", "VOLUME", "w", "(", "a", "INT", ")", "USING", "CSV", "FILES", "(", "'f'", ")", "CREATE", "TABLE", "STREAM", "s", "ON", "TABLE", "t"]
+    words = [
+        "CREATE",
+        "PIPE",
+        "p",
+        "AS",
+        "COPY",
+        "INTO",
+        "TABLE",
+        "VOLUME",
+        "v",
+        "FROM",
+        "(",
+        "SELECT",
+        "a",
+        "FROM",
+        "read_kafka",
+        "(",
+        "'h'",
+        ",",
+        "'k'",
+        ")",
+        "JOIN",
+        "VOLUME",
+        "w",
+        "(",
+        "a",
+        "INT",
+        ")",
+        "USING",
+        "CSV",
+        "FILES",
+        "(",
+        "'f'",
+        ")",
+        "CREATE",
+        "TABLE",
+        "STREAM",
+        "s",
+        "ON",
+        "TABLE",
+        "t",
+    ]
     cuts = [" ".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)]
     assert all(len(read_script(cut, "clickzetta")) <= 1 for cut in cuts)
 

@@ -12,6 +12,7 @@ Texts = tuple[str, ...] | None
 MAX_TEXTS = 8
 MAX_TEXT_LENGTH = 200_000
 _MAX_NESTING = 10
+_MAX_BRANCH_DEPTH = 50
 
 
 @dataclass(slots=True)
@@ -32,6 +33,7 @@ class Flow:
         self._branches: list[_Branch] = []
         self._loops = 0
         self._texts: dict[str, Texts] = {}
+        self._never_constant: set[str] = set()
         # Where each variable took the oldest of the values that it may still hold.
         self._assigned_at: dict[str, int] = {}
 
@@ -75,6 +77,10 @@ class Flow:
         return keeps
 
     def set_texts(self, name: str, texts: Texts) -> None:
+        # Each branch that ends costs a pass over its variables, so the deepest give up on theirs.
+        if len(self._branches) > _MAX_BRANCH_DEPTH:
+            self._never_constant.add(name)
+            return
         if self._branches:
             self._branches[-1].before.setdefault(name, self._texts.get(name))
         self._texts[name] = texts
@@ -106,7 +112,9 @@ class Flow:
         if len(term) == 1:
             if term.tokens[0].token_type in STRINGS:
                 return (term.tokens[0].text,)
-            return () if head == "NULL" else self._texts.get(term.name(0)) if term.is_variable(0) else None
+            if head == "NULL":
+                return ()
+            return None if term.name(0) in self._never_constant else self._texts.get(term.name(0))
         opening = int(head != "(")
         if depth > _MAX_NESTING or term.at(opening) != "(" or term.after_group(opening) != len(term):
             return None

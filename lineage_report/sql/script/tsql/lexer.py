@@ -24,7 +24,7 @@ _PLAIN_NAMES = frozenset(
     """ANALYZE ANTI ASOF AUTOINCREMENT AUTO_INCREMENT CACHE CALL COMMENT DESCRIBE DIV EXPLAIN FALSE GLOB GO
     INTERVAL KEEP LATERAL LIMIT LOAD LOCALTIME LOCALTIMESTAMP LOCK NATURAL NOTNULL OPERATOR OPTIMIZE OVERLAPS
     OVERWRITE PRAGMA PREPARE QUALIFY REGEXP RELEASE RETURNING RLIKE SAVEPOINT SEMI SHOW STRAIGHT_JOIN TRUE
-    ILIKE UNCACHE UNNEST VACUUM XOR ARRAY LIST MAP STRUCT""".split()  # noqa: SIM905
+    ILIKE PARTITIONED_BY UNCACHE UNNEST VACUUM XOR ARRAY LIST MAP STRUCT""".split()  # noqa: SIM905
 )
 _SIGILS = (TokenType.PARAMETER, TokenType.HASH)
 
@@ -75,7 +75,7 @@ def _join_sigils(tokens: list[Token]) -> Run:
         word = "" if kind in QUOTED else token.text.upper()
         if word in _PLAIN_NAMES:
             token.token_type = TokenType.VAR
-        elif kind is TokenType.IDENTIFIER and token.text in ("0x", "0X") and token.end == token.start + 1:
+        elif not word and token.text in ("0x", "0X") and token.end == token.start + 1:
             token.token_type, token.text = TokenType.NUMBER, "0"
         joined.append(token)
         words.append(word)

@@ -237,7 +237,7 @@ class Reader:
         if not value or self._routine is None or self._routine.step.kind != "function":
             self._subqueries(value)
             return
-        if not self._routine.returns_table:
+        if not self._routine.returns_table and value.at(0) != "SELECT":
             value = Run.of("SELECT") + value
         self._steps.append(Return(*self._place, dml.parse_query(self._source, value)))
 

@@ -18,14 +18,19 @@ _ENDS_FOR = frozenset({")", "OPTION", "UNION"})
 _BEFORE_TABLE = frozenset(
     {".", "APPLY", "EXEC", "EXECUTE", "FROM", "INSERT", "INTO", "JOIN", "TABLE", "USING"}
 )
+_BEFORE_COLUMN = frozenset({",", "(", ".", "=", "AND", "AS", "BY", "SELECT", "SET", "WHERE"})
 _NOTHING = Run([], [])
 
 
 def simplify(run: Run) -> Run:
     result = Run([], [])
     copied = 0
-    for index in [index for index, word in enumerate(run.words) if word in _EDITORS]:
-        if index >= copied and (edit := _EDITORS[run.words[index]](run, index)):
+    words = run.words
+    for index in [index for index, word in enumerate(words) if word in _EDITORS]:
+        # Most of the words that are watched are ordinary dots.
+        if words[index] == "." and words[index - 1] != ".":
+            continue
+        if index >= copied and (edit := _EDITORS[words[index]](run, index)):
             start, end, replacement = edit
             result.extend(run[copied:start])
             result.extend(replacement)
@@ -101,11 +106,11 @@ def _sign(run: Run, index: int) -> Edit | None:
         case "!" | "<" | ">" if after in ("=", "<", ">") and sign != after:
             kind = {">=": TokenType.GTE, "!<": TokenType.GTE, "<=": TokenType.LTE, "!>": TokenType.LTE}
             return index, index + 2, Run([Token(kind.get(sign + after, TokenType.NEQ), sign)], [sign + after])
-        case "." if after == "." and before != "." and run.at(index + 2) != ".":
+        case "." if after != "." and run.at(index - 2) != ".":
             # `db..t.column` and `db..function(…)`, which sqlglot reads only as tables.
-            follows = run.at(index + 3)
-            if follows == "." or (follows == "(" and run.at(index - 2) not in _BEFORE_TABLE):
-                return index + 1, index + 1, Run([Token(TokenType.VAR, "dbo")], ["DBO"])
+            follows = run.at(index + 2)
+            if follows == "." or (follows == "(" and run.at(index - 3) not in _BEFORE_TABLE):
+                return index, index, Run([Token(TokenType.VAR, "dbo")], ["DBO"])
     return None
 
 
@@ -118,10 +123,12 @@ def _name_start(run: Run, index: int) -> int:
 def _expression(run: Run, index: int) -> Edit | None:
     before, after = run.at(index - 1), run.at(index + 1)
     match run.words[index]:
-        case "PARSE" | "TRY_PARSE" if after == "(" and before != ".":
+        case "PARSE" | "TRY_PARSE" if after == "(" and before not in (".", "::"):
             return index, index + 1, Run([Token(TokenType.VAR, "TRY_CAST")], ["TRY_CAST"])
-        case "USING" if run.at(index + 2) == ")" and after != "(":
+        case "USING" if run.at(index + 2) == ")" and run.tokens[index + 1].token_type in STRINGS:
             return index, index + 2, _NOTHING
+        case "USING" if before in _BEFORE_COLUMN:
+            return index, index + 1, Run.quoted(run.tokens[index])
         case "NATIONAL" | "VARYING":
             return index, index + 1, _NOTHING
         case "VECTOR" | "XML" | "IDENTITY" if after == "(" and before not in _BEFORE_TABLE:
@@ -144,7 +151,7 @@ def _unreserved(run: Run, index: int) -> Edit | None:
         case "CUBE" | "ROLLUP":
             is_name = before != "WITH" and after != "("
         case "OFFSET":
-            is_name = before in (",", "SELECT", "BY", "AS", "(", "SET", "WHERE", "AND")
+            is_name = before in _BEFORE_COLUMN
         case _:
             # `date 'Day'` is a column and its alias.
             is_name = index + 1 < len(run) and run.tokens[index + 1].token_type in STRINGS

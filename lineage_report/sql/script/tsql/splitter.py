@@ -122,7 +122,7 @@ def _end(script: Run, start: int) -> int:
             depth = max(depth - 1, 0)
         elif word == ";" or (word == "GO" and _is_go(script, index)):
             return index
-        elif words[index - 1] == "." or word == "GO":
+        elif words[index - 1] in (".", "{%") or word == "GO":
             continue
         elif depth:
             if word in _NEVER_NESTED or (

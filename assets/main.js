@@ -95,5 +95,6 @@ function open() {
 }
 
 startTheme();
-// Waiting lets a script inserted anywhere in the page set the data.
-addEventListener("DOMContentLoaded", () => present(open));
+// Waiting lets a script inserted anywhere in the page set the data. A built report has it already.
+if (/** @type {any} */ (window).LINEAGE_DATA?.format) present(open);
+else addEventListener("DOMContentLoaded", () => present(open));

@@ -48,6 +48,8 @@
 /** @typedef {{format: number, about: About, parts: Record<string, unknown>}} PageData */
 
 export const FORMAT = 1;
+/** Stands for a heavy part that follows the viewer in the file, so that the page opens before it is read. */
+const AT_THE_END = true;
 
 /**
  * A part of the data, unpacked if it is a heavy one. Null when the report has no such part.
@@ -56,10 +58,20 @@ export const FORMAT = 1;
  * @returns {Promise<any>}
  */
 export async function openPart(data, name) {
-  const part = data.parts[name] ?? null;
+  const part = data.parts[name] === AT_THE_END ? await partAtTheEnd(name) : (data.parts[name] ?? null);
   if (typeof part !== "string") return part;
   const packed = /** @type {ReadableStream} */ (new Response(fromBase64(part)).body);
   return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+/** @param {string} name */
+async function partAtTheEnd(name) {
+  if (document.readyState === "loading") {
+    await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+  }
+  return Array.from(document.querySelectorAll(`[data-part="${name}"]`), (piece) => piece.textContent).join(
+    "",
+  );
 }
 
 /**

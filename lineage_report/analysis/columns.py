@@ -12,7 +12,8 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
         join all_tables as fed using (table_name)
         join all_tables as feeding on feeding.table_name = upstream
         -- A job's SQL adds no table edge, so it adds no column edge that lacks one.
-        where fed.id = feeding.id or exists (from all_relations where table_id = fed.id and upstream_id = feeding.id);
+        where fed.id = feeding.id
+           or exists (from all_relations where table_id = fed.id and upstream_id = feeding.id);
 
         create table all_columns as
         with mentions as (
@@ -21,11 +22,12 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
             union all select distinct whole_id, column_name, null, inferred from all_column_edges
             union all select distinct upstream_whole_id, upstream_column, null, false from all_column_edges
         ), merged as (
-            select whole_id, lower(column_name) as folded, max(column_name) as column_name, min(place) as place,
-                   bool_or(inferred) as inferred
+            select whole_id, lower(column_name) as folded, max(column_name) as column_name,
+                   min(place) as place, bool_or(inferred) as inferred
             from mentions group by all
         )
-        select (row_number() over (order by whole_id, folded = '', place, folded) - 1)::integer as whole_column, *
+        select (row_number() over (order by whole_id, folded = '', place, folded) - 1)::integer
+                   as whole_column, *
         from merged;
 
         create table column_links as
@@ -61,7 +63,8 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
         join shown_columns as feeding on feeding.column_id = upstream_id;
 
         create table shown_gaps as
-        select place as source, gaps.line, if(withheld, 'Withheld: it may name a table that is left out', reason) as reason,
+        select place as source, gaps.line,
+               if(withheld, 'Withheld: it may name a table that is left out', reason) as reason,
                text as statement, cost, written
         from gaps join judged_statements using (statement) where shown
         order by cost desc, 1, 2, 3;
@@ -69,15 +72,17 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
 
 
 def _choose_statements(store: Store, selected: bool) -> None:
-    """Create `judged_statements`. One is `withheld` when its text may name a table that the selection left out."""
+    """Create `judged_statements`. One is `withheld` when it may name a table that is left out."""
     mentions = "select null::integer as statement limit 0"
     if selected:
         # Text that could not be read has no list of tables, so any word that names a hidden table counts.
         mentions = r"""
             select statement from (
-                select statement, unnest(regexp_extract_all(lower(concat(text, ' ', place, ' ', routine)), '[\pL\pN_$#]+')) as word
-                from statements
-                union all select statement, unnest(regexp_extract_all(lower(reason), '[\pL\pN_$#]+')) from gaps
+                select statement, unnest(regexp_extract_all(lower(text), '[\pL\pN_$#]+')) as word
+                from (
+                    select statement, concat_ws(' ', text, place, routine) as text from statements
+                    union all select statement, reason from gaps
+                )
             ) as words
             semi join (
                 select regexp_extract(lower(table_name), '[\pL\pN_$#]*$') as word

@@ -59,9 +59,9 @@ class Questions:
                 table = self.find_table(table)
             except _NoSuchTable:
                 raise error from None
-        query = "select lower(column_name), column_name from shown_columns where table_name = ? and column_name <> ''"
+        query = "select lower(column_name), column_name from shown_columns where table_name = ?"
         columns: dict[str, str] = dict(self._store.db.execute(query, [table]).fetchall())
-        if column.lower() in columns:
+        if column and column.lower() in columns:
             return table, columns[column.lower()]
         guess = get_close_matches(column.lower(), columns, n=1)
         remedy = (
@@ -92,7 +92,8 @@ class Questions:
         self, table: str, column: str, upstream: bool, depth: int | None
     ) -> duckdb.DuckDBPyRelation:
         (origin,) = self._store.row(
-            f"select whole_column from shown_columns where (table_name, column_name) = ({literal(table)}, {literal(column)})"
+            "select whole_column from shown_columns "
+            f"where table_name = {literal(table)} and column_name = {literal(column)}"
         )
         reached = trace_column(self._store, origin, upstream=upstream, depth=depth)
         self._store.stage("reached", ["whole_column integer", "distance integer", "kind varchar"], reached)
@@ -125,7 +126,7 @@ class Questions:
         """)
 
     def diagram(self, listed: list[tuple[str, str | None]]) -> tuple[list[str], list[tuple[str, str]]]:
-        """The names of some (table, column) pairs, and the edges that join them. A table alone has no column."""
+        """The names of some (table, column) pairs, and the edges among them. A table has no column."""
         self._store.stage("listed", ["table_name varchar", "column_name varchar"], listed)
         edges = self._store.db.execute("""
             with ends as (
@@ -135,7 +136,8 @@ class Questions:
                 select *, concat_ws('.', table_name, nullif(column_name, '')) as name from listed
             )
             select distinct feeding.name, fed.name from ends
-            join nodes as fed on fed.table_name = ends.table_name and fed.column_name is not distinct from ends.column_name
+            join nodes as fed on fed.table_name = ends.table_name
+                             and fed.column_name is not distinct from ends.column_name
             join nodes as feeding on feeding.table_name = upstream
             where feeding.column_name is not distinct from upstream_column
                or (feeding.column_name = '' and upstream_column is not null)

@@ -31,7 +31,8 @@ def _unread_branches(store: Store) -> list[dict[str, Any]]:
     ).fetchall()
     place = {table: index for index, (table, _) in enumerate(rows)}
     edges = store.db.execute(
-        "select upstream_id, table_id from relations join tables on id = upstream_id where unread and not declared"
+        "select upstream_id, table_id from relations join tables on id = upstream_id "
+        "where unread and not declared"
     ).fetchall()
     pairs = [(place[a], place[b]) for a, b in edges if b in place]
     # With each edge in both directions, the components are the connected groups.

@@ -51,7 +51,8 @@ def _queries(analysis: Analysis) -> dict[str, str]:
             from tables order by id
         """,
         "column_lineage.csv": f"""
-            select {_texts("table_name", "column_name", "upstream", "upstream_column", "kind", "expression")}
+            select {_texts("table_name", "column_name", "upstream", "upstream_column")},
+                   {_texts("kind", "expression")}
             from (from column_lineage order by all)
         """,
         "gaps.csv": f"""

@@ -49,7 +49,8 @@ def _graph(store: Store) -> str:
             (select coalesce(list(upstream_id order by table_id, upstream_id), []) from relations),
             'declared', (
                 select coalesce(list(place order by place), []) from (
-                    select declared, row_number() over (order by table_id, upstream_id) - 1 as place from relations
+                    select declared, row_number() over (order by table_id, upstream_id) - 1 as place
+                    from relations
                 ) where declared
             )
         )

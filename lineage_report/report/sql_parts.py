@@ -6,17 +6,20 @@ from lineage_report.store import Store
 def columns_part(store: Store) -> str:
     (text,) = store.row("""
         with texts as materialized (
-            select (row_number() over (order by expression is distinct from '', expression) - 1)::integer as text_id,
-                   expression
+            select (row_number() over (order by expression is distinct from '', expression) - 1)::integer
+                       as text_id, expression
             from (select expression from shown_column_edges union select '')
         ), links as (
             select list({'upstream': upstream_id, 'indirect': (kind = 'indirect')::integer, 'text': text_id}
                         order by column_id, upstream_id, kind) as links
-            from shown_column_edges as edge join texts on texts.expression is not distinct from edge.expression
+            from shown_column_edges as edge
+            join texts on texts.expression is not distinct from edge.expression
         )
         select if(count(*) = 0, 'null', json_object(
-            'counts', (select list(coalesce(count, 0) order by id) from tables
-                       left join (select table_id as id, count(*) as count from shown_columns group by all) using (id)),
+            'counts', (
+                select list(coalesce(count, 0) order by id) from tables
+                left join (select table_id as id, count(*) as count from shown_columns group by 1) using (id)
+            ),
             'names', list(column_name order by column_id),
             'inferred', coalesce(list(column_id order by column_id) filter (inferred), []),
             'upstream_counts', list(coalesce(count, 0) order by column_id),
@@ -51,7 +54,8 @@ def sql_part(store: Store) -> str:
                 using (table_id, upstream_id)
             ),
             'statements', (
-                select list(number order by table_id, upstream_id, number) from made join numbered using (statement)
+                select list(number order by table_id, upstream_id, number)
+                from made join numbered using (statement)
             )
         ))
         from numbered

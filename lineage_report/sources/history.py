@@ -26,7 +26,7 @@ class History(Protocol):
         """Put the results in the store's `{results}_table_relation` and `{results}_table_cost`."""
 
     def fetch_statements(self) -> str | None:
-        """Put the last span's distinct statements in `job_statements`, and return their dialect, if it has any."""
+        """Put the last span's distinct statements, if any, in `job_statements`. Returns their dialect."""
 
     def extent(self) -> tuple[datetime, datetime] | None:
         """The times of the oldest and the newest job, in the window or not."""

@@ -1,4 +1,4 @@
-"""Runs the SQL engine over all sources' scripts at once, so that each knows the columns that the others define."""
+"""Runs the SQL engine over all sources' scripts at once, so that each knows the others' columns."""
 
 import logging
 from collections.abc import Callable
@@ -147,7 +147,7 @@ class _Writer:
             self._add_columns(source, spelled, rename(spelled))
 
     def add_definitions(self, source: int, rename: Rename) -> None:
-        """The tables and views that scripts define. Those that only a job's SQL names are the history's to add."""
+        """The tables and views that scripts define. Those of a job's SQL are the history's to add."""
         by_jobs = self._lineage.writes - self._declared
         for spelled in self._lineage.columns:
             name = rename(spelled)

@@ -17,9 +17,10 @@ TEXT_COLUMNS = [
     "job_text",
 ]
 ETL = {
-    "1_report.sql": "create view s.report as select id, amount * 2 as doubled from s.clean where region = 'EU'",
+    "1_report.sql": "create view s.report as select id, amount * 2 as doubled from s.clean where region = 1",
     "2_clean.sql": "insert into s.clean select * from s.raw",
-    "3_tables.sql": "create table s.raw (no int, total int, area text);\ncreate table s.clean (id int, amount int, region text)",
+    "3_tables.sql": "create table s.raw (no int, total int, area text);"
+    "create table s.clean (id int, amount int, region text)",
 }
 
 
@@ -161,7 +162,8 @@ def test_costs_follow_run_and_view_edges_but_not_declared_ones(history):
 def test_a_staging_table_that_the_history_names_is_not_collapsed(history):
     write(
         {
-            "a.sql": "create table s.wip as select x from s.a; insert into s.b select x from s.wip; drop table s.wip"
+            "a.sql": "create table s.wip as select x from s.a;"
+            "insert into s.b select x from s.wip; drop table s.wip"
         }
     )
     assert column_edges(load("etl", dialect="spark")) == {("s.a.x", "s.b.x")}

@@ -58,6 +58,8 @@ class Declare(Step):
     """Scalar or record variables. From here on, a bare name that is one of these may not be a column."""
 
     names: tuple[str, ...]
+    # Their block ends here instead, so the names mean columns again.
+    ended: bool = False
 
 
 @dataclass(slots=True)

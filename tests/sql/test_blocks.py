@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from lineage_report.sql.analyze import analyze_scripts
+from lineage_report.sql.result import Script
 from lineage_report.sql.script import read_script
 from lineage_report.sql.steps import BeginRoutine, EndRoutine, Sql, Unreadable
 
@@ -63,3 +65,16 @@ def test_damaged_scripts_give_balanced_steps(name):
             kinds = [type(step) for step in steps]
             assert kinds.count(BeginRoutine) == kinds.count(EndRoutine), text
             assert all(0 <= step.start <= step.end <= len(text) for step in steps), text
+
+
+def test_a_trigger_finds_its_function_in_another_script():
+    function = "CREATE FUNCTION f() RETURNS trigger AS $$ BEGIN INSERT INTO log (n) VALUES (NEW.id); END $$"
+    trigger = "CREATE TRIGGER f AFTER INSERT ON shops FOR EACH ROW EXECUTE FUNCTION f()"
+    lineage = analyze_scripts([Script(trigger), Script(function)], "postgres")
+    assert [edge[:4] for edge in lineage.column_edges] == [("shops", "id", "log", "n")]
+    assert not lineage.gaps
+
+
+def test_variables_end_with_their_block():
+    steps = read_script(f"DO $$ DECLARE a int; BEGIN NULL; END $$; {INSERT}", "postgres")
+    assert [(step.names, step.ended) for step in steps[:-1]] == [(("a",), False), (("a",), True)]

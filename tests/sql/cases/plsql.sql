@@ -142,3 +142,17 @@ CREATE PACKAGE BODY secret wrapped
 a000000 abcd
 /
 -- gap: cannot be read
+
+-- case: a package's variable is no column, and ends with its package
+-- dialect: oracle
+CREATE PACKAGE a AS rate NUMBER := 2; END;
+/
+CREATE PACKAGE BODY a AS
+  PROCEDURE p IS BEGIN INSERT INTO t (x) SELECT net * rate FROM s; END;
+END;
+/
+INSERT INTO u (x) SELECT rate FROM s;
+-- table: s -> t
+-- table: s -> u
+-- direct: s.net -> t.x
+-- direct: s.rate -> u.x

@@ -193,8 +193,9 @@ def _while(reader: Reader, tokens: Tokens, index: int) -> int:
 
 def _for(reader: Reader, tokens: Tokens, index: int) -> int:
     end = find(tokens, ("LOOP", "DO"), index)
+    reader.open(Frame("loop"))
     read_loop(reader, tokens[index:end])
-    return _loop(reader, tokens, end)
+    return end + 1
 
 
 def _forall(reader: Reader, tokens: Tokens, index: int) -> int:

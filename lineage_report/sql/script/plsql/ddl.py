@@ -24,10 +24,10 @@ _MOVES_DATA = frozenset({"RENAME", "SWAP", "EXCHANGE", "APPEND", "ATTACH", "SELE
 
 
 def read_alter(reader: Reader, tokens: Tokens) -> None:
-    if find(tokens[:4], ("TABLE", "VIEW", "SCHEMA")) == len(tokens[:4]):
+    if find(tokens[:4], ("TABLE", "VIEW", "SCHEMA", "SESSION")) == len(tokens[:4]):
         return
     step = reader.source.statement(tokens, reader.place(tokens))
-    if _is_parsed(step) or any(word(token) in _MOVES_DATA for token in tokens):
+    if isinstance(step, Sql) or any(word(token) in _MOVES_DATA for token in tokens):
         reader.steps.append(step)
 
 

@@ -5,6 +5,7 @@ from sqlglot import exp
 from lineage_report.sql.script.plsql.constants import constant_text
 from lineage_report.sql.script.plsql.lexing import tokenize_code
 from lineage_report.sql.script.plsql.reader import Reader
+from lineage_report.sql.script.plsql.rewrite import with_colons
 from lineage_report.sql.script.plsql.scan import (
     Tokens,
     bracketed,
@@ -73,7 +74,7 @@ def run(reader: Reader, tokens: Tokens, whole: Tokens) -> exp.Query | None:
     using = find(tokens, ("USING",)) + 1
     bound = tokens[using : find(tokens, _CLAUSES, using)]
     if reader.family == "snowflake":
-        bound = bracketed(bound, 0)[0]
+        bound = with_colons(reader, bracketed(bound, 0)[0])
     outer = reader.source, reader.fixed_place
     first = len(reader.steps)
     reader.fixed_place = reader.place(whole)

@@ -28,6 +28,8 @@ class Frame:
     package: exp.Table | None = None
     # Variables that got a constant here, which is no longer certain once this branch ends.
     constants: list[str] = field(default_factory=list)
+    # The variables that it brought into scope.
+    declared: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -40,15 +42,19 @@ class Name:
     query: exp.Query | None = None
     parameters: tuple[str, ...] = ()
     is_result_set: bool = False
+    # Snowflake's statements write `:total` for a variable, and a bare `total` is a column.
+    needs_colon: bool = False
 
 
 @dataclass(slots=True)
 class Trigger:
     """A PostgreSQL trigger, which stands apart from its function."""
 
+    place: Place
     table: exp.Table
     function: exp.Table
     transition_tables: dict[str, str]
+    is_attached: bool = False
 
 
 class Reader:
@@ -64,6 +70,8 @@ class Reader:
         self.aliases: ChainMap[str, str] = ChainMap()
         self.triggers: list[Trigger] = []
         self.package: exp.Table | None = None
+        # What each package has declared, which its body sees too.
+        self.package_names: dict[str, dict[str, Name]] = {}
         # Dynamic SQL stands where it is executed.
         self.fixed_place: Place | None = None
         # Characters of dynamic SQL still to be read. A short script can run the same text without end.
@@ -104,7 +112,9 @@ class Reader:
                 self.constants.pop(name, None)
         else:
             frame.conditional |= self.frame.conditional or frame.kind in ("branch", "loop")
-        self.package = frame.package or self.package
+        if frame.package:
+            self.package = frame.package
+            self.names = self.names.new_child(self.package_names.setdefault(frame.package.name.lower(), {}))
         self.frames.append(frame)
 
     def close(self) -> None:
@@ -112,6 +122,13 @@ class Reader:
         frame = self.frames.pop()
         if frame.package:
             self.package = None
+            self.names = self.names.parents
+        if frame.declared and not frame.package:
+            last = self.steps[-1]
+            spelled = tuple(map(self.spelled, frame.declared))
+            self.steps.append(Declare(last.end, last.end, last.line, spelled, ended=True))
+            for name in frame.declared:
+                self.names.maps[0].pop(name, None)
         if frame.routine:
             last = self.steps[-1]
             self.steps.append(EndRoutine(last.end, last.end, last.line))
@@ -134,10 +151,18 @@ class Reader:
 
     def declare(self, names: tuple[str, ...], tokens: Tokens, like: Name | None = None) -> None:
         for name in names:
-            self.names[name] = Name(like.is_record, like.fields) if like else Name()
+            if name not in self.names and self.frame.kind in ("block", "branch", "loop"):
+                self.frame.declared.append(name)
+            known = self.names[name] = Name(like.is_record, like.fields) if like else Name()
+            known.needs_colon = self.family == "snowflake" and not known.is_record
             self.constants.pop(name, None)
-        if names:
-            self.steps.append(Declare(*self.place(tokens), names))
+        if names and not self.frame.package:
+            self.steps.append(Declare(*self.place(tokens), tuple(map(self.spelled, names))))
+
+    def spelled(self, name: str) -> str:
+        """A variable's name in steps. Snowflake's `:a` and `$a` are both `@a`, which no column can be."""
+        known = self.names.get(name)
+        return f"@{name}" if self.family == "snowflake" and (known is None or known.needs_colon) else name
 
     def gap(self, tokens: Tokens, reason: str) -> None:
         self.steps.append(Unreadable(*self.place(tokens), reason, written_table(tokens)))

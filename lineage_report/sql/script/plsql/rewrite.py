@@ -3,8 +3,18 @@
 from sqlglot.tokenizer_core import TokenType
 
 from lineage_report.sql.script.plsql.reader import Reader
-from lineage_report.sql.script.plsql.scan import Tokens, bracketed, find, made, read_variable, skip, word_at
-from lineage_report.sql.script.tokens import word
+from lineage_report.sql.script.plsql.scan import (
+    Tokens,
+    bracketed,
+    find,
+    has_query,
+    made,
+    read_variable,
+    skip,
+    word_at,
+)
+from lineage_report.sql.script.targets import is_name
+from lineage_report.sql.script.tokens import QUOTED, word
 
 _CURSOR_ATTRIBUTES = frozenset({"FOUND", "NOTFOUND", "ISOPEN", "ROWCOUNT", "BULK_ROWCOUNT"})
 _COLLECTION_METHODS = frozenset({"COUNT", "FIRST", "LAST", "NEXT", "PRIOR", "EXISTS"})
@@ -40,6 +50,9 @@ def plain_variables(reader: Reader, tokens: Tokens) -> Tokens:
         elif text == ":" and oracle and word_at(tokens, index + 1) == ".":
             token = made(TokenType.VAR, aliases.get(following.lower(), following.lower()), token)
             index += 1
+        elif text == ":" and reader.family == "snowflake" and not _is_path(tokens, index - 1):
+            if reader.spelled(following.lower()).startswith("@") and following.isidentifier():
+                token = made(TokenType.PARAMETER, "$", token)
         elif text in built_in and text.lower() not in names:
             token = made(TokenType.NULL, "NULL", token)
             index = bracketed(tokens, index)[1]
@@ -54,6 +67,28 @@ def plain_variables(reader: Reader, tokens: Tokens) -> Tokens:
                 index = bracketed(tokens, index + 2)[1]
         plain.append(token)
     return plain
+
+
+def _is_path(tokens: Tokens, colon: int) -> bool:
+    """Whether a colon is that of `payload:name` or `{'key': name}`."""
+    if not colon:
+        return False
+    before = tokens[colon - 1]
+    ends_value = before.token_type in QUOTED or is_name(before) or before.text in (")", "]")
+    return ends_value and before.end + 1 == tokens[colon].start
+
+
+def with_colons(reader: Reader, tokens: Tokens) -> Tokens:
+    """Outside a query, Snowflake lets an expression leave the colon off a variable."""
+    if reader.family != "snowflake" or has_query(tokens):
+        return tokens
+    marked: Tokens = []
+    for index, token in enumerate(tokens):
+        known = reader.names.get(word(token).lower())
+        if known and known.needs_colon and word_at(tokens, index - 1) not in (":", ".", "$"):
+            marked.append(made(TokenType.PARAMETER, "$", token))
+        marked.append(token)
+    return marked
 
 
 def plain_write(reader: Reader, tokens: Tokens) -> Tokens:

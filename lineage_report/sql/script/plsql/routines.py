@@ -8,7 +8,7 @@ from sqlglot.tokenizer_core import Token
 
 from lineage_report.sql.script.plsql.declarations import read_type
 from lineage_report.sql.script.plsql.lexing import tokenize_code
-from lineage_report.sql.script.plsql.reader import MAX_DEPTH, Frame, Reader
+from lineage_report.sql.script.plsql.reader import MAX_DEPTH, Frame, Name, Reader
 from lineage_report.sql.script.plsql.scan import (
     Tokens,
     bracketed,
@@ -19,10 +19,10 @@ from lineage_report.sql.script.plsql.scan import (
     statement_end,
     word_at,
 )
-from lineage_report.sql.script.plsql.values import read_condition, return_value
+from lineage_report.sql.script.plsql.values import RESULT, as_result, read_condition, return_value
 from lineage_report.sql.script.targets import is_name, read_table
 from lineage_report.sql.script.tokens import STRINGS, word
-from lineage_report.sql.steps import BeginRoutine, Return, Sql
+from lineage_report.sql.steps import BeginRoutine, Declare, Return, Sql
 
 OTHER_LANGUAGE = "The routine's body is not written in SQL"
 IF_NOT_EXISTS = ("IF", "NOT", "EXISTS")
@@ -64,9 +64,10 @@ def read_routine(reader: Reader, tokens: Tokens, start: int, keyword: int) -> in
     returns = word_at(tokens, find(tokens, ("RETURNS", "AS"), index) + 1)
     kind = "trigger" if returns == "TRIGGER" else kind
     _begin(reader, name, kind, split(listed), head)
-    if returns == "TABLE" and language == "PLPGSQL":
+    if returns == "TABLE":
         columns = split(bracketed(tokens, find(tokens, ("TABLE",), index) + 1)[0])
-        reader.declare(tuple(column[0].text.lower() for column in columns), head)
+        result = reader.names[RESULT] = Name(fields=tuple(column[0].text.lower() for column in columns))
+        reader.declare(result.fields if language == "PLPGSQL" else (), head)
     if reader.family == "oracle":
         reader.open(Frame("block", declaring=True))
     elif quoted:
@@ -105,12 +106,18 @@ def _begin(reader: Reader, name: exp.Table, kind: str, parameters: list[Tokens],
         names.append(rest[0].text.lower() if named else f"${number}")
         if any(word(token) in ("OUT", "INOUT") for token in parameter[:3]):
             outputs.append(names[-1])
-    reader.open(
-        Frame("body", routine=BeginRoutine(*reader.place(head), name, kind, tuple(names), tuple(outputs)))
-    )
+    routine = BeginRoutine(*reader.place(head), name, kind, tuple(names), tuple(outputs))
+    reader.open(Frame("body", routine=routine))
+    if reader.package:
+        shared = reader.package_names[reader.package.name.lower()]
+        reader.steps.append(Declare(*reader.place(head), tuple(name for name in shared if name not in names)))
+    if reader.family == "snowflake" and kind == "procedure":
+        routine.parameters = tuple(f"@{name}" for name in names)
+        routine.out_parameters = tuple(f"@{name}" for name in outputs)
     for number, (known, parameter) in enumerate(zip(names, parameters, strict=True), 1):
         if reader.family == "postgres":
             reader.aliases[f"${number}"] = known
+        reader.names[known].needs_colon = f"@{known}" == routine.parameters[number - 1]
         reader.names[known].is_record = read_type(reader, parameter[skip(parameter, 1, _MODES) :]).is_record
 
 
@@ -125,7 +132,7 @@ def _read_function_body(reader: Reader, body: Tokens, kind: str, language: str) 
     # A function in plain SQL gives back the rows of its last statement.
     gives_rows = kind == "function" and not is_block and len(reader.steps) > first
     if gives_rows and isinstance(last, Sql) and isinstance(last.tree, exp.Query):
-        reader.steps[-1] = Return(last.start, last.end, last.line, last.tree)
+        reader.steps[-1] = Return(last.start, last.end, last.line, as_result(reader, last.tree))
 
 
 def read_package(reader: Reader, tokens: Tokens, start: int, keyword: int) -> int:
@@ -135,7 +142,8 @@ def read_package(reader: Reader, tokens: Tokens, start: int, keyword: int) -> in
     if name is None or word_at(tokens, body) not in ("AS", "IS"):
         reader.gap(tokens[start:body], "The package's body cannot be read")
         return len(tokens) if word_at(tokens, body) == "WRAPPED" else body
-    reader.open(Frame("block", declaring=True, package=name))
+    routine = BeginRoutine(*reader.place(tokens[start:body]), name, "package")
+    reader.open(Frame("block", declaring=True, routine=routine, package=name))
     return body + 1
 
 

@@ -79,6 +79,8 @@ def _read_sql(reader: Reader, whole: Tokens) -> None:
         tokens, names = _take_into(tokens)
     step = reader.source.statement(plain_variables(reader, tokens), reader.place(whole))
     if isinstance(step, Sql) and isinstance(step.tree, exp.Query):
+        if reader.family == "mysql" and not names:
+            names = _take_assignments(step.tree)
         if names:
             assign(reader, names, step.tree, whole)
             return
@@ -108,6 +110,15 @@ def _take_into(tokens: Tokens) -> tuple[Tokens, tuple[str, ...]]:
     if into == start + 1 and len(names) == 1 and word_at(tokens, after - 1) == ")":
         after = find(tokens, ("(",), into)
     return tokens[:into] + tokens[after:], names
+
+
+def _take_assignments(query: exp.Query) -> tuple[str, ...]:
+    """The variables of MySQL's `SELECT @a := x`, if every column is set to one."""
+    items = [item.unalias() for item in query.expressions]
+    if not all(isinstance(item, exp.PropertyEQ) and isinstance(item.this, exp.Parameter) for item in items):
+        return ()
+    query.set("expressions", [item.expression for item in items] or None)
+    return tuple(f"@{item.this.name.lower()}" for item in items)
 
 
 def _read_bare_call(reader: Reader, tokens: Tokens) -> bool:

@@ -9,10 +9,12 @@ from sqlglot.tokenizer_core import TokenType
 from lineage_report.sql.script.plsql.reader import Frame, Reader, Trigger
 from lineage_report.sql.script.plsql.routines import IF_NOT_EXISTS
 from lineage_report.sql.script.plsql.scan import Tokens, find, skip, statement_end, word_at
+from lineage_report.sql.script.plsql.values import every_field
 from lineage_report.sql.script.targets import read_table
-from lineage_report.sql.steps import Assign, BeginRoutine, Declare, EndRoutine, Return, Sql, Step, Unreadable
+from lineage_report.sql.steps import Assign, BeginRoutine, Call, EndRoutine, Return, Sql, Step
 
 _BODY_STARTS = frozenset({"DECLARE", "BEGIN", "COMPOUND", "CALL", "EXECUTE"})
+_ROWS = ("new", "old")
 _TRANSITION_TABLES = {"NEW": "inserted", "OLD": "deleted"}
 
 
@@ -41,7 +43,7 @@ def read_trigger(reader: Reader, tokens: Tokens, start: int, keyword: int) -> in
     }
     if word_at(tokens, body) == "EXECUTE":
         if function := read_table(tokens, body + 2)[0]:
-            reader.triggers.append(Trigger(table, function, renamed))
+            reader.triggers.append(Trigger(reader.place(tokens[start : body + 3]), table, function, renamed))
         return statement_end(tokens, body)
     on_table = None if table.name.upper() in ("DATABASE", "SCHEMA") else table
     routine = BeginRoutine(*reader.place(tokens[start:body]), name, "trigger", on_table=on_table)
@@ -98,7 +100,7 @@ def attach_triggers(steps: list[Step], triggers: list[Trigger]) -> list[Step]:
             routine = attached[start]
             if isinstance(routine, BeginRoutine) and routine.kind == "trigger":
                 attached[start:] = _for_each_table(routine, attached[start + 1 :], by_function)
-    return attached
+    return attached + [step for trigger in triggers if not trigger.is_attached for step in _firing(trigger)]
 
 
 def _for_each_table(
@@ -108,15 +110,11 @@ def _for_each_table(
     for trigger in [] if tables else triggers.get(routine.name.name.lower(), []):
         if len({trigger.function.db.lower(), routine.name.db.lower()} - {""}) < 2:
             tables[trigger.table] = None
+            trigger.is_attached = True
             _rename_transition_tables(body, trigger.transition_tables)
     if not tables:
-        return [routine, *_without_table(routine, body)]
-    steps: list[Step] = []
-    for table in tables:
-        steps.append(replace(routine, on_table=table))
-        for step in body:
-            steps += _new_row_write(step, table) or [step]
-    return steps
+        return [replace(routine, parameters=_ROWS), *body]
+    return [step for table in tables for step in (replace(routine, on_table=table), *body)]
 
 
 def _trees(steps: list[Step]) -> list[exp.Expr]:
@@ -135,29 +133,14 @@ def _rename_transition_tables(body: list[Step], renamed: dict[str, str]) -> None
                 table.set("this", exp.to_identifier(_TRANSITION_TABLES[rows]))
 
 
-def _without_table(routine: BeginRoutine, body: list[Step]) -> list[Step]:
-    columns = (column for tree in _trees(body) for column in tree.find_all(exp.Column))
-    if not any(column.table.lower() in ("new", "old") for column in columns):
-        return body
-    place = routine.start, routine.end, routine.line
-    reason = "The trigger function's table is unknown: its CREATE TRIGGER is not in this script"
-    return [Unreadable(*place, reason), Declare(*place, ("new", "old")), *body]
-
-
-def _new_row_write(step: Step, table: exp.Table) -> list[Step]:
-    """Setting a field of NEW writes that column of the trigger's table."""
-    if not isinstance(step, Assign) or not any(name.startswith("new.") for name in step.variables):
-        return []
-    place = step.start, step.end, step.line
-    held = tuple(name.replace("new.", "new$") for name in step.variables)
-    settings = [
-        exp.EQ(this=exp.column(name[4:].partition(".")[0]), expression=exp.column(name))
-        for name in held
-        if name.startswith("new$")
-    ]
-    target = exp.Table(**{part: table.args.get(part) for part in ("this", "db", "catalog")})
+def _firing(trigger: Trigger) -> list[Step]:
+    """A trigger whose function is in another script calls it with its rows."""
+    place = trigger.place
+    # A trigger often has its function's name.
+    name = exp.Table(this=exp.to_identifier(f"trigger on {trigger.table.name}"))
     return [
-        Declare(*place, tuple(name for name in held if name.startswith("new$"))),
-        replace(step, variables=held, conditional=False),
-        Sql(*place, exp.Update(this=target, expressions=settings)),
+        BeginRoutine(*place, name, "trigger", on_table=trigger.table),
+        Assign(*place, ("changed",), every_field("new"), is_record=True),
+        Call(*place, trigger.function, tuple((row, exp.column("changed")) for row in _ROWS)),
+        EndRoutine(*place),
     ]

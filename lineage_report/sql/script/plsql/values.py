@@ -5,7 +5,7 @@ from sqlglot.tokenizer_core import TokenType
 
 from lineage_report.sql.script.plsql.constants import constant_text
 from lineage_report.sql.script.plsql.reader import Name, Reader
-from lineage_report.sql.script.plsql.rewrite import plain_variables
+from lineage_report.sql.script.plsql.rewrite import plain_variables, with_colons
 from lineage_report.sql.script.plsql.scan import (
     Tokens,
     bracketed,
@@ -19,6 +19,9 @@ from lineage_report.sql.script.plsql.scan import (
 from lineage_report.sql.script.source import UnreadableError
 from lineage_report.sql.script.targets import read_table
 from lineage_report.sql.steps import Assign, Call, Return, Sql
+
+# The name under which a function keeps the columns of its RETURNS TABLE.
+RESULT = "<result>"
 
 
 def parse_query(reader: Reader, tokens: Tokens, whole: Tokens) -> exp.Query | None:
@@ -40,7 +43,7 @@ def parse_value(reader: Reader, tokens: Tokens, whole: Tokens) -> exp.Query | No
         return None
     if word_at(tokens, 0) in ("SELECT", "WITH"):
         return parse_query(reader, tokens, whole)
-    selected = [made(TokenType.SELECT, "SELECT", tokens[0]), *tokens]
+    selected = [made(TokenType.SELECT, "SELECT", tokens[0]), *with_colons(reader, tokens)]
     if has_query(tokens):
         return parse_query(reader, selected, whole)
     try:
@@ -78,14 +81,25 @@ def assign(
     is_record = known.is_record and query is not None
     if query is None:
         query = exp.Select(expressions=[exp.Null() for _ in names])
-    elif known.fields:
-        columns = [exp.to_identifier(name) for name in known.fields]
-        alias = exp.TableAlias(this=exp.to_identifier("record"), columns=columns)
-        query = exp.Select(
-            expressions=[exp.Star()], from_=exp.From(this=exp.Subquery(this=query, alias=alias))
-        )
+    else:
+        query = _renamed(query, known.fields)
     conditional = reader.frame.conditional and not certain
-    reader.steps.append(Assign(*reader.place(whole), names, query, is_record, conditional))
+    reader.steps.append(
+        Assign(*reader.place(whole), tuple(map(reader.spelled, names)), query, is_record, conditional)
+    )
+
+
+def _renamed(query: exp.Query, names: tuple[str, ...]) -> exp.Query:
+    if not names:
+        return query
+    alias = exp.TableAlias(
+        this=exp.to_identifier("record"), columns=[exp.to_identifier(name) for name in names]
+    )
+    return exp.Select(expressions=[exp.Star()], from_=exp.From(this=exp.Subquery(this=query, alias=alias)))
+
+
+def as_result(reader: Reader, query: exp.Query) -> exp.Query:
+    return _renamed(query, reader.names.get(RESULT, Name()).fields)
 
 
 def assign_value(reader: Reader, name: str, value: Tokens, whole: Tokens, *, element: bool = False) -> None:
@@ -100,7 +114,7 @@ def assign_value(reader: Reader, name: str, value: Tokens, whole: Tokens, *, ele
     if is_record:
         query = every_field(other)
     conditional = element or reader.frame.conditional
-    reader.steps.append(Assign(*reader.place(whole), (name,), query, is_record, conditional))
+    reader.steps.append(Assign(*reader.place(whole), (reader.spelled(name),), query, is_record, conditional))
     remember(reader, name, None if element else text)
 
 
@@ -118,7 +132,9 @@ def every_field(record: str) -> exp.Select:
 
 def give_back(reader: Reader, query: exp.Query | None, whole: Tokens) -> None:
     if query is not None:
-        reader.steps.append((Return if reader.routines else Sql)(*reader.place(whole), query))
+        reader.steps.append(
+            (Return if reader.routines else Sql)(*reader.place(whole), as_result(reader, query))
+        )
 
 
 def return_value(reader: Reader, value: Tokens, whole: Tokens) -> None:
@@ -127,7 +143,10 @@ def return_value(reader: Reader, value: Tokens, whole: Tokens) -> None:
     known = reader.names.get(name, Name()) if alone else Name()
     if alone and name in ("new", "old", "null", "true", "false", "self"):
         return
-    if known.query is not None or known.is_record:
+    if not value and word_at(whole, 1) == "NEXT" and RESULT in reader.names:
+        columns = [exp.column(column) for column in reader.names[RESULT].fields]
+        give_back(reader, exp.Select(expressions=columns), whole)
+    elif known.query is not None or known.is_record:
         give_back(reader, known.query or every_field(name), whole)
     elif is_query(value) and bracketed(value, 0)[1] == len(value):
         give_back(reader, parse_query(reader, bracketed(value, 0)[0], whole), whole)

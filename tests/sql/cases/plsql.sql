@@ -156,3 +156,10 @@ INSERT INTO u (x) SELECT rate FROM s;
 -- table: s -> u
 -- direct: s.net -> t.x
 -- direct: s.rate -> u.x
+
+-- case: another package's constant
+-- dialect: oracle
+DECLARE v NUMBER;
+BEGIN SELECT net INTO v FROM s; v := v * settings.vat; INSERT INTO t (gross) VALUES (v); END;
+-- table: s -> t
+-- direct: s.net -> t.gross

@@ -26,7 +26,7 @@ _SQLPLUS_WORDS = (
 # One hyphen at the end of a line continues it.
 _REST_OF_LINE = r"(?:[^\n]*(?<!-)-\r?\n)*+[^\n]*"
 _SQLPLUS_LINE = re.compile(
-    rf"REM(?:ARK)?\b[^\n]*|(?:@|!|(?:{_SQLPLUS_WORDS})(?![^\s;])){_REST_OF_LINE}", re.IGNORECASE
+    rf"REM(?:ARK)?\b[^\n]*|(?:[@!]|\$\s|(?:{_SQLPLUS_WORDS})(?![^\s;])){_REST_OF_LINE}", re.IGNORECASE
 )
 _SQLPLUS_EXECUTE = re.compile(rf"EXEC(?:UTE)?[ \t]+(?!IMMEDIATE\b){_REST_OF_LINE}", re.IGNORECASE)
 _BLOCK_START = re.compile(

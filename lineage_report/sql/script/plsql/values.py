@@ -49,7 +49,7 @@ def parse_value(reader: Reader, tokens: Tokens, whole: Tokens) -> exp.Query | No
     try:
         tree = reader.source.parse(plain_variables(reader, selected))
         if isinstance(tree, exp.Query):
-            return tree
+            return _without_constants(reader, tree) if reader.family == "oracle" else tree
     except UnreadableError:
         pass
     # It reads no table, so it can only be computed from the variables that it names.
@@ -61,6 +61,15 @@ def parse_value(reader: Reader, tokens: Tokens, whole: Tokens) -> exp.Query | No
     ]
     columns = [exp.column(name.rpartition(".")[2], name.rpartition(".")[0] or None) for name in named]
     return exp.Select(expressions=[exp.Anonymous(this="EXPRESSION", expressions=columns)])
+
+
+def _without_constants(reader: Reader, value: exp.Query) -> exp.Query:
+    """With no table in sight, a dotted name that is no record's field is a package's or an object's."""
+    for column in list(value.find_all(exp.Column)):
+        path = [part.name.lower() for part in column.parts]
+        if len(path) > 1 and path[0] not in reader.names and path[0] not in ("new", "old"):
+            column.replace(exp.Var(this=".".join(path)))
+    return value
 
 
 def read_condition(reader: Reader, tokens: Tokens) -> None:
@@ -170,7 +179,8 @@ def read_call(reader: Reader, tokens: Tokens, whole: Tokens) -> bool:
     inside, after = bracketed(tokens, after)
     if routine is None or (after < len(tokens) and word_at(tokens, after) != "INTO"):
         return False
-    if routine.db.lower().startswith(("dbms_", "utl_")) or routine.db.lower() in reader.names:
+    owner = routine.parts[0].name.lower() if routine.db else ""
+    if routine.db.lower().startswith(("dbms_", "utl_")) or owner in reader.names:
         read_condition(reader, inside)
         return True
     arguments = tuple(read_arguments(reader, inside, whole))

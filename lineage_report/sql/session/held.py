@@ -23,9 +23,10 @@ class Held:
         return Layout(tuple(one.name for one in self.relation.fields), self.generated)
 
     def take(self, write: Write) -> None:
-        if write.mode == "replace":
+        if write.mode == "replace" or write.empties:
             self.relation = Relation([Field(one.name) for one in self.relation.fields])
-        self.relation = added(self.relation, write.relation)
+        if not write.empties:
+            self.relation = added(self.relation, write.relation)
 
 
 @dataclass(slots=True)
@@ -69,9 +70,6 @@ def added(old: Relation, new: Relation) -> Relation:
 
 
 def _either(old: Field, new: Field) -> Field:
-    if new.doubt and not new.is_star:
-        # It was picked from a `*` that could not be placed, so its origins would be a guess.
-        return Field(old.name, old.direct, old.indirect, doubt=new.doubt)
     both = merge(old.name, [old, new])
     both.without, both.doubt = old.without & new.without, old.doubt or new.doubt
     return both

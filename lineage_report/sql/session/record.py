@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Literal
 
 from sqlglot import exp
 
 from lineage_report.sql.catalog import Catalog, Entry, Facts
 from lineage_report.sql.names import Names
+from lineage_report.sql.query import STAR, Field, Origins
 from lineage_report.sql.result import ROWS, ColumnEdge, Statement
 from lineage_report.sql.statements import Write
 
@@ -37,6 +39,12 @@ class Outcome:
         return any(catalog.routine(name) != before for name, before in self.routines_asked.items())
 
 
+def star_reason(star: Field, storage: set[str]) -> str:
+    """Why a `*` is a gap. Empty if it is over files alone, which have no columns to know."""
+    unknown = ", ".join(sorted({origin.table for origin in star.direct} - storage))
+    return unknown and f"The columns of {unknown} are unknown, so * cannot be expanded"
+
+
 class Record:
     """Collects what one statement does."""
 
@@ -53,33 +61,36 @@ class Record:
         relation, statement = write.relation, self.statement
         edges = statement.column_edges
         reasons = []
-        upstream = set(relation.tables)
+        first = len(edges)
         for position, one in enumerate(relation.fields, 1):
             column = one.name
             if one.is_star:
-                unknown = sorted({origin.table for origin in one.direct} - storage)
-                if unknown and name not in storage:
-                    reasons.append(
-                        f"The columns of {', '.join(unknown)} are unknown, so * cannot be expanded"
-                    )
+                if name not in storage:
+                    reasons.append(star_reason(one, storage))
             elif not column:
                 if one.direct and name not in storage:
                     reasons.append(f"Value {position} has no name, and the columns of {name} are unknown")
             else:
-                for kind, origins in (("direct", one.direct), ("indirect", one.indirect)):
-                    for (table, source), how in origins.items():
-                        upstream.add(table)
-                        if source != "*" and (source != column or table != name):
-                            text = "" if how is None else self._text(how)
-                            edges.append(ColumnEdge(table, source, name, column, kind, text, write.inferred))  # type: ignore[arg-type]
+                self._add(one.direct, name, column, "direct", write.inferred)
+                self._add(one.indirect, name, column, "indirect", write.inferred)
         for (table, source), clause in relation.rows.items():
-            upstream.add(table)
-            if source != "*":
+            if source != STAR:
                 edges.append(ColumnEdge(table, source, name, ROWS, "indirect", clause))
+        upstream = relation.tables.union([edge.upstream for edge in edges[first:]])
         statement.writes.add(name)
         statement.defines_view |= write.is_view
         statement.table_edges.update((table, name) for table in upstream if table != name)
         return reasons
+
+    def _add(
+        self, origins: Origins, name: str, column: str, kind: Literal["direct", "indirect"], inferred: bool
+    ) -> None:
+        for (table, source), how in origins.items():
+            if source != STAR and (source != column or table != name):
+                text = "" if how is None else self._text(how)
+                self.statement.column_edges.append(
+                    ColumnEdge(table, source, name, column, kind, text, inferred)
+                )
 
     def _text(self, node: exp.Expr) -> str:
         known = self._texts.get(id(node))

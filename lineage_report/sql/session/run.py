@@ -16,7 +16,7 @@ from lineage_report.sql.session.staging import dropped_tables
 from lineage_report.sql.session.state import State
 from lineage_report.sql.statements import Write, extract, fill, returned
 from lineage_report.sql.statements.model import table_of
-from lineage_report.sql.statements.placing import by_position
+from lineage_report.sql.statements.placing import UNPLACED_REASON, by_position
 from lineage_report.sql.steps import (
     Assign,
     BeginRoutine,
@@ -161,7 +161,7 @@ class Session(State):
             return
         for value in by_position(source.fields, variables, self):
             if value.is_star:
-                self.gap(value.doubt)
+                self.gap(UNPLACED_REASON)
             else:
                 self.assign(value.name, scalar(value, source), conditional)
 
@@ -187,7 +187,9 @@ class Session(State):
             frame = self._enter(routine, {})
             results = (frame.returns or frame.results[-1:]) if frame else []
             self._function_results[routine] = _united(results) if results else None
-        return self._function_results[routine]
+        if (result := self._function_results[routine]) and not self.depth:
+            self.record.reads.update(result.tables)
+        return result
 
     def _call(self, call: Call) -> None:
         name = self.naming.full(call.routine)

@@ -10,9 +10,10 @@ from lineage_report.sql.query import Field, Relation, Scope
 from lineage_report.sql.result import Script, Statement
 from lineage_report.sql.session.held import Frame, Held, added, scalar, unknown_rows
 from lineage_report.sql.session.naming import Naming
-from lineage_report.sql.session.record import Outcome, Record
+from lineage_report.sql.session.record import Outcome, Record, star_reason
 from lineage_report.sql.session.tables import Tables
 from lineage_report.sql.statements import Effects, Layout, Write, extract, returned
+from lineage_report.sql.statements.placing import is_unplaced
 
 _TRIGGER_ROWS = frozenset({"inserted", "deleted", "new", "old"})
 
@@ -40,7 +41,7 @@ class State:
         self.depth = 0
 
     def gap(self, reason: str) -> None:
-        if not self.depth:
+        if reason and not self.depth:
             self.record.reasons[reason] = None
 
     def function(self, name: Sequence[str]) -> Relation | None:
@@ -121,6 +122,10 @@ class State:
     def write(self, write: Write, is_staging: bool = False) -> None:
         write.relation = self.with_carried(write.relation)
         name, held = self.locate(write.target)
+        if unplaced := [one for one in write.relation.fields if one.doubt and is_unplaced(one)]:
+            self.gap(star_reason(unplaced[0], self.naming.storage))
+            placed = [one for one in write.relation.fields if one not in unplaced]
+            write.relation = Relation(placed, write.relation.rows, write.relation.tables)
         if write.mode == "define":
             is_local = write.temporary == "local" or (write.temporary and not write.is_empty)
             if is_staging or is_local or name[:1] == "#" or (held and name[:1] == "@"):
@@ -140,7 +145,7 @@ class State:
         if held:
             held.take(write)
             return
-        if write.mode == "change":
+        if write.mode == "change" and not self.depth:
             self.record.reads[name] -= 1
         self.tables.take(name, write)
         for reason in self.record.write(name, write, self.naming.storage):

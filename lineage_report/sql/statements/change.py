@@ -6,7 +6,14 @@ from sqlglot import exp
 
 from lineage_report.sql.query import Field, Relation, Scope, resolve_query
 from lineage_report.sql.statements.model import Effects, StatementContext, Write, scope_of
-from lineage_report.sql.statements.placing import by_name, by_position, combined, fill, value_of
+from lineage_report.sql.statements.placing import (
+    UNPLACED_REASON,
+    by_name,
+    by_position,
+    combined,
+    fill,
+    value_of,
+)
 from lineage_report.sql.statements.targets import alias_of, base_column, from_items, item_named, item_with
 
 _NO_TARGET = "The table that the statement changes cannot be told"
@@ -33,7 +40,7 @@ def assignments(
             scope.tables.update(row.tables)
             values = by_position(row.fields, [target.name for target in targets], context)
             if row.is_open:
-                context.gap("The columns behind a * are unknown, so they cannot be matched by position")
+                context.gap(UNPLACED_REASON)
                 continue
         else:
             targets, values = left.expressions, [value_of(one, scope) for one in right.expressions]
@@ -128,7 +135,13 @@ def delete(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Ef
     changes = _Changes(tree, scope, context)
     for item in changed:
         changes.add(item)
-    return changes.effects()
+    effects = changes.effects()
+    chooses_rows = any(
+        value for key, value in tree.args.items() if key not in ("this", "tables", "returning")
+    )
+    if not chooses_rows and len(scope.sources) == 1 and scope.sources[0].table:
+        effects.writes[0].empties = True
+    return effects
 
 
 def truncate(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
@@ -191,7 +204,7 @@ def _merge_insert(
     action: exp.Expr, table: exp.Table, scope: Scope, context: StatementContext
 ) -> Write | None:
     row = action.expression
-    if row is None:
+    if not row:
         values = scope.select([exp.Star()])
     else:
         nodes = row.expressions if isinstance(row, exp.Tuple) else [row]

@@ -34,6 +34,8 @@ class Write:
     mode: Literal["define", "append", "replace", "change"] = "append"
     # The fields have the select's names, because the target's own are unknown.
     inferred: bool = False
+    # It is a DELETE of every row.
+    empties: bool = False
     # The rest describe a definition.
     is_view: bool = False
     temporary: Literal["", "local", "global"] = ""

@@ -8,6 +8,14 @@ from lineage_report.sql.names import Names
 from lineage_report.sql.query import STAR, Context, Field, Relation, Scope, merge
 from lineage_report.sql.statements.model import StatementContext, Write, table_of
 
+_UNPLACED = "comes from a * whose columns are unknown, so it cannot be matched by position"
+UNPLACED_REASON = "The columns behind a * are unknown, so they cannot be matched by position"
+
+
+def is_unplaced(field: Field) -> bool:
+    """Whether it is the `*` that `by_position` leaves, which is no column of the target."""
+    return field.doubt == _UNPLACED
+
 
 def listed_columns(target: exp.Expr | None, names: Names) -> list[str]:
     if isinstance(target, exp.Schema | exp.Tuple):
@@ -32,7 +40,7 @@ def by_position(fields: list[Field], columns: Sequence[str], context: Context) -
     head = [one.renamed(name) for one, name in zip(fields[: stars[0]], columns, strict=False)]
     tail = [one.renamed(name) for one, name in zip(fields[end:][::-1], columns[::-1], strict=False)]
     unplaced = merge(STAR, fields[stars[0] : end])
-    unplaced.doubt = "The columns behind a * are unknown, so they cannot be matched by position"
+    unplaced.doubt = _UNPLACED
     return [*head, unplaced, *tail[::-1]]
 
 

@@ -8,7 +8,6 @@ from sqlglot import exp
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.names import Names
 from lineage_report.sql.result import Script
-from lineage_report.sql.script import read_script
 from lineage_report.sql.session.naming import Naming
 from lineage_report.sql.session.staging import staging_steps
 from lineage_report.sql.statements.commands import restate
@@ -35,7 +34,7 @@ class Program:
     def __init__(self, script: Script, dialect: str) -> None:
         self.script, self.dialect = script, dialect
         self.names = names_of(dialect)
-        self.steps = restate(read_script(script.text, dialect), dialect)
+        self.steps = restate(script.text, dialect)
         self.staging = staging_steps(self.steps, script, self.names)
         self.routines: dict[str, Routine] = {}
         naming = Naming(script, self.names)

@@ -136,9 +136,10 @@ class Session(State):
     def _set(self, tree: exp.Expr) -> None:
         for item in tree.expressions:
             if isinstance(item.this, exp.EQ) and item.this.expression.find(exp.Query, exp.Parameter):
-                self.assign(
-                    self.names.of(item.this.this), self._value(item.this.expression), conditional=False
-                )
+                name = self.names.of(item.this.this)
+                # Snowflake sets `total` and reads `$total`, which parses as `@total` does.
+                name = f"@{name}" if self.names.is_like("snowflake") else name
+                self.assign(name, self._value(item.this.expression), conditional=False)
 
     def _fill(self, target: exp.Expr, rows: Relation) -> None:
         if write := fill(target, rows, self):

@@ -1,6 +1,7 @@
 """A session's tables and variables, as statements read and write them."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from sqlglot import exp
 
@@ -20,6 +21,18 @@ _TRIGGER_ROWS = frozenset({"inserted", "deleted", "new", "old"})
 
 def unmade_reason(name: str) -> str:
     return f"The temporary table {name} is made elsewhere"
+
+
+def _name_by_position(write: Write) -> None:
+    """A value with no name is called `_col_0`, `_col_1` and so on, as far as its position is certain."""
+    fields = write.relation.fields
+    if all(one.name for one in fields):
+        return
+    fields = list(fields)
+    for position, one in enumerate(takewhile(lambda one: not one.is_star, fields)):
+        if not one.name and (one.direct or write.mode == "define"):
+            fields[position] = one.renamed(f"_col_{position}")
+    write.relation, write.inferred = Relation(fields, write.relation.rows, write.relation.tables), True
 
 
 class State:
@@ -147,6 +160,7 @@ class State:
             return
         if write.mode == "change" and not self.depth:
             self.record.reads[name] -= 1
+        _name_by_position(write)
         self.tables.take(name, write)
         for reason in self.record.write(name, write, self.naming.storage):
             self.gap(reason)

@@ -203,7 +203,11 @@ def merge_into(tree: exp.Expr, context: StatementContext, outer: Scope | None) -
 def _merge_insert(
     action: exp.Expr, table: exp.Table, scope: Scope, context: StatementContext
 ) -> Write | None:
-    row = action.expression
+    row, columns = action.expression, action.this
+    if not row and isinstance(columns, exp.Values):
+        row, columns = columns.expressions[0], None
+    elif not row and isinstance(columns, exp.Tuple | exp.Anonymous):
+        row, columns = exp.Tuple(expressions=columns.expressions), None
     if not row:
         values = scope.select([exp.Star()])
     else:
@@ -216,6 +220,6 @@ def _merge_insert(
         exp.Identifier(
             this=column.name, quoted=isinstance(column.this, exp.Identifier) and column.this.quoted
         )
-        for column in (action.this.expressions if isinstance(action.this, exp.Tuple) else ())
+        for column in (columns.expressions if isinstance(columns, exp.Tuple) else ())
     ]
     return fill(exp.Schema(this=table, expressions=listed), Relation(values), context)

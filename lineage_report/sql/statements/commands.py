@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -43,7 +44,7 @@ class _Restater:
         return exp.to_table(name, dialect=get_dialect(self.dialect))
 
     def trees(self, text: str) -> list[exp.Expr]:
-        steps = restate(read_script(text, self.dialect), self.dialect)
+        steps = restate(text, self.dialect)
         trees = [step.tree for step in steps if isinstance(step, Sql)]
         if not trees or len(trees) != len(steps):
             raise SqlglotError
@@ -85,7 +86,7 @@ class _Restater:
 def _rule(
     pattern: str, build: Callable[..., list[exp.Expr]]
 ) -> tuple[re.Pattern[str], Callable[..., list[exp.Expr]]]:
-    return re.compile(pattern.replace(" ", r"\s+"), re.IGNORECASE | re.DOTALL), build
+    return re.compile(pattern.replace(" ", r"(?<!\s)\s++"), re.IGNORECASE | re.DOTALL), build
 
 
 _RULES = [
@@ -120,6 +121,20 @@ _RULES = [
         rf"{_CREATE}(?:TASK|PIPE) .*?\bAS ((?:INSERT|MERGE|UPDATE|DELETE|COPY|CREATE|WITH)\b.*)",
         _Restater.trees,
     ),
+    _rule(
+        rf"{_CREATE}SNAPSHOT TABLE (?:IF NOT EXISTS )?{_NAME} CLONE {_NAME}",
+        lambda r, copy, table: r.trees(f"CREATE TABLE {copy} CLONE {table}"),
+    ),
+    _rule(
+        r"UPDATE\s*(\(\s*SELECT\b.*\))\s*(\w+ )?SET (.*)",
+        lambda r, query, alias, rest: r.trees(
+            f"WITH {alias or 'v'} AS {query} UPDATE {alias or 'v'} SET {rest}"
+        ),
+    ),
+    _rule(
+        r"(MERGE .*?\s)DELETE WHERE (.*?)(\bWHEN NOT MATCHED\b.*|\Z)",
+        lambda r, head, condition, rest: r.trees(f"{head}WHEN MATCHED AND {condition}\nTHEN DELETE {rest}"),
+    ),
     # A definition whose options are beyond the parser.
     _rule(
         rf"{_CREATE}((?:TEMP(?:ORARY)? )?)(?:\w+ ){{0,3}}?(TABLE|VIEW) (?:IF NOT EXISTS )?{_NAME}"
@@ -131,40 +146,42 @@ _RULES = [
 ]
 
 
-def restate(steps: list[Step], dialect: str) -> list[Step]:
-    """The same steps with no Command among them: each is restated, dropped as harmless, or unreadable."""
-    restated: list[Step] = []
-    for step in steps:
-        if isinstance(step, Sql) and isinstance(step.tree, exp.Command):
-            rest = step.tree.expression
-            text = f"{step.tree.name} {rest.name if isinstance(rest, exp.Expr) else rest or ''}".strip()
-            restated += _command(text, step, dialect)
+def restate(text: str, dialect: str) -> list[Step]:
+    """A script's steps with no Command among them: each is restated, dropped as harmless, or unreadable."""
+    steps: list[Step] = []
+    for step in read_script(text, dialect):
+        if isinstance(step, Unreadable):
+            steps += _by_rule(text[step.start : step.end], step, dialect) or [step]
         elif isinstance(step, Call) and step.routine.name.lower() == "sp_rename":
-            restated += _sp_rename(step, dialect)
+            steps += _sp_rename(step, dialect)
+        elif isinstance(step, Sql) and isinstance(step.tree, exp.Command):
+            rest = step.tree.expression
+            command = f"{step.tree.name} {rest.name if isinstance(rest, exp.Expr) else rest or ''}".strip()
+            steps += _by_rule(command, step, dialect) or _unread(command, step)
+        elif isinstance(step, Sql) and isinstance(step.tree, exp.Set):
+            steps += _by_rule(text[step.start : step.end], step, dialect) or [step]
         else:
-            restated.append(step)
-    return restated
+            steps.append(step)
+    return steps
 
 
-def _command(text: str, step: Step, dialect: str) -> list[Step]:
-    place = step.start, step.end, step.line
-    verb = re.split(r"\W", text, maxsplit=1)[0].upper()
+def _by_rule(text: str, step: Step, dialect: str) -> list[Step]:
     for pattern, build in _RULES:
         if found := pattern.match(text):
-            try:
-                return [Sql(*place, tree) for tree in build(_Restater(dialect), *found.groups())]
-            except (SqlglotError, RecursionError):
-                break
-    else:
-        harmless = verb in ("ALTER", "SET", "DECLARE", "CREATE") and not _CREATES_DATA.match(text)
-        if _MOVES_NO_DATA.match(text) or (harmless and not _HOLDS_DATA_WORDS.search(text)):
-            return []
+            with suppress(SqlglotError, RecursionError):
+                trees = build(_Restater(dialect), *found.groups())
+                return [Sql(step.start, step.end, step.line, tree) for tree in trees]
+    return []
+
+
+def _unread(text: str, step: Step) -> list[Step]:
+    verb = re.split(r"\W", text, maxsplit=1)[0].upper()
+    defines_no_rows = verb in ("ALTER", "SET", "DECLARE", "CREATE") and not _CREATES_DATA.match(text)
+    if _MOVES_NO_DATA.match(text) or (defines_no_rows and not _HOLDS_DATA_WORDS.search(text)):
+        return []
     is_dynamic = verb in ("EXEC", "EXECUTE", "PREPARE")
-    return [
-        Unreadable(
-            *place, "The statement runs dynamic SQL" if is_dynamic else f"This form of {verb} is not read"
-        )
-    ]
+    reason = "The statement runs dynamic SQL" if is_dynamic else f"This form of {verb} is not read"
+    return [Unreadable(step.start, step.end, step.line, reason)]
 
 
 def _sp_rename(call: Call, dialect: str) -> list[Step]:
@@ -174,4 +191,5 @@ def _sp_rename(call: Call, dialect: str) -> list[Step]:
     old, new, kind = [*values, "OBJECT"][:3]
     if kind.upper() != "OBJECT":
         return []
-    return _command(f"RENAME TABLE {old} TO {new}", call, dialect)
+    command = f"RENAME TABLE {old} TO {new}"
+    return _by_rule(command, call, dialect) or _unread(command, call)

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from lineage_report.errors import UsageError
 from lineage_report.sql.catalog import Catalog
+from lineage_report.sql.collector import collecting_rarely
 from lineage_report.sql.detect import detect_dialect
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.parallel import Pool, worker_count
@@ -41,6 +42,7 @@ def analyze_sql(
     return analyze_scripts([Script(text)], dialect, tables, database, schema)
 
 
+@collecting_rarely()
 def analyze_scripts(
     scripts: Sequence[Script],
     dialect: str | None = None,

@@ -18,6 +18,7 @@ from typing import IO, cast
 
 from lineage_report.errors import LineageError
 from lineage_report.sql.catalog import Catalog
+from lineage_report.sql.collector import collecting_rarely
 from lineage_report.sql.result import Script
 from lineage_report.sql.runner import Runner, failed
 from lineage_report.sql.session.record import Outcome
@@ -124,6 +125,7 @@ def _send(message: object, pipe: IO[bytes] | None) -> None:
     pipe.flush()
 
 
+@collecting_rarely()
 def _serve() -> None:
     # The parent handles Ctrl-C, and stops its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)

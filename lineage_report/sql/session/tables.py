@@ -1,5 +1,7 @@
 """The lasting tables as one script sees them: its own definitions first, and then the catalog's."""
 
+from functools import lru_cache
+
 from lineage_report.sql.catalog import Alteration, Catalog, Definition, Entry, Unknown
 from lineage_report.sql.names import Names
 from lineage_report.sql.query import STAR, Field, Origin, Relation
@@ -12,25 +14,17 @@ class Tables:
         self._catalog, self._outcome, self._names, self._text = catalog, outcome, names, text
         self._facts = outcome.facts
         self._entries: dict[str, Entry] = {}
-        self._relations: dict[str, Relation] = {}
 
     def entry(self, name: str) -> Entry:
         if (entry := self._entries.get(name)) is None:
             entry = self._outcome.tables_asked[name] = self._catalog.table(name)
-            if entry.is_given and entry.layout:
+            if entry.is_given and entry.layout and not "".join(entry.layout.columns).islower():
                 entry = entry._replace(layout=Layout(tuple(map(self._spelled, entry.layout.columns))))
             self._entries[name] = entry
         return entry
 
     def relation(self, name: str) -> Relation:
-        if (relation := self._relations.get(name)) is None:
-            entry = self.entry(name)
-            relation = Relation.of_table(name, entry.layout.columns if entry.layout else entry.some)
-            if entry.layout is None:
-                rest = Field(STAR, {Origin(name, STAR): None}, without=frozenset(entry.some))
-                relation = Relation([rest, *relation.fields], {}, {name})
-            self._relations[name] = relation
-        return relation
+        return _relation(name, self.entry(name))
 
     def take(self, name: str, write: Write) -> None:
         """Learn from a write."""
@@ -47,19 +41,16 @@ class Tables:
             if not write.inferred:
                 self._facts.written.setdefault(name, {}).update(named)
             if not named.keys() <= set(entry.some):
-                self._set(name, Entry(some=tuple(dict.fromkeys([*entry.some, *named]))))
+                self._entries[name] = Entry(some=tuple(dict.fromkeys([*entry.some, *named])))
 
     def alter(self, name: str, alteration: Alteration) -> None:
         entry = self.entry(name)
         if entry.layout:
-            self._set(
-                name,
-                entry._replace(
-                    layout=entry.layout._replace(columns=alteration.applied(entry.layout.columns))
-                ),
+            self._entries[name] = entry._replace(
+                layout=entry.layout._replace(columns=alteration.applied(entry.layout.columns))
             )
         else:
-            self._set(name, Entry(some=alteration.applied(entry.some)))
+            self._entries[name] = Entry(some=alteration.applied(entry.some))
         self._facts.alterations.setdefault(name, []).append(alteration)
 
     def _define(self, name: str, write: Write, named: tuple[str, ...]) -> None:
@@ -67,9 +58,9 @@ class Tables:
         is_closed = all(one.name and not one.is_star for one in fields)
         is_temporary = write.temporary == "global"
         if is_closed:
-            self._set(name, Entry(Layout(named, write.generated), is_temporary=is_temporary))
+            self._entries[name] = Entry(Layout(named, write.generated), is_temporary=is_temporary)
         else:
-            self._set(name, Entry(some=named))
+            self._entries[name] = Entry(some=named)
         # A table that is rebuilt from itself would grow with each pass.
         if name in write.relation.tables and name not in self._facts.definitions:
             self._facts.alterations.setdefault(name, []).extend(Alteration("", column) for column in named)
@@ -78,14 +69,18 @@ class Tables:
         self._facts.definitions[name] = Definition(columns, write.generated, write.is_view, is_temporary)
         self._facts.alterations.pop(name, None)
 
-    def _set(self, name: str, entry: Entry) -> None:
-        self._entries[name] = entry
-        self._relations.pop(name, None)
-
     def _spelled(self, column: str) -> str:
         """A given column keeps its case only if the script quotes it so."""
         plain = column.lower()
         return column if self._names.spell(column, True) != plain and f'"{column}"' in self._text else plain
+
+
+@lru_cache(maxsize=2048)
+def _relation(name: str, entry: Entry) -> Relation:
+    if entry.layout:
+        return Relation.of_table(name, entry.layout.columns)
+    rest = Field(STAR, {Origin(name, STAR): None}, without=frozenset(entry.some))
+    return Relation([rest, *Relation.of_table(name, entry.some).fields], {}, {name})
 
 
 def _column(one: Field) -> str | Unknown:

@@ -204,10 +204,13 @@ def _merge_insert(
     action: exp.Expr, table: exp.Table, scope: Scope, context: StatementContext
 ) -> Write | None:
     row, columns = action.expression, action.this
-    if not row and isinstance(columns, exp.Values):
-        row, columns = columns.expressions[0], None
-    elif not row and isinstance(columns, exp.Tuple | exp.Anonymous):
-        row, columns = exp.Tuple(expressions=columns.expressions), None
+    if not row and isinstance(columns, exp.Tuple):
+        # Some dialects parse a bare VALUES as a call, and DEFAULT VALUES as a column.
+        call = columns.expressions[0]
+        row, columns = (
+            exp.Tuple(expressions=call.expressions if isinstance(call, exp.Anonymous) else []),
+            None,
+        )
     if not row:
         values = scope.select([exp.Star()])
     else:

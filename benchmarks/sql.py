@@ -7,6 +7,7 @@ import json
 import logging
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -63,11 +64,9 @@ def seconds(work: Callable[[str], object], texts: Sequence[str]) -> float:
 
 def sqlglot_lineage(text: str, schema: MappingSchema) -> None:
     """All columns in one call, with its fastest settings. A query that it refuses costs only the attempt."""
-    try:
+    with suppress(SqlglotError):
         query = sqlglot.parse_one(text, dialect=DIALECT).expression
         lineage(None, query, schema, dialect=DIALECT, trim_selects=False, copy=False)
-    except SqlglotError as error:
-        print(f"sqlglot.lineage refused a query: {type(error).__name__}")
 
 
 def sqllineage(text: str) -> None:

@@ -179,3 +179,11 @@ END;
 -- dialect: postgres
 CREATE FUNCTION f() RETURNS int AS $$ return plpy.execute("select 1") $$ LANGUAGE plpython3u;
 -- gap: not written in SQL
+
+-- case: OUT parameters are a function's columns
+-- dialect: postgres
+CREATE FUNCTION span(OUT low int, OUT high int) LANGUAGE plpgsql AS $$
+BEGIN SELECT min(opened), max(closed) INTO low, high FROM days; END $$;
+INSERT INTO marks (day) SELECT high FROM span();
+-- table: days -> marks
+-- direct: days.closed -> marks.day

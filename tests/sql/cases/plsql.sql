@@ -163,3 +163,11 @@ DECLARE v NUMBER;
 BEGIN SELECT net INTO v FROM s; v := v * settings.vat; INSERT INTO t (gross) VALUES (v); END;
 -- table: s -> t
 -- direct: s.net -> t.gross
+
+-- case: SET ROW
+-- dialect: oracle
+-- given: t(code, label)
+BEGIN FOR r IN (SELECT id, name FROM s) LOOP UPDATE t SET ROW = r WHERE code = r.id; END LOOP; END;
+-- table: s -> t
+-- direct: s.id -> t.code
+-- direct: s.name -> t.label

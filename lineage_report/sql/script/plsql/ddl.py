@@ -62,6 +62,8 @@ def _essentials(reader: Reader, tokens: Tokens, keyword: int) -> Tokens:
     head += [tokens[keyword], *tokens[start:after]]
     if word_at(tokens, after) == "PARTITION" and word_at(tokens, after + 1) == "OF":
         return []
+    if word_at(tokens, after) == "CLONE":
+        return head + tokens[after : find(tokens, ("FOR", "OPTIONS"), after)]
     inside, end = bracketed(tokens, after)
     if end > len(tokens):
         return []

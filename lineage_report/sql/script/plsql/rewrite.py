@@ -99,6 +99,8 @@ def plain_write(reader: Reader, tokens: Tokens) -> Tokens:
     if reader.family == "mysql":
         verb = made(TokenType.INSERT, "INSERT", verb) if word(verb) == "REPLACE" else verb
         return [verb, *tokens[skip(tokens, 1, _MYSQL_MODIFIERS) :]]
+    if word(verb) == "REPLACE" and word_at(tokens, 1) == "TABLE":
+        return [made(TokenType.CREATE, "CREATE", verb), *tokens[1:]]
     if reader.family != "oracle":
         return tokens
     for index, token in enumerate(tokens):
@@ -108,6 +110,12 @@ def plain_write(reader: Reader, tokens: Tokens) -> Tokens:
         ):
             tokens = tokens[:index]
             break
+    row = find(tokens, ("SET",)) + 1 if word(verb) == "UPDATE" else 0
+    if word_at(tokens, row) == "ROW" and word_at(tokens, row + 1) == "=":
+        # `SET ROW = record` fills the columns by position, as `INSERT ... VALUES record` does.
+        verb, into = made(TokenType.INSERT, "INSERT", verb), made(TokenType.INTO, "INTO", verb)
+        source = tokens[row + 2 : find(tokens, ("WHERE",), row)]
+        tokens = [verb, into, *tokens[1 : row - 1], made(TokenType.VALUES, "VALUES", verb), *source]
     values = find(tokens, ("VALUES",)) if word(verb) == "INSERT" else len(tokens)
     record, after = read_variable(tokens, values + 1)
     if not record:

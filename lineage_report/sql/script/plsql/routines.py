@@ -19,7 +19,7 @@ from lineage_report.sql.script.plsql.scan import (
     statement_end,
     word_at,
 )
-from lineage_report.sql.script.plsql.values import RESULT, as_result, read_condition, return_value
+from lineage_report.sql.script.plsql.values import RESULT, as_result, give_back, read_condition, return_value
 from lineage_report.sql.script.targets import is_name, read_table
 from lineage_report.sql.script.tokens import STRINGS, word
 from lineage_report.sql.steps import BeginRoutine, Declare, Return, Sql
@@ -68,10 +68,15 @@ def read_routine(reader: Reader, tokens: Tokens, start: int, keyword: int) -> in
         columns = split(bracketed(tokens, find(tokens, ("TABLE",), index) + 1)[0])
         result = reader.names[RESULT] = Name(fields=tuple(column[0].text.lower() for column in columns))
         reader.declare(result.fields if language == "PLPGSQL" else (), head)
+    outputs = reader.routines[-1].out_parameters if kind == "function" and reader.family == "postgres" else ()
+    if outputs:
+        reader.names[RESULT] = Name(fields=outputs)
     if reader.family == "oracle":
         reader.open(Frame("block", declaring=True))
     elif quoted:
         _read_function_body(reader, body_tokens(reader, tokens[body]), kind, language)
+        if outputs and language == "PLPGSQL":
+            give_back(reader, exp.Select(expressions=[exp.column(output) for output in outputs]), head)
         reader.end_statement()
     elif kind == "function" and opener == "AS":
         end = find(tokens, ("OPTIONS",), body)

@@ -191,6 +191,15 @@ def _read_drop(reader: Reader, tokens: Tokens) -> None:
         reader.steps += [step] if isinstance(step, Sql) else []
 
 
+def _read_load(reader: Reader, tokens: Tokens) -> None:
+    """sqlglot knows only Hive's form of LOAD DATA. As a Command, the others can still be restated."""
+    step = reader.source.statement(tokens, reader.place(tokens))
+    if not isinstance(step, Sql):
+        rest = reader.source.text[tokens[0].end + 1 : tokens[-1].end + 1].strip()
+        step = Sql(*reader.place(tokens), exp.Command(this="LOAD", expression=rest))
+    reader.steps.append(step)
+
+
 def _read_checks(reader: Reader, tokens: Tokens) -> None:
     """RAISE, ASSERT and EXIT WHEN matter only for the queries in them."""
     index = 0
@@ -214,6 +223,7 @@ _HANDLERS: dict[str, Callable[[Reader, Tokens], None]] = {
     "EXIT": _read_checks,
     "FETCH": read_fetch,
     "LET": lambda reader, tokens: read_declaration(reader, tokens[1:]),
+    "LOAD": _read_load,
     "OPEN": read_open,
     "PERFORM": _read_perform,
     "PIPE": _read_return,

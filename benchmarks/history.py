@@ -85,7 +85,8 @@ def queries(graph: Graph, rng: random.Random) -> list[Recurring]:
 def statement(job: Recurring) -> str:
     """SQL that agrees with the job's lists, up to the number that ends it."""
     tables = [name for name in job.inputs.split(",") if re.fullmatch(r"[\w.]+", name) and "__" not in name]
-    source = "(select 1 as id) t0" if not tables else f"{tables[0]} t0"
+    constants = ", ".join(f"0 as {name}" for name in ("id", "day", *(f"value_{i}" for i in range(8))))
+    source = f"{tables[0]} t0" if tables else f"(select {constants}) t0"
     joins = "".join(f"\nleft join {name} t{i} on t{i}.id = t0.id" for i, name in enumerate(tables[1:], 1))
     values = (f"sum(coalesce(t{i % max(1, len(tables))}.value_{i}, 0)) as value_{i}" for i in range(8))
     target = f"insert overwrite table {job.outputs.partition(',')[0]}\n" if job.outputs else ""

@@ -56,7 +56,8 @@ def _queries(analysis: Analysis) -> dict[str, str]:
             from (from column_lineage order by all)
         """,
         "gaps.csv": f"""
-            select {_texts("source")}, line, {_texts("reason", "statement")} from (from shown_gaps order by all)
+            select {_texts("source")}, line, {_texts("reason", "statement")}
+            from (from shown_gaps order by all)
         """,
     }
 

@@ -84,3 +84,24 @@ CREATE TABLE port.wide WITH (DISTRIBUTION = HASH(id), HEAP) AS SELECT id FROM po
 INSERT port.ships (id) SELECT id FROM OPENQUERY(harbour, 'SELECT id FROM ships')
 -- gap: OPENQUERY
 -- writes: port.ships
+
+-- case: a subquery named with an equals sign
+-- dialect: tsql
+SELECT top_fee = (SELECT MAX(fee) FROM port.tariffs) INTO port.caps
+-- table: port.tariffs -> port.caps
+-- direct: port.tariffs.fee -> port.caps.top_fee
+
+-- case: a spatial type is not a column
+-- dialect: tsql
+INSERT port.zones (area) SELECT geography::Point(lat, lon, 4326).STBuffer(50) FROM port.buoys
+-- table: port.buoys -> port.zones
+-- direct: port.buoys.lat -> port.zones.area
+-- direct: port.buoys.lon -> port.zones.area
+
+-- case: names with parts left out
+-- dialect: tsql
+INSERT port.ships (name) SELECT name FROM harbour.fleet..ships UNION ALL SELECT name FROM sheet...ships
+-- table: harbour.fleet.dbo.ships -> port.ships
+-- table: sheet.ships -> port.ships
+-- direct: harbour.fleet.dbo.ships.name -> port.ships.name
+-- direct: sheet.ships.name -> port.ships.name

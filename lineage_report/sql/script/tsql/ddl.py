@@ -5,6 +5,7 @@ from sqlglot import exp
 from lineage_report.sql.script.source import Source, UnreadableError
 from lineage_report.sql.script.targets import is_name
 from lineage_report.sql.script.tokens import STRINGS
+from lineage_report.sql.script.tsql.parsing import parse
 from lineage_report.sql.script.tsql.run import Run, select_all
 from lineage_report.sql.script.tsql.splitter import object_kind_index
 
@@ -61,9 +62,7 @@ def read_definition(source: Source, run: Run) -> list[exp.Expr]:
     if run.at(body + 1) == "CLONE":
         return [exp.Create(this=table, kind=kind, clone=exp.Clone(this=required_table(run, body + 3)[0]))]
     if run.at(body + 1) in ("SELECT", "WITH", "("):
-        create = source.parse(
-            (Run.of(f"CREATE {kind}") + run[index + 1 : columns_end] + run[body:]).for_parser()
-        )
+        create = parse(source, Run.of(f"CREATE {kind}") + run[index + 1 : columns_end] + run[body:])
         if not isinstance(create, exp.Create):
             raise UnreadableError("The statement's query cannot be parsed")
         create.set("replace", run.words[0] == "ALTER" or run.at(1) == "OR")
@@ -95,7 +94,7 @@ def read_drop(source: Source, run: Run) -> list[exp.Expr]:
     if run.at(1) not in ("TABLE", "VIEW"):
         return []
     names = run[4 if run.at(2) == "IF" else 2 :]
-    return [source.parse((run[:2] + name).for_parser()) for name in names.split()]
+    return [parse(source, run[:2] + name) for name in names.split()]
 
 
 def read_bulk_insert(run: Run) -> exp.Copy:

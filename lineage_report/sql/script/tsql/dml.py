@@ -5,6 +5,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_report.sql.script.source import Place, Source, UnreadableError
 from lineage_report.sql.script.tsql.ddl import create_table
+from lineage_report.sql.script.tsql.parsing import parse, parse_query
 from lineage_report.sql.script.tsql.run import Run, joined, variable_table
 from lineage_report.sql.script.tsql.splitter import DML
 from lineage_report.sql.steps import Assign, Sql, Step
@@ -13,13 +14,6 @@ _OPERATORS = frozenset("+-*/%&|^") | {"||"}
 _AFTER_OUTPUT = frozenset({"DEFAULT", "FROM", "OUTPUT", "SELECT", "VALUES", "WHERE"})
 _AFTER_PROJECTIONS = frozenset({"FROM", "WHERE", "ORDER BY", "GROUP BY", "UNION", "HAVING"})
 _AFTER_SET = frozenset({"FROM", "WHERE", "WHEN", "CASE"})
-
-
-def parse_query(source: Source, run: Run) -> exp.Query:
-    tree = source.parse(run.for_parser())
-    if not isinstance(tree, exp.Query):
-        raise UnreadableError("The statement cannot be parsed: a query was expected")
-    return tree
 
 
 def assignment(item: Run) -> tuple[Run, Run] | None:
@@ -83,7 +77,7 @@ def _change(source: Source, run: Run, verb: int, place: Place) -> Sql:
         run = _plain_set_lists(run, verb)
     else:
         run = _plain_set_lists(_wrap_joined_source(run, verb), verb)
-    tree = source.parse(run.for_parser())
+    tree = parse(source, run)
     if not isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.Merge):
         raise UnreadableError("The statement cannot be parsed")
     step = Sql(*place, tree)
@@ -112,7 +106,7 @@ def _cut_outputs(run: Run, verb: int) -> tuple[Run, list[tuple[Run, Run]]]:
 
 
 def _output_insert(source: Source, into: Run, columns: Run) -> exp.Insert:
-    tree = source.parse((Run.of("INSERT INTO") + into + Run.of("SELECT") + columns).for_parser())
+    tree = parse(source, Run.of("INSERT INTO") + into + Run.of("SELECT") + columns)
     if not isinstance(tree, exp.Insert):
         raise UnreadableError("The statement's OUTPUT clause cannot be parsed")
     return tree

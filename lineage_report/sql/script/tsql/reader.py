@@ -12,6 +12,7 @@ from lineage_report.sql.script.tsql import ddl, dml
 from lineage_report.sql.script.tsql.execute import Execution
 from lineage_report.sql.script.tsql.flow import Flow
 from lineage_report.sql.script.tsql.lexer import lex
+from lineage_report.sql.script.tsql.parsing import parse_query
 from lineage_report.sql.script.tsql.rewrite import simplify
 from lineage_report.sql.script.tsql.routines import Header, read_header
 from lineage_report.sql.script.tsql.rowsets import ROWSETS
@@ -171,7 +172,7 @@ class Reader:
         for index, word in enumerate(run.words):
             if word == "SELECT" and index >= after and run.at(index - 1) == "(":
                 after = run.after_group(index - 1)
-                self._add(dml.parse_query(self._source, run[index - 1 : after]))
+                self._add(parse_query(self._source, run[index - 1 : after]))
 
     def _declare(self, run: Run) -> None:
         if not run.is_variable(1):
@@ -209,7 +210,7 @@ class Reader:
 
     def _set_variable(self, name: str, value: Run) -> None:
         self._flow.assign_text(name, value)
-        query = dml.parse_query(self._source, Run.of("SELECT") + value)
+        query = parse_query(self._source, Run.of("SELECT") + value)
         is_constant = not any(word == "SELECT" or word.startswith("@") for word in value.words)
         self._assign((name,), query, is_constant)
 
@@ -220,7 +221,7 @@ class Reader:
     def _cursor(self, name: str, run: Run) -> None:
         self._shared.cursors.pop(name, None)
         if rows := run[run.find(("FOR",)) + 1 :]:
-            query = self._shared.cursors[name] = dml.parse_query(self._source, rows)
+            query = self._shared.cursors[name] = parse_query(self._source, rows)
             self._add(exp.Subquery(this=query))
 
     def _fetch(self, run: Run) -> None:
@@ -239,7 +240,7 @@ class Reader:
             return
         if not self._routine.returns_table and value.at(0) != "SELECT":
             value = Run.of("SELECT") + value
-        self._steps.append(Return(*self._place, dml.parse_query(self._source, value)))
+        self._steps.append(Return(*self._place, parse_query(self._source, value)))
 
     def _execute(self, run: Run, into: exp.Table | exp.Schema | None = None) -> None:
         self._steps += Execution(self._source, self._flow, self._place, self._read_dynamic, into).read(run)

@@ -103,13 +103,21 @@ def _sign(run: Run, index: int) -> Edit | None:
             return index - 1, index, _NOTHING
         case "::" if before in ("FROM", "JOIN"):
             return index, index + 1, _NOTHING
+        case "::" if before in ("GEOGRAPHY", "GEOMETRY", "HIERARCHYID"):
+            # sqlglot takes the type for a column.
+            return index - 1, index + 1, Run.quoted(run.tokens[index - 1]) + Run.of(".")
+        case "." if after == ".":
+            # `server...t` is a linked source that has neither databases nor schemas.
+            return index, index + 2, _NOTHING
         case "!" | "<" | ">" if after in ("=", "<", ">") and sign != after:
             kind = {">=": TokenType.GTE, "!<": TokenType.GTE, "<=": TokenType.LTE, "!>": TokenType.LTE}
             return index, index + 2, Run([Token(kind.get(sign + after, TokenType.NEQ), sign)], [sign + after])
-        case "." if after != "." and run.at(index - 2) != ".":
-            # `db..t.column` and `db..function(…)`, which sqlglot reads only as tables.
+        case "." if run.at(index - 2) != ".":
+            # sqlglot reads `db..t`, but not `server.db..t`, `db..t.column` or `db..function(…)`.
             follows = run.at(index + 2)
-            if follows == "." or (follows == "(" and run.at(index - 3) not in _BEFORE_TABLE):
+            if "." in (follows, run.at(index - 3)) or (
+                follows == "(" and run.at(index - 3) not in _BEFORE_TABLE
+            ):
                 return index, index, Run([Token(TokenType.VAR, "dbo")], ["DBO"])
     return None
 

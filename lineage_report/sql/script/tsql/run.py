@@ -12,6 +12,7 @@ _SIGNS = {
     "(": TokenType.L_PAREN,
     ")": TokenType.R_PAREN,
     ",": TokenType.COMMA,
+    ".": TokenType.DOT,
     "=": TokenType.EQ,
     "+": TokenType.PLUS,
     "<>": TokenType.NEQ,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from lineage_report.sql.query import STAR, Field, Relation, merge
+from lineage_report.sql.query import STAR, Field, Relation
 from lineage_report.sql.statements import Layout, Write
 
 
@@ -66,10 +66,13 @@ def added(old: Relation, new: Relation) -> Relation:
         if one.name not in old.index and old.is_open:
             before = old.find(one.name)
             fields.append(_either(before, one) if before else one)
-    return Relation(fields, new.rows | old.rows, old.tables | new.tables)
+    return Relation(fields, old.rows | new.rows, old.tables | new.tables)
 
 
 def _either(old: Field, new: Field) -> Field:
-    both = merge(old.name, [old, new])
-    both.without, both.doubt = old.without & new.without, old.doubt or new.doubt
-    return both
+    # Only the new origins are walked, as a table that is filled many times has many old ones.
+    direct = old.direct | {
+        origin: how for origin, how in new.direct.items() if old.direct.get(origin) is None
+    }
+    indirect = old.indirect | new.indirect
+    return Field(old.name, direct, indirect, without=old.without & new.without, doubt=old.doubt or new.doubt)

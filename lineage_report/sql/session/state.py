@@ -123,7 +123,7 @@ class State:
         for write in effects.writes:
             self.write(write, is_staging)
         for value in effects.assigned:
-            source = effects.writes[0].relation if effects.writes else Relation()
+            source = effects.writes[0].relation if effects.writes else effects.result or Relation()
             self.assign(value.name, scalar(value, source), conditional=True)
         return effects
 
@@ -183,8 +183,8 @@ class State:
             name, value, conditional = record, Held(row), True
         before = self.frame.variables.get(name)
         if conditional and before and before.is_scalar == value.is_scalar:
-            both = added(value.relation, before.relation)
-            kept = [one for one in before.relation.fields if one.name not in both.index and not one.is_star]
+            both = added(before.relation, value.relation)
+            kept = [one for one in value.relation.fields if one.name not in both.index]
             value = Held(Relation(both.fields + kept, both.rows, both.tables), is_scalar=value.is_scalar)
         self.frame.variables[name] = value
 

@@ -20,7 +20,13 @@ def select(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Ef
     relation = resolve_query(tree, context, outer)
     into = into_of(tree)
     if into is None or (table := table_of(into.this)) is None:
-        return Effects(result=relation)
+        # MySQL's `SELECT @low := MIN(id)`.
+        assigned = [
+            value.renamed(context.names.of(node.unalias().this))
+            for node, value in zip(tree.expressions, relation.fields, strict=False)
+            if type(node.unalias()) is exp.PropertyEQ and not relation.is_open
+        ]
+        return Effects(result=relation, assigned=assigned)
     temporary = into.args.get("temporary")
     return Effects([Write(table, relation, "define", temporary="local" if temporary else "")])
 

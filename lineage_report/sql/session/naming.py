@@ -29,6 +29,9 @@ class Naming:
         self.schema = (script.schema or "").lower()
         self._objects = NameIndex(name.lower() for name in script.objects) if script.objects else None
         self.storage: set[str] = set()
+        self._default_schema = (
+            "dbo" if names.is_like("tsql") else "default" if names.is_like("hive") else "public"
+        )
 
     def written(self, table: exp.Table) -> str:
         """The name as the text has it."""
@@ -60,6 +63,11 @@ class Naming:
         if self.database and len(path) == (1 if self._has_two_levels else 2):
             path.insert(0, self.database)
         return ".".join(path)
+
+    def spellings(self, name: str) -> tuple[str, ...]:
+        """A name without and with the engine's default schema, if it is in that schema."""
+        schema, _, last = name.rpartition(".")
+        return (last, f"{self._default_schema}.{last}") if schema in ("", self._default_schema) else (name,)
 
     def new_name(self, old: exp.Table, new: exp.Table) -> exp.Table:
         """Most engines keep a renamed table in its schema."""

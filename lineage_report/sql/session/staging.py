@@ -41,6 +41,9 @@ class _Finder:
         self.swapped: list[list[_Made]] = []
         self.staging: set[int] = set()
 
+    def key(self, table: exp.Table) -> str:
+        return self.naming.spellings(self.naming.full(table))[0]
+
     def take(self, step: Step) -> None:
         if isinstance(step, BeginRoutine):
             self.outer.append(self.made)
@@ -61,14 +64,14 @@ class _Finder:
             self.make(into.this, step, True)
         elif isinstance(tree, exp.Drop):
             for table in dropped_tables(tree):
-                self.end(self.made.pop(self.naming.full(table), None))
+                self.end(self.made.pop(self.key(table), None))
         elif isinstance(tree, exp.Alter) and isinstance(tree.this, exp.Table):
             for action in tree.args.get("actions") or ():
                 if isinstance(action, exp.AlterRename):
-                    self.end(self.made.pop(self.naming.full(tree.this), None))
+                    self.end(self.made.pop(self.key(tree.this), None))
                     self.make(self.naming.new_name(tree.this, action.this), step, True)
                 elif isinstance(action, exp.SwapTable):
-                    pair = (self.made.get(self.naming.full(table)) for table in (tree.this, action.this))
+                    pair = (self.made.get(self.key(table)) for table in (tree.this, action.this))
                     self.swapped.append([made for made in pair if made])
         else:
             for write in tree.find_all(exp.Insert, exp.Merge, exp.Copy, exp.LoadData):
@@ -76,11 +79,11 @@ class _Finder:
             self.fill(step.output and step.output.this)
 
     def make(self, target: exp.Expr, step: Step, is_filled: bool) -> None:
-        if (table := table_of(target)) and (name := self.naming.full(table)).lower() not in self.known:
-            self.made[name] = _Made(step, is_filled)
+        if (table := table_of(target)) and self.naming.full(table).lower() not in self.known:
+            self.made[self.key(table)] = _Made(step, is_filled)
 
     def fill(self, target: exp.Expr | None) -> None:
-        if (table := table_of(target)) and (made := self.made.get(self.naming.full(table))):
+        if (table := table_of(target)) and (made := self.made.get(self.key(table))):
             made.is_filled = True
 
     def end(self, made: _Made | None) -> None:

@@ -80,12 +80,15 @@ class State:
             name = self.naming.full(self.frame.on_table)
         if not self.temporary:
             return name, None
-        if name not in self.temporary and (short := self._temporary_name(table)) in self.temporary:
-            name = short
-        return name, self.temporary.get(name)
+        for spelling in (name, self._temporary_name(table), *self.naming.spellings(name)):
+            if held := self.temporary.get(spelling):
+                return spelling, held
+        return name, None
 
     def _temporary_name(self, table: exp.Table) -> str:
-        """Temporary tables belong to no schema, or to one of their own."""
+        """Temporary tables belong to no schema, or to one of their own, in all but these dialects."""
+        if self.names.is_like("snowflake", "mysql"):
+            return self.naming.full(table)
         path = self.names.path(table)
         return (
             path[-1]

@@ -123,3 +123,27 @@ CREATE TRIGGER g ON s AFTER INSERT AS INSERT INTO t (a) SELECT i.x FROM inserted
 DELETE FROM s OUTPUT deleted.x INTO t (a);
 -- table: s -> t
 -- direct: s.x -> t.a
+
+-- case: staging table with and without the default schema
+-- dialect: tsql
+SELECT x INTO dbo.stage FROM s; INSERT INTO t (a) SELECT x FROM stage; DROP TABLE stage;
+-- table: s -> t
+-- direct: s.x -> t.a
+
+-- case: temporary table by its full name
+-- dialect: snowflake
+USE d.m; CREATE TEMP TABLE w AS SELECT x FROM s; INSERT INTO t (a) SELECT x FROM d.m.w;
+-- table: d.m.s -> d.m.t
+-- direct: d.m.s.x -> d.m.t.a
+
+-- case: session variable
+-- dialect: snowflake
+SET top = (SELECT MAX(x) FROM s); INSERT INTO t (a) VALUES ($top);
+-- table: s -> t
+-- direct: s.x -> t.a
+
+-- case: an unknown star into a temporary table is not matched by name
+-- dialect: tsql
+CREATE TABLE #w (a INT); INSERT INTO #w SELECT * FROM s; INSERT INTO t (b) SELECT a FROM #w;
+-- table: s -> t
+-- gap: columns of s are unknown

@@ -276,3 +276,29 @@ INSERT INTO u SELECT FROM WHERE ((; INSERT INTO t (a) SELECT x FROM s;
 -- table: s -> t
 -- direct: s.x -> t.a
 -- gap: cannot be parsed
+
+-- case: a value with no name
+-- dialect: spark
+INSERT INTO t SELECT a, b + 1 FROM s;
+-- table: s -> t
+-- direct: s.a -> t.a
+-- direct: s.b -> t._col_1
+
+-- case: merge values with no column list
+-- dialect: bigquery
+-- given: t(a, b)
+MERGE t USING s ON FALSE WHEN NOT MATCHED THEN INSERT VALUES (x, y);
+-- table: s -> t
+-- direct: s.x -> t.a
+-- direct: s.y -> t.b
+
+-- case: update of a subquery
+-- dialect: oracle
+UPDATE (SELECT t.a, s.x FROM t JOIN s ON t.k = s.k) SET a = x;
+-- table: s -> t
+-- direct: s.x -> t.a
+
+-- case: load data infile
+-- dialect: mysql
+LOAD DATA LOCAL INFILE '/in.csv' INTO TABLE t FIELDS TERMINATED BY ',';
+-- table: /in.csv -> t

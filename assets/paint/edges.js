@@ -12,6 +12,7 @@ const FEW_EDGES = 260;
 // By how many of an edge's ends are in view.
 const CALM_OPACITY = [0.3, 0.85, 1];
 const CROWDED_OPACITY = [0.15, 0.35, 0.9];
+const CROWDED_ROW_OPACITY = [0.05, 0.06, 0.9];
 const INK_PER_CURVE = 40;
 const ARROW_SCALE = 0.45;
 
@@ -45,7 +46,10 @@ export function paintEdges(context, frame, cards, ink) {
     const faded = highlight && (!tone || hoveredRow) && !touched;
     const colour = token(tone ? TONE_TOKENS[tone] : mutual ? "two-way" : touched ? "text" : "edge");
     const strength = tone || mutual ? 1 : 0.7;
-    const nearness = (crowded && !tone ? CROWDED_OPACITY : CALM_OPACITY)[endsInView(edge)];
+    const nearness =
+      crowded && scene.edgeRows
+        ? CROWDED_ROW_OPACITY[endsInView(edge)]
+        : (crowded && !tone ? CROWDED_OPACITY : CALM_OPACITY)[endsInView(edge)];
     context.globalAlpha = touched ? 1 : strength * nearness * (faded ? 0.3 : 1);
     context.strokeStyle = colour;
     // A line one device pixel wide takes a much faster path through the browser's rasterizer.

@@ -43,8 +43,13 @@ export async function traceScene(model, { tables, rows, heights, links }, captio
     const route = placed.routePoints.slice(2 * first, 2 * end);
     if (route.length && placed.x[to] <= placed.x[from]) {
       // A route that doubles back turns beside each card, and must do so level with the row.
-      route[1] = placed.y[from] + ends[0].top + ROW_LINE / 2;
-      route[route.length - 1] = placed.y[to] + ends[1].top + ROW_LINE / 2;
+      [from, to].forEach((card, side) => {
+        const last = route.length - 1;
+        for (const at of side ? [last, last - 2] : [1, 3]) {
+          const beside = Math.abs(route[at] - placed.y[card] - heights[card] / 2) < heights[card] / 4;
+          if (beside) route[at] = placed.y[card] + ends[side].top + ROW_LINE / 2;
+        }
+      });
     }
     points.push(...route);
     routeStart[link + 1] = points.length / 2;

@@ -136,7 +136,7 @@ export function tracePicture(app, columns) {
               icon("downstream"),
               `${formatCount(down.size)} downstream `,
             ),
-            notes.join(" "),
+            notes.reverse().join(" "),
           ]
         : none,
     );

@@ -92,6 +92,9 @@ class Session(State):
             self._sql(step, is_staging)
         elif isinstance(step, Assign):
             self._assign(step.variables, resolve_query(step.query, self), step.is_record, step.conditional)
+        elif isinstance(step, Declare) and step.ended:
+            for name in step.names:
+                self.frame.variables.pop(name, None)
         elif isinstance(step, Declare):
             self._declare(step.names)
         elif isinstance(step, Call):

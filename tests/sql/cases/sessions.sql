@@ -147,3 +147,10 @@ SET top = (SELECT MAX(x) FROM s); INSERT INTO t (a) VALUES ($top);
 CREATE TABLE #w (a INT); INSERT INTO #w SELECT * FROM s; INSERT INTO t (b) SELECT a FROM #w;
 -- table: s -> t
 -- gap: columns of s are unknown
+
+-- case: a variable ends with its block
+-- dialect: postgres
+DO $$ DECLARE x int; BEGIN x := 1; END $$;
+INSERT INTO t (a) SELECT x FROM s;
+-- table: s -> t
+-- direct: s.x -> t.a

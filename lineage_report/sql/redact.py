@@ -10,9 +10,9 @@ _SECRET_WORDS = (
 )
 _SECRET_WORD = re.compile(_SECRET_WORDS)
 _KEY = rf"(?:{_SECRET_WORDS})[\w.-]{{0,80}}+"
-_MAY_HOLD_LITERAL = re.compile(r"""['"`#$\[/\\‘“]|--|\b\d""")
+_MAY_HOLD_LITERAL = re.compile(r"""['"`#$\[\\‘“]|/\S|--|\b\d""")
 _NUMBER = re.compile(r"\d(?<![\w@#]\d)(?<!\w\$\d)(?<![^\W\d]\.\d)\d*(?:\.\d*)?(?:[eE][+-]\d)?\w*")
-_HOME = re.compile(r"""(?:[a-z]:)?[/\\]+(?:home|users?|documents and settings)[/\\]+[^\s'"`,;)]+""", re.I)
+_HOME = re.compile(r"""(?:[a-z]:)?[/\\]{1,4}(?:home|users?|documents and settings)[/\\]++[^\s'"`,;)]+""", re.I)
 _PATH = re.compile(r"(?<![\w)\]?*/])(?:~|\b[a-z]:)?[/\\][\w.~-]+[/\\][^\s,;)]*", re.I)
 _PRIVATE_NAME = re.compile(rf"://|\w@[\w-]+\.\w|{_KEY}\s*=|{_HOME.pattern}", re.I)
 _SETTING = re.compile(r"((?:\A|;)\s*+set\s+\w+[.:][\w.:-]+\s*=\s*)[^;]+", re.I)
@@ -29,18 +29,18 @@ _BARE_SECRET = re.compile(
     re.I | re.X,
 )
 
+_KEY_WORD = re.compile(f"{_SECRET_WORDS}|key|sas|replace")
 _ENDS_WITH_KEY = re.compile(
     rf"""(?:{_KEY}|\bidentified\s+(?:with\s+\S+\s+)?(?:by|as)(?:\s+values)?|\b(?:key|sas|replace))
     ["'`\]]?(?:\s+n?(?:var)?char\w*(?:\s*\(\w+\))?|\s+(?:text|string|sysname))?
-    \s*(?:[:!]?=>?|<>|[:,]|\b(?:like|default|is|to|as|in)\b)?[\s(]*\Z""",
+    \s*+(?:[:!]?=>?|<>|[:,]|\b(?:like|default|is|to|as|in)\b)?[\s(]*+\Z""",
     re.I | re.X,
 )
 # These take credentials by position, so every later string of the statement may be one.
 _TAKES_CREDENTIALS = re.compile(
     r"\b(?:s3|s3cluster|gcs|oss|cosn|azureblobstorage|mysql|postgresql|mongodb|redis|remote|remotesecure"
     r"|jdbc|odbc|openrowset|opendatasource|dblink\w*|\w*crypt\w*|hmac|\w*password|credentials\s*=?)\s*\("
-    r"|\bsp_(?:addlogin|password|addlinkedsrvlogin)\b"
-    rf"|\b(?:insert|merge)\b(?=[^;']{{0,2000}}?(?:{_SECRET_WORDS}))",
+    r"|\bsp_(?:addlogin|password|addlinkedsrvlogin)\b",
     re.I,
 )
 _HOLDS_CREDENTIAL = re.compile(
@@ -92,7 +92,7 @@ def redact_credentials(text: str, dialect: str | None) -> str | None:
             if kind == "code":
                 if ";" in piece:
                     by_position = False
-                by_position = by_position or bool(_TAKES_CREDENTIALS.search(piece.rpartition(";")[2]))
+                by_position = by_position or _takes_credentials(piece.rpartition(";")[2].lower())
                 follows_secret = follows_secret and not piece.strip(" \t\r\n|+")
                 kept.append(_HOME.sub("?", _BARE_SECRET.sub(r"\1?", piece)))
             else:
@@ -101,7 +101,7 @@ def redact_credentials(text: str, dialect: str | None) -> str | None:
                 if kind == "comment":
                     kept.append(_COMMENT if holds or _SECRET_WORD.search(shown.lower()) else shown)
                     continue
-                key = _ENDS_WITH_KEY.search(recent)
+                key = _KEY_WORD.search(recent.lower()) and _ENDS_WITH_KEY.search(recent)
                 if kind == "name":
                     follows_secret = holds or bool(key and key.group().lower().startswith("identified"))
                 else:
@@ -111,6 +111,11 @@ def redact_credentials(text: str, dialect: str | None) -> str | None:
     except AmbiguousQuoting:
         return None
     return _BARE_SECRET.sub(_hide_unless_quoted, _close_up("".join(kept)))
+
+
+def _takes_credentials(code: str) -> bool:
+    fills_secret_column = "insert" in code and _SECRET_WORD.search(code)
+    return bool(fills_secret_column or _TAKES_CREDENTIALS.search(code))
 
 
 def _hide_unless_quoted(match: re.Match[str]) -> str:

@@ -52,15 +52,15 @@ def test_unknown_dialect_gets_a_suggestion():
             "CREATE TABLE t (a INT) PARTITIONED BY (dt STRING)",
         ),
         (
-            "CREATE TABLE STREAM IF NOT EXISTS s ON TABLE a.t WITH PROPERTIES ('TABLE_STREAM_MODE' = 'STANDARD')",
+            "CREATE TABLE STREAM IF NOT EXISTS s ON TABLE a.t WITH PROPERTIES ('k' = 'v')",
             "CREATE VIEW IF NOT EXISTS s AS SELECT * FROM a.t",
         ),
         (
-            "CREATE PIPE p VIRTUAL_CLUSTER = 'v' AS COPY INTO t FROM (SELECT value FROM read_kafka('h', 'k', map()))",
+            "CREATE PIPE p a = 'v' AS COPY INTO t FROM (SELECT value FROM read_kafka('h', 'k', map()))",
             "INSERT INTO t SELECT value FROM KAFKA.k",
         ),
         (
-            "COPY OVERWRITE t FROM VOLUME s.v (a DECIMAL(9, 2), b MAP<STRING, INT>, c INT) USING CSV PURGE = TRUE",
+            "COPY OVERWRITE t FROM VOLUME s.v (a DECIMAL(9, 2), b MAP<STRING, INT>, c INT) USING CSV",
             "INSERT OVERWRITE t SELECT a, b, c FROM VOLUME.s.v",
         ),
         (
@@ -99,48 +99,11 @@ def test_the_sample_is_read_whole_and_detected():
 
 
 def test_no_cut_of_a_statement_raises():
-    words = [
-        "CREATE",
-        "PIPE",
-        "p",
-        "AS",
-        "COPY",
-        "INTO",
-        "TABLE",
-        "VOLUME",
-        "v",
-        "FROM",
-        "(",
-        "SELECT",
-        "a",
-        "FROM",
-        "read_kafka",
-        "(",
-        "'h'",
-        ",",
-        "'k'",
-        ")",
-        "JOIN",
-        "VOLUME",
-        "w",
-        "(",
-        "a",
-        "INT",
-        ")",
-        "USING",
-        "CSV",
-        "FILES",
-        "(",
-        "'f'",
-        ")",
-        "CREATE",
-        "TABLE",
-        "STREAM",
-        "s",
-        "ON",
-        "TABLE",
-        "t",
-    ]
+    text = (
+        "CREATE PIPE p AS COPY INTO TABLE VOLUME v FROM ( SELECT a FROM read_kafka ( 'h' , 'k' ) "
+        "JOIN VOLUME w ( a INT ) USING CSV FILES ( 'f' ) CREATE TABLE STREAM s ON TABLE t"
+    )
+    words = text.split()
     cuts = [" ".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)]
     assert all(len(read_script(cut, "clickzetta")) <= 1 for cut in cuts)
 

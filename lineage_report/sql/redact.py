@@ -12,7 +12,9 @@ _SECRET_WORD = re.compile(_SECRET_WORDS)
 _KEY = rf"(?:{_SECRET_WORDS})[\w.-]{{0,80}}+"
 _MAY_HOLD_LITERAL = re.compile(r"""['"`#$\[\\‘“]|/\S|--|\b\d""")
 _NUMBER = re.compile(r"\d(?<![\w@#]\d)(?<!\w\$\d)(?<![^\W\d]\.\d)\d*(?:\.\d*)?(?:[eE][+-]\d)?\w*")
-_HOME = re.compile(r"""(?:[a-z]:)?[/\\]{1,4}(?:home|users?|documents and settings)[/\\]++[^\s'"`,;)]+""", re.I)
+_HOME = re.compile(
+    r"""(?:[a-z]:)?[/\\]{1,4}(?:home|users?|documents and settings)[/\\]++[^\s'"`,;)]+""", re.I
+)
 _PATH = re.compile(r"(?<![\w)\]?*/])(?:~|\b[a-z]:)?[/\\][\w.~-]+[/\\][^\s,;)]*", re.I)
 _PRIVATE_NAME = re.compile(rf"://|\w@[\w-]+\.\w|{_KEY}\s*=|{_HOME.pattern}", re.I)
 _SETTING = re.compile(r"((?:\A|;)\s*+set\s+\w+[.:][\w.:-]+\s*=\s*)[^;]+", re.I)

@@ -1,0 +1,1 @@
+"""T-SQL lineage in the JSON form of SQLQueryLineage."""

@@ -66,7 +66,7 @@ def test_a_cte_nests():
     table = {"alias": "s", "tableName": "stock", "schemaName": "dbo", "databaseName": "shop"}
     inner = {"name": "id", "alias": "k", "tableAlias": table, "logic": None, "sourceColumns": []}
     outer = {"name": "k", "alias": "n", "tableAlias": None, "logic": None, "upstreamReferenceAlias": "c"}
-    assert event["Columns"] == [outer | {"sourceColumns": [inner | {"upstreamReferenceAlias": "S"}]}]
+    assert event["Columns"] == [outer | {"sourceColumns": [inner | {"upstreamReferenceAlias": "s"}]}]
 
 
 def test_doubling_ctes_need_compress(monkeypatch):

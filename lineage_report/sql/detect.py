@@ -1,12 +1,14 @@
 """Chooses the dialect that reads some SQL best."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from lineage_report.sql.clues import likely_dialects
 from lineage_report.sql.dialects import GENERIC
 from lineage_report.sql.script import read_script
-from lineage_report.sql.steps import Unreadable
+from lineage_report.sql.steps import Sql, Step, Unreadable
 
+_MOVES_DATA = re.compile(r"\bselect\s.{1,2000}?\bfrom\b", re.I | re.S)
 _MOST_TEXTS = 40
 _CLUE_CHARACTERS = 80_000
 _TRIAL_CHARACTERS = 24_000
@@ -58,4 +60,10 @@ def _outcomes(text: str, limit: int, dialect: str) -> list[bool]:
     steps = read_script(text[:limit], dialect)
     if len(text) > limit:
         steps = steps[:-1]
-    return [not isinstance(step, Unreadable) for step in steps]
+    return [not _is_unread(step, text) for step in steps]
+
+
+def _is_unread(step: Step, text: str) -> bool:
+    if isinstance(step, Sql) and step.tree.key == "command":
+        return bool(_MOVES_DATA.search(text, step.start, step.end))
+    return isinstance(step, Unreadable)

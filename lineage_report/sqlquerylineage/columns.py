@@ -46,7 +46,7 @@ class Columns:
             entry = self._entry(field.name or None, None, None, [], depth)
             nested = self._sources(field, depth) if self._compress else [self.selected(field, depth + 1)]
             entry["sourceColumns"] = nested
-        return entry | {"upstreamReferenceAlias": part.qualifier.rpartition(".")[2] or None}
+        return entry | {"upstreamReferenceAlias": part.qualifier.rpartition(".")[2].lower() or None}
 
     def _entry(
         self, name: str | None, table: Json | None, logic: str | None, sources: list[Json], depth: int

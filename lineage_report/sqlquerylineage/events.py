@@ -32,7 +32,11 @@ class Parsed(NamedTuple):
     gaps: list[tuple[int, str]]
 
 
-_CHANGES = {exp.Insert: Kind.INSERT, exp.Update: Kind.UPDATE, exp.Merge: Kind.MERGE}
+_CHANGES: dict[type[exp.Expr], Kind] = {
+    exp.Insert: Kind.INSERT,
+    exp.Update: Kind.UPDATE,
+    exp.Merge: Kind.MERGE,
+}
 _PROCEDURAL = re.compile(r"(?:if|else|while|set|declare|print|fetch|not|exists)\b", re.I)
 _CURSOR = re.compile(r"\S+\s+\S+\s+(?:\S+\s+){0,2}cursor\b", re.I)
 

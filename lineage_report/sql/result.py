@@ -21,6 +21,8 @@ class Script:
     objects: tuple[str, ...] = ()
     # The line of its source that the text starts on.
     first_line: int = 1
+    # Tables that are never collapsed as staging: lower-case names, in every length of qualification.
+    lasting: frozenset[str] = frozenset()
 
 
 class ColumnEdge(NamedTuple):

@@ -36,6 +36,7 @@ class _Finder:
     def __init__(self, script: Script, names: Names) -> None:
         self.naming = Naming(script, names)
         self.known = {name.lower() for name in script.objects}
+        self.lasting = script.lasting
         self.made: dict[str, _Made] = {}
         self.outer: list[dict[str, _Made]] = []
         self.swapped: list[list[_Made]] = []
@@ -79,7 +80,10 @@ class _Finder:
             self.fill(step.output and step.output.this)
 
     def make(self, target: exp.Expr, step: Step, is_filled: bool) -> None:
-        if (table := table_of(target)) and self.naming.full(table).lower() not in self.known:
+        if (table := table_of(target)) is None:
+            return
+        name = self.naming.full(table).lower()
+        if name not in self.known and name not in self.lasting:
             self.made[self.key(table)] = _Made(step, is_filled)
 
     def fill(self, target: exp.Expr | None) -> None:

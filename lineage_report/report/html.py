@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
@@ -12,20 +13,26 @@ from lineage_report.report.bundle import bundle_script, bundle_styles
 from lineage_report.resources import ASSETS, TEMPLATES
 
 DATA_PREFIX = "window.LINEAGE_DATA = "
+# When heavy, these go after the viewer, so that the page opens before the browser has read them.
+_ON_DEMAND = ("columns", "sql", "gaps")
 
 # "<" could end the script element, and the others end a line for some readers.
 _UNSAFE_IN_SCRIPT = "<\u0085\u2028\u2029"
 
 
-def render_page(data: Mapping[str, object] | None) -> str:
+def render_page(data: Mapping[str, Any] | None) -> str:
     """The page for `data` (see docs/page-data.md), or the empty viewer for None."""
     template, viewer = _viewer()
     if data is None:
         return template.render(viewer, data_script=None, script_sources="'unsafe-inline' 'unsafe-eval'")
+    parts = data.get("parts", {})
+    late = {name: parts[name] for name in _ON_DEMAND if isinstance(parts.get(name), str)}
+    data = {**data, "parts": {**parts, **dict.fromkeys(late, True)}}
     data_script = f"\n{DATA_PREFIX}{_script_json(data)};\n"
     hashes = " ".join(map(_policy_hash, (data_script, viewer["script"])))
     # The viewer evaluates no text, but browser automation does so to wait for the ready mark.
-    return template.render(viewer, data_script=data_script, script_sources=f"{hashes} 'unsafe-eval'")
+    sources = f"{hashes} 'unsafe-eval'"
+    return template.render(viewer, data_script=data_script, script_sources=sources, late_parts=late)
 
 
 @cache

@@ -6,6 +6,7 @@ from functools import cache
 
 from lineage_report.options import Naming, Options
 from lineage_report.sources.naming import table_names
+from lineage_report.sources.text import without_home
 from lineage_report.sql.analyze import analyze_scripts
 from lineage_report.sql.redact import redact, redact_credentials
 from lineage_report.sql.result import Script, SqlLineage, Statement
@@ -21,8 +22,9 @@ Rename = Callable[[str], str | None]
 
 def add_script_lineage(store: Store, options: Options) -> None:
     log.info("Reading the SQL")
+    lasting = _lasting_tables(store)
     lineage = analyze_scripts(
-        [_for_engine(script) for script in store.scripts],
+        [_for_engine(script, lasting) for script in store.scripts],
         dialect=options.dialect,
         tables=_known_columns(store),
         database=options.naming.database,
@@ -35,7 +37,8 @@ def add_script_lineage(store: Store, options: Options) -> None:
         )
     # The engine has already completed short names.
     rules = Naming(drop=options.naming.drop, rewrite=options.naming.rewrite)
-    names = table_names(store, _all_names(lineage), rules)
+    named = table_names(store, _all_names(lineage), rules)
+    names = {spelled: name and without_home(name) for spelled, name in named.items()}
     writer = _Writer(redact_credentials if options.keep_literals else redact, lineage)
     for statement in lineage.statements:
         script = store.scripts[statement.script]
@@ -46,11 +49,29 @@ def add_script_lineage(store: Store, options: Options) -> None:
     store.scripts.clear()
 
 
-def _for_engine(script: PendingScript) -> Script:
+def _for_engine(script: PendingScript, lasting: frozenset[str]) -> Script:
     objects = (*script.job.inputs, *script.job.outputs) if script.job else ()
     return Script(
-        script.text, script.place, script.dialect, script.database, script.schema, objects, script.first_line
+        script.text,
+        script.place,
+        script.dialect,
+        script.database,
+        script.schema,
+        objects,
+        script.first_line,
+        lasting=lasting,
     )
+
+
+def _lasting_tables(store: Store) -> frozenset[str]:
+    """Each way to write the tables that a history names, which are never collapsed."""
+    if all(script.job for script in store.scripts):
+        return frozenset()
+    names = store.db.execute("""
+        select table_name from costs where table_name is not null
+        union select unnest([table_name, upstream]) from edges where evidence = 'run' and upstream is not null
+    """).fetchall()
+    return frozenset(name.lower().split(".", cut)[-1] for (name,) in names for cut in range(3))
 
 
 def _known_columns(store: Store) -> dict[str, list[str]]:

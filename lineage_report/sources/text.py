@@ -8,7 +8,9 @@ from lineage_report.errors import LineageError
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030"]
 MAX_TEXT_BYTES = 200_000_000
 
-_HOME = re.compile(r"^(?:.*/)?(?:home|Users)/[^/]+/|^/root/")
+_HOME = re.compile(
+    r"^(?![a-z0-9]{2,}://[^/])(?:.*[/\\])?(?:home|Users)[/\\][^/\\]+[/\\]|^/root/", re.IGNORECASE
+)
 
 
 def read_text(path: Path) -> str:
@@ -35,4 +37,8 @@ def public_path(path: Path) -> str:
     for base, shown in ((Path.cwd(), ""), (Path.home(), "~/")):
         if path.is_relative_to(base) and base.parent != base and base != Path.home().parent:
             return shown + path.relative_to(base).as_posix()
-    return _HOME.sub("~/", path.as_posix())
+    return without_home(path.as_posix())
+
+
+def without_home(path: str) -> str:
+    return _HOME.sub("~/", path)

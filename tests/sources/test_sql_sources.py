@@ -111,6 +111,19 @@ def test_literals_comments_and_users_stay_out_unless_asked_for(history):
     assert all(word in all_output(load(path, keep_literals=True, with_users=True)) for word in private)
 
 
+def test_home_folders_stay_out_of_places_and_paths(tmp_path, monkeypatch):
+    folder = tmp_path / "home" / "zoe"
+    folder.mkdir(parents=True)
+    (folder / "a.sql").write_text(
+        "copy s.a from '/home/zoe/a.csv'; copy s.a from 's3://bucket/users/2026/a.csv'"
+    )
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    output = all_output(load(folder, dialect="postgres"))
+    assert "zoe" not in output
+    assert "s3://bucket/users/2026/a.csv" in output
+
+
 def test_the_sql_of_what_is_left_out_is_absent():
     files = {
         "a.sql": "create table s.b as select payroll.pay + o.x as total from s.payroll join s.o on true",

@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 # A longer statement or expression is cut, to keep the page small.
 MAX_SHOWN_CHARACTERS = 20_000
 
+Redactor = Callable[[str, str | None], str | None]
 Rename = Callable[[str], str | None]
 
 
@@ -39,7 +40,7 @@ def add_script_lineage(store: Store, options: Options) -> None:
     rules = Naming(drop=options.naming.drop, rewrite=options.naming.rewrite)
     named = table_names(store, _all_names(lineage), rules)
     names = {spelled: name and without_home(name) for spelled, name in named.items()}
-    writer = _Writer(redact_credentials if options.keep_literals else redact, lineage)
+    writer = _Writer(redact_credentials if options.keep_literals else redact, lineage, options.dialect)
     for statement in lineage.statements:
         script = store.scripts[statement.script]
         writer.add(statement, script, _as_listed(names, script.job) if script.job else names.get)
@@ -111,7 +112,8 @@ def _as_listed(names: dict[str, str | None], job: ListedJob) -> Rename:
 class _Writer:
     """Turns the engine's results into facts, with all text redacted."""
 
-    def __init__(self, redactor: Callable[[str, str], str | None], lineage: SqlLineage) -> None:
+    def __init__(self, redactor: Redactor, lineage: SqlLineage, dialect: str | None) -> None:
+        self._dialect = dialect
         self.facts = Facts()
         self._lineage = lineage
         self._redactor = cache(redactor)
@@ -120,7 +122,9 @@ class _Writer:
     def add(self, statement: Statement, script: PendingScript, rename: Rename) -> None:
         facts, source = self.facts, script.source
         number = len(facts.statements)
-        text = self._shown(statement.text, statement.dialect)
+        # A dialect that was only detected may be wrong about which quotes make a string.
+        dialect = script.dialect or self._dialect
+        text = self._shown(statement.text, dialect)
         facts.statements.append(
             (number, source, script.place, statement.line, statement.routine, text, script.cost)
         )
@@ -151,7 +155,7 @@ class _Writer:
         for edge in statement.column_edges:
             upstream, table = rename(edge.upstream), rename(edge.table)
             if upstream and table and (upstream, edge.upstream_column) != (table, edge.column):
-                expression = self._shown(edge.expression, statement.dialect)
+                expression = self._shown(edge.expression, dialect)
                 facts.column_edges.append(
                     (
                         number,
@@ -181,7 +185,7 @@ class _Writer:
             columns = enumerate(self._lineage.columns.get(spelled, ()))
             self.facts.table_columns += [(source, name, column, place) for place, column in columns]
 
-    def _shown(self, sql: str, dialect: str) -> str | None:
+    def _shown(self, sql: str, dialect: str | None) -> str | None:
         text = self._redactor(sql, dialect) if sql else ""
         return (
             text if text is None or len(text) <= MAX_SHOWN_CHARACTERS else f"{text[:MAX_SHOWN_CHARACTERS]}…"

@@ -7,7 +7,6 @@ import json
 import logging
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -62,11 +61,14 @@ def seconds(work: Callable[[str], object], texts: Sequence[str]) -> float:
     return time.process_time() - started
 
 
-def sqlglot_lineage(text: str, schema: MappingSchema) -> None:
-    """All columns in one call, with its fastest settings. A query that it refuses costs only the attempt."""
-    with suppress(SqlglotError):
-        query = sqlglot.parse_one(text, dialect=DIALECT).expression
-        lineage(None, query, schema, dialect=DIALECT, trim_selects=False, copy=False)
+def sqlglot_lineage(text: str, schema: MappingSchema) -> bool:
+    """All columns in one call, with its fastest settings. False if it refuses the query or omits a column."""
+    query = sqlglot.parse_one(text, dialect=DIALECT).expression
+    try:
+        traced = lineage(None, query, schema, dialect=DIALECT, trim_selects=False, copy=False)
+    except SqlglotError:
+        return False
+    return len(traced) >= len(query.selects)
 
 
 def sqllineage(text: str) -> None:
@@ -77,8 +79,10 @@ def sqllineage(text: str) -> None:
         print(f"sqllineage refused a query: {type(error).__name__}")
 
 
-def compare(statements: list[str], tables: dict[str, list[str]], repeat: int) -> None:
+def compare(offered: list[str], tables: dict[str, list[str]], repeat: int) -> None:
     schema = MappingSchema({name: dict.fromkeys(columns, "unknown") for name, columns in tables.items()})
+    # A query that a tool gives up on costs it less, so all are timed on those that all finish.
+    statements = [text for text in offered if sqlglot_lineage(text, schema)]
     tools: dict[str, Callable[[str], object]] = {
         "parsing alone": partial(sqlglot.parse_one, dialect=DIALECT),
         "analyze_sql": partial(analyze_sql, dialect=DIALECT, tables=tables),
@@ -94,9 +98,8 @@ def compare(statements: list[str], tables: dict[str, list[str]], repeat: int) ->
             seconds(sqllineage, sample) * len(statements) / len(sample)
         )
     known = f"the columns of {len(tables)} tables known"
-    print(
-        f"\n{len(statements)} statements, {known}, sqlglot {version('sqlglot')}, best CPU time of {repeat}\n"
-    )
+    timed = f"{len(statements)} of {len(offered)} statements (those that sqlglot.lineage traces in full)"
+    print(f"\n{timed}, {known}, sqlglot {version('sqlglot')}, best CPU time of {repeat}\n")
     print("| Tool | Statements a second | Time, parsing = 1 | Time, analyze_sql = 1 |\n|---|--:|--:|--:|")
     for name, took in best.items():
         ratios = f"{took / best['parsing alone']:.2f} | {took / best['analyze_sql']:.2f}"

@@ -168,6 +168,10 @@ class _Walk:
         else:
             self.stack += [*node.expression.expressions, node.this]
 
+    def having_max(self, node: exp.HavingMax) -> None:
+        self.stack.append(node.this)
+        self.order_by([node.expression])
+
     def comprehension(self, node: exp.Comprehension) -> None:
         scope, before = self.scope, self.scope.bound
         self.stack.append(node.args["iterator"])
@@ -243,6 +247,7 @@ _HANDLERS: dict[type, Callable[[_Walk, Any], None]] = {
     exp.Window: _Walk.window,
     exp.Order: _Walk.order,
     exp.WithinGroup: _Walk.within_group,
+    exp.HavingMax: _Walk.having_max,
     exp.Comprehension: _Walk.comprehension,
     exp.Alias: _Walk.alias,
     exp.Kwarg: _Walk.named_argument,

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
+from sqlglot.optimizer.scope import find_all_in_scope
 
 from lineage_report.sql.query import keywords
 from lineage_report.sql.query.model import STAR, Field, Origin, Relation, merge
@@ -97,6 +98,7 @@ def dotted(scope: Scope, path: Sequence[str]) -> Found | None:
     if is_known(scope, head) or scope.names.is_like(*keywords.DOTTED_STRUCTS):
         return bare(scope, head)
     by_table = [source for source in scope.sources if source.path and source.path[-1] == path[-2]]
+    by_table = by_table or [source for source in scope.sources if source.alias.lower() == path[-2].lower()]
     if len(by_table) == 1:
         return member(scope, by_table[0], path[-1])
     scope.gap(f"{'.'.join(path)} names no table of the query")
@@ -212,8 +214,8 @@ def _qualifiers(scope: Scope) -> dict[str, set[str]]:
     if scope.qualified is None:
         scope.qualified = {}
         of = scope.names.of
-        for node in scope.node.find_all(exp.Column) if scope.node else ():
-            if (qualifier := node.args.get("table")) and node.parent_select is scope.node:
+        for node in find_all_in_scope(scope.node, exp.Column) if scope.node else ():
+            if qualifier := node.args.get("table"):
                 scope.qualified.setdefault(of(node.this), set()).add(of(qualifier))
     return scope.qualified
 
@@ -254,6 +256,8 @@ def _ambiguity(found: list[Found]) -> str:
     if all(field.direct.keys() == origins for field, _ in found):
         return ""
     places = sorted({origin.table for field, _ in found for origin in field.direct})
+    if len(places) == 1:
+        return f"is ambiguous: more than one item of FROM may take it from {places[0]}"
     return f"is ambiguous: it may come from {' or '.join(places)}"
 
 
@@ -288,5 +292,9 @@ def _unlisted(scope: Scope, source: Source, name: str) -> Found | None:
         (table,) = source.relation.tables
         if table.rpartition(".")[2] == source.path[-1]:
             return Field(name, {Origin(table, name): None}), source
+    # A server may be set to ignore the case of quoted names, and then the query runs as written.
+    alike = [field for field in source.relation.fields if field.name.lower() == name.lower()]
+    if len(alike) == 1:
+        return alike[0], source
     scope.gap(f"column {name} is not in {source.alias or 'the subquery'}")
     return None

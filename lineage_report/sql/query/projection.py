@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from lineage_report.sql.query.scope import Scope
 
 _LIKE_TO_GLOB = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"})
-_KEEP_NAME = frozenset({exp.Paren, exp.Cast, exp.TryCast, exp.Collate})
+_KEEP_NAME = frozenset({exp.Paren, exp.Cast, exp.TryCast, exp.Collate, exp.FormatPhrase})
+# Hive's and Spark's way to write "every column except a and b" is the quoted pattern `(a|b)?+.+`.
+_ALL_BUT = re.compile(r"\(([\w|]+)\)\?\+\.\+")
 _MAY_EXPAND = frozenset({exp.Star, exp.Column, exp.Dot, exp.Columns, exp.Apply})
 
 
@@ -33,9 +35,14 @@ def select_list(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
             if lateral:
                 define_alias(scope, field)
         elif kind is exp.Column and type(name := node.args["this"]) is exp.Identifier:
-            fields.append(scope.value(node, names.of(name)))
+            if name.args.get("quoted") and (excluded := _ALL_BUT.fullmatch(name.name)):
+                fields += _all_but(scope, node, excluded[1])
+            else:
+                fields.append(scope.value(node, names.of(name)))
         elif kind in _MAY_EXPAND and (expanded := expand(scope, node)) is not None:
             fields += expanded
+        elif kind is exp.PropertyEQ and type(node.this) is exp.Identifier:
+            fields.append(scope.value(node.expression, names.of(node.this)))
         elif kind is exp.Aliases:
             generated = scope.value(node.this)
             fields += [generated.renamed(names.of(alias)) for alias in node.expressions]
@@ -129,6 +136,13 @@ def _qualified(scope: Scope, node: exp.Column) -> list[Field]:
         return record.fields
     found = lookup.named(scope, path)
     return _modified(scope, node.this, _struct_fields(scope, found[0] if found else Field("")))
+
+
+def _all_but(scope: Scope, node: exp.Expr, excluded: str) -> list[Field]:
+    star = exp.Column(this=exp.Star())
+    if qualifier := node.args.get("table"):
+        star.set("table", exp.Identifier(**qualifier.args))
+    return without(_qualified(scope, star), set(excluded.lower().split("|")))
 
 
 def _members(scope: Scope, node: exp.Expr) -> list[Field]:

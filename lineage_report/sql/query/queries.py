@@ -74,7 +74,10 @@ def _select(scope: scopes.Scope, node: exp.Select) -> Relation:
     for window in args.get("windows") or ():
         scope.windows[scope.names.of(window.this)] = window
 
-    fields = scope.select(node.expressions) if node.expressions else projection.everything(scope)
+    listed = node.expressions
+    if args.get("kind") == "VALUE" and len(listed) == 1 and isinstance(listed[0], exp.Struct):
+        listed = listed[0].expressions
+    fields = scope.select(listed) if listed else projection.everything(scope)
 
     if scope.aliases and not scope.names.is_like(*keywords.ALIASES_IN_WHERE):
         scope.aliases = {}

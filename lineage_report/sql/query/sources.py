@@ -39,6 +39,8 @@ def add_item(scope: Scope, node: exp.Expr) -> Source:
     elif isinstance(node, exp.Lateral) and isinstance(node.this, exp.Query | exp.Values):
         relation = queries.resolve_in(scope.inner(correlated=True), node.this)
         add_named(scope, relation, args.get("alias") or node.this.args.get("alias"))
+    elif isinstance(node, exp.AtIndex):
+        table_functions.add_indexed(scope, node)
     else:
         table_functions.add(scope, node)
     if pivoting := args.get("pivots"):

@@ -97,6 +97,18 @@ def add(scope: Scope, node: exp.Expr) -> None:
     scope.add_source(scopes.Source(name, Relation(fields), members=given.renamed(STAR), has_alias=not listed))
 
 
+def add_indexed(scope: Scope, node: exp.AtIndex) -> None:
+    """Redshift's `t.array AS element AT position`."""
+    array = scope.value(node.this.unalias())
+    scope.decide_rows([array], "UNNEST")
+    element, position = (
+        scope.names.of(node.this.args.get("alias") or node.this),
+        scope.names.of(node.expression),
+    )
+    relation = Relation([array.renamed(element), array.renamed(position)])
+    scope.add_source(scopes.Source(element, relation, members=array.renamed(STAR)))
+
+
 def _name(call: exp.Expr) -> str:
     if isinstance(call, exp.Anonymous):
         return call.name.lower()
@@ -187,5 +199,7 @@ def _columns(scope: Scope, call: exp.Expr, alias: str, passes_table: bool) -> tu
         return tuple(defined)
     if name in _SINGLE and not scope.names.is_like("bigquery"):
         return ("value",) if scope.names.is_like("tsql") else (alias or name.removeprefix("exploding_"),)
+    if isinstance(call, exp.Column) and scope.names.is_like("oracle"):
+        return ("column_value",)
     known = default_columns(scope, call)
     return (STAR,) if known is None else known

@@ -223,3 +223,22 @@ CREATE TABLE o AS
 SELECT a COLLATE pg_catalog.ucs_basic AS x FROM t;
 -- table: t -> o
 -- direct: t.a -> o.x
+
+-- case: HAVING MAX only picks the row
+-- dialect: bigquery
+CREATE TABLE d.o AS SELECT ANY_VALUE(a HAVING MAX b) AS c FROM d.t
+-- table: d.t -> d.o
+-- direct: d.t.a -> d.o.c
+-- indirect: d.t.b -> d.o.c
+
+-- case: a FORMAT phrase keeps the column's name
+-- dialect: teradata
+INSERT INTO o SELECT a (FORMAT '9999') FROM t
+-- table: t -> o
+-- direct: t.a -> o.a
+
+-- case: a name that differs from its only match by quoted case
+-- dialect: postgres
+INSERT INTO o SELECT Q.Total FROM (SELECT a AS "Total" FROM t) "Q"
+-- table: t -> o
+-- direct: t.a -> o.total

@@ -63,3 +63,17 @@ CREATE TABLE o AS
 SELECT to_jsonb(r) AS j FROM t r;
 -- table: t -> o
 -- gap: columns are unknown
+
+-- case: a quoted pattern for all columns but some
+-- dialect: hive
+-- given: t(a, b, ds)
+INSERT INTO o SELECT t.`(ds|b)?+.+` FROM t
+-- table: t -> o
+-- direct: t.a -> o.a
+
+-- case: SELECT AS VALUE of a struct makes its fields the columns
+-- dialect: bigquery
+CREATE TABLE d.o AS SELECT AS VALUE STRUCT(a, b AS c) FROM d.t
+-- table: d.t -> d.o
+-- direct: d.t.a -> d.o.a
+-- direct: d.t.b -> d.o.c

@@ -150,3 +150,18 @@ CREATE TABLE o AS
 SELECT a FROM read_parquet('s3://b/p.parquet');
 -- table: s3://b/p.parquet -> o
 -- direct: s3://b/p.parquet.a -> o.a
+
+-- case: an array unnested with its position
+-- dialect: redshift
+CREATE TABLE o AS SELECT e.a, i, id FROM t x, x.items e AT i
+-- table: t -> o
+-- direct: t.items -> o.a
+-- direct: t.items -> o.i
+-- direct: t.id -> o.id
+
+-- case: the elements of a collection column
+-- dialect: oracle
+INSERT INTO o SELECT id, column_value AS v FROM t, TABLE(t.phones)
+-- table: t -> o
+-- direct: t.id -> o.id
+-- direct: t.phones -> o.v

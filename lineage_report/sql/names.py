@@ -54,7 +54,9 @@ class Names:
             part = node.args.get(key)
             if part is None:
                 continue
-            if isinstance(part, exp.Expr):
+            if type(part) is exp.Identifier:
+                parts.append(self.of(part))
+            elif isinstance(part, exp.Expr):
                 parts += self.path(part)
             elif parts:
                 parts.append(self.spell(part))

@@ -230,7 +230,9 @@ def _is_date_part(node: exp.Expr) -> bool:
     return type(node) is exp.Column and not node.table and node.name.lower() in keywords.DATE_PARTS
 
 
-_PAIRS = frozenset({exp.And, exp.Or, exp.EQ, exp.GT, exp.LT, exp.Add, exp.Sub, exp.Mul, exp.Div})
+_PAIRS = frozenset(
+    {exp.And, exp.Or, exp.EQ, exp.GT, exp.LT, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.GTE, exp.LTE, exp.NEQ}
+)
 _LEAVES = frozenset(
     {exp.Literal, exp.Identifier, exp.DataType, exp.Var, exp.Null, exp.JSONPath, exp.NextValueFor}
 )

@@ -11,6 +11,7 @@ def words(text: str) -> frozenset[str]:
 LATERAL_ALIASES = words(
     "snowflake redshift duckdb spark clickhouse teradata exasol starrocks dremio clickzetta"
 )
+ALIASES_BEFORE_COLUMNS = words("clickhouse")
 ALIASES_IN_WHERE = words("snowflake redshift duckdb clickhouse teradata exasol")
 # Dialects in which `a.b` may be a field of the column `a`.
 DOTTED_STRUCTS = words("hive bigquery duckdb presto athena clickhouse redshift starrocks doris drill dremio")

@@ -60,7 +60,11 @@ def bare(scope: Scope, name: str, node: exp.Expr | None = None) -> Found | None:
         visible = level.visible or level.see()
         if (visible.listing or level.shared) and (found := holders(level, name)):
             return found[0] if len(found) == 1 else _only(scope, name, found)
-        if name in level.aliases and _may_use_alias(level.aliases[name], node):
+        if (
+            name in level.aliases
+            and _may_use_alias(level.aliases[name], node)
+            and not (visible.stars and _is_shown_column(level, name, node))
+        ):
             return level.aliases[name], None
         if level is scope:
             if name in keywords.MAYBE_PSEUDO and _is_pseudo(scope, name, node):
@@ -187,6 +191,20 @@ def _may_use_alias(alias: Field, node: exp.Expr | None) -> bool:
     return not isinstance(around, exp.AggFunc | exp.Where) or around.find_ancestor(exp.Window) is not None
 
 
+def _is_shown_column(scope: Scope, name: str, node: exp.Expr | None) -> bool:
+    """A column wins over an alias. `t.a` shows that there is one, and so does the swap `b AS a, a AS b`."""
+    if node is None or scope.names.is_like(*keywords.ALIASES_BEFORE_COLUMNS):
+        return False
+    alias, item = scope.aliases[name], node.parent
+    copied = {origin.column for origin in alias.direct} if alias.node is None else set()
+    if type(item) is exp.Alias and copied == {scope.names.of(item.args["alias"])}:
+        return True
+    written = _qualifiers(scope).get(name, ())
+    return any(
+        source.alias in written and source.relation.stars_with(name) for source in scope.sources
+    ) and isinstance(node.find_ancestor(exp.Alias, exp.Where, exp.Select), exp.Alias | exp.Where)
+
+
 def _is_pseudo(scope: Scope, name: str, node: exp.Expr | None) -> bool:
     if node is not None and node.this.args.get("quoted"):
         return False
@@ -286,6 +304,13 @@ def _last_resort(scope: Scope, name: str) -> Found | None:
     return None
 
 
+def _function_name(node: exp.Expr | None) -> str:
+    call = node.this if isinstance(node, exp.Window | exp.Filter) else node
+    if isinstance(call, exp.Anonymous):
+        return call.name.lower()
+    return call.sql_name().lower() if isinstance(call, exp.Func) else ""
+
+
 def _unlisted(scope: Scope, source: Source, name: str) -> Found | None:
     """A query that reads a column of a lasting table shows that the list of its columns is out of date."""
     if source.path and len(source.relation.tables) == 1:
@@ -294,6 +319,9 @@ def _unlisted(scope: Scope, source: Source, name: str) -> Found | None:
             return Field(name, {Origin(table, name): None}), source
     # A server may be set to ignore the case of quoted names, and then the query runs as written.
     alike = [field for field in source.relation.fields if field.name.lower() == name.lower()]
+    if not alike and scope.names.is_like("postgres"):
+        # There a call without an alias is named after its function.
+        alike = [f for f in source.relation.fields if not f.name and _function_name(f.node) == name]
     if len(alike) == 1:
         return alike[0], source
     scope.gap(f"column {name} is not in {source.alias or 'the subquery'}")

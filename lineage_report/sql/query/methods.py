@@ -33,6 +33,8 @@ def is_name(node: exp.Expr) -> bool:
 def is_method(scope: Scope, owner: list[str], call: exp.Expr) -> bool:
     if scope.names.is_like("tsql"):
         return call.name.lower() in keywords.COLUMN_METHODS
+    if scope.names.is_like("duckdb") and call.name.upper() in scope.names.dialect.parser_class.FUNCTIONS:
+        return owner[-1] not in ("main", "system", "pg_catalog")
     return scope.names.is_like("duckdb", "oracle") and (
         lookup.is_known(scope, owner[0]) or (len(owner) > 1 and bool(lookup.source_named(scope, owner[:1])))
     )

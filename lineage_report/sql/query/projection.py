@@ -27,11 +27,15 @@ def select_list(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
     names = scope.names
     lateral = names.is_like(*keywords.LATERAL_ALIASES)
     fields: list[Field] = []
-    for node in nodes:
+    remaining = iter(nodes)
+    for node in remaining:
         kind = type(node)
         if kind is exp.Alias:
             field = scope.value(node.this, names.of(node.args["alias"]))
             fields.append(field)
+            if type(node.this) is exp.QueryTransform:
+                # Without parentheses, all but the first name of `AS a, b` parse as further columns.
+                fields += [field.renamed(names.of(name)) for name in remaining]
             if lateral:
                 define_alias(scope, field)
         elif kind is exp.Column and type(name := node.args["this"]) is exp.Identifier:

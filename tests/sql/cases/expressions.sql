@@ -242,3 +242,38 @@ INSERT INTO o SELECT a (FORMAT '9999') FROM t
 INSERT INTO o SELECT Q.Total FROM (SELECT a AS "Total" FROM t) "Q"
 -- table: t -> o
 -- direct: t.a -> o.total
+
+-- case: two columns that swap names are not lateral aliases
+-- dialect: snowflake
+INSERT INTO o SELECT b AS a, a AS b FROM t
+-- table: t -> o
+-- direct: t.b -> o.a
+-- direct: t.a -> o.b
+
+-- case: a column that is qualified elsewhere wins over a lateral alias
+-- dialect: spark
+INSERT INTO o SELECT net AS price, price * 2 AS doubled FROM t WHERE t.price > 0
+-- table: t -> o
+-- direct: t.net -> o.price
+-- direct: t.price -> o.doubled
+
+-- case: a call without an alias is named after its function
+-- dialect: postgres
+INSERT INTO o SELECT q.count, sum FROM (SELECT count(a), sum(b) FROM t) q
+-- table: t -> o
+-- direct: t.a -> o.count
+-- direct: t.b -> o.sum
+
+-- case: a built-in function chained on a column of an unknown table
+-- dialect: duckdb
+INSERT INTO o SELECT a.lower() AS b, main.upper(c) AS d FROM t
+-- table: t -> o
+-- direct: t.a -> o.b
+-- direct: t.c -> o.d
+
+-- case: the outputs of TRANSFORM without parentheses
+-- dialect: hive
+INSERT INTO o SELECT TRANSFORM(a) USING 'script' AS c, d FROM t
+-- table: t -> o
+-- direct: t.a -> o.c
+-- direct: t.a -> o.d

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from lineage_report.options import Options
-from lineage_report.sources.text import public_path, read_text
+from lineage_report.sources.text import files_label, public_path, read_text
 from lineage_report.store import PendingScript, Source, Store
 
 SUFFIXES = (".sql", ".ddl", ".hql", ".psql", ".pgsql", ".pks", ".pkb", ".prc")
 
 
 def add_sql_files(store: Store, paths: list[Path], options: Options) -> None:
-    label = public_path(paths[0]) + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
+    label = files_label(paths)
     source = store.add(Source("SQL files", label, scope=f"the SQL in {label}"))
     store.scripts += [PendingScript(source, read_text(path), public_path(path)) for path in paths]

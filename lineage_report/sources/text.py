@@ -1,6 +1,7 @@
 """Text files as editors save them, and their names as a report may show them."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from lineage_report.errors import LineageError
@@ -42,3 +43,13 @@ def public_path(path: Path) -> str:
 
 def without_home(path: str) -> str:
     return _HOME.sub("~/", path)
+
+
+def files_label(paths: Sequence[Path]) -> str:
+    """One file's name, or how many files there are and the folder that they share."""
+    if len(paths) == 1:
+        return paths[0].name
+    shared = set.intersection(*(set(path.resolve().parents) for path in paths))
+    folder = max(shared, key=lambda path: len(path.parts), default=Path())
+    named = folder.name and folder != Path.home()
+    return f"{len(paths):,} files" + (f" under {folder.name}/" if named else "")

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from lineage_report.errors import UsageError
-from lineage_report.sql.catalog import Catalog
+from lineage_report.sql.catalog import Catalog, Facts
 from lineage_report.sql.collector import collecting_rarely
 from lineage_report.sql.detect import detect_dialect
 from lineage_report.sql.dialects import get_dialect
@@ -22,6 +22,7 @@ MAX_PASSES = 8
 _PROGRESS_SECONDS = 2
 
 _DEFINES = re.compile(r"\bcreate\s", re.IGNORECASE)
+_NO_FACTS = Facts()
 _log = logging.getLogger(__name__)
 
 Tables = Mapping[str, Sequence[str]]
@@ -88,7 +89,9 @@ def _settle(
             if time.monotonic() - reported > _PROGRESS_SECONDS:
                 reported = time.monotonic()
                 _log.info("Read %s of %s SQL scripts", f"{len(outcomes):,}", f"{len(scripts):,}")
-        catalog = Catalog(tables, {index: outcome.facts for index, outcome in outcomes.items()})
+        facts = {index: outcome.facts for index, outcome in outcomes.items() if outcome.facts != _NO_FACTS}
+        if facts:
+            catalog = Catalog(tables, facts)
         pending = [
             index for index in everything if index not in outcomes or outcomes[index].is_stale(catalog)
         ]

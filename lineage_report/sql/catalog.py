@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from lineage_report.sql.statements import Layout
@@ -97,11 +98,15 @@ class NameIndex:
         ]
 
 
+@lru_cache(maxsize=4)
+def _index_of(names: tuple[str, ...]) -> NameIndex:
+    """A caller tends to give the same tables with each text."""
+    return NameIndex(names)
+
+
 class Catalog:
     def __init__(self, given: Mapping[str, Sequence[str]], scripts: Mapping[int, Facts]) -> None:
-        self._given = {
-            name: Entry(Layout(tuple(columns)), is_given=True) for name, columns in given.items() if columns
-        }
+        self._given = {name: columns for name, columns in given.items() if columns}
         self._definitions: dict[str, list[Definition]] = defaultdict(list)
         self._alterations: dict[str, list[Alteration]] = defaultdict(list)
         self._written: dict[str, set[str]] = defaultdict(set)
@@ -117,7 +122,7 @@ class Catalog:
             for name in facts.routines:
                 self._routines[name].append(index)
             self._distinct |= facts.distinct
-        self._given_names = NameIndex(self._given)
+        self._given_names = _index_of(tuple(self._given))
         self._defined_names = NameIndex(self._definitions)
         self._routine_names = NameIndex(self._routines)
         self._entries: dict[str, Entry] = {}
@@ -163,7 +168,9 @@ class Catalog:
     def _entry(self, name: str, key: str) -> Entry:
         alterations = self._alterations.get(name) or self._alterations.get(key, [])
         definitions = self._definitions.get(key, [])
-        entry = self._given.get(key)
+        entry = Entry(Layout(tuple(self._given[key])), is_given=True) if key in self._given else None
+        if not definitions and not alterations and entry:
+            return entry
         shapes = {self._expanded(definition) for definition in definitions}
         # Definitions that disagree leave certain only the columns that they share.
         if entry is None and len(shapes) == 1 and "" not in (shape := next(iter(shapes))):

@@ -77,6 +77,11 @@ class Assign(Step):
 
 
 @dataclass(slots=True)
+class Repeat(Step):
+    """A loop ends here. It spans the whole loop, whose body is the steps before it within that span."""
+
+
+@dataclass(slots=True)
 class Call(Step):
     routine: exp.Table
     # (parameter name or None, value)

@@ -42,6 +42,12 @@ class Naming:
         if isinstance(this, exp.Literal) or (isinstance(this, exp.Var) and this.name.startswith("@")):
             return self._stored(this.name)
         path = self._names.path(table)
+        if self._names.is_like("hive") and table.find(exp.Parameter):
+            # These have no table variables: `${db}` is text that the client fills in.
+            path = [
+                part.sql("hive").lower() if isinstance(part, exp.Parameter) else self._names.of(part)
+                for part in table.parts
+            ]
         if "/" in path[-1] and (len(path) == 1 or path[0] in _FILE_FORMATS):
             return self._stored(table.name)
         if path[-1].startswith(("#", "@")):

@@ -8,10 +8,11 @@ from sqlglot import exp
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.names import Names
 from lineage_report.sql.result import Script
+from lineage_report.sql.session.loops import loop_bodies
 from lineage_report.sql.session.naming import Naming
 from lineage_report.sql.session.staging import staging_steps
 from lineage_report.sql.statements.commands import restate
-from lineage_report.sql.steps import BeginRoutine, EndRoutine, Sql, Step
+from lineage_report.sql.steps import BeginRoutine, Call, EndRoutine, Sql, Step
 
 
 @cache
@@ -29,6 +30,13 @@ class Routine:
     # The database and schema in use where it is defined.
     defaults: tuple[str, str]
 
+    @property
+    def may_write(self) -> bool:
+        return any(
+            isinstance(step, Call) or (isinstance(step, Sql) and not isinstance(step.tree, exp.Query))
+            for step in self.steps
+        )
+
 
 class Program:
     def __init__(self, script: Script, dialect: str) -> None:
@@ -36,6 +44,7 @@ class Program:
         self.names = names_of(dialect)
         self.steps = restate(script.text, dialect)
         self.staging = staging_steps(self.steps, script, self.names)
+        self.loops = loop_bodies(self.steps)
         self.routines: dict[str, Routine] = {}
         naming = Naming(script, self.names)
         inside: list[Routine] = []

@@ -10,12 +10,13 @@ from lineage_report.sql.query import Field, Relation, Scope, merge, resolve_quer
 from lineage_report.sql.result import Gap, Statement
 from lineage_report.sql.session.alterations import alterations
 from lineage_report.sql.session.held import Frame, Held, scalar, unknown_rows
+from lineage_report.sql.session.loops import MAX_TURNS
 from lineage_report.sql.session.program import Program, Routine
 from lineage_report.sql.session.record import Outcome, Record
 from lineage_report.sql.session.staging import dropped_tables
 from lineage_report.sql.session.state import State
 from lineage_report.sql.statements import Write, extract, fill, returned
-from lineage_report.sql.statements.model import table_of
+from lineage_report.sql.statements.model import scope_at, table_of
 from lineage_report.sql.statements.placing import UNPLACED_REASON, by_position
 from lineage_report.sql.steps import (
     Assign,
@@ -23,6 +24,7 @@ from lineage_report.sql.steps import (
     Call,
     Declare,
     EndRoutine,
+    Repeat,
     Return,
     Sql,
     Step,
@@ -46,6 +48,10 @@ class Session(State):
         self._running: list[Routine] = []
         self._budget = CALLED_STEPS + CALLED_STEPS_PER_STEP * len(program.steps)
         self._function_results: dict[Routine, Relation | None] = {}
+        # The functions that the current step uses and that may write, by their last names.
+        self._writers: dict[str, Routine] = {}
+        # The place among the statements of each step that made one.
+        self._places: dict[int, int] = {}
 
     def run(self) -> Outcome:
         self.outcome.facts.routines = set(self._program.routines)
@@ -63,6 +69,25 @@ class Session(State):
                 self._statement(step)
         return self.outcome
 
+    def _repeat(self, body: list[Step], program: Program) -> None:
+        """Turn a loop until nothing new reaches a variable or a temporary table."""
+        record = self.record
+        for _ in range(MAX_TURNS if body else 0):
+            before = self._origin_count()
+            for step in body:
+                if self.depth:
+                    self._guarded(step, program)
+                else:
+                    self._statement(step)
+            if self._origin_count() == before:
+                return
+        if body:
+            record.reasons["The loop has too many turns to follow"] = None
+
+    def _origin_count(self) -> int:
+        held = [*self.frame.variables.values(), *self.temporary.values()]
+        return sum(len(one.direct) + len(one.indirect) for each in held for one in each.relation.fields)
+
     def _statement(self, step: Step) -> None:
         script = self._program.script
         line, text = step.line + script.first_line - 1, script.text[step.start : step.end]
@@ -71,21 +96,33 @@ class Session(State):
         self._guarded(step, self._program)
         statement.reads = {name for name, count in record.reads.items() if count > 0}
         statement.gaps = [Gap(script.source, line, reason, text) for reason in record.reasons]
-        if statement.reads or statement.writes or statement.gaps:
+        if (place := self._places.get(id(step))) is not None:
+            first = self.outcome.statements[place]
+            first.column_edges = list(dict.fromkeys(first.column_edges + statement.column_edges))
+            first.table_edges |= statement.table_edges
+            first.writes |= statement.writes
+        elif statement.reads or statement.writes or statement.gaps:
             if record.ran_routine:
                 self.outcome.calls.append(len(self.outcome.statements))
+            self._places[id(step)] = len(self.outcome.statements)
             self.outcome.statements.append(statement)
 
     def _guarded(self, step: Step, program: Program) -> None:
         self.carried = set()
+        writers, self._writers = self._writers, {}
         try:
+            if isinstance(step, Repeat):
+                self._repeat(program.loops.get(id(step), []), program)
             self._step(step, id(step) in program.staging)
+            if self._writers and isinstance(step, Sql | Assign | Return):
+                self._pass_arguments(step.tree if isinstance(step, Sql) else step.query)
         except RecursionError:
             self.gap("The statement is nested too deeply to follow")
         # A tree of a shape that nothing here expects must not cost the rest of the script.
         except Exception as error:
             _log.debug("Line %d of %s failed", step.line, program.script.source, exc_info=True)
             self.gap(f"The statement could not be analyzed ({type(error).__name__})")
+        self._writers = writers
 
     def _step(self, step: Step, is_staging: bool) -> None:
         if isinstance(step, Sql):
@@ -187,6 +224,8 @@ class Session(State):
         routine = self._routine(".".join(name))
         if routine is None:
             return None
+        if routine.head.parameters and routine.may_write:
+            self._writers[name[-1].lower()] = routine
         if routine not in self._function_results:
             frame = self._enter(routine, {})
             results = (frame.returns or frame.results[-1:]) if frame else []
@@ -194,6 +233,20 @@ class Session(State):
         if (result := self._function_results[routine]) and not self.depth:
             self.record.reads.update(result.tables)
         return result
+
+    def _pass_arguments(self, tree: exp.Expr) -> None:
+        """Run each function that may write with the values that a query gives it."""
+        for call in list(tree.find_all(exp.Anonymous)):
+            if routine := self._writers.get(call.name.lower()):
+                scope = scope_at(call, self)
+                values = {}
+                for key, node in zip(routine.head.parameters, call.expressions, strict=False):
+                    is_named = isinstance(node, exp.Kwarg)
+                    value = scope.value(node.expression if is_named else node)
+                    rows = self.with_carried(Relation([], scope.rows, scope.tables))
+                    values[self.names.of(node.this) if is_named else key] = scalar(value, rows)
+                if any(value.relation.fields[0].direct for value in values.values()):
+                    self._enter(routine, values)
 
     def _call(self, call: Call) -> None:
         name = self.naming.full(call.routine)

@@ -185,6 +185,9 @@ class State:
                 return
             name, value, conditional = record, Held(row), True
         before = self.frame.variables.get(name)
+        if column and (before is None or before.is_scalar):
+            # The record's other fields are there too, with nothing in them.
+            before = Held(unknown_rows())
         if conditional and before and before.is_scalar == value.is_scalar:
             both = added(before.relation, value.relation)
             kept = [one for one in value.relation.fields if one.name not in both.index]

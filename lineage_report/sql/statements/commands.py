@@ -75,6 +75,15 @@ class _Restater:
     def load(self, path: str, name: str) -> list[exp.Expr]:
         return [exp.Copy(this=self.table(name), kind=True, files=[storage(path)])]
 
+    def store(self, query: str, path: str) -> list[exp.Expr]:
+        return self.unload("", query, path)
+
+    def view(self, name: str, table: str) -> list[exp.Expr]:
+        return self.trees(f"CREATE VIEW {name} AS SELECT * FROM {table}")
+
+    def without_clause(self, head: str, tail: str) -> list[exp.Expr]:
+        return self.trees(f"{head} {tail}")
+
     def search_path(self, schemas: str) -> list[exp.Expr]:
         listed = [name.strip(" '\n") for name in schemas.split(",")]
         tables = [
@@ -90,8 +99,9 @@ def _rule(
 
 
 _RULES = [
+    _rule(r"REPLACE (TABLE .*)", lambda r, rest: r.trees(f"CREATE {rest}")),
     _rule(
-        r"REPLACE (?:(?:LOW_PRIORITY|DELAYED) )?(?:INTO )?(?!VIEW\b)(.*)",
+        r"REPLACE (?:(?:LOW_PRIORITY|DELAYED) )?(?:INTO )?(?!VIEW\b|TABLE\b)(.*)",
         lambda r, rest: r.trees(f"INSERT INTO {rest}"),
     ),
     _rule(r"UPSERT INTO (.*)", lambda r, rest: r.trees(f"INSERT INTO {rest}")),
@@ -109,13 +119,13 @@ _RULES = [
     _rule(rf"{_ALTER}(?:SWITCH|MOVE PARTITION)\b.*?\bTO (?:TABLE )?{_NAME}", lambda r, a, b: r.move(b, a)),
     _rule(rf"{_ALTER}(?:ON CLUSTER \S+ )?UPDATE (.*)", lambda r, a, rest: r.trees(f"UPDATE {a} SET {rest}")),
     _rule(rf"UNLOAD\s*\(\s*(?:{_STRING}|\$\$(.*?)\$\$)\s*\)\s*TO\s*{_STRING}", _Restater.unload),
-    _rule(rf"UNLOAD\s*\((.*)\)\s*TO\s*{_STRING}", lambda r, query, path: r.unload("", query, path)),
+    _rule(rf"UNLOAD\s*\((.*)\)\s*TO\s*{_STRING}", _Restater.store),
     _rule(rf"LOAD DATA (?:\w+ )*?IN(?:FILE|PATH)\s*{_STRING}\s*(?:\w+ )?INTO TABLE {_NAME}", _Restater.load),
     _rule(r"SET (?:SESSION |LOCAL )?search_path\s*(?:TO\b|=)(.*)", _Restater.search_path),
     _rule(rf"ALTER SESSION SET CURRENT_SCHEMA\s*=\s*{_NAME}", _Restater.search_path),
     _rule(
         rf"{_CREATE}STREAM (?:IF NOT EXISTS )?{_NAME} .*?\bON (?:\w+ )?(?:TABLE|VIEW) {_NAME}",
-        lambda r, stream, table: r.trees(f"CREATE VIEW {stream} AS SELECT * FROM {table}"),
+        _Restater.view,
     ),
     _rule(
         rf"{_CREATE}(?:TASK|PIPE) .*?\bAS ((?:INSERT|MERGE|UPDATE|DELETE|COPY|CREATE|WITH)\b.*)",
@@ -134,6 +144,54 @@ _RULES = [
     _rule(
         r"(MERGE .*?\s)DELETE WHERE (.*?)(\bWHEN NOT MATCHED\b.*|\Z)",
         lambda r, head, condition, rest: r.trees(f"{head}WHEN MATCHED AND {condition}\nTHEN DELETE {rest}"),
+    ),
+    _rule(rf"{_CREATE}(?:\w+ ){{0,2}}?SYNONYM (?:IF NOT EXISTS )?{_NAME} FOR {_NAME}", _Restater.view),
+    _rule(rf"{_CREATE}MATERIALIZED VIEW {_NAME} .*?\bAS REPLICA OF {_NAME}", _Restater.view),
+    _rule(
+        rf"ALTER (?:MATERIALIZED VIEW|(?:DYNAMIC|FOREIGN|EXTERNAL|ICEBERG) TABLE) (?:IF EXISTS )?{_NAME}"
+        rf" (RENAME TO|SWAP WITH) {_NAME}",
+        lambda r, old, verb, new: r.trees(f"ALTER TABLE {old} {verb} {new}"),
+    ),
+    # The parser takes Teradata's SET for the last table's alias, unless it has one.
+    _rule(
+        rf"(UPDATE {_PART}(?:\.{_PART})* FROM\b.*?[\s,.])(?<!\bAS\s)({_PART}) (SET .*)",
+        lambda r, head, last, rest: r.trees(f"{head}{last} AS {last} {rest}"),
+    ),
+    _rule(r"(?:LOCK(?:ING)? (?:\S+ ){1,2}?(?:FOR|IN) \w+ (?:(?:MODE|NOWAIT) )*)++(.*)", _Restater.trees),
+    _rule(r"\(\s*((?:INSERT|UPDATE|DELETE|MERGE|CREATE)\b.*)\)\s*\Z", _Restater.trees),
+    _rule(
+        rf"INSERT OVERWRITE (?:LOCAL )?DIRECTORY (?:USING\b.*?\bpath'?[\s=]*+)?{_STRING}.*?"
+        r"((?:\(\s*)?\b(?:SELECT|WITH)\b.*)",
+        lambda r, path, query: r.store(query, path),
+    ),
+    _rule(
+        rf"((?:SELECT|WITH)\b.*?)\bINTO (?:OUT|DUMP)FILE\s*{_STRING}(?:(?:'[^']*'|[^'])*?(\bFROM\b.*))?",
+        lambda r, head, path, tail: r.store(f"{head} {tail or ''}", path),
+    ),
+    _rule(
+        rf"EXPORT TABLE {_NAME}.*?\bTO\s*{_STRING}",
+        lambda r, table, path: r.store(f"SELECT * FROM {table}", path),
+    ),
+    _rule(
+        rf"IMPORT (?:EXTERNAL )?TABLE {_NAME}.*?\bFROM\s*{_STRING}",
+        lambda r, table, path: r.load(path, table),
+    ),
+    _rule(
+        rf"MERGE INTO {_NAME} USING (.*?\S) REMOVE DUPLICATES",
+        lambda r, table, rest: r.trees(f"MERGE INTO {table} USING {rest} WHEN NOT MATCHED THEN INSERT *"),
+    ),
+    # Clauses that move no data.
+    *(
+        _rule(rf"((?:{verbs})\b.*?\S) {clause}(.*)", _Restater.without_clause)
+        for verbs, clause in [
+            ("INSERT|MERGE|WITH", "OVERRIDING (?:SYSTEM|USER) VALUE"),
+            ("INSERT", r"IF NOT EXISTS\b"),
+            ("INSERT|UPDATE|DELETE|MERGE", r"LOG ERRORS\b.*"),
+            ("CREATE|ALTER", "WITH (?:(?:CASCADED|LOCAL) )?CHECK OPTION"),
+            ("CREATE", "COMMENT IS '(?:[^']|'')*+'"),
+            ("CREATE", r"(?:DEEP|SHALLOW)(?=\s+CLONE\b)"),
+            ("CREATE", r"(?:VERSION|TIMESTAMP) AS OF (?:\d+|'[^']*')"),
+        ]
     ),
     # A definition whose options are beyond the parser.
     _rule(

@@ -73,3 +73,23 @@ def scope_of(tree: exp.Expr, context: Context, outer: Scope | None) -> Scope:
     scope = Scope(context, outer)
     scope.add_ctes(tree.args.get("with_"))
     return scope
+
+
+def scope_at(node: exp.Expr, context: Context) -> Scope:
+    """What an expression can see from where it stands in its statement."""
+    around = []
+    while node.parent:
+        node = node.parent
+        if isinstance(node, exp.Query | exp.DML):
+            around.append(node)
+    scope = None
+    for query in reversed(around):
+        scope = scope_of(query, context, scope)
+        if isinstance(query, exp.Update | exp.Delete | exp.Merge):
+            scope.add_from(query.this)
+        if source := query.args.get("from_") or (isinstance(query, exp.Merge) and query.args["using"]):
+            scope.add_from(source)
+        for join in query.args.get("joins") or ():
+            scope.add_join(join)
+        scope.condition(query.args.get("where"), "WHERE")
+    return scope or Scope(context)

@@ -10,7 +10,7 @@ from sqlglot import exp
 from lineage_report.sql.script.plsql.scan import Tokens
 from lineage_report.sql.script.source import Place, Source
 from lineage_report.sql.script.targets import written_table
-from lineage_report.sql.steps import BeginRoutine, Declare, EndRoutine, Step, Unreadable
+from lineage_report.sql.steps import BeginRoutine, Declare, EndRoutine, Repeat, Step, Unreadable
 
 # Of bodies and dynamic SQL inside each other's quotes, and of routines inside routines.
 MAX_DEPTH = 20
@@ -30,6 +30,8 @@ class Frame:
     constants: list[str] = field(default_factory=list)
     # The variables that it brought into scope.
     declared: list[str] = field(default_factory=list)
+    # How many steps came before it.
+    first_step: int = 0
 
 
 @dataclass(slots=True)
@@ -115,6 +117,7 @@ class Reader:
         if frame.package:
             self.package = frame.package
             self.names = self.names.new_child(self.package_names.setdefault(frame.package.name.lower(), {}))
+        frame.first_step = len(self.steps)
         self.frames.append(frame)
 
     def close(self) -> None:
@@ -123,6 +126,9 @@ class Reader:
         if frame.package:
             self.package = None
             self.names = self.names.parents
+        if frame.kind == "loop" and len(self.steps) > frame.first_step + 1:
+            first = self.steps[frame.first_step]
+            self.steps.append(Repeat(first.start, self.steps[-1].end, first.line))
         if frame.declared and not frame.package:
             last = self.steps[-1]
             spelled = tuple(map(self.spelled, frame.declared))

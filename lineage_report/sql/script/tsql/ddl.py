@@ -50,6 +50,10 @@ def read_definition(source: Source, run: Run) -> list[exp.Expr]:
     index = object_kind_index(run)
     index += run.at(index) in ("EXTERNAL", "MATERIALIZED", "REMOTE", "TEMPORARY", "TEMP")
     kind = run.at(index)
+    if kind == "SYNONYM":
+        synonym, after = required_table(run, index + 1)
+        rows = exp.Select(expressions=[exp.Star()], from_=exp.From(this=required_table(run, after + 1)[0]))
+        return [exp.Create(this=synonym, kind="VIEW", expression=rows)]
     if kind not in ("TABLE", "VIEW"):
         return []
     if run.at(index + 1) == "IF":

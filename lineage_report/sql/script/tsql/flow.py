@@ -49,21 +49,25 @@ class Flow:
         if self._branches and self._branches[-1].blocks:
             self._branches[-1].blocks -= 1
 
-    def end_statement(self, before_else: bool, position: int) -> None:
-        """Leaves each branch that ends with this statement."""
+    def end_statement(self, before_else: bool, position: int) -> list[int]:
+        """Leaves each branch that ends with this statement, and gives the starts of the loops among them."""
+        loops: list[int] = []
         while self._branches and not self._branches[-1].blocks:
             branch = self._branches.pop()
-            self._loops -= branch.kind == "WHILE"
+            if branch.kind == "WHILE":
+                self._loops -= 1
+                loops.append(branch.start)
             left = {name: self._texts.get(name) for name in branch.before}
             self._texts.update(branch.before)
             if before_else and branch.kind == "IF":
                 self._branches.append(_Branch("ELSE", position, other_way=left))
-                return
+                break
             for name in left | branch.other_way:
                 unchanged = self._texts.get(name)
                 self.set_texts(
                     name, _either(left.get(name, unchanged), branch.other_way.get(name, unchanged))
                 )
+        return loops
 
     def keeps_earlier_value(self, names: tuple[str, ...], position: int, is_constant: bool) -> bool:
         """Notes an assignment. True when a value from before its branch may survive it."""

@@ -25,7 +25,7 @@ from lineage_report.sql.script.tsql.splitter import (
     object_kind_index,
     split_statements,
 )
-from lineage_report.sql.steps import Assign, Declare, EndRoutine, Return, Sql, Step, Unreadable
+from lineage_report.sql.steps import Assign, Declare, EndRoutine, Repeat, Return, Sql, Step, Unreadable
 
 MAX_DYNAMIC_DEPTH = 5
 _NO_STEP = INERT | {"DISABLE", "ENABLE", "EXTERNAL", "GET", "MOVE", "SEND", "ADD"}
@@ -92,7 +92,8 @@ class Reader:
             case words:
                 if words in (["END"], ["END", "CATCH"]):
                     flow.end_block()
-                flow.end_statement(following.at(0) == "ELSE", end)
+                for since in flow.end_statement(following.at(0) == "ELSE", end):
+                    self._steps.append(Repeat(since, end, self._place[2]))
 
     def _end_batch(self) -> None:
         if self._routine:

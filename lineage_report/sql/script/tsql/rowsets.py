@@ -6,7 +6,7 @@ from lineage_report.sql.script.source import UnreadableError
 from lineage_report.sql.script.tokens import STRINGS
 from lineage_report.sql.script.tsql.run import Edit, Run, joined
 
-ROWSETS = frozenset({"CHANGETABLE", "OPENQUERY", "OPENROWSET", "OPENXML"})
+ROWSETS = frozenset({"CHANGETABLE", "OPENDATASOURCE", "OPENQUERY", "OPENROWSET", "OPENXML"})
 
 _CREDENTIALS_AND_QUERY = re.compile(r"(?<=://)[^/@]*:[^/@]*@|\?.*", re.DOTALL)
 _AFTER_SOURCE = frozenset(
@@ -28,6 +28,9 @@ def edit_rowset(run: Run, index: int) -> Edit | None:
             return index, end, Run.quoted(path, _CREDENTIALS_AND_QUERY.sub("", path.text))
     if run.at(index - 1) in ("INSERT", "INTO", "UPDATE", "DELETE") or run.at(index - 2) == "DELETE":
         raise UnreadableError(f"It writes to another server through {name}")
+    if name == "OPENDATASOURCE" and run.at(end) == ".":
+        # The name that follows is another server's table, so the rows are those of a remote query.
+        return index + 2, run.table(end + 1)[1], Run.of(")")
     # The arguments are a connection string, which may hold a password, and another server's SQL.
     return index + 2, end - 1, Run([], [])
 

@@ -12,6 +12,9 @@ from lineage_report.sql.script import read_script
 from lineage_report.sql.statements.model import storage
 from lineage_report.sql.steps import Call, Sql, Step, Unreadable
 
+# Each restatement parses the statement again.
+_MAX_RESTATEMENTS = 4
+
 _PART = r"""(?:[\w$#]+|"[^"]+"|`[^`]+`|\[[^\]]+\])"""
 _NAME = rf"({_PART}(?:\.{_PART})*)"
 _ALTER = rf"ALTER TABLE (?:IF EXISTS )?{_NAME} "
@@ -37,14 +40,14 @@ _CREATES_DATA = re.compile(
 
 
 class _Restater:
-    def __init__(self, dialect: str) -> None:
-        self.dialect = dialect
+    def __init__(self, dialect: str, depth: int) -> None:
+        self.dialect, self.depth = dialect, depth
 
     def table(self, name: str) -> exp.Table:
         return exp.to_table(name, dialect=get_dialect(self.dialect))
 
     def trees(self, text: str) -> list[exp.Expr]:
-        steps = restate(text, self.dialect)
+        steps = restate(text, self.dialect, self.depth + 1)
         trees = [step.tree for step in steps if isinstance(step, Sql)]
         if not trees or len(trees) != len(steps):
             raise SqlglotError
@@ -80,6 +83,19 @@ class _Restater:
 
     def view(self, name: str, table: str) -> list[exp.Expr]:
         return self.trees(f"CREATE VIEW {name} AS SELECT * FROM {table}")
+
+    def recursive_view(self, name: str, columns: str, query: str) -> list[exp.Expr]:
+        own = name.rpartition(".")[2]
+        return self.trees(
+            f"CREATE VIEW {name} AS WITH RECURSIVE {own}{columns} AS ({query}\n) SELECT * FROM {own}"
+        )
+
+    def aliased_insert(self, name: str, alias: str, columns: str, rest: str) -> list[exp.Expr]:
+        """Oracle lets the column list use the target's alias."""
+        bare, count = re.subn(rf"\b{alias}\.", "", columns, flags=re.IGNORECASE)
+        if not count:
+            raise SqlglotError
+        return self.trees(f"INSERT INTO {name} ({bare}){rest}")
 
     def without_clause(self, head: str, tail: str) -> list[exp.Expr]:
         return self.trees(f"{head} {tail}")
@@ -160,7 +176,7 @@ _RULES = [
     _rule(r"(?:LOCK(?:ING)? (?:\S+ ){1,2}?(?:FOR|IN) \w+ (?:(?:MODE|NOWAIT) )*)++(.*)", _Restater.trees),
     _rule(r"\(\s*((?:INSERT|UPDATE|DELETE|MERGE|CREATE)\b.*)\)\s*\Z", _Restater.trees),
     _rule(
-        rf"INSERT OVERWRITE (?:LOCAL )?DIRECTORY (?:USING\b.*?\bpath'?[\s=]*+)?{_STRING}.*?"
+        rf"INSERT OVERWRITE (?:LOCAL )?DIRECTORY (?>USING\b.*?\bpath'?[\s=]*)?{_STRING}.*?"
         r"((?:\(\s*)?\b(?:SELECT|WITH)\b.*)",
         lambda r, path, query: r.store(query, path),
     ),
@@ -180,6 +196,10 @@ _RULES = [
         rf"MERGE INTO {_NAME} USING (.*?\S) REMOVE DUPLICATES",
         lambda r, table, rest: r.trees(f"MERGE INTO {table} USING {rest} WHEN NOT MATCHED THEN INSERT *"),
     ),
+    _rule(
+        rf"{_CREATE}(?:SECURE )?RECURSIVE VIEW {_NAME}\s*(\([^()]*\))\s*AS\b(.*)", _Restater.recursive_view
+    ),
+    _rule(rf"INSERT (?:/\*.*?\*/\s*)?INTO {_NAME} (\w+)\s*\(([^()]*)\)(.*)", _Restater.aliased_insert),
     # Clauses that move no data.
     *(
         _rule(rf"((?:{verbs})\b.*?\S) {clause}(.*)", _Restater.without_clause)
@@ -204,30 +224,30 @@ _RULES = [
 ]
 
 
-def restate(text: str, dialect: str) -> list[Step]:
+def restate(text: str, dialect: str, depth: int = 0) -> list[Step]:
     """A script's steps with no Command among them: each is restated, dropped as harmless, or unreadable."""
     steps: list[Step] = []
     for step in read_script(text, dialect):
         if isinstance(step, Unreadable):
-            steps += _by_rule(text[step.start : step.end], step, dialect) or [step]
+            steps += _by_rule(text[step.start : step.end], step, dialect, depth) or [step]
         elif isinstance(step, Call) and step.routine.name.lower() == "sp_rename":
             steps += _sp_rename(step, dialect)
         elif isinstance(step, Sql) and isinstance(step.tree, exp.Command):
             rest = step.tree.expression
             command = f"{step.tree.name} {rest.name if isinstance(rest, exp.Expr) else rest or ''}".strip()
-            steps += _by_rule(command, step, dialect) or _unread(command, step)
+            steps += _by_rule(command, step, dialect, depth) or _unread(command, step)
         elif isinstance(step, Sql) and isinstance(step.tree, exp.Set):
-            steps += _by_rule(text[step.start : step.end], step, dialect) or [step]
+            steps += _by_rule(text[step.start : step.end], step, dialect, depth) or [step]
         else:
             steps.append(step)
     return steps
 
 
-def _by_rule(text: str, step: Step, dialect: str) -> list[Step]:
-    for pattern, build in _RULES:
+def _by_rule(text: str, step: Step, dialect: str, depth: int = 0) -> list[Step]:
+    for pattern, build in _RULES if depth < _MAX_RESTATEMENTS else ():
         if found := pattern.match(text):
             with suppress(SqlglotError, RecursionError):
-                trees = build(_Restater(dialect), *found.groups())
+                trees = build(_Restater(dialect, depth), *found.groups())
                 return [Sql(step.start, step.end, step.line, tree) for tree in trees]
     return []
 

@@ -29,7 +29,8 @@ def paths_in(options: list[exp.Expr]) -> list[exp.Table]:
         elif isinstance(option, exp.LocationProperty):
             paths.append(storage(option.name))
         elif type(option) is exp.Property and option.name.lower() in _PATH_OPTIONS:
-            paths += [storage(path.name) for path in option.args["value"].find_all(exp.Literal)]
+            values = option.args["value"].find_all(exp.Literal, exp.Var)
+            paths += [path for value in values if (path := table_of(value))]
     return paths
 
 

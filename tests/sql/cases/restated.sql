@@ -72,3 +72,20 @@ CREATE SYNONYM dbo.x FOR db.dbo.y
 -- dialect: tsql
 INSERT INTO t(a) SELECT a FROM OPENDATASOURCE('x', 'y').db.dbo.u
 -- gap: OPENDATASOURCE
+
+-- case: a recursive view
+-- dialect: postgres
+CREATE RECURSIVE VIEW v(x) AS SELECT a FROM s UNION ALL SELECT x FROM v;
+-- table: s -> v
+-- direct: s.a -> v.x
+
+-- case: an insert whose columns use its alias
+-- dialect: oracle
+INSERT /*+ APPEND */ INTO t x (x.b) SELECT a FROM s LOG ERRORS INTO e REJECT LIMIT UNLIMITED;
+-- table: s -> t
+-- direct: s.a -> t.b
+
+-- case: an external table on a stage
+-- dialect: snowflake
+CREATE EXTERNAL TABLE t WITH LOCATION = @st/p FILE_FORMAT = (TYPE = PARQUET);
+-- table: @st -> t

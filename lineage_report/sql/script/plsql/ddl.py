@@ -51,7 +51,8 @@ def _is_parsed(step: Step) -> bool:
 def _essentials(reader: Reader, tokens: Tokens, keyword: int) -> Tokens:
     start = skip(tokens, keyword + 1, ("IF", "NOT", "EXISTS"))
     table, after = read_table(tokens, start)
-    if table is None:
+    # Without its modifier, a recursive view would read itself as a table.
+    if table is None or any(word(token) == "RECURSIVE" for token in tokens[:keyword]):
         return []
     modifiers = {word(token) for token in tokens[:keyword]}
     # Oracle's global temporary tables last, and are shared between scripts.

@@ -1,5 +1,6 @@
 """Reads the config file, and lays flags over it."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from datetime import date
@@ -35,12 +36,15 @@ _KEYS = {
     "output": _TEXT,
     "price": Key((int, float), "a number"),
     "currency": _TEXT,
-    "names": Key((dict,), "a table with drop and rewrite"),
+    "names": Key((dict,), "a table with drop, rewrite and aliases"),
+    "statements": Key((dict,), "a table that names columns"),
 }
 _NAME_KEYS = {
     "drop": _TEXTS,
+    "aliases": Key((dict,), 'a table such as {"mysql:shop.orders" = "lake.raw.orders"}'),
     "rewrite": Key((list,), "a list such as [{pattern = '_\\d{8}$', replacement = ''}]"),
 }
+_STATEMENT_KEYS = dict.fromkeys(("sql", "time", "cost", "database", "schema", "user", "unit"), _TEXT)
 _REWRITE_KEYS = {"pattern": _TEXT, "replacement": _TEXT}
 
 
@@ -110,7 +114,18 @@ def _to_options(values: dict[str, Any]) -> Options:
         schema=values.pop("schema", None),
         drop=names.get("drop", ()),
         rewrite=tuple(map(_to_rewrite, names.get("rewrite", ()))),
+        aliases=tuple(names.get("aliases", {}).items()),
     )
+    if not all(isinstance(target, str) for _, target in naming.aliases):
+        raise UsageError(
+            f"'aliases' in [names] must be {_NAME_KEYS['aliases'].example}, with each name in quotes."
+        )
+    stated = _checked(values.pop("statements", {}), _STATEMENT_KEYS, "[statements]")
+    # Readers see headers in lower case, with underscores.
+    values["statement_columns"] = {
+        key: name if key == "unit" else re.sub(r"[\s-]+", "_", name.strip().lower())
+        for key, name in stated.items()
+    }
     until = parse_until(values.pop("until"), zone) if "until" in values else None
     price = _to_price(values.pop("price", None), values.pop("currency", None))
     return Options(**values, until=until, naming=naming, price=price)

@@ -1,7 +1,8 @@
 """The options that every way of reading lineage shares, checked once."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -41,6 +42,8 @@ class Naming:
     schema: str | None = None
     drop: tuple[str, ...] = ()
     rewrite: tuple[Rewrite, ...] = ()
+    # (name or system:name, the table that it is)
+    aliases: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         for rule in (*(Rewrite(pattern, "") for pattern in self.drop), *self.rewrite):
@@ -68,6 +71,8 @@ class Options:
     keep_literals: bool = False
     with_users: bool = False
     naming: Naming = Naming()
+    # Which columns of a file of statements hold its sql, time, cost, database and schema; and the unit.
+    statement_columns: Mapping[str, str] = field(default_factory=dict)
     price: Price | None = None
     output: str | None = None
     config: Path | None = None

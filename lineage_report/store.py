@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,9 +26,23 @@ FACT_TABLES = {
         *(f"{name} double" for name in MEASURES),
         *(f"{name} timestamp" for name in LAST_TIMES),
     ],
-    "objects": ["source integer", "table_name varchar", "kind varchar"],
-    "table_columns": ["source integer", "table_name varchar", "column_name varchar", "place integer"],
-    # `text` is already redacted, and `cost` is a total over the source's window.
+    "objects": [
+        "source integer",
+        "table_name varchar",
+        "kind varchar",
+        "description varchar",
+        "link varchar",
+    ],
+    "table_columns": [
+        "source integer",
+        "table_name varchar",
+        "column_name varchar",
+        "place integer",
+        "data_type varchar",
+        "description varchar",
+    ],
+    # Whatever makes edges: SQL, a notebook, a job's run. `text` is already redacted,
+    # and `cost` is a total over the source's window.
     "statements": [
         "statement integer",
         "source integer",
@@ -36,6 +51,7 @@ FACT_TABLES = {
         "routine varchar",
         "text varchar",
         "cost double",
+        "link varchar",
     ],
     "statement_tables": ["statement integer", "table_name varchar", "written boolean"],
     "statement_edges": ["statement integer", "table_name varchar", "upstream varchar"],
@@ -54,14 +70,18 @@ FACT_TABLES = {
 
 _ROWS_AT_ONCE = 100_000
 
+# Between a system and a name, for a source whose tables are of several systems.
+SYSTEM_MARK = "\x1f"
+
 Row = tuple[object, ...]
 
 
 @dataclass
 class Facts:
-    """Rows for the fact tables. Statements are numbered from 0, and the store renumbers them."""
+    """Rows for the fact tables. A short row ends in nulls. Statements count from 0 in each batch."""
 
     edges: list[Row] = field(default_factory=list)
+    costs: list[Row] = field(default_factory=list)
     objects: list[Row] = field(default_factory=list)
     table_columns: list[Row] = field(default_factory=list)
     statements: list[Row] = field(default_factory=list)
@@ -92,6 +112,9 @@ class PendingScript:
     schema: str | None = None
     cost: float | None = None
     job: ListedJob | None = None
+    # It was seen running, and its own source adds the edges and tables that the engine finds.
+    observed: bool = False
+    link: str | None = None
 
 
 @dataclass(frozen=True)
@@ -112,9 +135,13 @@ class Source:
     kind: str
     label: str
     scope: str | None = None
+    # The engine, as sqlglot names it, then `@host:port` if that is known. Without one, it fits any system.
+    system: str | None = None
     window: Window | None = None
     has_costs: bool = False
     unit: str | None = None
+    # Its costs count only in a report that has no others, as with the timings of one run.
+    costs_are_fallback: bool = False
     knows_unattributed: bool = False
     jobs: JobCounts | None = None
     # The oldest and the newest job. Looked up only when the window holds none.
@@ -167,8 +194,11 @@ class Store:
         )
         self.db.execute(f"create or replace temp table {table} ({', '.join(columns)})")
         for start in range(0, len(rows), _ROWS_AT_ONCE):
-            values = zip(*rows[start : start + _ROWS_AT_ONCE], strict=True)
-            self.db.execute(f"insert into {table} select {lists}", [json.dumps(column) for column in values])
+            values = list(zip_longest(*rows[start : start + _ROWS_AT_ONCE]))
+            values += [()] * (len(columns) - len(values))
+            self.db.execute(
+                f"insert into {table} select {lists}", [json.dumps(column, default=str) for column in values]
+            )
 
     def row(self, query: str) -> tuple[Any, ...]:
         """The one row that an aggregate query returns."""

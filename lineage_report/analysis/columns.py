@@ -17,13 +17,16 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
 
         create table all_columns as
         with mentions as (
-            select id as whole_id, column_name, place, false as inferred
+            select id as whole_id, column_name, place, false as inferred, data_type, description
             from table_columns join all_tables using (table_name)
-            union all select distinct whole_id, column_name, null, inferred from all_column_edges
-            union all select distinct upstream_whole_id, upstream_column, null, false from all_column_edges
+            union all by name select distinct whole_id, column_name, inferred from all_column_edges
+            union all by name
+            select distinct upstream_whole_id as whole_id, upstream_column as column_name
+            from all_column_edges
         ), merged as (
             select whole_id, lower(column_name) as folded, max(column_name) as column_name,
-                   min(place) as place, bool_or(inferred) as inferred
+                   min(place) as place, coalesce(bool_or(inferred), false) as inferred,
+                   max(data_type) as data_type, max(description) as description
             from mentions group by all
         )
         select (row_number() over (order by whole_id, folded = '', place, folded) - 1)::integer
@@ -41,7 +44,7 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
 
         create table shown_columns as
         select (row_number() over (order by whole_column) - 1)::integer as column_id, whole_column,
-               id as table_id, table_name, column_name, inferred
+               id as table_id, table_name, column_name, inferred, data_type, description
         from all_columns join tables using (whole_id) order by 1;
     """)
     _choose_statements(store, selected)
@@ -108,7 +111,8 @@ def _choose_statements(store: Store, selected: bool) -> None:
         )
         select statement, withheld,
                if(withheld, null, text) as text, if(withheld, label, place) as place, line,
-               if(withheld, null, routine) as routine, cost * weight as cost,
+               if(withheld, null, routine) as routine, if(withheld, null, link) as link,
+               cost * weight as cost,
                list_sort(coalesce(written, [])) as written,
                not withheld or flagged.written is not null as shown
         from flagged

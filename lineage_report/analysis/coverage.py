@@ -1,6 +1,6 @@
 """Combines the windows and units of the sources, and refuses those that would count a cost twice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import combinations
 
@@ -23,6 +23,8 @@ class Coverage:
 
 
 def combine_sources(store: Store) -> Coverage:
+    _drop_fallback_costs(store)
+    unit = _keep_one_unit(store)
     windows = {index: source.window or Window() for index, source in enumerate(store.sources)}
     costed = {index: windows[index] for index, source in enumerate(store.sources) if source.has_costs}
     _refuse_double_counting(store, costed)
@@ -42,7 +44,7 @@ def combine_sources(store: Store) -> Coverage:
         days or None,
     )
     known = _known_measures(store) if costed else frozenset()
-    unit = _one_unit(store) if "dml_cru" in known else None
+    unit = unit if "dml_cru" in known else None
     (dated,) = store.row("select count(job_day) = count(*) from costs")
     return Coverage(window, unit, weights, known, window.whole_days() if unit and dated else [])
 
@@ -87,13 +89,49 @@ def _refuse_double_counting(store: Store, windows: dict[int, Window]) -> None:
 
 def _known_measures(store: Store) -> frozenset[str]:
     counts = ", ".join(f"count({name}) > 0" for name in MEASURES)
-    by_source = store.db.execute(f"select {counts} from costs group by source").fetchall()
+    by_source = store.db.execute(
+        f"select {counts} from costs where source not in (from unpriced_sources) group by source"
+    ).fetchall()
     return frozenset(name for index, name in enumerate(MEASURES) if all(row[index] for row in by_source))
 
 
-def _one_unit(store: Store) -> str | None:
-    units = {source.unit.upper(): source for source in store.sources if source.has_costs and source.unit}
-    if len(units) > 1:
-        found = " and ".join(f"{source.unit} ({source.label})" for source in units.values())
-        raise LineageError(f"Costs in {found} cannot be added. Build one report for each unit.")
-    return next((source.unit for source in units.values()), None)
+def _drop_fallback_costs(store: Store) -> None:
+    if any(source.has_costs and not source.costs_are_fallback for source in store.sources):
+        for index, source in enumerate(store.sources):
+            if source.has_costs and source.costs_are_fallback:
+                store.db.execute(f"delete from costs where source = {index}")
+                store.sources[index] = replace(source, has_costs=False, window=None)
+                store.notes.append(
+                    f"The timings in {source.label} are left out, as another source has costs."
+                )
+
+
+def _keep_one_unit(store: Store) -> str | None:
+    """Units are never added. The first billing unit is kept, and other sources keep only their counts."""
+    priced = {
+        index
+        for (index,) in store.db.execute(
+            "select distinct source from costs where dml_cru is not null"
+        ).fetchall()
+    }
+    units = {
+        index: source.unit for index, source in enumerate(store.sources) if index in priced and source.unit
+    }
+    unit = min(units.values(), key=lambda name: name == "seconds", default=None)
+    others = [
+        index
+        for index, source in enumerate(store.sources)
+        if unit and source.has_costs and units.get(index, "").upper() != unit.upper()
+    ]
+    store.stage("unpriced_sources", ["source integer"], [(index,) for index in others])
+    for index in others:
+        store.db.execute(f"""
+            update costs set dml_cru = null, query_cru = null, dml_share = null, query_share = null
+            where source = {index};
+            update statements set cost = null where source = {index}
+        """)
+        cause = (
+            f"are in {units[index]}, not {unit}, so they are left out" if index in units else "are unknown"
+        )
+        store.notes.append(f"The costs in {store.sources[index].label} {cause}.")
+    return unit

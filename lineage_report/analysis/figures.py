@@ -37,7 +37,7 @@ class Analysis:
 
 def analyze(store: Store, options: Options) -> Analysis:
     """Figures come from the whole graph, and only then does the selection drop tables."""
-    identify_tables(store)
+    identify_tables(store, options.naming)
     coverage = combine_sources(store)
     _average_per_day(store, coverage)
     (names,) = store.row("select coalesce(list(table_name order by id), []) from all_tables")
@@ -81,7 +81,9 @@ def _average_per_day(store: Store, coverage: Coverage) -> None:
     sums = ", ".join(f"sum({name} * weight) as {name}" for name in MEASURES)
     latest = ", ".join(f"max({name}) as {name}" for name in LAST_TIMES)
     figures = ", ".join(
-        f"coalesce({name}, 0) as {name}" if name in coverage.known else f"null::double as {name}"
+        f"coalesce({name}, if(unpriced, null, 0)) as {name}"
+        if name in coverage.known
+        else f"null::double as {name}"
         for name in MEASURES
     )
     store.db.execute(f"""
@@ -90,7 +92,8 @@ def _average_per_day(store: Store, coverage: Coverage) -> None:
                unnest({[repr(weight) for weight in coverage.weights.values()]}::double[]) as weight;
 
         create table per_day as
-        select table_name, {sums}, {latest} from costs join weights using (source) group by table_name;
+        select table_name, {sums}, {latest}, bool_and(source in (from unpriced_sources)) as unpriced
+        from costs join weights using (source) group by table_name;
 
         create table all_tables as
         select (row_number() over (order by table_name) - 1)::integer as id, table_name,

@@ -16,7 +16,8 @@ def add_rollups(store: Store, graph: Graph, kept: set[int]) -> None:
     """Create `rollups`, with a row for each of `all_tables`. A column that cannot be known is null."""
     costs, has_costs, has_reads, read, written, outlets = store.row(f"""
         select list(coalesce(dml_share, 0) order by id), count(dml_share) > 0, count({READS}) > 0,
-               coalesce(list(id) filter ({READS} > 0), []), coalesce(list(id) filter ({WRITES} > 0), []),
+               coalesce(list(id) filter ({READS} > 0 or kind = 'dashboard'), []),
+               coalesce(list(id) filter ({WRITES} > 0), []),
                coalesce(list(id) filter (kind in ('kafka', 'volume', 'path')), [])
         from all_tables
     """)

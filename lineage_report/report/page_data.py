@@ -15,7 +15,7 @@ from lineage_report.report.sql_parts import columns_part, gaps_part, sql_part
 from lineage_report.store import Store
 
 FORMAT = 1
-KINDS = ("table", "kafka", "volume", "view", "path")
+KINDS = ("table", "kafka", "volume", "view", "path", "dashboard")
 # A part with more characters than this is compressed. Smaller ones stay readable in the file.
 HEAVY = 100_000
 _TOTALS = ("dml", "query", "unattributed", "not_selected")
@@ -30,6 +30,7 @@ def page_data(store: Store, analysis: Analysis, about: Mapping[str, Any]) -> dic
         "columns": columns_part(store),
         "sql": sql_part(store),
         "gaps": gaps_part(store),
+        "details": _details(store),
         "rankings": json.dumps(rankings(store, analysis), separators=(",", ":")),
     }
     # zlib releases the interpreter's lock, so the parts compress side by side.
@@ -56,6 +57,26 @@ def _graph(store: Store) -> str:
         )
         from tables
         left join (select table_id as id, count(*) as upstream_count from relations group by all) using (id)
+    """)
+    return str(text)
+
+
+def _details(store: Store) -> str:
+    if not store.row("select count(description) + count(link) from objects")[0] and len(store.sources) < 2:
+        return "null"
+    (text,) = store.row(f"""
+        with origins as (
+            select table_id, upstream_id, list_sort(list(distinct source)) as sources
+            from relations join edges using (table_name, upstream) group by all
+        )
+        select json_object(
+            {_arrays({"descriptions": "description", "links": "link"})},
+            'edge_sources', (select list(sources order by table_id, upstream_id) from origins)
+        )
+        from tables
+        left join (
+            select table_name, max(description) as description, max(link) as link from objects group by 1
+        ) using (table_name)
     """)
     return str(text)
 

@@ -21,6 +21,8 @@ def columns_part(store: Store) -> str:
                 left join (select table_id as id, count(*) as count from shown_columns group by 1) using (id)
             ),
             'names', list(column_name order by column_id),
+            'types', if(count(data_type) > 0, list(data_type order by column_id), null),
+            'descriptions', if(count(description) > 0, list(description order by column_id), null),
             'inferred', coalesce(list(column_id order by column_id) filter (inferred), []),
             'upstream_counts', list(coalesce(count, 0) order by column_id),
             'upstreams', (select coalesce(list_transform(links, lambda link: link.upstream), []) from links),
@@ -48,6 +50,7 @@ def sql_part(store: Store) -> str:
             'lines', list(line order by number),
             'routines', list(routine order by number),
             'texts', list(text order by number),
+            'links', list(link order by number),
             'statement_counts', (
                 select list(coalesce(count, 0) order by table_id, upstream_id) from relations
                 left join (select table_id, upstream_id, count(*) as count from made group by all)

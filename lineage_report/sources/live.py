@@ -69,12 +69,9 @@ class LiveHistory:
         self._too_long = timedelta.max
         self._span = options.span_ending(now())
         self._with_users = options.with_users
-        self.source = Source("live warehouse", warehouse.label, scope=warehouse.scope, unit=engine.unit)
-
-    @classmethod
-    def of_clickzetta(cls, store: Store, url: str, options: Options) -> "LiveHistory":
-        warehouse = clickzetta.connect(url)
-        return cls(store, warehouse, queries.clickzetta(instance_wide=warehouse.instance_wide), options)
+        self.source = Source(
+            "live warehouse", warehouse.label, scope=warehouse.scope, system=engine.name, unit=engine.unit
+        )
 
     def default_end(self) -> datetime:
         return now()
@@ -160,3 +157,8 @@ class LiveHistory:
             raise LineageError(
                 f"{self.source.label} answered {query} with an unreadable value. {cause}"
             ) from None
+
+
+def open_clickzetta(store: Store, url: str, options: Options) -> LiveHistory:
+    warehouse = clickzetta.connect(url)
+    return LiveHistory(store, warehouse, queries.clickzetta(instance_wide=warehouse.instance_wide), options)

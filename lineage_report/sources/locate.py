@@ -6,8 +6,10 @@ from pathlib import Path
 
 from lineage_report.errors import LineageError
 from lineage_report.options import home_expanded
-from lineage_report.sources.sql_files import SUFFIXES as SQL_SUFFIXES
+from lineage_report.sources.kinds import FILE_KINDS, has_suffix
 from lineage_report.sources.tabular import is_tabular
+
+_SUFFIXES = tuple(suffix for kind in FILE_KINDS for suffix in kind.suffixes)
 
 
 def locate_files(sources: Iterable[str], output: str | None = None) -> list[tuple[Path, bool]]:
@@ -31,9 +33,11 @@ def _expand(source: str, output: Path | None) -> Iterator[tuple[Path, bool]]:
         cause = "No file matches" if glob.has_magic(source) else "No such file or folder:"
         raise LineageError(f"{cause} {source}. Check the path, which starts from {Path.cwd()}.")
     found = [path for match in matches for path in (_scan(match, output) if match.is_dir() else [match])]
-    readable = [path for path in found if is_tabular(path) or path.suffix.lower() in SQL_SUFFIXES]
+    readable = [path for path in found if is_tabular(path) or has_suffix(path, _SUFFIXES)]
     if not readable:
-        raise LineageError(f"{source} holds no file that can be a source (SQL, CSV, Parquet, JSON or Excel).")
+        raise LineageError(
+            f"{source} holds no file that can be a source (SQL, logs, CSV, Parquet, JSON or Excel)."
+        )
     yield from ((path, False) for path in readable)
 
 

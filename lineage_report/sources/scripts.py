@@ -21,7 +21,8 @@ Redactor = Callable[[str, str | None], str | None]
 Rename = Callable[[str], str | None]
 
 
-def add_script_lineage(store: Store, options: Options) -> None:
+def add_script_lineage(store: Store, options: Options) -> list[tuple[PendingScript, Statement]]:
+    """Take the waiting scripts. Returns their statements, whose names have not had the naming rules."""
     log.info("Reading the SQL")
     lasting = _lasting_tables(store)
     lineage = analyze_scripts(
@@ -44,10 +45,12 @@ def add_script_lineage(store: Store, options: Options) -> None:
     for statement in lineage.statements:
         script = store.scripts[statement.script]
         writer.add(statement, script, _as_listed(names, script.job) if script.job else names.get)
-    if declaring := [script.source for script in store.scripts if not script.job]:
+    if declaring := [script.source for script in store.scripts if not (script.job or script.observed)]:
         writer.add_definitions(declaring[0], names.get)
     store.add_facts(writer.facts)
+    statements = [(store.scripts[statement.script], statement) for statement in lineage.statements]
     store.scripts.clear()
+    return statements
 
 
 def _for_engine(script: PendingScript, lasting: frozenset[str]) -> Script:
@@ -117,7 +120,7 @@ class _Writer:
         self.facts = Facts()
         self._lineage = lineage
         self._redactor = cache(redactor)
-        self._declared: set[str] = set()
+        self._declared: dict[str, int] = {}
 
     def add(self, statement: Statement, script: PendingScript, rename: Rename) -> None:
         facts, source = self.facts, script.source
@@ -126,7 +129,7 @@ class _Writer:
         dialect = script.dialect or self._dialect
         text = self._shown(statement.text, dialect)
         facts.statements.append(
-            (number, source, script.place, statement.line, statement.routine, text, script.cost)
+            (number, source, script.place, statement.line, statement.routine, text, script.cost, script.link)
         )
         written = {name for name in map(rename, statement.writes) if name}
         read = {name for name in map(rename, statement.reads) if name}
@@ -137,8 +140,8 @@ class _Writer:
                 gaps.append(
                     (statement.line, f"The job's object lists lack {unlisted} of the tables in its SQL")
                 )
-        else:
-            self._declared |= written
+        elif not script.observed:
+            self._declared.update(dict.fromkeys(written, source))
             facts.edges += [(source, name, None, None) for name in read | written]
         facts.statement_tables += [(number, name, name in written) for name in read | written]
         facts.gaps += [(number, line, reason) for line, reason in dict.fromkeys(gaps)]
@@ -148,7 +151,7 @@ class _Writer:
         }:
             if upstream and table and upstream != table:
                 facts.statement_edges.append((number, table, upstream))
-                if not script.job:
+                if not (script.job or script.observed):
                     facts.edges.append(
                         (source, table, upstream, "view" if statement.defines_view else "script")
                     )
@@ -168,15 +171,16 @@ class _Writer:
                         edge.inferred,
                     )
                 )
-        for spelled in statement.writes if script.job else ():
+        for spelled in statement.writes if script.job or script.observed else ():
             self._add_columns(source, spelled, rename(spelled))
 
-    def add_definitions(self, source: int, rename: Rename) -> None:
+    def add_definitions(self, default_source: int, rename: Rename) -> None:
         """The tables and views that scripts define. Those of a job's SQL are the history's to add."""
-        by_jobs = self._lineage.writes - self._declared
+        by_jobs = self._lineage.writes - self._declared.keys()
         for spelled in self._lineage.columns:
             name = rename(spelled)
             if name and (spelled not in by_jobs or name in self._declared):
+                source = self._declared.get(name, default_source)
                 self.facts.objects.append((source, name, "view" if spelled in self._lineage.views else None))
                 self._add_columns(source, spelled, name)
 

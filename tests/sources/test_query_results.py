@@ -78,8 +78,10 @@ def test_results_for_two_workspaces_add_up():
 def test_different_units_are_never_added():
     first = write("a.csv", "table_name,dml_cru,unit\ns.a,1,CRU\n")
     second = write("b.csv", "table_name,dml_cru,unit\ns.b,1,DBU\n")
-    with pytest.raises(LineageError, match=r"CRU \(a.csv\) and DBU \(b.csv\) cannot be added"):
-        load(first, second)
+    lineage = load(first, second)
+    assert (lineage.about["unit"], lineage.about["cost"]["dml"]) == ("CRU", 1)
+    assert lineage.tables.dml_cru.isna().tolist() == [False, True]
+    assert lineage.about["notes"] == ["The costs in b.csv are in DBU, not CRU, so they are left out."]
 
 
 @pytest.mark.parametrize("label", ["Total", "合计", ""])

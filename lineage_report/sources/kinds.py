@@ -1,0 +1,103 @@
+"""Every kind of source, and the module that reads it. A module is imported only when it may be needed.
+
+A reader adds facts to the store. One that reads a job history returns it instead, because all histories must
+agree on one window before any is added.
+"""
+
+import re
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    # "module:function" under lineage_report.sources.
+    reader: str
+
+    def load(self, name: str | None = None) -> Any:
+        """The reader, or another function of its module, or None if it has no such one."""
+        module, _, reader = self.reader.partition(":")
+        return getattr(import_module(f"{__package__}.{module}"), name or reader, None)
+
+
+@dataclass(frozen=True)
+class FileKind(Kind):
+    """Read as `reader(store, paths, options)`.
+
+    Its module may have `claims(path)`, to tell its files from others with the same ending, and
+    `covers(claimed, path)`, for the files of a folder that a claimed one already stands for.
+    """
+
+    suffixes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TableKind(Kind):
+    """Read as `reader(store, tables, options)`, for tabular files that have all of these columns."""
+
+    required: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class UrlKind(Kind):
+    """Read as `reader(store, url, options)`."""
+
+    schemes: tuple[str, ...]
+
+
+_EVENTS = (".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz", ".ndjson.gz")
+
+# The first that fits wins, and file kinds come before table kinds.
+FILE_KINDS = (
+    FileKind("SQL", "sql_files:read", (".sql", ".ddl", ".hql", ".psql", ".pgsql", ".pks", ".pkb", ".prc")),
+    FileKind("a shell script", "shell:read", (".sh", ".bash", ".ksh", ".zsh")),
+    FileKind("metadata.json", "database:read_files", (".json",)),
+    FileKind("dbt's target/", "dbt:read", (".json",)),
+    FileKind("OpenLineage events", "openlineage:read", _EVENTS),
+    FileKind(
+        "a PostgreSQL or MySQL log", "logs:read", (".log", ".log.gz", ".csv", ".csv.gz", ".txt", *_EVENTS)
+    ),
+)
+TABLE_KINDS = (
+    TableKind("a job history", "history_files:FileHistory", ("input_objects", "output_objects")),
+    TableKind("table_relation.csv", "query_results:add_relations", ("table_name", "upstream")),
+    TableKind("table_cost.csv", "query_results:add_costs", ("table_name", "dml_cru")),
+    TableKind(
+        "Databricks lineage", "databricks:read_exports", ("source_table_full_name", "target_table_full_name")
+    ),
+    TableKind(
+        "Databricks query history", "databricks:read_exports", ("statement_id", "total_task_duration_ms")
+    ),
+    TableKind("Databricks billing", "databricks:read_exports", ("usage_quantity", "usage_start_time")),
+    *(
+        TableKind("a file of statements", "statement_files:read", (column,))
+        for column in (
+            "query_text",
+            "query",
+            "sql",
+            "sql_text",
+            "statement_text",
+            "statement",
+            "objectcode",
+            "job_text",
+        )
+    ),
+)
+URL_KINDS = (
+    UrlKind("ClickZetta", "live:open_clickzetta", ("clickzetta",)),
+    UrlKind("Databricks", "databricks:open_url", ("databricks",)),
+    UrlKind("Spark", "spark:open_url", ("sc", "spark")),
+    UrlKind(
+        "a database",
+        "database:read_url",
+        ("postgresql", "postgres", "mysql", "mariadb", "mssql", "oracle", "sqlite", "duckdb"),
+    ),
+)
+
+
+def has_suffix(path: Path, suffixes: tuple[str, ...]) -> bool:
+    """Whether a name has one of the endings, also under a rotated log's number, as in `.log.2.gz`."""
+    return re.sub(r"(?<=\.log)[.-][\d-]+", "", path.name.lower()).endswith(suffixes)

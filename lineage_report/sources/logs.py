@@ -1,0 +1,5 @@
+from pathlib import Path
+
+
+def claims(path: Path) -> bool:
+    return False

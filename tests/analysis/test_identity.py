@@ -1,0 +1,34 @@
+import pytest
+
+from lineage_report.analysis.identity import identify_tables
+from lineage_report.options import Naming
+from lineage_report.store import SYSTEM_MARK, Facts, Source, Store
+
+
+def shown(mentions, **aliases):
+    store = Store()
+    for system, name in mentions:
+        source = store.add(Source("test", "test", system=system))
+        store.add_facts(Facts(objects=[(source, name)]))
+    identify_tables(store, Naming(aliases=tuple(aliases.items())))
+    return [name for (name,) in store.db.execute("select table_name from objects order by source").fetchall()]
+
+
+@pytest.mark.parametrize(
+    ("mentions", "expected"),
+    [
+        ([("postgres@a:1", "d.s.t"), ("postgres", "S.T"), (None, "D.s.t")], ["d.s.t"] * 3),
+        ([("postgres", "d.s.t"), ("duckdb", "d.s.t")], ["postgres:d.s.t", "duckdb:d.s.t"]),
+        ([("postgres", "d.s.t"), ("mysql", "s.t")], ["d.s.t", "s.t"]),
+        ([("mysql@a:1", "s.t"), ("mysql@b:1", "s.t")], ["mysql@a:1:s.t", "mysql@b:1:s.t"]),
+        ([("postgres", "d.s.t"), ("postgres", "s.t"), ("duckdb", "e.s.t")], ["d.s.t", "d.s.t", "e.s.t"]),
+        ([(None, f"trino{SYSTEM_MARK}d.s.t"), ("mysql", "s.t")], ["d.s.t", "s.t"]),
+    ],
+)
+def test_tables_merge_only_within_a_system(mentions, expected):
+    assert shown(mentions) == expected
+
+
+def test_an_alias_joins_tables_of_two_systems():
+    mentions = [("mysql@a:1", "shop.orders"), ("databricks", "lake.raw.orders")]
+    assert shown(mentions, **{"mysql:shop.orders": "lake.raw.orders"}) == ["lake.raw.orders"] * 2

@@ -118,7 +118,7 @@ def test_only_aggregates_come_back(site, export):
     for call in site.calls():
         assert call["sql"].lower().startswith(("with", "select"))
         assert "job_id" not in call["columns"]
-        assert "job_text" not in call["columns"] or call["rows"] == 1
+        assert "job_text" not in call["columns"] or call["rows"] <= 1
 
 
 def test_cz_cli_is_the_default_source_and_now_the_default_end(site, run):

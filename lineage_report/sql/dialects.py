@@ -22,6 +22,7 @@ _ALIASES = {
     "mssql": "tsql",
     "sqlserver": "tsql",
     "synapse": "tsql",
+    "vertica": "postgres",
     "transactsql": "tsql",
     "greenplum": "postgres",
     "pg": "postgres",

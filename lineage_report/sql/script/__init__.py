@@ -2,11 +2,13 @@
 
 from lineage_report.sql.clickzetta import rewrite_clickzetta
 from lineage_report.sql.dialects import get_dialect
-from lineage_report.sql.script.plsql import PROCEDURAL_DIALECTS, read_procedural
 from lineage_report.sql.script.source import Source
 from lineage_report.sql.script.tokens import split_on_semicolons, tokenize
-from lineage_report.sql.script.tsql import TSQL_DIALECTS, read_tsql
 from lineage_report.sql.steps import Step
+
+# Their readers are large, so each is imported only for these dialects.
+TSQL_DIALECTS = ("tsql", "fabric")
+PROCEDURAL_DIALECTS = ("bigquery", "databricks", "mysql", "oracle", "postgres", "redshift", "snowflake")
 
 
 def read_script(text: str, dialect: str) -> list[Step]:
@@ -14,9 +16,13 @@ def read_script(text: str, dialect: str) -> list[Step]:
     grammar = get_dialect(dialect)
     name = type(grammar).__name__.lower()
     if name in TSQL_DIALECTS:
+        from lineage_report.sql.script.tsql import read_tsql
+
         return read_tsql(Source(text, grammar))
     tokens = tokenize(text, grammar, start=int(text.startswith("\ufeff")))
     if name in PROCEDURAL_DIALECTS:
+        from lineage_report.sql.script.plsql import read_procedural
+
         return read_procedural(text, tokens, name)
     source = Source(text, grammar)
     steps: list[Step] = []

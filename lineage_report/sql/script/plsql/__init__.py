@@ -23,7 +23,6 @@ _FAMILIES = {
     "bigquery": "bigquery",
     "databricks": "databricks",
 }
-PROCEDURAL_DIALECTS = frozenset(_FAMILIES)
 
 
 def read_procedural(text: str, tokens: list[Token], dialect: str) -> list[Step]:

@@ -4,8 +4,6 @@ from lineage_report.sql.script.source import Source
 from lineage_report.sql.script.tsql.reader import Reader, Shared
 from lineage_report.sql.steps import Step
 
-TSQL_DIALECTS = frozenset({"tsql", "fabric"})
-
 
 def read_tsql(source: Source) -> list[Step]:
     return Reader(source, Shared(dynamic_budget=1_000_000 + 4 * len(source.text))).read()

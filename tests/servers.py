@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,40 @@ class Postgres:
             connection.execute(sql)
 
 
+@dataclass
+class MariaDB:
+    port: int
+    # Holds the data folder, `data`, where relative log paths end up, and `server.log`.
+    folder: Path
+    host: str = "127.0.0.1"
+    user: str = "lineage"
+    password: str = "test-only-password"
+
+    def url(self, database=""):
+        return f"mysql://{self.user}:{self.password}@{self.host}:{self.port}/{database}"
+
+    def connect(self, database=None, **more):
+        import pymysql
+
+        login = {"host": self.host, "port": self.port, "user": self.user, "password": self.password}
+        return pymysql.connect(**login, database=database, autocommit=True, ssl_disabled=True, **more)
+
+    def execute(self, sql, database=None):
+        from pymysql.constants.CLIENT import MULTI_STATEMENTS
+
+        with (
+            self.connect(database, client_flag=MULTI_STATEMENTS) as connection,
+            connection.cursor() as cursor,
+        ):
+            cursor.execute(sql)
+            while cursor.nextset():
+                pass
+
+
+def _not_installed(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
 def free_port():
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
@@ -40,7 +75,7 @@ def free_port():
 def _postgres_binaries():
     found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
     if found[-1] is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL's initdb is not installed")
+        _not_installed("PostgreSQL's initdb")
     return Path(found[-1]).parent
 
 
@@ -99,3 +134,60 @@ def start_postgres():
 @pytest.fixture(scope="session")
 def postgres(start_postgres):
     return start_postgres()
+
+
+@contextmanager
+def running_mariadb(**settings):
+    import pymysql
+
+    daemon = shutil.which("mariadbd") or shutil.which("mariadbd", path="/usr/sbin")
+    if daemon is None:
+        _not_installed("MariaDB's server, mariadbd,")
+    with tempfile.TemporaryDirectory(prefix="lineage-mariadb-") as name:
+        server = MariaDB(free_port(), Path(name))
+        log, setup = server.folder / "server.log", server.folder / "setup.sql"
+        shared = ["--no-defaults", f"--datadir={server.folder / 'data'}", "--innodb-log-file-size=8M"]
+        shared += ["--user=root"] if os.geteuid() == 0 else []
+        install = ["mariadb-install-db", *shared, "--skip-test-db"]
+        done = subprocess.run(install, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stdout + done.stderr
+        account = f"'{server.user}'@'{server.host}'"
+        setup.write_text(
+            f"grant all on *.* to {account} identified by '{server.password}' with grant option;\n"
+        )
+        own = {
+            "bind_address": server.host,
+            "port": server.port,
+            "socket": server.folder / "socket",
+            "log_error": log,
+            "init_file": setup,
+            "skip_name_resolve": 1,
+            "character_set_server": "utf8mb4",
+            "innodb_flush_log_at_trx_commit": 0,
+        }
+        flags = [f"--{key}={value}" for key, value in (own | settings).items()]
+        with subprocess.Popen([daemon, *shared, *flags], stderr=subprocess.DEVNULL) as process:
+            try:
+                deadline = time.monotonic() + 60
+                while True:
+                    try:
+                        server.connect().close()
+                        break
+                    except pymysql.OperationalError:
+                        assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+                        time.sleep(0.1)
+                yield server
+            finally:
+                process.kill()
+
+
+@pytest.fixture(scope="session")
+def start_mariadb():
+    """Starts a server with extra settings, such as `general_log=1`, that lasts for the session."""
+    with ExitStack() as servers:
+        yield lambda **settings: servers.enter_context(running_mariadb(**settings))
+
+
+@pytest.fixture(scope="session")
+def mariadb(start_mariadb):
+    return start_mariadb()

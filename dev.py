@@ -15,6 +15,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+DBT_VENV = VENV / "dbt"
+# dbt-core 1.12 has a dependency that downloads from outside the package index.
+DBT_PACKAGES = ("dbt-duckdb", "dbt-core<1.12")
 BIOME = "@biomejs/biome@2.6.12"
 TYPESCRIPT = "typescript@7.1.2"
 LAUNCH_PLAYWRIGHTS_BROWSER = """
@@ -46,6 +49,15 @@ def install(extra: str = "") -> None:
     if run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", target):
         sys.exit("Could not install the project: see pip's message above.")
     receipt.write_bytes(wanted)
+
+
+def install_dbt() -> None:
+    """dbt pins many packages, so it gets an environment of its own. Without it, its tests skip."""
+    python = DBT_VENV / PYTHON.relative_to(VENV)
+    if os.environ.get("LINEAGE_REPORT_DBT") or shutil.which("dbt", path=python.parent):
+        return
+    if run(sys.executable, "-m", "venv", "--clear", DBT_VENV) == 0:
+        run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *DBT_PACKAGES)
 
 
 def installed_browser() -> str | None:
@@ -90,6 +102,7 @@ def sample(options: list[str]) -> int:
 
 def test(options: list[str]) -> int:
     install("test")
+    install_dbt()
     ensure_browser()
     return run(PYTHON, "-m", "pytest", "--numprocesses", "logical", *options)
 

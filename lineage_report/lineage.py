@@ -83,10 +83,10 @@ class Lineage:
         )
         return Path(path)
 
-    def export(self, folder: PathLike) -> list[Path]:
-        """Write the CSV files into a folder."""
+    def export(self, folder: PathLike, *, openlineage: bool = False) -> list[Path]:
+        """Write the CSV files into a folder, and with `openlineage` also openlineage.jsonl."""
         log.info("Writing the files")
-        return write_exports(self._store, self._analysis, Path(folder))
+        return write_exports(self._store, self._analysis, Path(folder), openlineage=openlineage)
 
     def __repr__(self) -> str:
         return f"<Lineage: {self.table_count:,} tables, {self.edge_count:,} edges, window {self.window}>"

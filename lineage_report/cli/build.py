@@ -63,6 +63,9 @@ def _write_empty_viewer(output: Path, options: Options) -> None:
 def export(
     options: Options,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder to write into.")],
+    openlineage: Annotated[
+        bool, typer.Option("--openlineage", help="Also write the graph as OpenLineage events.")
+    ] = False,
 ) -> None:
     """Write the edges, costs and tables as CSV files.
 
@@ -74,5 +77,5 @@ def export(
         from lineage_report.lineage import Lineage
 
         lineage = Lineage(replace(options, output=str(out)))
-        paths = lineage.export(out)
+        paths = lineage.export(out, openlineage=openlineage)
     print_summary(lineage, f"{out} ({', '.join(path.name for path in paths)})")

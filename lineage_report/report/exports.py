@@ -1,4 +1,4 @@
-"""The CSV files that `export` writes."""
+"""The files that `export` writes."""
 
 from pathlib import Path
 
@@ -7,17 +7,22 @@ import duckdb
 from lineage_report.analysis.figures import Analysis
 from lineage_report.measures import LAST_TIMES, MEASURES
 from lineage_report.report.atomic import replacing
+from lineage_report.report.openlineage import write_events
 from lineage_report.spreadsheet import guarded
 from lineage_report.sqltext import literal
 from lineage_report.store import Store
 from lineage_report.window import iso
 
 
-def write_exports(store: Store, analysis: Analysis, folder: Path) -> list[Path]:
+def write_exports(store: Store, analysis: Analysis, folder: Path, *, openlineage: bool = False) -> list[Path]:
     files = _queries(analysis)
     paths = [folder / name for name in files]
+    if openlineage:
+        paths.append(folder / "openlineage.jsonl")
     with replacing(paths, store.files) as drafts:
-        for query, draft in zip(files.values(), drafts, strict=True):
+        if openlineage:
+            write_events(store, analysis.coverage.window, drafts[-1])
+        for query, draft in zip(files.values(), drafts, strict=False):
             try:
                 store.db.execute(f"copy ({query}) to {literal(str(draft))} (format csv, header)")
             except duckdb.IOException as error:

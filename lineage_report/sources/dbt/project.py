@@ -1,0 +1,192 @@
+"""Turns one project's artifacts into facts. The manifest is the authority on table edges."""
+
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from lineage_report.errors import LineageError
+from lineage_report.options import Options
+from lineage_report.sources.dbt.artifacts import REMEDY, load_artifact
+from lineage_report.sources.dbt.timings import built_results, cost_row, seconds_to_build
+from lineage_report.sources.naming import table_names
+from lineage_report.sources.producers import known_dialect
+from lineage_report.sources.text import without_home
+from lineage_report.store import SYSTEM_MARK, Facts, ListedJob, PendingScript, Source, Store
+
+Node = dict[str, Any]
+
+_WITH_CODE = ("model", "snapshot")
+_SHOWN = (*_WITH_CODE, "seed", "source", "exposure")
+_VIEWS = ("view", "materialized_view")
+_SECRET_PARAMETER = re.compile(r"[^=]*(token|key|secret|pass|pwd|sig|auth|credential|jwt)", re.IGNORECASE)
+
+
+def add_project(store: Store, manifest: Path, options: Options) -> None:
+    try:
+        _Project(store, manifest, options).add()
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        cause = (
+            f"the field {error} is missing" if isinstance(error, KeyError) else "a field has the wrong type"
+        )
+        raise LineageError(f"{manifest} or an artifact beside it is damaged: {cause}. {REMEDY}") from error
+
+
+class _Project:
+    def __init__(self, store: Store, path: Path, options: Options) -> None:
+        self.store, self.facts = store, Facts()
+        beside = [path.with_name("catalog.json"), path.with_name("run_results.json")]
+        store.files += [path, *filter(Path.exists, beside)]
+        manifest, catalog = load_artifact(path, "nodes"), load_artifact(beside[0], "nodes")
+        self.catalog: dict[str, Node] = {**catalog.get("nodes", {}), **catalog.get("sources", {})}
+        sections = ("nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries")
+        self.nodes: dict[str, Node] = {
+            key: node for section in sections for key, node in (manifest.get(section) or {}).items()
+        }
+        self.listed = {
+            key: _listed_name(key, node)
+            for key, node in self.nodes.items()
+            if node.get("resource_type") in _SHOWN and _materialized(node) != "ephemeral"
+        }
+        named = table_names(store, self.listed.values(), options.naming)
+        self.names = {key: name for key, listed in self.listed.items() if (name := named[listed])}
+        self.results = built_results(load_artifact(beside[1], "results"), self.names)
+
+        adapter = manifest["metadata"].get("adapter_type") or ""
+        self.dialect = known_dialect(adapter)
+        self.label = f"dbt project {manifest['metadata'].get('project_name') or path.name}"
+        self.source = store.add(
+            Source(
+                "dbt",
+                self.label,
+                scope=f"the {self.label}",
+                system=self.dialect or adapter or None,
+                has_costs=bool(self.results),
+                unit="seconds" if self.results else None,
+                costs_are_fallback=True,
+            )
+        )
+
+    def add(self) -> None:
+        for key, name in self.names.items():
+            node = self.nodes[key]
+            kind = _kind(node, self.catalog.get(key, {}))
+            upstreams = self._upstreams(key)
+            self.facts.edges += [(self.source, name, up, "view" if kind else "script") for up in upstreams]
+            comment = self.catalog.get(key, {}).get("metadata", {}).get("comment")
+            description = node.get("description") or comment
+            self.facts.objects.append((self.source, name, kind, description, _web_link(node.get("url"))))
+            self._add_columns(key, name)
+            if node["resource_type"] in _WITH_CODE:
+                self._add_code(key, name, upstreams)
+        self.facts.costs += [cost_row(self.source, self.names[key], ran) for key, ran in self.results.items()]
+        self.store.add_facts(self.facts)
+        self.store.notes.append(self._timings_note())
+
+    def _timings_note(self) -> str:
+        if not self.results:
+            return (
+                f"The {self.label} has no timings. They come from the run_results.json of `dbt build` or "
+                "`dbt run`, which other commands, such as `dbt docs generate`, overwrite."
+            )
+        buildable = sum(self.nodes[key]["resource_type"] in (*_WITH_CODE, "seed") for key in self.names)
+        return (
+            f"The timings in the {self.label} are those of one run, taken as one day's. "
+            f"It ran {len(self.results):,} of {buildable:,} models, seeds and snapshots."
+        )
+
+    def _upstreams(self, key: str) -> list[str]:
+        """The tables that a node reads, looking through ephemeral models and metrics."""
+        found, seen, queue = set(), {key}, [key]
+        for each in queue:
+            for parent in self.nodes.get(each, {}).get("depends_on", {}).get("nodes") or ():
+                if parent in self.names:
+                    found.add(self.names[parent])
+                elif parent not in self.listed and parent not in seen:
+                    seen.add(parent)
+                    queue.append(parent)
+        return sorted(found)
+
+    def _add_columns(self, key: str, name: str) -> None:
+        documented = {
+            column.strip('"`').lower(): about
+            for column, about in (self.nodes[key].get("columns") or {}).items()
+        }
+        columns = sorted(
+            self.catalog.get(key, {}).get("columns", {}).values(), key=lambda each: each["index"]
+        )
+        for place, column in enumerate(columns):
+            description = documented.get(column["name"].lower(), {}).get("description") or column.get(
+                "comment"
+            )
+            self.facts.table_columns.append(
+                (self.source, name, column["name"], place, column.get("type"), description)
+            )
+        if not columns:
+            # Documented columns may be only some. No SQL spells a marked name, so they never expand a `*`.
+            marked = f"{self.store.sources[self.source].system or ''}{SYSTEM_MARK}{name}"
+            self.facts.table_columns += [
+                (self.source, marked, column, None, about.get("data_type"), about.get("description") or None)
+                for column, about in documented.items()
+            ]
+
+    def _add_code(self, key: str, name: str, upstreams: list[str]) -> None:
+        node, facts = self.nodes[key], self.facts
+        place = without_home(node.get("original_file_path") or key)
+        cost = seconds_to_build(self.results.get(key))
+        code = node.get("compiled_code") or node.get("compiled_sql")
+        is_python = node.get("language") == "python"
+        if code and not is_python:
+            noun = "VIEW" if _materialized(node) in _VIEWS else "TABLE"
+            # On one line with the code, so that line numbers are those of the compiled file.
+            text = f"CREATE {noun} {node.get('relation_name') or self.listed[key]} AS {code}"
+            job = ListedJob(tuple(upstreams), (name,))
+            self.store.scripts.append(
+                PendingScript(self.source, text, place, dialect=self.dialect, cost=cost, job=job)
+            )
+            return
+        number = len(facts.statements)
+        facts.statements.append((number, self.source, place, 1, None, None, cost))
+        facts.statement_tables += [(number, name, True), *((number, up, False) for up in upstreams)]
+        facts.statement_edges += [(number, name, up) for up in upstreams]
+        reason = (
+            "A Python model has no SQL to give its column lineage"
+            if is_python
+            else "The manifest has no compiled SQL for this model: run `dbt compile`"
+        )
+        facts.gaps.append((number, 1, reason))
+
+
+def _materialized(node: Node) -> str | None:
+    materialized: str | None = (node.get("config") or {}).get("materialized")
+    return materialized
+
+
+def _listed_name(key: str, node: Node) -> str:
+    if node["resource_type"] == "exposure":
+        return key
+    # Some adapters fill in a database that their SQL never names.
+    has_database = node["resource_type"] == "source" or (node.get("relation_name") or "..").count(".") > 1
+    table = node.get("identifier") or node.get("alias") or node["name"]
+    parts = (node.get("database") if has_database else None, node["schema"], table)
+    return ".".join(part.strip('"`') for part in parts if part).lower()
+
+
+def _kind(node: Node, cataloged: Node) -> str | None:
+    if node["resource_type"] == "exposure":
+        return "dashboard"
+    is_view = "view" in (_materialized(node) or cataloged.get("metadata", {}).get("type") or "").lower()
+    return "view" if is_view else None
+
+
+def _web_link(url: str | None) -> str | None:
+    """An http(s) address, without a login or parameters that may hold a secret."""
+    try:
+        parts = urlsplit(url or "")
+    except ValueError:
+        return None
+    if parts.scheme not in ("http", "https"):
+        return None
+    query = "&".join(pair for pair in parts.query.split("&") if not _SECRET_PARAMETER.match(pair))
+    fragment = "" if "=" in parts.fragment and _SECRET_PARAMETER.search(parts.fragment) else parts.fragment
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query, fragment=fragment).geturl()

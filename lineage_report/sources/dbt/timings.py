@@ -1,0 +1,42 @@
+"""The timings in run_results.json, as costs in seconds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lineage_report.measures import LAST_TIMES, MEASURES
+from lineage_report.sources.producers import utc_time
+from lineage_report.store import Row
+
+# Other commands write the file too, with the time that it took to compile each model.
+_BUILDING_COMMANDS = {"build", "run", "seed", "snapshot", "retry"}
+
+
+def built_results(run_results: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """The result of each table that the run tried to build, by its node's id."""
+    if run_results.get("args", {}).get("which") not in _BUILDING_COMMANDS:
+        return {}
+    return {
+        result["unique_id"]: result
+        for result in run_results["results"]
+        if result["unique_id"] in names and result["status"] in ("success", "error")
+    }
+
+
+def seconds_to_build(result: Mapping[str, Any] | None) -> float | None:
+    return float(result["execution_time"]) if result and result["status"] == "success" else None
+
+
+def cost_row(source: int, table: str, result: Mapping[str, Any]) -> Row:
+    """dbt sees no reads, so those figures stay unknown."""
+    seconds = seconds_to_build(result)
+    built = seconds is not None
+    ends = [utc_time(step["completed_at"]) for step in result.get("timing", ()) if step.get("completed_at")]
+    figures = {
+        "dml_cru": seconds or 0,
+        "dml_share": seconds or 0,
+        "dml_job_cnt": int(built),
+        "write_cnt": int(built),
+        "failed_cnt": int(not built),
+        "last_write": max(ends, default=None) if built else None,
+    }
+    return (source, table, None, *map(figures.get, (*MEASURES, *LAST_TIMES)))

@@ -1,0 +1,190 @@
+"""Adds the runs in the window to the store, as one source for each system."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from lineage_report.errors import LineageError
+from lineage_report.options import Options
+from lineage_report.sources.naming import table_names
+from lineage_report.sources.openlineage.files import read_events
+from lineage_report.sources.openlineage.names import Table
+from lineage_report.sources.openlineage.runs import Runs, Work
+from lineage_report.sources.producers import known_dialect
+from lineage_report.sources.scripts import MAX_SHOWN_CHARACTERS
+from lineage_report.sources.text import files_label, public_path, without_home
+from lineage_report.sql.redact import redact, redact_credentials
+from lineage_report.store import SYSTEM_MARK, Facts, ListedJob, PendingScript, Source, Store
+from lineage_report.window import Span, Window
+
+_QUERY = re.compile(r"\s*(select|with)\b", re.IGNORECASE)
+_WRITES = re.compile(r"\b(insert|update|delete|merge|into)\b|;\s*\S", re.IGNORECASE)
+_KINDS = ("view", "dashboard")
+
+
+def add_events(store: Store, paths: list[Path], options: Options) -> None:
+    runs = Runs(options.until)
+    damaged = [line for path in paths for line in _read(path, runs)]
+    label = files_label(paths)
+    works, window = _in_window(runs, options)
+    writer = _Writer(store, runs, works, Source("OpenLineage", label, window=window), options)
+    for work, ran in works.items():
+        writer.add_work(work, ran)
+    writer.add_details()
+    for place, line, reason in damaged:
+        writer.add_gap(place, line, reason)
+    if damaged:
+        store.notes.append(f"Damaged events in {label}, listed as gaps: {len(damaged):,}.")
+    if runs.failed:
+        store.notes.append(f"Runs in {label} that failed, and so give no edge: {len(runs.failed):,}.")
+    if not works:
+        store.notes.append(f"{label} has no run in the window that did not fail.")
+        writer.source("")
+    store.add_facts(writer.facts)
+
+
+def _read(path: Path, runs: Runs) -> list[tuple[str, int, str]]:
+    """Returns the place, line and fault of each damaged event."""
+    damaged, total, place = [], 0, public_path(path)
+    for line, event in read_events(path):
+        total += 1
+        try:
+            runs.add(event)
+        except KeyError as error:
+            damaged.append((place, line, f"The event lacks the field {error}"))
+        except (AttributeError, TypeError, ValueError, OverflowError):
+            fault = "The line is not valid JSON" if event is None else "A field of the event is not valid"
+            damaged.append((place, line, fault))
+    if damaged and len(damaged) == total:
+        raise LineageError(
+            f"{path} holds no whole OpenLineage event. Line {damaged[0][1]}: {damaged[0][2]}. "
+            "Expected JSON Lines, an array of events, or one event."
+        )
+    return damaged
+
+
+def _in_window(runs: Runs, options: Options) -> tuple[dict[Work, bool], Window | None]:
+    """Each distinct piece of work, and whether it was seen running. Without --days, no run is too old."""
+    times = [run.time for run in runs.runs.values() if not run.is_static]
+    span = None
+    if times:
+        end = options.until or max(times)
+        span = options.span_ending(end) if options.days else Span(min(times), end)
+    works: dict[Work, bool] = {}
+    for key, run in runs.runs.items():
+        too_old = span and options.days and not run.is_static and run.time <= span.start
+        if not too_old and key not in runs.failed:
+            works[run.work] = run.ran or works.get(run.work, False)
+    return works, Window.over(Span(max(span.start, min(times)), span.end)) if span else None
+
+
+def _tables(work: Work) -> set[Table]:
+    return {*work.inputs, *work.outputs, *(each.upstream for each in work.influences)}
+
+
+class _Writer:
+    def __init__(
+        self, store: Store, runs: Runs, works: dict[Work, bool], template: Source, options: Options
+    ) -> None:
+        self.store, self.runs, self.template, self.facts = store, runs, template, Facts()
+        self._redact = cache(redact_credentials if options.keep_literals else redact)
+        self._sources: dict[str, int] = {}
+        linked = {table: runs.symlinks.get(table, table) for work in works for table in _tables(work)}
+        named = table_names(store, (table.name for table in linked.values()), options.naming)
+        # The rules complete short names, which a path is not, whatever dots it has.
+        self.tables = {
+            listed: table if "/" in table.name else Table(table.system, name)
+            for listed, table in linked.items()
+            if (name := named[table.name])
+        }
+
+    def source(self, system: str) -> int:
+        """SQL names no system, so it must be read in a source that has one."""
+        if system not in self._sources:
+            label, engine = self.template.label, system.partition("@")[0]
+            self._sources[system] = self.store.add(
+                Source(
+                    self.template.kind,
+                    f"{label} ({engine})" if engine else label,
+                    scope=f"the runs in {label}",
+                    system=system or None,
+                    window=self.template.window,
+                )
+            )
+        return self._sources[system]
+
+    def add_work(self, work: Work, ran: bool) -> None:
+        facts = self.facts
+        kept = sorted(_tables(work) & self.tables.keys(), key=lambda each: (each not in work.outputs, each))
+        if not kept:
+            return
+        home = next(filter(None, (self.tables[table].system for table in kept)), "")
+        source = self.source(home)
+        names = {
+            listed: name if system == home else f"{system}{SYSTEM_MARK}{name}"
+            for listed in kept
+            for system, name in [self.tables[listed]]
+        }
+        edges = {(names[table], names[up]) for table, up in _edges(work) if table in names and up in names}
+        edges = {(table, upstream) for table, upstream in edges if table != upstream}
+        facts.edges += [(source, *edge, "run" if ran else "script") for edge in edges]
+        facts.edges += [(source, name) for name in names.values()]
+        if not work.job:
+            return
+
+        place = without_home(work.job)
+        dialect = known_dialect(work.dialect) or known_dialect(home.partition("@")[0])
+        outputs = tuple(names[table] for table in kept if table in work.outputs)
+        if work.sql and not work.influences:
+            job = ListedJob(tuple(names[table] for table in kept if table in work.inputs), outputs)
+            text = _as_statement(work.sql, outputs)
+            self.store.scripts.append(PendingScript(source, text, place, dialect=dialect, job=job))
+            return
+        number = len(facts.statements)
+        facts.statements.append((number, source, place, 1, None, self._shown(work.sql, dialect) or None))
+        facts.statement_tables += [(number, name, name in outputs) for name in set(names.values())]
+        facts.statement_edges += [(number, *edge) for edge in edges]
+        for table, column, upstream, upstream_column, kind, expression in work.influences:
+            if table in names and upstream in names:
+                ends = (names[table], column, names[upstream], upstream_column)
+                facts.column_edges.append((number, *ends, kind, self._shown(expression, dialect), False))
+
+    def add_details(self) -> None:
+        for listed, (system, name) in self.tables.items():
+            columns, description, kind = (
+                self.runs.details.get((listed, key), (None, None))[1]
+                for key in ("columns", "description", "kind")
+            )
+            if not (columns or description or kind):
+                continue
+            source = self.source(system)
+            self.facts.objects.append((source, name, kind if kind in _KINDS else None, description))
+            self.facts.table_columns += [
+                (source, name, column, place, data_type or None, about or None)
+                for place, (column, data_type, about) in enumerate(columns or ())
+            ]
+        # A table that is named both by its path and by itself has its columns once.
+        self.facts.table_columns = list({row[:3]: row for row in self.facts.table_columns}.values())
+
+    def add_gap(self, place: str, line: int, reason: str) -> None:
+        number = len(self.facts.statements)
+        self.facts.statements.append((number, self.source(next(iter(self._sources), "")), place, line))
+        self.facts.gaps.append((number, line, reason))
+
+    def _shown(self, sql: str, dialect: str | None) -> str | None:
+        text = self._redact(sql, dialect) if sql else ""
+        return f"{text[:MAX_SHOWN_CHARACTERS]}…" if text and len(text) > MAX_SHOWN_CHARACTERS else text
+
+
+def _edges(work: Work) -> set[tuple[Table, Table]]:
+    """Each input feeds each output, except that column lineage tells the inputs of several outputs apart."""
+    edges = {(each.table, each.upstream) for each in work.influences}
+    explained = {table for table, _ in edges} if len(work.outputs) > 1 else set()
+    return edges | {(table, upstream) for table in work.outputs - explained for upstream in work.inputs}
+
+
+def _as_statement(sql: str, outputs: tuple[str, ...]) -> str:
+    """Some producers give only the query that fills their one output."""
+    if len(outputs) == 1 and re.fullmatch(r"[\w.]+", outputs[0]) and _QUERY.match(sql):
+        return sql if _WRITES.search(sql) else f"CREATE TABLE {outputs[0]} AS {sql}"
+    return sql

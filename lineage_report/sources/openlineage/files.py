@@ -1,0 +1,87 @@
+"""Streams the events of a file: JSON Lines, an array, or objects one after another."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import IO, Any
+
+from lineage_report.errors import LineageError
+
+MAX_EVENT_CHARACTERS = 100_000_000
+
+_CHUNK = 1 << 18
+_UNREADABLE = (OSError, EOFError, zlib.error)
+_TELLTALES = (re.compile(r'"(eventTime|runId)"\s*:'), re.compile(r'"namespace"\s*:|openlineage\.io'))
+_SPANS_LINES = re.compile(r'\s*(\[\s*[{\]]|\{\s*\n\s+")')
+_BETWEEN_EVENTS = re.compile(r"[\s,\[\]]*")
+
+
+def claims(path: Path) -> bool:
+    try:
+        with _open(path) as file:
+            start = file.read(_CHUNK)
+    except _UNREADABLE:
+        return False
+    return all(telltale.search(start) for telltale in _TELLTALES)
+
+
+def read_events(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each event with its line. A line that is not JSON gives None."""
+    try:
+        with _open(path) as file:
+            spans_lines = _SPANS_LINES.match(file.read(_CHUNK))
+            file.seek(0)
+            yield from _documents(file, path) if spans_lines else _lines(file, path)
+    except _UNREADABLE as error:
+        raise LineageError(f"{path}: cannot be read ({error}). Copy or export it again.") from None
+
+
+def _open(path: Path) -> IO[str]:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rb") as file:
+        encoding = json.detect_encoding(file.read(4))
+    text: IO[str] = opener(path, "rt", encoding=encoding, errors="replace")
+    return text
+
+
+def _lines(file: IO[str], path: Path) -> Iterator[tuple[int, Any]]:
+    for number in count(1):
+        if not (line := file.readline(MAX_EVENT_CHARACTERS)):
+            return
+        if len(line) == MAX_EVENT_CHARACTERS:
+            raise LineageError(f"{path}: line {number} is over 100 MB. Write one event on each line.")
+        if not line.isspace():
+            try:
+                event = json.loads(line)
+            except (ValueError, RecursionError):
+                event = None
+            yield number, event
+
+
+def _documents(file: IO[str], path: Path) -> Iterator[tuple[int, Any]]:
+    decode = json.JSONDecoder().raw_decode
+    text, at, line = "", 0, 1
+    while True:
+        start = between.end() if (between := _BETWEEN_EVENTS.match(text, at)) else at
+        line += text.count("\n", at, start)
+        try:
+            event, at = decode(text, start)
+        except (ValueError, RecursionError):
+            rest = text[start:]
+            more = file.read(max(_CHUNK, len(rest))) if len(rest) < MAX_EVENT_CHARACTERS else ""
+            if not more and not rest:
+                return
+            if not more:
+                # Unlike JSON Lines, there is no telling where the next event starts.
+                raise LineageError(
+                    f"{path}: the event that starts on line {line} is not valid JSON. "
+                    "Repair it, or write one event on each line."
+                ) from None
+            text, at = rest + more, 0
+        else:
+            yield line, event
+            line += text.count("\n", start, at)

@@ -1,0 +1,152 @@
+"""Reads the artifacts that real dbt-duckdb makes from a small project."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from lineage_report import LineageError, load
+
+pytestmark = pytest.mark.xdist_group("dbt")
+
+PROJECT = {
+    "dbt_project.yml": "{name: shop, profile: shop, flags: {send_anonymous_usage_stats: false}}",
+    "profiles.yml": "shop: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb}}}",
+    "seeds/regions.csv": "region_id,query\n1,north\n",
+    "macros/euros.sql": "{% macro euros(cents) %}{{ cents }} / 100{% endmacro %}",
+    "models/paid.sql": "{{ config(materialized='ephemeral') }} "
+    "select * from {{ source('raw', 'orders') }} where state = 'a-literal'",
+    "models/orders.sql": "{{ config(alias='Clean_Orders') }} "
+    "select id, region_id, {{ euros('cents') }} as amount from {{ ref('paid') }} -- the end",
+    "models/sales.sql": "{{ config(materialized='table') }} select query as region, sum(amount) as total "
+    "from {{ ref('orders') }} join {{ ref('regions') }} using (region_id) group by 1",
+    "snapshots/history.sql": "{% snapshot history %}{{ config(unique_key='id', strategy='check', "
+    "check_cols='all') }} select * from {{ ref('orders') }}{% endsnapshot %}",
+    "models/schema.yml": """
+sources: [{name: raw, tables: [{name: orders, identifier: order_rows, columns: [{name: id}]}]}]
+models:
+  - name: sales
+    description: Sales by region
+    columns: [{name: total, description: In euros, data_tests: [not_null]}]
+exposures:
+  - name: board
+    type: dashboard
+    url: https://me:hunter2@bi.example.com/d?id=7&token=hunter2
+    owner: {name: Owner Name}
+    depends_on: ["ref('sales')"]
+""",
+}
+EDGES = {
+    ("shop.main.clean_orders", "shop.raw.order_rows"),
+    ("shop.main.sales", "shop.main.clean_orders"),
+    ("shop.main.sales", "shop.main.regions"),
+    ("shop.main.history", "shop.main.clean_orders"),
+    ("exposure.shop.board", "shop.main.sales"),
+}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = Path(__file__).parents[2] / ".venv/dbt" / ("Scripts" if os.name == "nt" else "bin")
+    dbt = os.environ.get("LINEAGE_REPORT_DBT") or shutil.which("dbt", path=folder)
+    if not dbt:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("No dbt: `python3 dev.py test` installs it")
+    root = tmp_path_factory.mktemp("shop")
+    for name, text in PROJECT.items():
+        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).write_text(text)
+    with duckdb.connect() as db:
+        db.execute(f"attach '{root}/shop.duckdb' (storage_version 'v1.0.0'); create schema shop.raw")
+        db.execute("create table shop.raw.order_rows as select 1 id, 1 region_id, 250 cents, 'x' state")
+    for command in (["build"], ["docs", "generate", "--target-path", ".docs"]):
+        environment = {**os.environ, "DO_NOT_TRACK": "1"}
+        done = subprocess.run([dbt, *command], cwd=root, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+    shutil.copy(root / ".docs/catalog.json", root / "target")
+    return root
+
+
+@pytest.fixture
+def target(built):
+    return Path(shutil.copytree(built, "shop"), "target")
+
+
+def edges(lineage):
+    return set(lineage.relations.itertuples(index=False, name=None))
+
+
+def direct(lineage, table):
+    rows = lineage.columns.query("kind == 'direct' and table_name == @table").itertuples()
+    return {(row.column_name, f"{row.upstream.split('.')[-1]}.{row.upstream_column}") for row in rows}
+
+
+@pytest.mark.parametrize("given", ["shop", "shop/target", "shop/target/manifest.json", "shop/target/*.json"])
+def test_every_way_to_name_a_project_gives_its_graph_once(target, given):
+    lineage = load(given)
+    assert edges(lineage) == EDGES
+    assert lineage.table_count == 6
+    assert lineage.gaps.empty
+    assert direct(lineage, "shop.main.sales") == {
+        ("region", "regions.query"),
+        ("total", "clean_orders.amount"),
+    }
+    assert ("amount", "order_rows.cents") in direct(lineage, "shop.main.clean_orders")
+    assert ("amount", "clean_orders.amount") in direct(lineage, "shop.main.history")
+
+
+def test_kinds_descriptions_and_links_come_with_nothing_private(target):
+    lineage = load(target)
+    kinds = dict(zip(lineage.tables.table_name, lineage.tables.kind, strict=True))
+    assert (kinds["exposure.shop.board"], kinds["shop.main.clean_orders"]) == ("dashboard", "view")
+    facts = str(
+        [lineage._store.records(f"from {name}") for name in ("objects", "table_columns", "statements")]
+    )
+    assert all(text in facts for text in ("Sales by region", "In euros", "DOUBLE", "example.com/d?id=7'"))
+    assert not any(text in facts for text in ("hunter2", "Owner Name", "a-literal"))
+
+
+def test_timings_are_the_cost_and_reads_are_unknown(target):
+    results = json.loads((target / "run_results.json").read_text())["results"]
+    (seconds,) = (each["execution_time"] for each in results if each["unique_id"] == "model.shop.sales")
+    tables = load(target).tables.set_index("table_name")
+    assert tables.dml_cru["shop.main.sales"] == pytest.approx(seconds)
+    assert tables.query_cru.isna().all()
+
+
+def test_the_timings_of_docs_generate_are_no_cost(target):
+    shutil.copy("shop/.docs/run_results.json", target)
+    assert load(target).tables.dml_cru.isna().all()
+
+
+def test_a_history_has_the_last_word_on_cost(target, history):
+    tables = load(target, history([("shop.main.regions", "shop.main.sales", 5)])).tables
+    assert (len(tables), tables.dml_cru.sum()) == (6, 5)
+
+
+def test_documented_columns_are_not_taken_for_all_columns(target):
+    (target / "catalog.json").unlink()
+    lineage = load(target)
+    assert ("amount", "order_rows.cents") in direct(lineage, "shop.main.clean_orders")
+    assert lineage.table_count == 6
+    assert "In euros" in str(lineage._store.records("from shown_columns"))
+
+
+def test_a_model_with_no_compiled_sql_keeps_its_edges_and_is_a_gap(target):
+    manifest = json.loads((target / "manifest.json").read_text())
+    del manifest["nodes"]["model.shop.sales"]["compiled_code"]
+    (target / "manifest.json").write_text(json.dumps(manifest, indent=1, sort_keys=True), "utf-16")
+    lineage = load(target)
+    assert edges(lineage) == EDGES
+    assert list(lineage.gaps.source) == [str(Path("models/sales.sql"))]
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "catalog.json", "run_results.json"])
+@pytest.mark.parametrize("length", [0, 900])
+def test_a_cut_artifact_is_an_error(target, name, length):
+    (target / name).write_bytes((target / name).read_bytes()[:length])
+    with pytest.raises(LineageError, match=f"{name} is not valid JSON"):
+        load(target)

@@ -66,7 +66,7 @@ def test_events_merge_by_run_in_any_order_and_failed_runs_give_no_edge():
 def test_every_layout_gives_the_same_graph(name, encoding):
     events = [json.loads(event(number, ["a"], [f"表{number}"])) for number in range(2)]
     pretty = "\n".join(json.dumps(each, indent=2) for each in events)
-    for text in (json.dumps(events * 400), pretty, "\r\n\r\n".join(map(json.dumps, events))):
+    for text in (json.dumps(events * 400), pretty, ",\r\n\r\n".join(map(json.dumps, events))):
         Path(name).write_bytes((gzip.compress if name.endswith("gz") else bytes)(text.encode(encoding)))
         assert rows(load(name).relations) == {("表0", "a"), ("表1", "a")}
 

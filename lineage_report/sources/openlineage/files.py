@@ -56,7 +56,7 @@ def _lines(file: IO[str], path: Path) -> Iterator[tuple[int, Any]]:
             raise LineageError(f"{path}: line {number} is over 100 MB. Write one event on each line.")
         if not line.isspace():
             try:
-                event = json.loads(line)
+                event = json.loads(line.rstrip().removesuffix(","))
             except (ValueError, RecursionError):
                 event = None
             yield number, event

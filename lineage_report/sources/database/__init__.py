@@ -1,0 +1,44 @@
+"""A database's catalog, from the database itself or from a metadata.json."""
+
+import json
+import re
+from pathlib import Path
+
+from lineage_report.options import Options
+from lineage_report.sources.text import files_label
+from lineage_report.store import Store
+
+_START_BYTES = 65_536
+_CONTAINER = re.compile(r'"(?:servers|databases|queries)"\s*:\s*\[')
+_TELLTALE = re.compile(r'"(?:physicalInstance|dbVendor|databaseModel|sourceCode|tables|views)"\s*:')
+_OTHER_FORMAT = re.compile(r'"(?:dbt_schema_version|eventTime|dbobjs)"\s*:')
+
+
+def claims(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            content = file.read(_START_BYTES)
+    except OSError:
+        return False
+    start = content.decode(json.detect_encoding(content), "ignore").lstrip()
+    found = _CONTAINER.search(start) and _TELLTALE.search(start) and not _OTHER_FORMAT.search(start)
+    return start.startswith("{") and bool(found)
+
+
+def read_files(store: Store, paths: list[Path], options: Options) -> None:
+    from lineage_report.sources.database.document import read_document
+    from lineage_report.sources.database.facts import add_server
+    from lineage_report.sources.database.model import merged
+
+    for server in merged(server for path in paths for server in read_document(path)):
+        add_server(store, server, files_label(paths), options)
+
+
+def read_url(store: Store, url: str, options: Options) -> None:
+    from lineage_report.sources.database.address import parse_address
+    from lineage_report.sources.database.catalog import read_catalog
+    from lineage_report.sources.database.facts import add_server
+
+    address = parse_address(url)
+    store.files += filter(None, [address.file])
+    add_server(store, read_catalog(address), address.label, options)

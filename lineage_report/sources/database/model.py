@@ -1,0 +1,75 @@
+"""What a catalog holds. Names have no quotes, and a level that the engine lacks is empty."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Name(NamedTuple):
+    database: str
+    schema: str
+    name: str
+
+    def __str__(self) -> str:
+        return ".".join(filter(None, self))
+
+    @property
+    def folded(self) -> "Name":
+        return Name(*map(str.lower, self))
+
+
+class Column(NamedTuple):
+    name: str
+    data_type: str
+    comment: str
+
+
+@dataclass
+class Relation:
+    """A table, a view or a materialized view."""
+
+    type: str
+    comment: str = ""
+    columns: list[Column] = field(default_factory=list)
+
+
+class Definition(NamedTuple):
+    """SQL that defines an object. It is empty if the database keeps it secret."""
+
+    name: Name
+    type: str
+    sql: str
+    package: str = ""
+
+
+@dataclass
+class Server:
+    name: str
+    # As SQLFlow names it, without `dbv`.
+    vendor: str
+    relations: dict[Name, Relation] = field(default_factory=dict)
+    definitions: list[Definition] = field(default_factory=list)
+    # Entries of procedures[], synonyms[] and the like, by name and list, as a metadata.json has them.
+    others: dict[tuple[Name, str], dict[str, Any]] = field(default_factory=dict)
+    links: list[Any] = field(default_factory=list)
+
+
+def is_view(kind: str) -> bool:
+    return kind.endswith("view")
+
+
+def merged(servers: Iterable[Server]) -> list[Server]:
+    """One for each server. Where several hold the same object, the last wins."""
+    found: dict[tuple[str, str], Server] = {}
+    for server in servers:
+        whole = found.setdefault((server.vendor, server.name.lower()), server)
+        if whole is not server:
+            replaced = {(each.name, each.type, each.package) for each in server.definitions}
+            kept = [
+                each for each in whole.definitions if (each.name, each.type, each.package) not in replaced
+            ]
+            whole.definitions = kept + server.definitions
+            whole.relations |= server.relations
+            whole.others |= server.others
+            whole.links += [link for link in server.links if link not in whole.links]
+    return list(found.values())

@@ -2,6 +2,7 @@
 
 /** @typedef {import("../model/data.js").About} About */
 
+const PATH_ROOT = /^(?:(?:[^/]*:)?\/+|@)[^/]*/;
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
 /**
@@ -90,10 +91,43 @@ export function formatWindow({ window, sql, jobs, unit }) {
 }
 
 /**
- * A full name as the table's own name and what qualifies it.
+ * A full name as the table's own name and what qualifies it. A storage path is qualified by its bucket or its
+ * first folder, and a name with no schema by its system. `qualifier` is all that stands before `short`.
  * @param {string} name
  */
 export function splitName(name) {
-  const dot = name.lastIndexOf(".", name.length - 2);
-  return { schema: name.slice(0, Math.max(dot, 0)), short: name.slice(dot + 1) };
+  let cut = name.lastIndexOf(".", name.length - 2);
+  const root = name.includes("/") && PATH_ROOT.exec(name);
+  if (root) cut = root[0].length < name.length - 1 ? root[0].length : -1;
+  else if (cut < 0) cut = name.lastIndexOf(":", name.length - 2);
+  return {
+    schema: name.slice(0, Math.max(cut, 0)),
+    qualifier: name.slice(0, cut + 1),
+    short: name.slice(cut + 1),
+  };
+}
+
+/**
+ * "12.4 CRU" or "12.4 s", for a card or a row.
+ * @param {number} cost
+ * @param {About} about
+ */
+export function formatCost(cost, about) {
+  return `${formatCompact(cost)} ${unitSymbol(about)}`.trim();
+}
+
+/**
+ * The unit where room is short.
+ * @param {About} about
+ */
+export function unitSymbol({ unit }) {
+  return unit === "seconds" ? "s" : (unit ?? "");
+}
+
+/**
+ * "for each CRU", "for each second".
+ * @param {About} about
+ */
+export function forEachUnit({ unit }) {
+  return `for each ${unit?.replace(/(?<=[a-z])s$/, "")}`;
 }

@@ -1,4 +1,4 @@
-import { formatCompact } from "../core/format.js";
+import { formatCompact, unitSymbol } from "../core/format.js";
 import { costScale } from "./cost-scale.js";
 import { FIGURES } from "./figures.js";
 
@@ -14,7 +14,7 @@ export function colouring({ model, store }) {
   return model.once(`colouring ${key}`, () => {
     const values = model.figures[key] ?? [];
     const scale = costScale(values);
-    const unit = FIGURES[key].isCost ? ` ${model.about.unit ?? ""}` : "/day";
+    const unit = FIGURES[key].isCost ? ` ${unitSymbol(model.about)}` : "/day";
     return {
       key,
       scale,

@@ -83,6 +83,25 @@ export class Columns {
   }
 
   /** @param {number} column */
+  type(column) {
+    return this.#part.types?.[column] ?? "";
+  }
+
+  /** @param {number} column */
+  description(column) {
+    return this.#part.descriptions?.[column] ?? "";
+  }
+
+  /**
+   * Whether there are columns here, and all are inferred, so that it can be said once.
+   * @param {number[]} held
+   */
+  allInferred(held) {
+    const named = held.filter((column) => !this.isRows(column));
+    return named.length > 0 && named.every((column) => this.inferred.has(column));
+  }
+
+  /** @param {number} column */
   isRows(column) {
     return this.names[column] === ROWS;
   }

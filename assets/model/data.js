@@ -32,6 +32,8 @@
  * @typedef {object} ColumnsPart
  * @property {number[]} counts
  * @property {string[]} names
+ * @property {(string | null)[] | null} [types]
+ * @property {(string | null)[] | null} [descriptions]
  * @property {number[] | null} inferred
  * @property {number[]} upstream_counts
  * @property {number[]} upstreams
@@ -41,8 +43,15 @@
  */
 
 /** @typedef {{sources: string[], lines: (number | null)[], texts: (string | null)[]}} Places */
-/** @typedef {Places & {routines: (string | null)[], statement_counts: number[], statements: number[]}} SqlPart */
+/** @typedef {Places & {routines: (string | null)[], links?: (string | null)[], statement_counts: number[], statements: number[]}} SqlPart */
 /** @typedef {Places & {reasons: string[], tables: number[][], costs: (number | null)[] | null}} GapsPart */
+
+/**
+ * @typedef {object} DetailsPart
+ * @property {(string | null)[] | null} descriptions
+ * @property {(string | null)[] | null} links
+ * @property {number[][] | null} edge_sources
+ */
 
 /** @typedef {Record<string, (number | null)[] | null | undefined>} FiguresPart */
 /** @typedef {{format: number, about: About, parts: Record<string, unknown>}} PageData */

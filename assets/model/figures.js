@@ -1,4 +1,4 @@
-import { formatNumber } from "../core/format.js";
+import { formatNumber, unitSymbol } from "../core/format.js";
 
 /** @typedef {import("./data.js").About} About */
 
@@ -39,7 +39,7 @@ export const FIGURES = {
  * @param {About} about
  */
 export function figureUnit(key, about) {
-  return `${FIGURES[key].isCost ? (about.unit ?? "") : ""}/day`;
+  return `${FIGURES[key].isCost ? unitSymbol(about) : ""}/day`;
 }
 
 /**

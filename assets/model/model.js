@@ -1,4 +1,4 @@
-import { formatCompact } from "../core/format.js";
+import { formatCost } from "../core/format.js";
 import { buildAdjacency, degreeOf } from "../layout/adjacency.js";
 import { measureGraph } from "../layout/layers.js";
 import { costScale } from "./cost-scale.js";
@@ -22,7 +22,10 @@ export async function openModel(data, onGraph) {
   const [model, part] = await Promise.all([opening, openPart(data, "figures")]);
   const figures = /** @type {import("./data.js").FiguresPart} */ (part ?? {});
   const dml = figures.dml_share ?? figures.dml_cru;
-  const own_cost = dml?.map((cost, table) => (cost ?? 0) + (figures.query_share?.[table] ?? 0));
+  const own_cost = dml?.map((cost, table) => {
+    const query = figures.query_share?.[table] ?? null;
+    return cost === null && query === null ? null : (cost ?? 0) + (query ?? 0);
+  });
   model.figures = { ...figures, own_cost };
   return model;
 }
@@ -187,7 +190,7 @@ export class Model {
    */
   costLabel(table) {
     const cost = this.figure("dml_cru", table);
-    return cost ? `${formatCompact(cost)} ${this.about.unit ?? ""}`.trim() : "";
+    return cost ? formatCost(cost, this.about) : "";
   }
 
   /**

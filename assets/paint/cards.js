@@ -11,6 +11,10 @@ import { BLOCK_TOKENS, blockOf } from "./tones.js";
 
 /** Below this scale a card is a block of colour. Up to READABLE_SCALE it shows only its title. */
 const TITLE_SCALE = 0.39;
+/** In ems. Text is drawn at a rounded size, which may be a little wider. */
+const SLACK = 0.2;
+/** In ems. With less, every card drops its unit, so that they stay alike. */
+const ROOM_FOR_UNIT = 8.5;
 
 /** @type {Record<number, {fill: string, border: string}>} */
 const TONE_LOOKS = {
@@ -63,11 +67,12 @@ export const paintCard = (context, frame, card, rect) => {
   const small = { size: Math.max(10, 11 * scale), weight: 400, colour: "muted" };
   const [left, right] = [x + padding + 2 * scale, x + width - padding + scale];
   paintText(context, title, left, upper, right - left, titleStyle);
+  const start = icon ? left + iconSize + 3 * scale : left;
   let end = right;
   if (figure) {
     end -= paintText(
       context,
-      figure,
+      besideSchema(figure, subtitle ?? "", (right - start - 5 * scale) / small.size),
       end,
       lower,
       width,
@@ -78,7 +83,6 @@ export const paintCard = (context, frame, card, rect) => {
   }
   if (icon)
     paintIcon(context, icon, left - 1, lower - iconSize / 2, iconSize, icon === "table" ? "muted" : colour);
-  const start = icon ? left + iconSize + 3 * scale : left;
   if (subtitle) {
     const text = shortened(subtitle, (end - start) / small.size);
     paintText(context, text, start, lower, end - start, small);
@@ -90,9 +94,30 @@ export const paintCard = (context, frame, card, rect) => {
  * @param {string} name
  * @param {number} room In ems.
  */
-function shortened(name, room) {
-  return fitText(name, room, 400).text === name ? name : name.replace(/^[^\s.]+\.(?=\S+$)/, "…");
+export function shortened(name, room) {
+  if (/\s/.test(name)) return name;
+  const last = lastPart(name);
+  const forms = last === name ? [] : [name, `…${last}`];
+  return forms.find((form) => widthInEms(form) <= room - SLACK) ?? last;
 }
+
+/**
+ * A figure loses its unit before the schema beside it loses any letters.
+ * @param {string} figure
+ * @param {string} schema
+ * @param {number} room In ems, for both.
+ */
+function besideSchema(figure, schema, room) {
+  const fits =
+    room >= ROOM_FOR_UNIT && widthInEms(figure) + widthInEms(`…${lastPart(schema)}`) <= room - SLACK;
+  return fits ? figure : figure.replace(/(?<=^<?[\d.]+[kMBT]?) .*/, "");
+}
+
+/** @param {string} schema */
+const lastPart = (schema) => schema.replace(schema.includes("/") ? /^.*\/(?=.)/ : /^.*\.(?=.)/, "");
+
+/** @param {string} text */
+const widthInEms = (text) => fitText(text, Infinity, 400).width;
 
 /**
  * @param {CanvasRenderingContext2D} context

@@ -1,7 +1,7 @@
 // What the panel takes from the heavy parts. Their room is kept while they open, so nothing shifts.
 
 import { fill, h } from "../core/dom.js";
-import { formatDate, formatNumber, formatTime } from "../core/format.js";
+import { formatDate, formatNumber, formatTime, unitSymbol } from "../core/format.js";
 import { sparkline } from "../ui/sparkline.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
@@ -42,7 +42,7 @@ export function dailyCost(model, table) {
   const element = h("div", { class: "panel-daily" });
   partAfterPaint(model, "daily").then(({ days, tables }) => {
     const values = tables.slice(table * days.length, (table + 1) * days.length);
-    const unit = model.about.unit ?? "";
+    const unit = unitSymbol(model.about);
     const peak = `Own cost by day, peak ${formatNumber(Math.max(...values))} ${unit}`;
     const [first, last] = [days[0], days.at(-1)].map((day) => withoutYear(formatDate(day)));
     const captions = [first, peak, last].map((text) => h("span", {}, text));

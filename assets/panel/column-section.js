@@ -3,7 +3,7 @@ import { formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { degreeOf } from "../layout/adjacency.js";
 import { openColumns } from "../model/columns.js";
-import { showTableSql } from "../sql/edge-dialog.js";
+import { explainsEdges, showTableSql } from "../sql/edge-dialog.js";
 import { loading } from "../ui/notice.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { inferredTag } from "../views/columns/hop-list.js";
@@ -22,6 +22,7 @@ export function columnSection(app) {
   let listed = -1;
   let markTraced = () => {};
   const count = h("span", { class: "muted number" });
+  const remark = h("span");
   const onclick = () => {
     wanted = !wanted;
     update();
@@ -36,7 +37,7 @@ export function columnSection(app) {
     title: "The statements that make its edges",
   });
   const body = h("div", { class: "panel-column-list" });
-  const element = h("section", { class: "panel-columns" }, h("div", {}, opener, count, sql), body);
+  const element = h("section", { class: "panel-columns" }, h("div", {}, opener, count, remark, sql), body);
 
   /**
    * @param {import("../model/columns.js").Columns} columns
@@ -44,6 +45,9 @@ export function columnSection(app) {
    */
   function list(columns, table) {
     const all = columns.of(table);
+    const allInferred = columns.allInferred(all);
+    const described = all.some((column) => columns.description(column));
+    fill(remark, allInferred && inferredTag("all inferred"));
     let shown = all;
     let traced = -1;
     /** @param {number} column */
@@ -57,18 +61,26 @@ export function columnSection(app) {
     const rows = new VirtualList({
       label: "Columns",
       count: all.length,
-      rowHeight: 24,
+      rowHeight: described ? 40 : 24,
       row: (index) => [
         icon("column"),
         h(
           "span",
           {
             class: `row-name clipped${shown[index] === traced ? " traced" : ""}`,
-            title: columns.names[shown[index]],
+            title: [
+              columns.names[shown[index]],
+              columns.type(shown[index]),
+              columns.description(shown[index]),
+            ]
+              .filter(Boolean)
+              .join("\n"),
           },
           h("b", {}, columns.names[shown[index]]),
+          columns.type(shown[index]) && h("span", { class: "column-type" }, ` ${columns.type(shown[index])}`),
+          described && h("small", { class: "column-description clipped" }, columns.description(shown[index])),
         ),
-        columns.inferred.has(shown[index]) && inferredTag(),
+        !allInferred && columns.inferred.has(shown[index]) && inferredTag(),
         h("span", { class: "row-note number" }, degrees(shown[index])),
       ],
       onPick: (index) => app.trace(table, columns.names[shown[index]]),
@@ -109,10 +121,10 @@ export function columnSection(app) {
     opener.disabled = forced;
     opener.ariaExpanded = String(open);
     sql.hidden =
-      !model.hasPart("sql") || !(model.degree(table, "upstream") + model.degree(table, "downstream"));
+      !explainsEdges(model) || !(model.degree(table, "upstream") + model.degree(table, "downstream"));
     element.hidden = opener.hidden && sql.hidden;
     element.classList.toggle("leading", forced && open);
-    body.hidden = count.hidden = !open;
+    body.hidden = count.hidden = remark.hidden = !open;
     if (!open) return;
     if (listed < 0) fill(body, loading("Opening the columns…"));
     const columns = await openColumns(model);

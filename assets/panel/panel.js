@@ -5,7 +5,7 @@ import { kindAndLayer } from "../ui/table-facts.js";
 import { dimmedName } from "../ui/table-row.js";
 import { tableActions } from "../views/lineage/actions.js";
 import { columnSection } from "./column-section.js";
-import { SECTIONS } from "./sections.js";
+import { description, SECTIONS } from "./sections.js";
 
 /**
  * The details of the selected table: a header, and then each of SECTIONS that has something to say.
@@ -27,7 +27,13 @@ export function detailsPanel(app) {
         : [icon(model.kindOf(table)), kindAndLayer(model, table), gapBadge(app, table)];
     const close = iconButton("close", "Clear the selection", () => app.select(-1), "Esc");
     const heading = h("div", {}, title, h("p", { class: "panel-kind" }, kind));
-    const header = h("header", {}, heading, close, table >= 0 && tableActions(app, table));
+    const header = h(
+      "header",
+      {},
+      heading,
+      close,
+      table < 0 ? [] : [description(model, table), tableActions(app, table)],
+    );
     return table < 0
       ? [header]
       : [header, columns.element, ...SECTIONS.map((section) => section(app, table))];

@@ -1,8 +1,9 @@
-import { h } from "../core/dom.js";
+import { fill, h } from "../core/dom.js";
 import { formatCompact, formatCount, plural } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { figureUnit } from "../model/figures.js";
 import { largestFew } from "../model/largest-first.js";
+import { outsideLink } from "../ui/link.js";
 import { figureList } from "../ui/table-facts.js";
 import { tableRow } from "../ui/table-row.js";
 import { VirtualList } from "../ui/virtual-list.js";
@@ -14,6 +15,22 @@ const HEADLINE = ["own_cost", "cumulative_cost", "saving"];
 const DETAIL = ["dml_cru", "query_cru", "dml_job_cnt", "query_job_cnt"];
 const DEAREST = 3;
 const ROW_HEIGHT = 24;
+
+/**
+ * What the sources say of a table, and where it can be opened.
+ * @param {import("../model/model.js").Model} model
+ * @param {number} table
+ */
+export function description(model, table) {
+  if (!model.hasPart("details")) return null;
+  const element = h("div", { class: "panel-description", hidden: true });
+  model.part("details").then((/** @type {import("../model/data.js").DetailsPart} */ details) => {
+    const text = details.descriptions?.[table];
+    fill(element, text && h("p", { tabindex: 0 }, text), outsideLink(details.links?.[table]));
+    element.hidden = !element.firstChild;
+  });
+  return element;
+}
 
 /** @type {Section} */
 const costSection = ({ model }, table) => {

@@ -9,13 +9,18 @@ import { fewAtATime, statementBlock } from "./statement.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 
+/** @param {Model} model */
+export function explainsEdges(model) {
+  return model.hasPart("sql") || (model.hasPart("details") && (model.about.sources?.length ?? 0) > 1);
+}
+
 /**
- * What a stage of tables does when an edge is clicked, if the report has any SQL.
+ * What a stage of tables does when an edge is clicked, if the report has any SQL or tells its sources apart.
  * @param {Model} model
  * @param {() => {tables: ArrayLike<number>, graph: {from: Int32Array, to: Int32Array}} | null} shown
  */
 export function edgeOpener(model, shown) {
-  if (!model.hasPart("sql")) return undefined;
+  if (!explainsEdges(model)) return undefined;
   return (/** @type {number} */ edge) => {
     const now = shown();
     if (now) showEdgeSql(model, now.tables[now.graph.from[edge]], now.tables[now.graph.to[edge]]);
@@ -95,7 +100,7 @@ function edgeSql(model, edge) {
     /** @param {number} at */
     const block = (at) => {
       const place = { source: part.sources[at], line: part.lines[at], routine: part.routines[at] };
-      return statementBlock({ ...place, text: part.texts[at] }, tables);
+      return statementBlock({ ...place, text: part.texts[at], link: part.links?.[at] }, tables);
     };
     return fill(body, fewAtATime(statements, block));
   });
@@ -111,6 +116,21 @@ function edgeSql(model, edge) {
       h("mark", { class: "downstream" }, tables.downstream),
       model.declared.has(edge) && h("span", { class: "tag indirect" }, "declared, not seen running"),
     ),
+    edgeSources(model, edge),
     body,
   );
+}
+
+/**
+ * @param {Model} model
+ * @param {number} edge
+ */
+function edgeSources(model, edge) {
+  const element = h("p", { class: "edge-sources muted", hidden: true });
+  model.part("details").then((/** @type {import("../model/data.js").DetailsPart | null} */ details) => {
+    const sources = (details?.edge_sources?.[edge] ?? []).flatMap((at) => model.about.sources?.[at] ?? []);
+    element.textContent = `From ${sources.map(({ kind, label }) => `${label} (${kind})`).join(", ")}`;
+    element.hidden = !sources.length;
+  });
+  return element;
 }

@@ -1,5 +1,6 @@
 import { h } from "../core/dom.js";
 import { formatCount, plural } from "../core/format.js";
+import { outsideLink } from "../ui/link.js";
 import { actionButton } from "../views/lineage/actions.js";
 import { highlighted } from "./highlight.js";
 
@@ -7,16 +8,17 @@ const AT_A_TIME = 20;
 
 /**
  * A statement under its place.
- * @param {{source: string, line: number | null, text: string | null, routine?: string | null}} statement
+ * @param {{source: string, line: number | null, text: string | null, routine?: string | null, link?: string | null}} statement
  * @param {Parameters<typeof highlighted>[1]} [tables]
  */
-export function statementBlock({ source, line, text, routine }, tables) {
-  const place = h("span", {}, h("b", {}, source), line ? `, line ${formatCount(line)}` : "");
+export function statementBlock({ source, line, text, routine, link }, tables) {
+  const linked = outsideLink(link, source || undefined);
+  const place = h("span", {}, linked ?? h("b", {}, source), line ? `, line ${formatCount(line)}` : "");
   return h(
     "figure",
     { class: "statement" },
     h("figcaption", {}, place, routine && h("span", {}, "in ", h("b", {}, routine))),
-    text === null
+    text === null && !link
       ? h("p", { class: "muted" }, "The text is left out, since its literals could not be removed safely.")
       : text && h("pre", { tabindex: 0 }, highlighted(text, tables)),
   );

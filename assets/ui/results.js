@@ -1,5 +1,5 @@
 import { h } from "../core/dom.js";
-import { formatCompact, splitName } from "../core/format.js";
+import { formatCost, splitName } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { rankNames } from "../model/search.js";
 
@@ -21,11 +21,7 @@ export function tableResults(model, query, onPick) {
       const table = items[index];
       const name = markedName(model.names[table], marks(model.foldedNames[table]));
       const cost = model.figure("own_cost", table);
-      return resultRow(
-        model.kindOf(table),
-        name,
-        cost ? `${formatCompact(cost)} ${model.about.unit ?? ""}` : "",
-      );
+      return resultRow(model.kindOf(table), name, cost ? formatCost(cost, model.about) : "");
     },
     pick: (index) => onPick(items[index]),
   };

@@ -5,7 +5,7 @@ import { FIGURES, figureUnit } from "../model/figures.js";
 /** @typedef {import("../model/model.js").Model} Model */
 
 /** @type {Record<string, string>} */
-const KIND_LABELS = { kafka: "Kafka topic" };
+const KIND_LABELS = { kafka: "Kafka topic", path: "Storage path" };
 
 /** @param {string} kind */
 export function kindLabel(kind) {
@@ -25,7 +25,7 @@ export function kindAndLayer(model, table) {
 }
 
 /**
- * The figures that are known for a table, or null when none is.
+ * The figures that are known for a table, or null when none is. An own cost that others have shows as unknown.
  * @param {Model} model
  * @param {number} table
  * @param {string[]} [keys]
@@ -34,17 +34,20 @@ export function figureList(model, table, keys = Object.keys(FIGURES)) {
   const rows = keys.flatMap((key) => {
     const { label, isCost, definition } = FIGURES[key];
     const value = model.figure(key, table);
-    if (value === null) return [];
+    const term = h("dt", { title: `${definition}, per day.` }, label);
+    if (value === null) {
+      const title = "No source with costs covers this table";
+      return key === "own_cost" && model.figures.own_cost
+        ? [term, h("dd", { class: "muted", title }, "unknown")]
+        : [];
+    }
     const money = isCost && value > 0 && formatMoney(value, model.about);
     const parts = [
       formatNumber(value),
       ` ${figureUnit(key, model.about)}`,
       ...(money ? [money, " est."] : []),
     ];
-    return [
-      h("dt", { title: `${definition}, per day.` }, label),
-      h("dd", { class: "number" }, ...parts.map((part) => h("span", {}, part))),
-    ];
+    return [term, h("dd", { class: "number" }, ...parts.map((part) => h("span", {}, part)))];
   });
   return rows.length ? h("dl", { class: "figures" }, rows) : null;
 }

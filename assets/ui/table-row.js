@@ -7,8 +7,8 @@ import { icon } from "../core/icons.js";
  * @param {string} name
  */
 export function dimmedName(name) {
-  const { schema, short } = splitName(name);
-  return [schema && h("span", { class: "muted" }, `${schema}.`), short];
+  const { qualifier, short } = splitName(name);
+  return [qualifier && h("span", { class: "muted" }, qualifier), short];
 }
 
 /**

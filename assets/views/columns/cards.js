@@ -1,14 +1,16 @@
 // Chooses the tables and rows that stand for a trace, and joins them.
 
 import { formatCount } from "../../core/format.js";
+import { fitCode } from "../../paint/text.js";
 import { DASHED, DOWNSTREAM, PLAIN, ROW_LINE, SELECTED, UPSTREAM } from "../../stage/scene.js";
 
 /** @typedef {import("../../model/trace.js").Hop} Hop */
-/** @typedef {import("../../stage/scene.js").Row & {column: number, hops: Hop[]}} ColumnRow A column of -1 holds the rest. */
+/** @typedef {import("../../stage/scene.js").Row & {column: number, hops: Hop[], facts: string[]}} ColumnRow A column of -1 holds the rest. */
 /** @typedef {ReturnType<typeof traceCards>} TraceCards */
 
 export const HEADING = 44;
-const DETAIL_LINE = 14;
+const DETAIL_LINE = 16;
+const TYPE_EMS = 9;
 const MOST_ROWS = 8;
 const MOST_OWN_ROWS = 24;
 const TONES = { upstream: UPSTREAM, downstream: DOWNSTREAM };
@@ -42,15 +44,20 @@ export function traceCards(columns, hops, { table, origins, single, mostTables, 
 
   /** @type {Map<number, {card: number, row: ColumnRow}>} */
   const places = new Map();
+  const inferred = [...members.values()].map((held) => columns.allInferred(held));
   const rows = [...members].map(([owner, held], card) => {
     const most = opened.has(owner) ? Infinity : card || single ? MOST_ROWS : MOST_OWN_ROWS;
     const count = held.length > most + 1 ? most : held.length;
     /** @type {(column: number, title: string, stands: number[]) => ColumnRow} */
     const rowFor = (column, title, stands) => {
       const tone = stands.reduce((sum, other) => sum | (tones.get(other) ?? 0), 0);
-      const note = columns.inferred.has(column) ? "inferred" : columns.isRows(column) ? "all columns" : "";
+      const guessed = columns.inferred.has(column);
+      const type = columns.type(column);
+      const remark = guessed && !inferred[card] ? "inferred" : fitCode(type, TYPE_EMS);
+      const note = columns.isRows(column) ? "all columns" : remark;
+      const facts = [type, columns.description(column), guessed ? "Name inferred from a select" : ""];
       const colour = column < 0 ? "accent" : "text";
-      const row = { column, title, note, tone, colour, detail: "", hops: [], top: 0, height: 0 };
+      const row = { column, title, note, facts, tone, colour, detail: "", hops: [], top: 0, height: 0 };
       for (const other of stands) places.set(other, { card, row });
       return row;
     };
@@ -84,7 +91,7 @@ export function traceCards(columns, hops, { table, origins, single, mostTables, 
     }
     return top;
   });
-  return { tables: [...members.keys()], tableCount: all.size, rows, heights, links };
+  return { tables: [...members.keys()], tableCount: all.size, rows, inferred, heights, links };
 }
 
 /**

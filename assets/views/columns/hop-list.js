@@ -17,9 +17,9 @@ const LONGEST_CELL = 300;
 /** @param {Hop} hop */
 const kindOf = (hop) => (hop.indirect ? "indirect" : "direct");
 
-export function inferredTag() {
+export function inferredTag(label = "inferred") {
   const title = "The name comes from a select, since the table's own columns are unknown";
-  return h("span", { class: "tag", title }, "inferred");
+  return h("span", { class: "tag", title }, label);
 }
 
 /**
@@ -33,10 +33,11 @@ export function hopGrid(app, columns) {
   const name = (column) => {
     const table = app.model.names[columns.tableOf[column]];
     const { schema, short } = splitName(table);
-    const qualifier = `${splitName(schema).short}${schema && "."}${short}`;
+    const qualifier =
+      table.includes("/") || !schema ? short : table.slice(splitName(schema).qualifier.length);
     const parts = [h("b", {}, columns.label(column)), " ", h("span", {}, qualifier)];
-    const props = { class: "row-name clipped", title: `${table}.${columns.label(column)}` };
-    return [h("span", props, parts), columns.inferred.has(column) && inferredTag()];
+    const title = `${table}.${columns.label(column)}${columns.inferred.has(column) ? " (inferred)" : ""}`;
+    return h("span", { class: "row-name clipped", title }, parts);
   };
   return new DataGrid({
     label: "Hops of the trace",

@@ -22,7 +22,7 @@ const MOST_IN_TOOLTIP = 3;
  * @param {import("./cards.js").TraceCards} cards
  * @param {string} caption
  */
-export async function traceScene(model, { tables, rows, heights, links }, caption) {
+export async function traceScene(model, { tables, rows, inferred, heights, links }, caption) {
   const count = tables.length;
   const keys = [...new Set(links.flatMap(({ from, to }) => (from === to ? [] : [from * count + to])))];
   const pairs = new Map(keys.map((key, pair) => [key, pair]));
@@ -68,7 +68,7 @@ export async function traceScene(model, { tables, rows, heights, links }, captio
     edgeWidths: links.length > MOST_BOLD_LINKS ? new Float32Array(links.length).fill(1) : undefined,
     edgeRows: links.map(({ ends }) => ends),
     edgeMarks: Uint8Array.from(links, ({ mark }) => mark),
-    card: (card) => ({ ...tableCard(model, tables[card]), figure: "" }),
+    card: (card) => ({ ...tableCard(model, tables[card]), figure: inferred[card] ? "inferred" : "" }),
     paintCard: paintRowCard,
     tooltip: (card, row) =>
       rowTooltip(
@@ -100,7 +100,8 @@ function rowTooltip(table, row) {
     "div",
     {},
     h("strong", {}, row.title),
-    h("span", { class: "muted" }, table, row.note === "inferred" && " · name inferred from a select"),
+    h("span", { class: "muted" }, table),
+    row.facts.map((fact) => fact && h("p", {}, fact)),
     hops
       .slice(0, MOST_IN_TOOLTIP)
       .map((hop) =>

@@ -94,9 +94,9 @@ export function tracePicture(app, columns) {
    */
   function describe({ tables, tableCount, rows }, origins, column) {
     const name = model.names[tables[0]];
-    const { schema, short } = splitName(name);
-    const [dim, bold] = column === null ? [schema, short] : [name, columns.label(column)];
-    fill(title, dim && h("span", { class: "muted" }, `${dim}.`), bold);
+    const { qualifier, short } = splitName(name);
+    const [dim, bold] = column === null ? [qualifier, short] : [`${name}.`, columns.label(column)];
+    fill(title, dim && h("span", { class: "muted" }, dim), bold);
     const indirect = Boolean(store.get("indirect"));
     toggle.ariaChecked = String(indirect);
     whole.hidden = column === null;

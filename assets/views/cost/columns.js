@@ -1,5 +1,5 @@
 import { h } from "../../core/dom.js";
-import { formatNumber } from "../../core/format.js";
+import { forEachUnit, formatNumber } from "../../core/format.js";
 import { formatAligned } from "./parts.js";
 
 /** @template Item @typedef {import("../../ui/data-grid.js").Column<Item>} Column */
@@ -30,9 +30,10 @@ export function figureColumn(heading, read, most) {
  * @param {(item: Item) => number | null} read
  * @returns {Column<Item>[]}
  */
-export function moneyColumns({ price, unit }, read) {
+export function moneyColumns(about, read) {
+  const { price } = about;
   if (!price) return [];
-  const definition = `An estimate, at ${formatNumber(price.amount)} ${price.currency} for each ${unit}`;
+  const definition = `An estimate, at ${formatNumber(price.amount)} ${price.currency} ${forEachUnit(about)}`;
   return [
     figureColumn(
       { key: "money", label: "Estimate", unit: `${price.currency}/day`, definition, spare: 1 },

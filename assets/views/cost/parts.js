@@ -1,7 +1,7 @@
 // What the cost views are built of.
 
 import { h } from "../../core/dom.js";
-import { formatMoney, plural } from "../../core/format.js";
+import { formatMoney, plural, unitSymbol } from "../../core/format.js";
 
 /** @typedef {import("../../core/dom.js").Child} Child */
 /** @typedef {import("../../model/data.js").About} About */
@@ -53,7 +53,7 @@ export function stateLink({ store }, patch, ...children) {
 
 /** @param {About} about */
 export function costUnit(about) {
-  return `${about.unit ?? ""}/day`;
+  return `${unitSymbol(about)}/day`;
 }
 
 /**

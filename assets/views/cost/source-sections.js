@@ -1,5 +1,5 @@
 import { h } from "../../core/dom.js";
-import { formatCount, formatNumber, formatTime, plural } from "../../core/format.js";
+import { forEachUnit, formatCount, formatNumber, formatTime, plural } from "../../core/format.js";
 import { gapsSection } from "../../sql/gaps.js";
 import { groupGrid } from "./group-grid.js";
 import { card, costUnit, formatPercent, moneyPerDay, NEEDS_BUILD, NEEDS_COST } from "./parts.js";
@@ -73,7 +73,8 @@ function origin({ model: { about, graph } }) {
     ],
     [
       "Price",
-      price && `${price.amount} ${price.currency} for each ${unit}, as configured. Money is an estimate.`,
+      price &&
+        `${price.amount} ${price.currency} ${forEachUnit(about)}, as configured. Money is an estimate.`,
     ],
     [
       "Built",

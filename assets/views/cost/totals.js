@@ -1,5 +1,5 @@
 import { h } from "../../core/dom.js";
-import { formatMoney, formatNumber } from "../../core/format.js";
+import { forEachUnit, formatMoney, formatNumber } from "../../core/format.js";
 import { costUnit, formatFixed, formatPercent, moneyPerDay, sum, theseDays } from "./parts.js";
 
 /** @typedef {import("../../model/model.js").Model} Model */
@@ -130,7 +130,7 @@ function footnote(about, total, hasShares) {
     hasShares
       ? "Each job counts once."
       : "A job that wrote several tables counts for each. Build from a job history for exact totals.",
-    price && `Money is an estimate, at ${price.amount} ${price.currency} for each ${unit}.`,
+    price && `Money is an estimate, at ${price.amount} ${price.currency} ${forEachUnit(about)}.`,
   ]
     .filter(Boolean)
     .join(" ");

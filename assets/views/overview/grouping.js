@@ -57,7 +57,7 @@ function partsOf(group) {
 }
 
 /**
- * By the next part of the name: a database if there is one, or else a word such as `ods_`.
+ * By the next part of the name: a storage scheme or a database if there is one, or else a word such as `ods_`.
  * @param {Area} group
  * @returns {Area[]}
  */
@@ -67,7 +67,7 @@ function split({ id, schemas = [] }) {
   const byPrefix = new Map();
   const parts = [];
   for (const schema of schemas) {
-    const word = /^[^.]*\.|^[^_-]*[_-]/.exec(schema.id.slice(start));
+    const word = /^[^./]*:\/+|^[^.]*\.|^[^_-]*[_-]/.exec(schema.id.slice(start));
     if (!word) parts.push(schema);
     else {
       const prefix = schema.id.slice(0, start) + word[0];

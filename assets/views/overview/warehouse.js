@@ -48,11 +48,11 @@ export function surveyWarehouse(app) {
     if (passes && !passes[table]) continue;
     const name = model.names[table];
     // Names are sorted, so most are in the schema of the one before.
-    if (!schema || !name.startsWith(prefix) || name.includes(".", prefix.length)) {
-      const id = splitName(name).schema;
+    if (!schema || !name.startsWith(prefix) || /[./:]/.test(name.slice(prefix.length))) {
+      const { schema: id, qualifier } = splitName(name);
       schema = byName.get(id) ?? { id, tables: [], count: 0, size: 0, kind: model.kindOf(table) };
       byName.set(id, schema);
-      prefix = id && `${id}.`;
+      prefix = qualifier;
     }
     schema.tables?.push(table);
     schema.count++;
@@ -117,7 +117,7 @@ function edgeCounts({ count, from, to }) {
  * @param {Area[]} schemas
  */
 function soleDatabase(schemas) {
-  const inside = schemas.filter(({ id }) => id && !/^(KAFKA|VOLUME)(\.|$)/.test(id));
+  const inside = schemas.filter(({ id, kind }) => id && kind !== "path" && !/^(KAFKA|VOLUME)(\.|$)/.test(id));
   const databases = new Set(inside.map(({ id }) => splitName(id).schema));
   return databases.size === 1 ? [...databases][0] : "";
 }

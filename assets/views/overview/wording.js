@@ -1,4 +1,4 @@
-import { formatCompact, formatCount, plural, splitName } from "../../core/format.js";
+import { formatCost, formatCount, plural, splitName } from "../../core/format.js";
 import { kindLabel } from "../../ui/table-facts.js";
 
 /** @typedef {import("./warehouse.js").Area} Area */
@@ -6,7 +6,7 @@ import { kindLabel } from "../../ui/table-facts.js";
 /** @typedef {import("./warehouse.js").Warehouse} Warehouse */
 
 /** @type {Record<string, string>} */
-const NOUNS = { kafka: "topic", volume: "volume" };
+const NOUNS = { kafka: "topic", volume: "volume", path: "path", dashboard: "dashboard" };
 
 /**
  * @param {Warehouse} warehouse
@@ -38,7 +38,7 @@ export function contentsOf({ schemas, count, kind }) {
  */
 export function costOf({ model, colours, hasCost }, member) {
   if (typeof member === "number") return colours().label(member);
-  return hasCost ? `${formatCompact(member.size)} ${model.about.unit ?? ""}`.trim() : "";
+  return hasCost ? formatCost(member.size, model.about) : "";
 }
 
 /**

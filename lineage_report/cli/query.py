@@ -14,10 +14,10 @@ def query(
     options: Options,
     name: Annotated[Literal["table_relation", "table_cost"], typer.Argument(help="The query to print.")],
     engine: Annotated[
-        Literal["clickzetta"], typer.Option(help="The warehouse that will run it.")
+        Literal["clickzetta", "databricks"], typer.Option(help="The warehouse that will run it.")
     ] = "clickzetta",
     scope: Annotated[
-        Literal["workspace", "instance"], typer.Option(help="Whose jobs it reads.")
+        Literal["workspace", "instance"], typer.Option(help="Whose jobs it reads, in ClickZetta.")
     ] = "workspace",
 ) -> None:
     """Print a read-only query to run by hand. Its saved result is a source for `build`.
@@ -29,11 +29,15 @@ def query(
     from lineage_report import queries
 
     span = options.span_ending(options.until or now())
-    warehouse = queries.clickzetta(instance_wide=scope == "instance")
+    if engine == "databricks":
+        warehouse = queries.databricks(queries.DATABRICKS_TABLES.keys() - {"column_rows"})
+        how = f"Run it in the SQL editor, and download all rows as {name}.csv."
+    else:
+        warehouse = queries.clickzetta(instance_wide=scope == "instance")
+        how = (
+            "To run it and save the whole result:\n"
+            f"  cz-cli sql -f {name}.sql --no-limit --no-truncate --set cz.sql.timezone=UTC "
+            f"--format csv > {name}.csv"
+        )
     typer.echo(queries.by_hand_query(name, warehouse, span, options.naming))
-    typer.echo(
-        f"This covers {span.start} to {span.end} UTC. To run it and save the whole result:\n"
-        f"  cz-cli sql -f {name}.sql --no-limit --no-truncate --set cz.sql.timezone=UTC "
-        f"--format csv > {name}.csv",
-        err=True,
-    )
+    typer.echo(f"This covers {span.start} to {span.end} UTC. {how}", err=True)

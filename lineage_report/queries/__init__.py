@@ -5,7 +5,8 @@ steps as one WITH query. DuckDB runs them one at a time, so both results come fr
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
@@ -33,6 +34,14 @@ class Engine:
     history: str
     unit: str
     retention: timedelta
+    # The steps in its folder that come before `jobs`, and the values that its files use.
+    prelude: tuple[str, ...] = ()
+    values: Mapping[str, object] = field(default_factory=dict)
+    dialect: str = "spark"
+
+    @property
+    def steps(self) -> list[str]:
+        return [f"{self.name}/{step}" for step in (*self.prelude, "jobs")]
 
 
 def clickzetta(*, instance_wide: bool) -> Engine:
@@ -41,22 +50,53 @@ def clickzetta(*, instance_wide: bool) -> Engine:
     )
 
 
+# The tables that Databricks' steps start from, and the system table behind each.
+DATABRICKS_TABLES = {
+    "lineage_rows": "system.access.table_lineage",
+    "column_rows": "system.access.column_lineage",
+    "query_rows": "system.query.history",
+    "usage_rows": "system.billing.usage",
+    "location_rows": "system.information_schema.tables",
+}
+
+
+def databricks(tables: Collection[str], *, exported: bool = False, with_users: bool = False) -> Engine:
+    """`tables` are the DATABRICKS_TABLES that can be read. Exported ones are in DuckDB under those names."""
+    prelude = [] if exported else [name for name in DATABRICKS_TABLES if name in tables]
+    prelude += ["accesses", "path_tables", "pairs", "events"]
+    prelude += ["pools", "shares"] if "usage_rows" in tables else []
+    lineage = "lineage_rows" if exported else DATABRICKS_TABLES["lineage_rows"]
+    return Engine(
+        "databricks",
+        f"(select event_time as start_time from {lineage}) as recorded",
+        "DBU",
+        395 * DAY,
+        tuple(prelude),
+        {"tables": tables, "system": DATABRICKS_TABLES, "show_users": with_users, "has_overhead": True},
+        "duckdb" if exported else "spark",
+    )
+
+
+def links_query(engine: Engine, span: Span) -> str:
+    """Databricks' pairs of tables and of columns, each with the last run that joined them."""
+    return _compose(engine.steps[:-1], "databricks/links", engine, span, with_columns=True)
+
+
 def warehouse_query(query: str, engine: Engine, span: Span, naming: Naming) -> str:
     """`table_relation` or `table_cost` over one span, as totals for the store."""
     *steps, last = STEPS[query]
-    return _compose([f"{engine.name}/jobs", *steps], last, engine, span, naming=naming)
+    return _compose([*engine.steps, *steps], last, engine, span, naming=naming, query=query)
 
 
 def statements_query(engine: Engine, span: Span, *, with_users: bool) -> str:
     """One run of each distinct statement in a span."""
-    jobs = f"{engine.name}/jobs"
-    return _compose([jobs], "job_statements", engine, span, with_text=True, with_users=with_users)
+    return _compose(engine.steps, "job_statements", engine, span, with_text=True, with_users=with_users)
 
 
 def by_hand_query(query: str, engine: Engine, span: Span, naming: Naming) -> str:
     """The same query, averaged per day and carrying its window, so that its saved result is a source."""
-    steps = [f"{engine.name}/jobs", *STEPS[query], "history_extent", "by_hand/report_window"]
-    return _compose(steps, f"by_hand/{query}", engine, span, naming=naming)
+    steps = [*engine.steps, *STEPS[query], "history_extent", "by_hand/report_window"]
+    return _compose(steps, f"by_hand/{query}", engine, span, naming=naming, query=query)
 
 
 def extent_query(engine: Engine, span: Span | None = None) -> str:
@@ -67,15 +107,23 @@ def extent_query(engine: Engine, span: Span | None = None) -> str:
 
 @cache
 def duckdb_step(step: str, naming: Naming) -> str:
+    return to_duckdb(_render(step, "duckdb", naming=naming))
+
+
+def to_duckdb(query: str) -> str:
     import sqlglot
 
-    return sqlglot.transpile(_render(step, "duckdb", naming=naming), read="spark", write="duckdb")[0]
+    return sqlglot.transpile(query, read="spark", write="duckdb")[0]
 
 
 def _compose(steps: list[str], last: str, engine: Engine, span: Span, **values: object) -> str:
-    values |= {"history": engine.history, "unit": engine.unit, "span": span}
-    named = (f"{Path(step).name} as (\n{indent(_render(step, 'spark', **values), '  ')}\n)" for step in steps)
-    return "with " + ",\n".join(named) + "\n" + _render(last, "spark", **values)
+    values |= {"history": engine.history, "unit": engine.unit, "span": span, **engine.values}
+
+    def render(step: str) -> str:
+        return _render(step, engine.dialect, **values)
+
+    named = (f"{Path(step).name} as (\n{indent(render(step), '  ')}\n)" for step in steps)
+    return "with " + ",\n".join(named) + "\n" + render(last)
 
 
 def _render(step: str, dialect: str, **values: object) -> str:
@@ -85,7 +133,8 @@ def _render(step: str, dialect: str, **values: object) -> str:
 @cache
 def _environment(dialect: str) -> Environment:
     environment = Environment(loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined)
-    environment.globals.update(dialect=dialect, measures=MEASURES, day=DAY, with_text=False)
+    environment.globals.update(dialect=dialect, measures=MEASURES, day=DAY)
+    environment.globals.update(with_text=False, with_columns=False, has_overhead=False)
     environment.filters.update(
         text=_text, timestamp=_timestamp, replacement=_text if dialect == "duckdb" else _java_replacement
     )

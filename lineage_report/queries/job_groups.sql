@@ -1,13 +1,16 @@
 {#- Identical jobs of one day, as one row. Everything after this works on far fewer rows.
-    A day includes the midnight that ends it, as the window does. -#}
+    A day includes the midnight that ends it, as the window does. Overhead has a cost, but is no job. -#}
 {%- from "macros.sql" import list_key, without_hashes -%}
+{%- macro only_jobs(value) -%}
+{{ "case when job_type <> 'OVERHEAD' then %s end" % value if has_overhead else value }}
+{%- endmacro -%}
 select
   {{ list_key() }} as list_key,
   job_day, inputs, outputs, status, job_type,
-  count(*) as jobs,
+  count({{ only_jobs("1") }}) as jobs,
   sum(cru) as cru,
-  min(start_time) as first_start,
-  max(start_time) as last_start
+  min({{ only_jobs("start_time") }}) as first_start,
+  max({{ only_jobs("start_time") }}) as last_start
 from (
   select
     cast(start_time - interval 1 microsecond as date) as job_day,

@@ -17,6 +17,7 @@ from (
     *,
     {%- if naming.database or naming.schema %}
     case
+      when base rlike '^[a-z0-9]+:/|^/' then base
       {%- if naming.schema %}
       when not contains(base, '.')
         then concat({{ ([naming.database, naming.schema] | select | join(".") ~ ".") | lower | text }}, base)

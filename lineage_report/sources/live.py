@@ -2,6 +2,7 @@
 
 import csv
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
@@ -41,6 +42,11 @@ _RESULT_TYPES = {
         "cru": "double",
         "last_start": _TIME,
     },
+    "links": {
+        **dict.fromkeys(("workspace_id", "entity_type", "entity_id", "source", "target"), "varchar"),
+        **dict.fromkeys(("source_column", "target_column", "source_type", "target_type", "run"), "varchar"),
+        "last_time": _TIME,
+    },
     "extent": {"oldest": _TIME, "newest": _TIME},
 }
 
@@ -73,11 +79,12 @@ class LiveHistory:
             "live warehouse", warehouse.label, scope=warehouse.scope, system=engine.name, unit=engine.unit
         )
 
-    def default_end(self) -> datetime:
+    def default_end(self) -> datetime | None:
         return now()
 
     def run_queries(self, span: Span | None, results: str) -> None:
-        assert span, "a live source always gives the window an end"
+        # Only a history whose jobs have no times gets no span, and its queries use none.
+        span = span or self._span
         for query in queries.STEPS:
             write = partial(queries.warehouse_query, query, self._engine, naming=self._naming)
             self._load(query, self._run_in_slices(query, write, span), f"{results}_{query}")
@@ -150,13 +157,22 @@ class LiveHistory:
             self._store.db.execute(f"""
                 create or replace temp table {into} as select {kept}
                 from read_csv({literal(str(path))}, columns = {types}, header = false, auto_detect = false,
-                              quote = '"', escape = '"', parallel = false, max_line_size = 100_000_000)
+                              quote = '"', escape = '"', new_line = '\\r\\n', parallel = false,
+                              max_line_size = 100_000_000)
             """)
         except duckdb.ConversionException as error:
             cause = str(error).partition("\n\n")[0].splitlines()[-1]
             raise LineageError(
                 f"{self.source.label} answered {query} with an unreadable value. {cause}"
             ) from None
+
+
+def first_line(error: Exception, secrets: Iterable[str] = ()) -> str:
+    """What a driver said, without its stack, the secrets or the signatures of URLs."""
+    text = str(error).strip() or type(error).__name__
+    for secret in filter(None, secrets):
+        text = text.replace(secret, "***")
+    return re.sub(r"(?<=://)[^/\s]*:[^/\s]*@|\?\S+=\S+", "", text.splitlines()[0])[:400]
 
 
 def open_clickzetta(store: Store, url: str, options: Options) -> LiveHistory:

@@ -1,0 +1,5 @@
+{%- from "databricks/macros.sql" import lineage_columns, near -%}
+select
+  {{ lineage_columns() }}
+from {{ system.lineage_rows }}
+where {{ near("event_date", span) }}

@@ -1,0 +1,115 @@
+"""`databricks://`: a SQL warehouse that the environment names, reached through the `databricks` extra."""
+
+import importlib
+import logging
+import os
+import re
+from contextlib import closing, suppress
+
+from lineage_report import queries
+from lineage_report.errors import LineageError, UsageError
+from lineage_report.options import Options
+from lineage_report.sources.databricks.history import DatabricksHistory
+from lineage_report.sources.live import Result, first_line
+from lineage_report.store import Store
+
+# Without a handler, the connector's log would print each failure on stderr, unredacted.
+logging.getLogger("databricks.sql").addHandler(logging.NullHandler())
+
+_SETTINGS = "Set DATABRICKS_HOST, DATABRICKS_HTTP_PATH and DATABRICKS_TOKEN."
+_OUT_OF_REACH = re.compile("INSUFFICIENT_PERMISSIONS|PERMISSION_DENIED|(TABLE_OR_VIEW|SCHEMA)_NOT_FOUND")
+_WORKSPACES = "system.access.workspaces_latest"
+_LOSSES = {
+    "column_rows": "there is no column lineage",
+    "query_rows": "SQL warehouses' statements have no cost or status",
+    "usage_rows": "there are no costs",
+    "location_rows": "fewer paths are joined to their tables",
+}
+
+
+class OutOfReach(LineageError):
+    """A system table is not enabled, or not granted."""
+
+
+def host_name(address: str) -> str | None:
+    found = re.fullmatch(r"(?:https?://)?([\w.-]+(?::\d+)?)(?:[/?].*)?", address.strip())
+    return found[1] if found else None
+
+
+def configured_host() -> str | None:
+    return host_name(os.environ.get("DATABRICKS_SERVER_HOSTNAME") or os.environ.get("DATABRICKS_HOST", ""))
+
+
+class SqlWarehouse:
+    label = "Databricks"
+    scope = "the lineage that Unity Catalog recorded in one region"
+
+    def __init__(self) -> None:
+        host = configured_host()
+        path, token = (os.environ.get(f"DATABRICKS_{name}", "").strip() for name in ("HTTP_PATH", "TOKEN"))
+        if not (host and path and token):
+            missing = "HOST" if not host else "HTTP_PATH" if not path else "TOKEN"
+            raise UsageError(f"databricks:// has no usable DATABRICKS_{missing}. {_SETTINGS}")
+        self.host, self._token = host, token
+        try:
+            connector = importlib.import_module("databricks.sql")
+        except ImportError:
+            raise LineageError(
+                'The Databricks connector is not installed. Run `pip install ".[databricks]"` in a clone.'
+            ) from None
+        try:
+            self._connection = connector.connect(
+                server_hostname=host,
+                http_path=path,
+                access_token=token,
+                enable_telemetry=False,
+                session_configuration={"timezone": "UTC"},
+            )
+        except Exception as error:  # the connector lets its HTTP library's errors through
+            raise LineageError(
+                f"Cannot log in to Databricks at {host}: {first_line(error, [token])} {_SETTINGS}"
+            ) from None
+
+    def run(self, sql: str) -> Result:
+        try:
+            with closing(self._connection.cursor()) as cursor:
+                cursor.execute(sql)
+                return [column[0].lower() for column in cursor.description], cursor.fetchall()
+        except Exception as error:
+            failure = OutOfReach if _OUT_OF_REACH.search(str(error)) else LineageError
+            raise failure(f"Databricks refused a query: {first_line(error, [self._token])}") from None
+
+    def close(self) -> None:
+        # A failed logout must not cost the user the results, or hide an earlier error.
+        with suppress(Exception):
+            self._connection.close()
+
+
+def open_url(store: Store, url: str, options: Options) -> DatabricksHistory:
+    if url.partition("://")[2].strip("/"):
+        raise UsageError(f"Write databricks:// with nothing after it. {_SETTINGS}")
+    warehouse = SqlWarehouse()
+    try:
+        tables = [name for name in queries.DATABRICKS_TABLES if _can_read(store, warehouse, name)]
+        hosts: dict[str | None, str] = {None: warehouse.host}
+        with suppress(OutOfReach):
+            _, rows = warehouse.run(f"select workspace_id, workspace_url from {_WORKSPACES}")
+            hosts |= {str(key): host for key, address in rows if (host := host_name(str(address or "")))}
+    except LineageError:
+        warehouse.close()
+        raise
+    engine = queries.databricks(tables, with_users=options.with_users)
+    return DatabricksHistory(store, warehouse, engine, options, hosts)
+
+
+def _can_read(store: Store, warehouse: SqlWarehouse, name: str) -> bool:
+    table = queries.DATABRICKS_TABLES[name]
+    try:
+        warehouse.run(f"select 1 from {table} limit 1")
+    except OutOfReach as error:
+        grant = f"It needs USE CATALOG on system, and USE SCHEMA and SELECT on {table.rpartition('.')[0]}."
+        if name not in _LOSSES:
+            raise LineageError(f"Cannot read {table}. {grant} {error}") from None
+        store.notes.append(f"Cannot read {table}, so {_LOSSES[name]}. {grant}")
+        return False
+    return True

@@ -1,0 +1,134 @@
+"""Exports of the system tables, staged in DuckDB in the shapes that the queries start from."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import duckdb
+
+from lineage_report import queries
+from lineage_report.errors import LineageError
+from lineage_report.options import Options
+from lineage_report.sources.databricks.connection import configured_host
+from lineage_report.sources.databricks.history import DatabricksHistory
+from lineage_report.sources.live import Result
+from lineage_report.sources.tabular import Table, read_errors
+from lineage_report.sources.text import files_label
+from lineage_report.store import Store
+
+_LINEAGE = (
+    *("workspace_id", "entity_type", "entity_id", "entity_run_id", "event_id", "statement_id", "event_time"),
+    *(f"{side}_{part}" for side in ("source", "target") for part in ("table_full_name", "path", "type")),
+)
+_COLUMNS = {
+    "lineage_rows": _LINEAGE,
+    "column_rows": (*_LINEAGE, "source_column_name", "target_column_name"),
+    "query_rows": (
+        *("statement_id", "execution_status", "warehouse_id"),
+        *("start_time", "end_time", "total_task_duration_ms"),
+    ),
+    "usage_rows": (
+        *("record_id", "workspace_id", "usage_start_time", "usage_unit", "usage_quantity"),
+        *("warehouse_id", "job_run_id", "dlt_update_id"),
+    ),
+}
+_NUMBERS = ("total_task_duration_ms", "usage_quantity")
+_STRUCTS = ("compute", "usage_metadata")
+_STRUCT_FIELDS = ("warehouse_id", "job_run_id", "dlt_update_id")
+
+
+@dataclass
+class _Staged:
+    db: duckdb.DuckDBPyConnection
+    label: str
+    scope: str
+
+    def run(self, sql: str) -> Result:
+        result = self.db.sql(queries.to_duckdb(sql))
+        return result.columns, list(result.project("columns(*)::varchar").fetchall())
+
+    def close(self) -> None:
+        for name in _COLUMNS:
+            self.db.execute(f"drop table if exists temp.{name}")
+
+
+class ExportedHistory(DatabricksHistory):
+    def default_end(self) -> datetime | None:
+        extent = self.extent()
+        return extent[1] if extent else None
+
+
+def read_exports(store: Store, tables: list[Table], options: Options) -> ExportedHistory:
+    groups: dict[str, list[Table]] = {}
+    for table in tables:
+        groups.setdefault(_shape(table), []).append(table)
+    lineage = groups.get("lineage_rows") or groups.get("column_rows")
+    if not lineage:
+        raise LineageError(
+            f"{tables[0].path} is Databricks' query history or billing, which names no tables. "
+            "Give an export of system.access.table_lineage or column_lineage with it."
+        )
+    groups["lineage_rows"] = lineage
+    undated = {name: _stage(store, name, files) for name, files in groups.items()}
+    for table in lineage:
+        if not _time_column(table):
+            store.notes.append(f"{table.path.name} has no event_time column, so all its events count.")
+    label = files_label([table.path for table in tables])
+    host = configured_host()
+    if not host:
+        store.notes.append("Set DATABRICKS_HOST to link each edge to its notebook, job or pipeline run.")
+    history = ExportedHistory(
+        store,
+        _Staged(store.db, label, f"the Unity Catalog lineage in {label}"),
+        queries.databricks(list(groups), exported=True, with_users=options.with_users),
+        options,
+        {None: host} if host else {},
+    )
+    history.source = replace(history.source, kind="Databricks exports")
+    history.undated_jobs = undated["lineage_rows"]
+    return history
+
+
+def _shape(table: Table) -> str:
+    if "source_table_full_name" in table.columns:
+        return "column_rows" if "target_column_name" in table.columns else "lineage_rows"
+    return "usage_rows" if "usage_quantity" in table.columns else "query_rows"
+
+
+def _stage(store: Store, name: str, tables: list[Table]) -> int:
+    """A row that several files hold counts once. Returns how many rows were left out for an empty time."""
+    selects = []
+    for table in tables:
+        values = ", ".join(f"{_value(table, column)} as {column}" for column in _COLUMNS[name])
+        undated = "event_time is null" if "event_time" in _COLUMNS[name] and _time_column(table) else "false"
+        # Equal charges within one file are separate ones.
+        copy = f"row_number() over (partition by {', '.join(_COLUMNS[name])})" if name == "usage_rows" else 1
+        selects.append(f"select *, {undated} as undated, {copy} from (select {values} from {table.relation})")
+    with read_errors(tables):
+        store.db.execute(f"create or replace temp table {name} as {' union '.join(selects)}")
+    return int(store.row(f"delete from {name} where undated")[0])
+
+
+def _time_column(table: Table) -> str | None:
+    return next((column for column in ("event_time", "event_date") if column in table.columns), None)
+
+
+def _value(table: Table, column: str) -> str:
+    kind = "timestamp" if column.endswith("_time") else "double" if column in _NUMBERS else "varchar"
+    spellings = (column, *(f"{struct}{dot}{column}" for struct in _STRUCTS for dot in "._"))
+    found = _time_column(table) if column == "event_time" else None
+    found = found or next((name for name in spellings if name in table.columns), None)
+    if found:
+        text = _or_null(f"trim({table.text(found)})")
+        if kind == "varchar":
+            return text
+        return f"if({text} is null, null, {(table.number if kind == 'double' else table.time)(found)})"
+    struct = next((name for name in _STRUCTS if name in table.columns), None)
+    if struct and column in _STRUCT_FIELDS:
+        # A struct is JSON in a download, and DuckDB's own text when it comes from Parquet.
+        return _or_null(rf"""regexp_extract({table.text(struct)}, '\b{column}\W*?[:=][ "'']*([\w-]+)', 1)""")
+    return f"null::{kind}"
+
+
+def _or_null(text: str) -> str:
+    """The SQL editor's download spells a null as a word."""
+    return f"if(lower({text}) in ('', 'null'), null, {text})"

@@ -1,0 +1,87 @@
+"""A job history in a Spark table or in files. The cluster runs the queries, and only results come back."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from lineage_report import queries
+from lineage_report.errors import LineageError
+from lineage_report.options import Options
+from lineage_report.sources.live import LiveHistory
+from lineage_report.sources.spark.address import parse_address
+from lineage_report.sources.spark.cluster import Cluster
+from lineage_report.sources.tabular.scan import normalize
+from lineage_report.store import Store
+
+_VIEW = "lineage_report_history"
+_REQUIRED = ("input_objects", "output_objects")
+_TEXTS = (*_REQUIRED, "status", "job_type", "job_text", "job_id", "job_creator")
+
+# Each column's name as we spell it, with its quoted name and its type in Spark.
+Columns = dict[str, tuple[str, str]]
+
+
+class SparkHistory(LiveHistory):
+    def __init__(self, store: Store, cluster: Cluster, columns: Columns, options: Options) -> None:
+        self._dated = _time_column(columns) is not None
+        engine = queries.Engine("spark", _VIEW, "CRU", timedelta.max, values={"dated": self._dated})
+        super().__init__(store, cluster, engine, options)
+        # Spark only holds the history. Its tables and its SQL are those of the warehouse that wrote it.
+        self.source = replace(self.source, system=None)
+        self._dialect = (options.dialect or "clickzetta") if "job_text" in columns else None
+        if "cru" not in columns:
+            store.notes.append(f"{cluster.label} has no cru column, so its jobs have no cost.")
+        if self._dated:
+            _, rows = cluster.run(f"select count(*) as undated from {_VIEW} where start_time is null")
+            self.undated_jobs = int(str(rows[0][0]))
+        else:
+            store.notes.append(f"{cluster.label} has no start_time column, so all its jobs count.")
+
+    def default_end(self) -> datetime | None:
+        return super().default_end() if self._dated else None
+
+    def fetch_statements(self) -> str | None:
+        return self._dialect if self._dialect and super().fetch_statements() else None
+
+
+def open_url(store: Store, url: str, options: Options) -> SparkHistory:
+    cluster = Cluster(parse_address(url))
+    with cluster.explained():
+        history = cluster.history()
+        columns = {normalize(name): (f"`{name.replace('`', '``')}`", kind) for name, kind in history.dtypes}
+        if missing := [name for name in _REQUIRED if name not in columns]:
+            raise LineageError(
+                f"{cluster.label} has no {' or '.join(missing)} column. "
+                "A job history needs input_objects and output_objects."
+            )
+        history.selectExpr(
+            *(f"{_text(columns, name)} as {name}" for name in _TEXTS),
+            f"cast({_filled(_text(columns, 'cru'))} as double) as cru",
+            f"{_start_time(columns, options.timezone)} as start_time",
+        ).createOrReplaceTempView(_VIEW)
+    return SparkHistory(store, cluster, columns, options)
+
+
+def _text(columns: Columns, name: str) -> str:
+    column, kind = columns.get(name, ("null", ""))
+    return f"array_join({column}, ',')" if kind.startswith("array") else f"cast({column} as string)"
+
+
+def _filled(text: str) -> str:
+    return f"nullif(nullif(trim({text}), ''), 'NULL')"
+
+
+def _time_column(columns: Columns) -> str | None:
+    return next((name for name in ("start_time", "end_time") if name in columns), None)
+
+
+def _start_time(columns: Columns, zone: str) -> str:
+    name = _time_column(columns)
+    if name is None:
+        return "cast(null as timestamp)"
+    column, kind = columns[name]
+    if kind == "timestamp":
+        return column
+    text = _filled(_text(columns, name))
+    time = f"cast({text} as timestamp)"
+    has_zone = f"{text} rlike ':[0-9.]+ ?[-+A-Za-z]'"
+    return time if zone == "UTC" else f"if({has_zone}, {time}, to_utc_timestamp({time}, '{zone}'))"

@@ -4,7 +4,7 @@ import logging
 from datetime import datetime
 
 from lineage_report.errors import LineageError
-from lineage_report.options import Options
+from lineage_report.options import Naming, Options
 from lineage_report.queries import STEPS, duckdb_step
 from lineage_report.sources.tabular import Table, read_errors
 from lineage_report.store import Source, Store
@@ -16,6 +16,21 @@ log = logging.getLogger(__name__)
 # objects. They fold into a few groups, which tell how far the history reaches without a second scan.
 _OUTSIDE = "'<outside>'"
 _STEPS_AFTER_SCAN = [step for step in dict.fromkeys(sum(STEPS.values(), ())) if step != "job_groups"]
+
+
+def run_steps_after_scan(store: Store, results: str, naming: Naming) -> None:
+    """From the table `job_groups` to the two queries' results."""
+    for step in _STEPS_AFTER_SCAN:
+        _run_step(store, step, naming, f"{results}_{step}" if step in STEPS else step)
+
+
+def drop_steps(store: Store, *own_tables: str) -> None:
+    for table in ("job_groups", *_STEPS_AFTER_SCAN, *own_tables):
+        store.db.execute(f"drop table if exists temp.{table}")
+
+
+def _run_step(store: Store, step: str, naming: Naming, into: str | None = None) -> None:
+    store.db.execute(f"create or replace temp table {into or step} as {duckdb_step(step, naming)}")
 
 
 class FileHistory:
@@ -48,28 +63,21 @@ class FileHistory:
 
     def run_queries(self, span: Span | None, results: str) -> None:
         self._scan(span)
-        for step in _STEPS_AFTER_SCAN:
-            self._run_step(step, f"{results}_{step}" if step in STEPS else step)
+        run_steps_after_scan(self._store, results, self._options.naming)
 
     def fetch_statements(self) -> str | None:
         if not any("job_text" in table.columns for table in self._tables):
             return None
         log.info("Finding the distinct statements in %s", self.source.label)
         with read_errors(self._tables):
-            self._run_step("job_statements", "job_statements")
+            _run_step(self._store, "job_statements", self._options.naming)
         return self._options.dialect or "clickzetta"
 
     def extent(self) -> tuple[datetime, datetime] | None:
         return self._extent
 
     def close(self) -> None:
-        for step in ("job_groups", "repeated_jobs", *_STEPS_AFTER_SCAN):
-            self._store.db.execute(f"drop table if exists temp.{step}")
-
-    def _run_step(self, step: str, into: str) -> None:
-        self._store.db.execute(
-            f"create or replace temp table {into} as {duckdb_step(step, self._options.naming)}"
-        )
+        drop_steps(self._store, "repeated_jobs")
 
     def _scan(self, span: Span | None) -> None:
         if self._scanned == [span]:
@@ -78,7 +86,7 @@ class FileHistory:
         jobs = " union all ".join(self._jobs(index, span) for index in range(len(self._tables)))
         with read_errors(self._tables):
             self._store.db.execute(f"create or replace temp view jobs as {jobs}")
-            self._run_step("job_groups", "job_groups")
+            _run_step(self._store, "job_groups", self._options.naming)
         oldest, newest, undated = self._store.row(f"""
             select min(first_start), max(last_start),
                    sum(jobs) filter (status = {_OUTSIDE} and job_day is null)

@@ -1,7 +1,8 @@
 """Runs the SQL engine over all sources' scripts at once, so that each knows the others' columns."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 
 from lineage_report.options import Naming, Options
@@ -17,31 +18,22 @@ log = logging.getLogger(__name__)
 # A longer statement or expression is cut, to keep the page small.
 MAX_SHOWN_CHARACTERS = 20_000
 
-Redactor = Callable[[str, str | None], str | None]
 Rename = Callable[[str], str | None]
+
+
+@dataclass(frozen=True)
+class SessionScript(PendingScript):
+    """One statement of a session. `setup` is the earlier SQL that it needs, which adds no facts itself."""
+
+    setup: str = ""
 
 
 def add_script_lineage(store: Store, options: Options) -> list[tuple[PendingScript, Statement]]:
     """Take the waiting scripts. Returns their statements, whose names have not had the naming rules."""
-    log.info("Reading the SQL")
-    lasting = _lasting_tables(store)
-    lineage = analyze_scripts(
-        [_for_engine(script, lasting) for script in store.scripts],
-        dialect=options.dialect,
-        tables=_known_columns(store),
-        database=options.naming.database,
-        schema=options.naming.schema,
-    )
+    lineage, names = analyze_pending(store, store.scripts, options)
     if not options.dialect and not all(script.dialect for script in store.scripts):
-        store.notes.append(
-            f"The SQL was read as {lineage.dialect or 'generic SQL'}, the dialect that fits it best. "
-            "--dialect chooses another."
-        )
-    # The engine has already completed short names.
-    rules = Naming(drop=options.naming.drop, rewrite=options.naming.rewrite)
-    named = table_names(store, _all_names(lineage), rules)
-    names = {spelled: name and without_home(name) for spelled, name in named.items()}
-    writer = _Writer(redact_credentials if options.keep_literals else redact, lineage, options.dialect)
+        note_dialect(store, lineage)
+    writer = FactWriter(lineage, options)
     for statement in lineage.statements:
         script = store.scripts[statement.script]
         writer.add(statement, script, _as_listed(names, script.job) if script.job else names.get)
@@ -53,24 +45,59 @@ def add_script_lineage(store: Store, options: Options) -> list[tuple[PendingScri
     return statements
 
 
+def analyze_pending(
+    store: Store, scripts: Sequence[PendingScript], options: Options
+) -> tuple[SqlLineage, dict[str, str | None]]:
+    """The scripts' lineage, and the table that each of its names stands for. Adds no facts."""
+    log.info("Reading the SQL")
+    lasting = frozenset() if all(script.job for script in scripts) else _lasting_tables(store)
+    lineage = analyze_scripts(
+        [_for_engine(script, lasting) for script in scripts],
+        dialect=options.dialect,
+        tables=_known_columns(store),
+        database=options.naming.database,
+        schema=options.naming.schema,
+    )
+    lineage.statements = [
+        statement
+        for statement in lineage.statements
+        if not _setup(script := scripts[statement.script]) or statement.line >= script.first_line
+    ]
+    # The engine has already completed short names.
+    rules = Naming(drop=options.naming.drop, rewrite=options.naming.rewrite)
+    named = table_names(store, _all_names(lineage), rules)
+    return lineage, {spelled: name and without_home(name) for spelled, name in named.items()}
+
+
+def note_dialect(store: Store, lineage: SqlLineage) -> None:
+    note = (
+        f"The SQL was read as {lineage.dialect or 'generic SQL'}, the dialect that fits it best. "
+        "--dialect chooses another."
+    )
+    if note not in store.notes:
+        store.notes.append(note)
+
+
+def _setup(script: PendingScript) -> str:
+    return script.setup if isinstance(script, SessionScript) else ""
+
+
 def _for_engine(script: PendingScript, lasting: frozenset[str]) -> Script:
     objects = (*script.job.inputs, *script.job.outputs) if script.job else ()
     return Script(
-        script.text,
+        _setup(script) + script.text,
         script.place,
         script.dialect,
         script.database,
         script.schema,
         objects,
-        script.first_line,
+        script.first_line - _setup(script).count("\n"),
         lasting=lasting,
     )
 
 
 def _lasting_tables(store: Store) -> frozenset[str]:
     """Each way to write the tables that a history names, which are never collapsed."""
-    if all(script.job for script in store.scripts):
-        return frozenset()
     names = store.db.execute("""
         select table_name from costs where table_name is not null
         union select unnest([table_name, upstream]) from edges where evidence = 'run' and upstream is not null
@@ -112,15 +139,16 @@ def _as_listed(names: dict[str, str | None], job: ListedJob) -> Rename:
     return rename
 
 
-class _Writer:
+class FactWriter:
     """Turns the engine's results into facts, with all text redacted."""
 
-    def __init__(self, redactor: Redactor, lineage: SqlLineage, dialect: str | None) -> None:
-        self._dialect = dialect
+    def __init__(self, lineage: SqlLineage, options: Options) -> None:
+        self._dialect = options.dialect
         self.facts = Facts()
         self._lineage = lineage
-        self._redactor = cache(redactor)
+        self._redactor = cache(redact_credentials if options.keep_literals else redact)
         self._declared: dict[str, int] = {}
+        self._with_columns: set[tuple[int, str, str]] = set()
 
     def add(self, statement: Statement, script: PendingScript, rename: Rename) -> None:
         facts, source = self.facts, script.source
@@ -185,7 +213,8 @@ class _Writer:
                 self._add_columns(source, spelled, name)
 
     def _add_columns(self, source: int, spelled: str, name: str | None) -> None:
-        if name:
+        if name and (source, spelled, name) not in self._with_columns:
+            self._with_columns.add((source, spelled, name))
             columns = enumerate(self._lineage.columns.get(spelled, ()))
             self.facts.table_columns += [(source, name, column, place) for place, column in columns]
 

@@ -41,7 +41,7 @@ DATE_ORDER = Ambiguity(
 _FULL_WIDTH = "０１２３４５６７８９．，：／－＋\u3000\u00a0\u202f\t\r\n−"
 _HALF_WIDTH = "0123456789.,:/-+      -"
 # CST, IST and BST each name several zones, so they are left out.
-_ZONE_HOURS = {
+ZONE_HOURS = {
     "Z": 0,
     "UTC": 0,
     "GMT": 0,
@@ -171,6 +171,6 @@ def _spelled(text: str, order: str | None, to_utc: Callable[[str], str]) -> str:
             THEN t - to_minutes((p.sign || '1')::INT * ({zone_h} * 60 + {zone_m})) END
         WHEN p.zone = '' THEN {to_utc("t")}
         WHEN contains(p.zone, '/') THEN {instant("try_cast(t || ' ' || p.zone AS TIMESTAMPTZ)")}
-        ELSE t - to_hours({list(_ZONE_HOURS.values())}[list_position({list(_ZONE_HOURS)}, upper(p.zone))])
+        ELSE t - to_hours({list(ZONE_HOURS.values())}[list_position({list(ZONE_HOURS)}, upper(p.zone))])
         END"""
     return _let("p", parts, _let("t", local, utc))

@@ -1,5 +1,0 @@
-from pathlib import Path
-
-
-def claims(path: Path) -> bool:
-    return False

@@ -1,0 +1,52 @@
+"""What the readers of logs yield, and how they tell the time."""
+
+import re
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from lineage_report.errors import LineageError
+from lineage_report.options import find_zone
+from lineage_report.sources.tabular.spellings import ZONE_HOURS
+
+
+class Run(NamedTuple):
+    line: int
+    # When it started.
+    epoch: float | None
+    seconds: float | None
+    database: str | None
+    schema: str | None
+    user: str | None
+    process: str
+    # Tells apart the sessions that had one process id.
+    session: str
+    sql: str
+    failed: bool = False
+    calls: int = 1
+
+
+class Clock:
+    def __init__(self, path: Path, timezone: str) -> None:
+        self._path, self._zone = path, find_zone(timezone)
+        self._minute = lru_cache(maxsize=64)(self._find_minute)
+
+    def epoch(self, local: str, zone: str = "") -> float:
+        """For a time such as `2026-01-31 14:30:00.5`. Raises ValueError for a damaged one."""
+        return self._minute(local[:16], zone) + float(local[17:])
+
+    def _find_minute(self, minute: str, zone: str) -> float:
+        if re.match(r"[-+]|Z$", zone):
+            return datetime.fromisoformat(minute + zone).timestamp()
+        local = datetime.fromisoformat(minute)
+        for fold in (0, 1):
+            moment = local.replace(tzinfo=self._zone, fold=fold)
+            if zone in ("", moment.tzname()):
+                return moment.timestamp()
+        if zone not in ZONE_HOURS:
+            raise LineageError(
+                f"{self._path}: its times are in {zone}, which does not name one zone. "
+                "Give the server's zone, such as --timezone Asia/Shanghai."
+            )
+        return local.replace(tzinfo=UTC).timestamp() - 3600 * ZONE_HOURS[zone]

@@ -1,0 +1,61 @@
+"""Follows a session's temporary tables, so that each statement is read with the ones that filled them."""
+
+import re
+from typing import NamedTuple
+
+# These patterns run in both Python and DuckDB, on lower-case text. The group is the table's own name.
+_NAME = r"""(?:[\w"`]+\.){0,2}["`]?([#\w]+)"""
+MAKES = (
+    r"\b(?:create\s+(?:or\s+replace\s+)?(?:(?:local|global)\s+)?(?:temp|temporary|volatile)\s+(?:table|view)"
+    r"\s+(?:if\s+not\s+exists\s+)?|into\s+temp(?:orary)?\s+(?:table\s+)?|(?:table|into)\s+#)" + _NAME
+)
+WORD = r"\w+"
+_MAKES = re.compile(MAKES)
+_CHANGES = re.compile(
+    r"\b(?:insert(?:\s+(?:ignore|overwrite))?|into|update|delete\s+from|alter\s+table|truncate|copy|merge)"
+    r"\s+(?:(?:into|table|only)\s+)?#?" + _NAME
+)
+_DROPS = re.compile(r"\bdrop\s+(?:temporary\s+)?(?:table|view)\s+([^;]+)")
+_WORD = re.compile(WORD)
+
+
+class Step(NamedTuple):
+    order: int
+    shape: str
+    sql: str
+
+
+def changed_tables(sql: str) -> set[str]:
+    return set(_CHANGES.findall(sql.lower()))
+
+
+class TemporaryTables:
+    def __init__(self) -> None:
+        self._steps = 0
+        # The statements that each table's content comes from, by their shape.
+        self._held: dict[str, dict[str, Step]] = {}
+
+    def follow(self, sql: str, shape: str, *, failed: bool = False) -> tuple[list[Step], bool]:
+        """The earlier statements that this one depends on, and whether it writes a temporary table."""
+        lowered = sql.lower()
+        made = {found[1]: found.start() for found in _MAKES.finditer(lowered)}
+        if "if not exists" not in lowered and not failed:
+            for name in made:
+                self._held.pop(name, None)
+        named = self._held.keys() & _WORD.findall(lowered) if self._held else set()
+        needed = {key: step for name in sorted(named) for key, step in self._held[name].items()}
+        written = made.keys() | (named & changed_tables(sql))
+        if not failed:
+            self._steps += 1
+            for name in written:
+                self._held[name] = {shape: Step(self._steps, shape, sql), **needed}
+            for drop in _DROPS.finditer(lowered):
+                for name in _WORD.findall(drop[1]):
+                    if drop.start() > made.get(name, -1):
+                        self._held.pop(name, None)
+        return sorted(needed.values()), bool(written)
+
+
+def as_setup(steps: list[Step]) -> str:
+    # The semicolon has its own line, as a statement may end in a comment.
+    return "".join(f"{step.sql}\n;\n" for step in steps)

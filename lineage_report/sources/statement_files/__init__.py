@@ -1,0 +1,86 @@
+"""Tables with a column of SQL. With times or costs they are a history, and otherwise only scripts."""
+
+from collections import defaultdict
+
+from lineage_report.errors import LineageError
+from lineage_report.options import Options
+from lineage_report.sources.history import History
+from lineage_report.sources.runs.history import RunHistory
+from lineage_report.sources.runs.spool import Damage, RunFile, spool
+from lineage_report.sources.runs.temporary import TemporaryTables, as_setup
+from lineage_report.sources.scripts import SessionScript
+from lineage_report.sources.statement_files.layouts import STATISTICS, Layout, counted_rows, find_layout
+from lineage_report.sources.tabular import Table, read_errors
+from lineage_report.sources.text import files_label, public_path
+from lineage_report.store import Source, Store
+
+
+def read(store: Store, tables: list[Table], options: Options) -> list[History]:
+    groups: dict[tuple[Layout, bool], list[RunFile]] = defaultdict(list)
+    for table in tables:
+        layout, columns = find_layout(table, options.statement_columns)
+        if layout.system == "postgres" and not options.naming.schema:
+            columns["schema_name"] = f"coalesce({columns['schema_name']}, 'public')"
+        with read_errors([table]):
+            file = spool(store, table.path, [counted_rows(table)], columns, Damage())
+        if layout.kind == STATISTICS:
+            _check_statistics(store, table, file)
+        groups[layout, "start_time" in columns].append(file)
+    histories: list[History] = []
+    for (layout, dated), files in groups.items():
+        if not (dated or layout.unit):
+            _add_scripts(store, layout, files)
+            continue
+        if not dated:
+            store.notes.append(
+                f"There are no times in {files_label([file.path for file in files])}, so all of it counts as "
+                f"{options.days or 1} day(s). Give --days the time that it covers."
+            )
+        order = None if layout.kind == STATISTICS else "start_time, file, line"
+        histories.append(
+            RunHistory(
+                store, files, options, kind=layout.kind, system=layout.system, unit=layout.unit, order=order
+            )
+        )
+    return histories
+
+
+def _check_statistics(store: Store, table: Table, file: RunFile) -> None:
+    hidden, unnamed = store.row(f"""
+        select count(*) filter (sql_text = '<insufficient privilege>'),
+               count(distinct split_part(session, '/', 1)) filter (database_name is null)
+        from {file.relation}
+    """)
+    if hidden:
+        raise LineageError(
+            f"{table.path}: PostgreSQL hid {hidden:,} statement(s) of other users. "
+            "Export it as a member of pg_read_all_stats."
+        )
+    if unnamed > 1:
+        store.notes.append(
+            f"{table.path.name} covers {unnamed} databases and has no datname column, "
+            "so their tables are told apart only by schema and name."
+        )
+
+
+def _add_scripts(store: Store, layout: Layout, files: list[RunFile]) -> None:
+    label = files_label([file.path for file in files])
+    source = store.add(Source(layout.kind, label, scope=f"the SQL in {label}", system=layout.system))
+    for file in files:
+        rows = store.db.execute(f"""
+            select line, session, database_name, schema_name, shape, sql_text from {file.relation}
+            where sql_text is not null and not failed order by line
+        """)
+        place = public_path(file.path)
+        sessions: dict[object, TemporaryTables] = defaultdict(TemporaryTables)
+        seen = set()
+        while batch := rows.fetchmany(2048):
+            for line, session, database, schema, shape, sql in batch:
+                steps, _ = sessions[session, database].follow(sql, shape)
+                if (key := (database, schema, shape, *(step.shape for step in steps))) not in seen:
+                    seen.add(key)
+                    store.scripts.append(
+                        SessionScript(
+                            source, sql, place, line, layout.system, database, schema, setup=as_setup(steps)
+                        )
+                    )

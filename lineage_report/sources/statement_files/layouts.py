@@ -1,0 +1,160 @@
+"""Which columns of a file of statements hold what."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lineage_report.errors import LineageError
+from lineage_report.sources.tabular import Table
+
+_COLUMNS = {
+    "sql": (
+        "query_text",
+        "query",
+        "sql",
+        "sql_text",
+        "statement_text",
+        "statement",
+        "objectcode",
+        "job_text",
+    ),
+    "time": (
+        "start_time",
+        "creation_time",
+        "time",
+        "timestamp",
+        "event_time",
+        "executed_at",
+        "started_at",
+        "end_time",
+    ),
+    "database": ("database_name", "database", "datname", "db", "catalog", "project_id"),
+    "schema": ("schema_name", "schema"),
+    "user": ("user_name", "user", "username", "usename", "rolname", "user_email"),
+    "session": ("session_id", "session", "parent_job_id"),
+    "status": ("execution_status", "status"),
+    "id": ("query_id", "job_id", "statement_id"),
+}
+# A column of cost: its unit, and how many of its values make one.
+_COSTS = {
+    "credits_attributed_compute": ("credits", 1),
+    "total_elapsed_time": ("seconds", 1000),
+    "total_slot_ms": ("slot seconds", 1000),
+    "total_bytes_billed": ("TiB billed", 2**40),
+    "total_exec_time": ("seconds", 1000),
+    "cru": ("CRU", 1),
+    "credits": ("credits", 1),
+    "cost": ("units", 1),
+    **dict.fromkeys(("seconds", "duration_seconds", "duration_s", "elapsed_seconds"), ("seconds", 1)),
+    **dict.fromkeys(("duration_ms", "elapsed_ms"), ("seconds", 1000)),
+    "duration": ("units", 1),
+}
+_FAILED = "(?i)fail|incident|cancel|error|abort"
+STATISTICS = "pg_stat_statements"
+
+
+@dataclass(frozen=True)
+class Layout:
+    kind: str
+    system: str | None
+    unit: str | None
+
+
+def find_layout(table: Table, configured: Mapping[str, str]) -> tuple[Layout, dict[str, str]]:
+    """What the file is, and SQL for each column of its runs."""
+    has = set(table.columns)
+    kind, system = _product(has)
+    costs = _COSTS | ({"total_time": ("seconds", 1000)} if kind == STATISTICS else {})
+    roles = {
+        role: next(filter(has.__contains__, names), "") for role, names in {**_COLUMNS, "cost": costs}.items()
+    }
+    for role, name in configured.items():
+        if role != "unit" and name in has:
+            roles[role] = name
+        elif role != "unit" and not system and configured.get("sql", roles["sql"]) in has:
+            raise LineageError(f"{table.path} has no {name} column, which [statements] gives as its {role}.")
+    unit, per = costs.get(roles["cost"], ("units", 1))
+    if "unit" in configured and (not system or configured.get("cost") == roles["cost"]):
+        unit, per = configured["unit"], per if configured["unit"] == unit else 1
+
+    def text(name: str) -> str:
+        return table.text(name) if name in has else "null::varchar"
+
+    columns = {
+        "line": "row_number() over () + 1",
+        "sql_text": text(roles["sql"]),
+        "database_name": text(roles["database"]),
+        "schema_name": text(roles["schema"]),
+        "user_name": text(roles["user"]),
+        "session": text(roles["session"]),
+        "failed": f"coalesce(regexp_matches({text(roles['status'])}, '{_FAILED}'), false)",
+    }
+    if roles["time"]:
+        columns["start_time"] = table.time(roles["time"])
+    if roles["cost"]:
+        columns["cost"] = f"{table.number(roles['cost'])} / {per}"
+    if roles["cost"] == "credits_attributed_compute" and "credits_used_query_acceleration" in has:
+        columns["cost"] += f" + coalesce({table.number('credits_used_query_acceleration')}, 0)"
+    if "calls" in has:
+        columns["calls"] = f"coalesce({table.number('calls')}, 1)"
+    same_run = (
+        text(roles["id"]),
+        columns.get("start_time", "null"),
+        columns["database_name"],
+        columns["sql_text"],
+    )
+    columns["identity"] = f"hash(concat_ws(' ', {', '.join(same_run)}))"
+    if kind == STATISTICS:
+        columns["session"] = f"concat({text('dbid')}, {columns['database_name']}, '/', {text('userid')})"
+        if "toplevel" in has and "cost" in columns:
+            # The time of a nested statement is already in its caller's.
+            columns["cost"] = f"if(lower({text('toplevel')}) in ('f', 'false'), 0, {columns['cost']})"
+    if system == "bigquery":
+        columns |= _bigquery_columns({name: text(name) for name in _BIGQUERY}, columns)
+    return Layout(kind, system, unit if roles["cost"] else None), columns
+
+
+def counted_rows(table: Table) -> str:
+    """A BigQuery script's row repeats the totals of its statements' rows."""
+    if _product(set(table.columns))[1] == "bigquery" and "statement_type" in table.columns:
+        return f"(from {table.relation} where {table.text('statement_type')} is distinct from 'SCRIPT')"
+    return table.relation
+
+
+def _product(has: set[str]) -> tuple[str, str | None]:
+    if {"query", "calls"} <= has and has & {"queryid", "total_exec_time", "total_time"}:
+        return STATISTICS, "postgres"
+    if "query_text" in has and has & {"total_elapsed_time", "warehouse_name", "credits_attributed_compute"}:
+        return "Snowflake query history", "snowflake"
+    if "query" in has and (
+        has & {"total_slot_ms", "total_bytes_billed"} or {"creation_time", "job_id"} <= has
+    ):
+        return "BigQuery jobs", "bigquery"
+    return "statements", None
+
+
+_TABLE_PARTS = ("project_id", "dataset_id", "table_id")
+_BIGQUERY = (
+    *("job_id", "statement_type", "error_result", "error_result.reason", "destination_table"),
+    *(f"destination_table.{part}" for part in _TABLE_PARTS),
+)
+
+
+def _bigquery_columns(text: dict[str, str], columns: dict[str, str]) -> dict[str, str]:
+    """A record comes as a struct, as JSON, or as a column for each field."""
+
+    def field(record: str, name: str) -> str:
+        pattern = rf"""{name}["'']?: *["'']?([^"'',}}]+)"""
+        found = f"nullif(regexp_extract({text[record]}, '{pattern}', 1), '')"
+        return f"nullif(nullif(coalesce({text[f'{record}.{name}']}, {found}), 'null'), 'NULL')"
+
+    project, dataset, name = (field("destination_table", part) for part in _TABLE_PARTS)
+    # The results of a plain query land in a dataset whose name starts with an underscore.
+    saved = f"{text['statement_type']} = 'SELECT' and not starts_with({dataset}, '_')"
+    target = (
+        f"'CREATE TABLE `' || concat_ws('.', {project}, {dataset}, split_part({name}, '$', 1)) || '` AS '"
+    )
+    return {
+        "sql_text": f"if({saved}, {target}, '') || {columns['sql_text']}",
+        "failed": f"{field('error_result', 'reason')} is not null",
+        "session": f"coalesce({columns['session']}, {text['job_id']})",
+    }

@@ -1,0 +1,210 @@
+"""Logs that real PostgreSQL and MariaDB servers write."""
+
+import gzip
+import re
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from lineage_report import load
+from lineage_report.errors import LineageError
+
+pytestmark = pytest.mark.xdist_group("logs")
+
+WORK = [
+    "create table orders (id int, total int, note text)",
+    "create table refunds (id int, total int)",
+    "create table daily (id int, total int)",
+    "insert into orders values (1, 5, 'hunter2')",
+    *(f"insert into daily\nselect id, total\n\tfrom orders where id > {n}" for n in range(3)),
+    "create temporary table work as select id, total from orders",
+    "insert into work select id, total from refunds",
+    "create table net as select id, total from work",
+    "create view recent as select id from daily",
+    "select count(*) from information_schema.tables",
+]
+EDGES = {("daily", "orders"), ("net", "orders"), ("net", "refunds"), ("recent", "daily")}
+TABLES = {"orders", "refunds", "daily", "net", "recent"}
+
+
+def edges(lineage, prefix=""):
+    return {tuple(name.removeprefix(prefix) for name in row) for row in lineage.relations.values}
+
+
+def figures(lineage, prefix=""):
+    return {row.table_name.removeprefix(prefix): row for row in lineage.tables.itertuples()}
+
+
+@pytest.fixture(scope="module", params=["none", "all"], ids=["durations inline", "durations apart"])
+def postgres_logs(request, start_postgres, tmp_path_factory):
+    import psycopg
+
+    server = start_postgres(
+        logging_collector="on",
+        log_destination="stderr,csvlog,jsonlog",
+        log_filename="pg.log",
+        log_line_prefix="%m [%p] %q%u@%d ",
+        log_statement=request.param,
+        log_min_duration_statement=0,
+        log_timezone="Asia/Kathmandu",
+        shared_preload_libraries="pg_stat_statements",
+    )
+    server.execute("create database shop")
+    folder = tmp_path_factory.mktemp("postgres")
+    with psycopg.connect(server.url("shop"), autocommit=True) as connection:
+        for sql in WORK:
+            connection.execute(sql)
+        connection.execute("select pg_sleep(0.2), id from orders where id = %s", [1])
+        for sql in ("insert into refunds select id, total / 0 from orders", "select * from misspelled"):
+            with suppress(psycopg.Error):
+                connection.execute(sql)
+    server.execute("create extension pg_stat_statements")
+    with psycopg.connect(server.url()) as connection:
+        export = "select datname, s.* from pg_stat_statements s join pg_database d on d.oid = dbid"
+        with connection.cursor().copy(f"copy ({export}) to stdout csv header") as rows:
+            (folder / "statistics.csv").write_bytes(b"".join(rows))
+        connection.execute("select 'the end'")
+    (folder / "log").mkdir()
+    for name in ("pg.log", "pg.csv", "pg.json"):
+        written, deadline = server.folder / "data" / "log" / name, time.monotonic() + 10
+        while "the end" not in written.read_text() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        shutil.copy(written, folder / "log")
+    return folder
+
+
+@pytest.mark.parametrize("name", ["log/pg.log", "log/pg.csv", "log/pg.json", "log", "statistics.csv"])
+def test_postgres(postgres_logs, name):
+    lineage = load(postgres_logs / name)
+    tables = figures(lineage, "shop.public.")
+    assert edges(lineage, "shop.public.") == EDGES
+    assert set(tables) == TABLES
+    assert tables["daily"].dml_job_cnt == 4
+    assert tables["orders"].query_job_cnt == 1
+    assert 0.2 <= tables["orders"].query_cru < 10
+    assert tables["recent"].kind == "view"
+    assert lineage.about["unit"] == "seconds"
+    assert lineage.gaps.empty
+    totals = lineage.columns.query("table_name == 'shop.public.net' and column_name == 'total'")
+    assert set(totals.upstream) == {"shop.public.orders", "shop.public.refunds"}
+
+
+@pytest.mark.parametrize("name", ["pg.log", "pg.csv", "pg.json"])
+def test_damaged_lines_are_gaps(postgres_logs, name):
+    lines = (postgres_logs / "log" / name).read_text().splitlines(keepends=True)
+    lines[2:2] = [lines[1][:30] + "\n", "\0\0 hunter2\n"]
+    Path(f"{name}.gz").write_bytes(gzip.compress("".join(lines).encode()))
+    lineage = load(f"{name}.gz")
+    assert list(lineage.gaps.line) == [3, 4]
+    assert edges(lineage, "shop.public.") == EDGES
+    assert not any("hunter2" in path.read_text() for path in lineage.export("out"))
+
+
+@pytest.fixture(scope="module")
+def mariadb_logs(start_mariadb, tmp_path_factory):
+    server = start_mariadb(
+        general_log=1,
+        general_log_file="general.log",
+        slow_query_log=1,
+        slow_query_log_file="slow.log",
+        long_query_time=0,
+    )
+    server.execute("create database shop")
+    with server.connect() as connection, connection.cursor() as cursor:
+        connection.select_db("shop")
+        for sql in [*WORK, "select sleep(0.2), id from orders", "select 1"]:
+            cursor.execute(sql)
+    folder = tmp_path_factory.mktemp("mariadb")
+    for name in ("general.log", "slow.log"):
+        shutil.copy(server.folder / "data" / name, folder)
+    return folder
+
+
+@pytest.mark.parametrize("name", ["general.log", "slow.log"])
+def test_mariadb(mariadb_logs, name):
+    lineage = load(mariadb_logs / name)
+    tables = figures(lineage, "shop.")
+    assert edges(lineage, "shop.") == EDGES
+    assert set(tables) == TABLES
+    assert tables["daily"].dml_job_cnt == 4
+    assert lineage.gaps.empty
+    assert lineage.about["unit"] == ("seconds" if name == "slow.log" else None)
+    assert name == "general.log" or 0.2 <= tables["orders"].query_cru < 10
+
+
+def test_mysql_spellings_count_once_across_its_two_logs():
+    Path("general.log").write_text(
+        "2026-12-01T08:00:00.100000Z\t    8 Connect\tann@localhost on shop using Socket\n"
+        "2026-12-01T08:00:01.100000Z\t    8 Query\tinsert into b select x\nfrom a\n"
+    )
+    Path("slow.log").write_text(
+        "# Time: 2026-12-01T08:00:03.600000Z\n# User@Host: ann[ann] @ localhost []  Id:     8\n"
+        "# Query_time: 2.500000  Lock_time: 0.000002 Rows_sent: 0  Rows_examined: 1\n"
+        "use shop;\nSET timestamp=1796112001;\ninsert into b select x\nfrom a;\n"
+    )
+    built = figures(load("general.log", "slow.log"))["shop.b"]
+    assert (built.dml_job_cnt, built.dml_cru) == (1, 2.5)
+
+
+def write_log(*entries, zone="UTC"):
+    lines = (
+        f"2026-12-{day:02} 08:00:00.000 {zone} [{pid}] ann@db LOG:  duration: 1000.0 ms  statement: {sql}\n"
+        for day, pid, sql in entries
+    )
+    Path("pg.log").write_text("".join(lines))
+    return "pg.log"
+
+
+def test_sessions_keep_their_own_temporary_tables_and_search_path():
+    log = write_log(
+        (1, 1, "create temp table t as select x from a"),
+        (1, 2, "set search_path to etl"),
+        (1, 2, "create temp table t as select x from b"),
+        (1, 1, "insert into public.c select x from t"),
+        (1, 2, "insert into public.d select x from t"),
+        (1, 1, "drop table t"),
+        (1, 1, "insert into e select x from t"),
+    )
+    assert edges(load(log), "db.public.") == {("c", "a"), ("d", "db.etl.b"), ("e", "t")}
+
+
+def test_window_and_edges_of_several_statements():
+    both = "insert into b select x from a; insert into d select x from c"
+    lineage = load(write_log((1, 1, "insert into old select x from a"), (8, 1, both), (9, 1, both)), days=2)
+    assert edges(lineage, "db.public.") == {("b", "a"), ("d", "c")}
+    built = figures(lineage)["db.public.b"]
+    assert (built.dml_cru, built.dml_share) == (1, 0.5)
+
+
+def test_sql_files_give_columns_and_procedures():
+    Path("ddl.sql").write_text(
+        "create table a (x int, y int);\n"
+        "create procedure p() language sql as $$ insert into c select x from a $$;"
+    )
+    log = write_log((1, 1, "create table b as select * from a"), (1, 1, "call p()"))
+    lineage = load(log, "ddl.sql", database="db", schema="public", dialect="postgres")
+    assert set(lineage.columns.query("table_name == 'db.public.b'").column_name) == {"x", "y"}
+    assert figures(lineage)["db.public.c"].dml_cru == 1
+
+
+def test_an_ambiguous_zone_needs_the_option():
+    log = write_log((1, 1, "select x from a"), zone="CST")
+    with pytest.raises(LineageError, match="--timezone"):
+        load(log)
+    assert str(load(log, timezone="Asia/Shanghai").window.end) == "2026-11-30 23:59:59"
+
+
+def test_a_log_with_no_statements_names_the_setting():
+    Path("pg.log").write_text("2026-12-01 08:00:00.000 UTC [1] LOG:  database system is ready\n")
+    with pytest.raises(LineageError, match="log_min_duration_statement"):
+        load("pg.log")
+
+
+def test_a_cut_archive_is_an_error():
+    text = Path(write_log(*((1, n, "select x from a") for n in range(5000)))).read_bytes()
+    Path("pg.log.1.gz").write_bytes(gzip.compress(text)[:-200])
+    with pytest.raises(LineageError, match=re.escape("pg.log.1.gz: cannot be read")):
+        load("pg.log.1.gz")

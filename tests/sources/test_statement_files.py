@@ -1,0 +1,88 @@
+"""Tables with a column of SQL. The Snowflake and BigQuery rows follow their documented shapes."""
+
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pytest
+
+from lineage_report import load
+from lineage_report.errors import LineageError
+from tests.sources.test_logs import edges, figures
+
+
+def write(name, columns, *rows):
+    pd.DataFrame(rows, columns=columns.split(",")).to_csv(name, index=False)
+    return name
+
+
+def test_snowflake_needs_no_flags_and_overlapping_exports_count_once():
+    columns = "QUERY_ID,QUERY_TEXT,DATABASE_NAME,SCHEMA_NAME,EXECUTION_STATUS,START_TIME,TOTAL_ELAPSED_TIME"
+    time = "2026-12-01 08:00:00.000 -0800"
+    rows = [
+        ("1", "insert into b select x:y::int as y from a", "DB", "S", "SUCCESS", time, 1500),
+        ("2", "insert into a select y from b", "DB", "S", "FAIL", time, 500),
+        ("3", "select * from snowflake.account_usage.query_history", "DB", "S", "SUCCESS", time, 9),
+    ]
+    lineage = load(write("one.csv", columns, *rows), write("two.csv", columns, rows[0]))
+    assert edges(lineage) == {("db.s.b", "db.s.a")}
+    assert {name: row.dml_cru for name, row in figures(lineage).items()} == {"db.s.a": 0.5, "db.s.b": 1.5}
+    assert str(lineage.window.end) == "2026-12-01 16:00:00"
+
+
+@pytest.mark.parametrize("name", ["jobs.parquet", "jobs.jsonl", "jobs.csv"])
+def test_bigquery(name):
+    duckdb.execute(f"""
+        copy (
+            select job_id, timestamp '2026-12-01' as creation_time, 'p' as project_id, statement_type, query,
+                   2000 as total_slot_ms, if(job_id = 'bad', {{reason: 'invalid'}}, null) as error_result,
+                   {{project_id: 'p', dataset_id: dataset, table_id: 'saved'}} as destination_table
+            from (values
+                ('script', 'SCRIPT', 'insert into d.b select x from d.a', null),
+                ('child', 'INSERT', 'insert into d.b select x from d.a', null),
+                ('bad', 'INSERT', 'insert into d.c select x from d.a', null),
+                ('saves', 'SELECT', 'select x from `p.d.b`', 'd'),
+                ('reads', 'SELECT', 'select x from d.a', '_anon'),
+                ('load', null, null, 'd')
+            ) as jobs(job_id, statement_type, query, dataset)
+        ) to '{name}'
+    """)
+    lineage = load(name)
+    assert edges(lineage, "p.d.") == {("b", "a"), ("saved", "b")}
+    tables = figures(lineage, "p.d.")
+    assert (tables["b"].dml_cru, tables["a"].query_cru) == (2, 2)
+    assert lineage.about["unit"] == "slot seconds"
+
+
+def test_sql_alone_has_no_figures():
+    lineage = load(
+        write(
+            "objects.csv",
+            "Catalog,Schema,ObjectType,ObjectName,ObjectCode,Notes",
+            ("db", "s", "view", "v", "create view v as select x from a", ""),
+            ("db", "s", "script", "one", "create temporary table t as select x from v", ""),
+            ("db", "s", "script", "two", "insert into b select x from t", ""),
+        )
+    )
+    assert edges(lineage, "db.s.") == {("v", "a"), ("b", "v")}
+    assert lineage.tables.dml_job_cnt.isna().all()
+
+
+def test_the_config_names_columns():
+    Path("lineage-report.toml").write_text(
+        '[statements]\nsql = "Body"\ntime = "Ran At"\ncost = "Spent"\nunit = "USD"\n'
+    )
+    row = ("insert into s.b select x from s.a", "2026-12-01 08:00", 3)
+    lineage = load(write("runs.csv", "Body,Ran At,Spent", row, row))
+    assert (figures(lineage)["s.b"].dml_cru, lineage.about["unit"]) == (6, "USD")
+    with pytest.raises(LineageError, match="no spent column"):
+        load(write("runs.csv", "Body,Ran At,Other", row))
+
+
+def test_statistics_count_calls_and_nested_time_once():
+    columns = "toplevel,query,calls,total_exec_time"
+    rows = [("t", "insert into b select x from a", 14, 7000), ("f", "insert into b select x from c", 7, 6000)]
+    built = figures(load(write("statistics.csv", columns, *rows), days=7))["public.b"]
+    assert (built.dml_job_cnt, built.dml_cru) == (3, 1)
+    with pytest.raises(LineageError, match="pg_read_all_stats"):
+        load(write("statistics.csv", columns, ("t", "<insufficient privilege>", 1, 1)))

@@ -141,6 +141,13 @@ def test_a_folder_gives_its_data_files_and_skips_reports(history):
     assert "other.csv" in lineage.about["notes"][0]
 
 
+def test_a_dbt_project_that_was_never_compiled_says_so():
+    Path("dbt_project.yml").touch()
+    Path("model.sql").write_text("select * from {{ ref('a') }}")
+    with pytest.raises(LineageError, match="dbt compile"):
+        load(".")
+
+
 def test_overlapping_files_without_job_ids_are_refused(history):
     columns = ["start_time", "input_objects", "output_objects"]
     with pytest.raises(LineageError, match="job_id"):

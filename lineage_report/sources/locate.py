@@ -43,6 +43,10 @@ def _expand(source: str, output: Path | None) -> Iterator[tuple[Path, bool]]:
 
 def _scan(folder: Path, output: Path | None) -> list[Path]:
     """The data files below a folder, without hidden ones, notes, lock files and this run's output."""
+    if (folder / "dbt_project.yml").exists() and not any(folder.glob("*/manifest.json")):
+        raise LineageError(
+            f"{folder} is a dbt project with no target/ folder. Run `dbt compile` in it first."
+        )
     return sorted(
         path
         for path in folder.rglob("*")

@@ -25,8 +25,10 @@ def read_text(path: Path) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise LineageError(f"{path}: cannot be read ({error.strerror or error}).") from None
+    # SQL in UTF-16 always has zero bytes, and without them ASCII can pass for it.
+    encodings = ENCODINGS if b"\0" in content else ["utf_8", "gb18030", "cp1252"]
     match = charset_normalizer.from_bytes(
-        content, cp_isolation=[*ENCODINGS, "cp1252"], preemptive_behaviour=False, threshold=1.0
+        content, cp_isolation=encodings, preemptive_behaviour=False, threshold=1.0
     ).best()
     if match is None:
         raise LineageError(f"{path} is not text in UTF-8, UTF-16, GBK or Windows-1252. Save it as UTF-8.")

@@ -80,8 +80,10 @@ def _average_per_day(store: Store, coverage: Coverage) -> None:
     )
     sums = ", ".join(f"sum({name} * weight) as {name}" for name in MEASURES)
     latest = ", ".join(f"max({name}) as {name}" for name in LAST_TIMES)
+    # Jobs that ran at no known cost leave it absent.
+    ran = {f"{side}_{part}": f"{side}_job_cnt > 0" for side in ("dml", "query") for part in ("cru", "share")}
     figures = ", ".join(
-        f"coalesce({name}, if(unpriced, null, 0)) as {name}"
+        f"coalesce({name}, if(unpriced or {ran.get(name, 'false')}, null, 0)) as {name}"
         if name in coverage.known
         else f"null::double as {name}"
         for name in MEASURES

@@ -40,7 +40,7 @@ def _unread_branches(store: Store) -> list[dict[str, Any]]:
     branches = [
         {
             "tables": [rows[index][0] for index in sorted(group)],
-            "cost": None if rows[0][1] is None else round(sum(rows[index][1] for index in group), 6),
+            "cost": None if rows[0][1] is None else round(sum(rows[index][1] or 0 for index in group), 6),
         }
         for group in groups
     ]

@@ -66,12 +66,16 @@ def spool(store: Store, path: Path, parts: Iterable[str], columns: dict[str, str
         f"({columns.get(name, 'null')})::{kind} as {name}" for name, kind in RUN_COLUMNS.items()
     )
     files = []
+    (threads,) = store.row("select current_setting('threads')")
+    # Several threads hold their rows in memory until they can write them in order.
+    store.db.execute("set threads = 1")
     for part in parts:
         files.append(file := scratch_file(store.scratch))
         store.db.execute(f"""
             copy (with runs as (select {values} from {part}) from ({duckdb_step("run_shapes", Naming())}))
             to {literal(str(file))} (format parquet, row_group_size 10000)
         """)
+    store.db.execute(f"set threads = {threads}")
     saved = f"read_parquet([{', '.join(map(file_pattern, files))}], hive_partitioning = false)"
     runs, cost, oldest, newest = store.row(
         f"select count(*), sum(cost), min(start_time), max(start_time) from {saved}"

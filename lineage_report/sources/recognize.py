@@ -70,7 +70,12 @@ def _open(store: Store, path: Path, named: bool, options: Options) -> tuple[Tabl
     kind = next((kind for kind in kinds if columns.issuperset(kind.required)), None)
     partly = [kind for kind in kinds if columns.intersection(kind.required)]
     if kind and (columns.isdisjoint(_TELLTALES) or not _TELLTALES.isdisjoint(kind.required)):
-        return kind, table
+        is_unrelated = (
+            not named
+            and kind.reader == kinds[-1].reader
+            and not kind.load("holds_sql")(store, table, options)
+        )
+        return None if is_unrelated else (kind, table)
     if not named and columns.isdisjoint(_TELLTALES):
         return None
     missing = [column for kind in partly for column in kind.required if column not in columns]

@@ -11,7 +11,7 @@ from lineage_report.sources.text import without_home
 from lineage_report.sql.analyze import analyze_scripts
 from lineage_report.sql.redact import redact, redact_credentials
 from lineage_report.sql.result import Script, SqlLineage, Statement
-from lineage_report.store import Facts, ListedJob, PendingScript, Store
+from lineage_report.store import SYSTEM_MARK, Facts, ListedJob, PendingScript, Store
 
 log = logging.getLogger(__name__)
 
@@ -106,9 +106,16 @@ def _lasting_tables(store: Store) -> frozenset[str]:
 
 
 def _known_columns(store: Store) -> dict[str, list[str]]:
-    query = (
-        "select table_name, list(column_name order by place) from table_columns group by source, table_name"
-    )
+    """The engine knows a table by its name alone, so it gets no columns for one on which sources disagree."""
+    query = f"""
+        select table_name, columns from (
+            select source, table_name, list(column_name order by place) as columns
+            from table_columns group by source, table_name
+        )
+        qualify count(distinct lower(columns::varchar))
+            over (partition by lower(split_part(table_name, '{SYSTEM_MARK}', -1))) = 1
+        order by source, table_name
+    """
     return dict(store.db.execute(query).fetchall())
 
 
@@ -165,9 +172,8 @@ class FactWriter:
         if script.job:
             written = written or set(script.job.outputs)
             if unlisted := sum(rename(name) is None for name in statement.reads | statement.writes):
-                gaps.append(
-                    (statement.line, f"The job's object lists lack {unlisted} of the tables in its SQL")
-                )
+                reason = f"Its SQL names {unlisted} table(s) not among its recorded inputs and outputs"
+                gaps.append((statement.line, reason))
         elif not script.observed:
             self._declared.update(dict.fromkeys(written, source))
             facts.edges += [(source, name, None, None) for name in read | written]

@@ -1,5 +1,6 @@
 """Tables with a column of SQL. With times or costs they are a history, and otherwise only scripts."""
 
+import re
 from collections import defaultdict
 
 from lineage_report.errors import LineageError
@@ -13,6 +14,29 @@ from lineage_report.sources.statement_files.layouts import STATISTICS, Layout, c
 from lineage_report.sources.tabular import Table, read_errors
 from lineage_report.sources.text import files_label, public_path
 from lineage_report.store import Source, Store
+
+_FIRST_VALUES = 200
+# More than a first word, since a search term or a payment may also start with "update" or "select".
+_SQL = re.compile(
+    r"""\b(?:select\b.{1,5000}?\bfrom\s|(?:insert|merge|replace|copy)\s+(?:into|overwrite)\s|delete\s+from\s
+    |update\s.{1,200}?\sset\s.{1,200}?=|insert\s.{1,2000}?\b(?:select|values)\b|call\s+[\w.]+\(
+    |copy\s+\S+\s+(?:from|to)\s+(?:'|std)|exec(?:ute)?\s+\S+[._]\w
+    |(?:create|alter|drop|truncate|refresh)\s+(?:(?!an?\s)\w+\s+){0,4}(?:table|view|procedure|function|trigger)\s)""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+
+
+def holds_sql(store: Store, table: Table, options: Options) -> bool:
+    """Whether it is a known export, or any of its first values looks like SQL."""
+    layout, columns = find_layout(table, options.statement_columns)
+    if layout.system:
+        return True
+    with read_errors([table]):
+        values = store.db.execute(f"""
+            select left({columns["sql_text"]}, 20000) as sql_start from {table.relation}
+            where sql_start is not null limit {_FIRST_VALUES}
+        """).fetchall()
+    return any(_SQL.search(value) for (value,) in values)
 
 
 def read(store: Store, tables: list[Table], options: Options) -> list[History]:

@@ -11,7 +11,7 @@ from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_report.sql.script.limits import exceeded_limit, node_budget
-from lineage_report.sql.script.targets import written_table
+from lineage_report.sql.script.targets import names_table_by_variable, written_table
 from lineage_report.sql.script.tokens import is_broken
 from lineage_report.sql.steps import Sql, Unreadable
 
@@ -35,6 +35,7 @@ class Source:
         self.text = text
         self.dialect = dialect
         self._parser = dialect.parser()
+        self._has_variables = "$(" in text
         self._commands = dialect.tokenizer_class.COMMANDS
         self._line_breaks = [found.start() for found in _LINE_BREAK.finditer(text)]
 
@@ -59,6 +60,8 @@ class Source:
             raise UnreadableError("The statement cannot be parsed: it is incomplete")
         if reason := exceeded_limit(tokens):
             raise UnreadableError(reason)
+        if self._has_variables and names_table_by_variable(tokens):
+            raise UnreadableError("A $(variable) names one of its tables, so fill it in first")
         unknown = TokenType.UNKNOWN
         if any(is_broken(token) for token in tokens if token.token_type is unknown):
             raise UnreadableError("The statement cannot be parsed: a quote or comment is not closed")

@@ -1,5 +1,7 @@
 """Table names read straight from tokens."""
 
+from itertools import pairwise
+
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -9,6 +11,8 @@ _VERBS = frozenset({"INSERT", "MERGE", "REPLACE", "CREATE"})
 _BEFORE_NAME = frozenset({"INTO", "OVERWRITE", "TABLE", "VIEW"})
 _FILLERS = _BEFORE_NAME | {"OR", "REPLACE", "ALTER", "IGNORE", "MATERIALIZED", "IF", "NOT", "EXISTS"}
 _NAME_SIGNS = ("_", "#", "$")
+_BEFORE_TABLE = _BEFORE_NAME | {"FROM", "JOIN", "UPDATE", "USING", "EXISTS", "TRUNCATE"}
+_AFTER_TABLES = frozenset({"SELECT", "WHERE", "SET", "VALUES", "GROUP BY", "ORDER BY", "HAVING", "LIMIT"})
 _NOT_NAMES = frozenset({"SELECT", "WITH", "VALUES", "AS", "DIRECTORY", "LOCAL", "FUNCTION"})
 
 
@@ -40,6 +44,23 @@ def read_table(tokens: list[Token], index: int) -> tuple[exp.Table | None, int]:
     return exp.Table(**dict(zip(("this", "db", "catalog"), reversed(parts), strict=False))), index
 
 
+def names_table_by_variable(tokens: list[Token]) -> bool:
+    """Whether `$(name)` is part of a table's name. Only the lexer of T-SQL takes it for one word."""
+    in_tables = in_name = False
+    for before, token in pairwise(tokens):
+        if (said := word(before)) in _BEFORE_TABLE or said in _AFTER_TABLES:
+            in_name = in_tables = said in _BEFORE_TABLE
+        elif before.token_type is TokenType.COMMA:
+            in_name = in_tables
+        elif token.start > before.end + 1:
+            in_name = False
+        elif token.token_type is TokenType.L_PAREN:
+            if in_name and before.text.endswith("$"):
+                return True
+            in_name = False
+    return False
+
+
 def written_table(tokens: list[Token]) -> exp.Table | None:
     """The table that a statement's first words certainly write. UPDATE and DELETE may name an alias."""
     if not tokens or word(tokens[0]) not in _VERBS:
@@ -54,4 +75,7 @@ def written_table(tokens: list[Token]) -> exp.Table | None:
     table, after = read_table(tokens, index)
     # `sales_${day}` and `my-project.sales` go on past what was read.
     glued = after < len(tokens) and tokens[after].start == tokens[after - 1].end + 1
-    return None if glued and tokens[after].token_type is not TokenType.L_PAREN else table
+    opens_columns = (
+        glued and tokens[after].token_type is TokenType.L_PAREN and tokens[after - 1].text[-1:] != "$"
+    )
+    return None if glued and not opens_columns else table

@@ -63,6 +63,7 @@ class FileHistory:
 
     def run_queries(self, span: Span | None, results: str) -> None:
         self._scan(span)
+        self._store.db.execute("create or replace temp table job_groups as from file_job_groups")
         run_steps_after_scan(self._store, results, self._options.naming)
 
     def fetch_statements(self) -> str | None:
@@ -77,7 +78,7 @@ class FileHistory:
         return self._extent
 
     def close(self) -> None:
-        drop_steps(self._store, "repeated_jobs")
+        drop_steps(self._store, "repeated_jobs", "file_job_groups")
 
     def _scan(self, span: Span | None) -> None:
         if self._scanned == [span]:
@@ -94,7 +95,11 @@ class FileHistory:
         """)
         self._extent = (oldest, newest) if oldest else None
         self.undated_jobs = undated or 0
-        self._store.db.execute(f"delete from job_groups where status = {_OUTSIDE}")
+        # Another history may fill job_groups before this scan is used.
+        self._store.db.execute(f"""
+            create or replace temp table file_job_groups as
+            from job_groups where status is distinct from {_OUTSIDE}
+        """)
         self._scanned = [span]
 
     def _jobs(self, index: int, span: Span | None) -> str:

@@ -9,7 +9,7 @@ import pytest
 from lineage_report import load
 from lineage_report.sql.analyze import analyze_scripts
 from lineage_report.sql.result import Script
-from tests.sources.test_logs import edges
+from tests.sources.test_logs import edges, figures
 
 
 @pytest.mark.parametrize(("other", "copied"), [("x, y", {"x", "y"}), ("z", set())])
@@ -48,3 +48,18 @@ def test_a_table_named_by_a_variable_is_a_gap(sql, dialect):
     lineage = analyze_scripts([Script(sql, "a.sql")], dialect=dialect)
     assert lineage.reads | lineage.writes <= {"b"}
     assert any("$(variable)" in gap.reason for gap in lineage.statements[0].gaps)
+
+
+@pytest.mark.parametrize("files", [("pg.log", "jobs.csv"), ("jobs.csv", "pg.log")])
+def test_a_log_and_a_history_each_keep_their_own_jobs(files):
+    Path("pg.log").write_text(
+        "2026-12-30 10:00:00.000 UTC [12] u@shop LOG:  duration: 2000.0 ms  "
+        "statement: insert into s.b select id from s.a\n"
+    )
+    Path("jobs.csv").write_text(
+        "start_time,cru,input_objects,output_objects,job_text\n"
+        "2026-12-30 10:00:00,5,w.s.c,w.s.d,insert into w.s.d select id from w.s.c\n"
+    )
+    lineage = load(*files)
+    assert edges(lineage) == {("shop.s.b", "shop.s.a"), ("w.s.d", "w.s.c")}
+    assert figures(lineage)["w.s.d"].dml_cru == 5

@@ -9,8 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lineage_report.analysis.changes import Changes, find_changes
 from lineage_report.analysis.figures import analyze
 from lineage_report.analysis.questions import Questions
+from lineage_report.analysis.snapshot import Snapshot, take_snapshot
 from lineage_report.config import resolve_options
 from lineage_report.options import Options
 from lineage_report.report.about import describe
@@ -18,6 +20,7 @@ from lineage_report.report.atomic import write_text
 from lineage_report.report.exports import write_exports
 from lineage_report.report.html import render_page
 from lineage_report.report.page_data import page_data
+from lineage_report.report.reader import BuiltReport
 from lineage_report.sources import collect
 from lineage_report.store import Store
 from lineage_report.window import Window
@@ -35,6 +38,7 @@ class Lineage:
     """One graph of tables with their figures, read from any number of sources."""
 
     def __init__(self, options: Options) -> None:
+        self._options = options
         self._store = Store()
         weakref.finalize(self, self._store.close)
         collect(self._store, options)
@@ -43,6 +47,8 @@ class Lineage:
         self.questions = Questions(self._store, self._analysis)
         self.window: Window = self._analysis.coverage.window
         self.about: dict[str, Any] = describe(self._store, self._analysis, options)
+        self.about["changes"] = None
+        self.changes: Changes | None = None
         counts = self._store.row("select (select count(*) from tables), (select count(*) from relations)")
         self.table_count: int = counts[0]
         self.edge_count: int = counts[1]
@@ -75,12 +81,33 @@ class Lineage:
         """Tables ranked by `cost`, `cumulative` or `saving`."""
         return _frame(self.questions.costs(by=by, unread=unread, top=top))
 
+    def compare(self, old: "PathLike | Lineage | Snapshot") -> Changes:
+        """Find what changed since a built report or another `Lineage`. Pages written later show it."""
+        log.info("Comparing")
+        if isinstance(old, Lineage):
+            old = old.snapshot()
+        elif not isinstance(old, Snapshot):
+            old = BuiltReport(Path(old)).snapshot()
+        hidden = self._store.db.execute(
+            "select table_name from all_tables anti join tables using (table_name)"
+        )
+        left_out = [name for (name,) in hidden.fetchall()]
+        self.changes = find_changes(old, self.snapshot(), self._options, left_out)
+        self.about["changes"] = self.changes.summary
+        return self.changes
+
+    def snapshot(self) -> Snapshot:
+        return take_snapshot(self._store, self.about)
+
+    def to_html(self) -> str:
+        """The report as one self-contained page."""
+        log.info("Writing the page")
+        changes = self.changes.lists if self.changes else None
+        return render_page(page_data(self._store, self._analysis, self.about, changes))
+
     def write_html(self, path: PathLike) -> Path:
         """Write the report as one self-contained page."""
-        log.info("Writing the page")
-        write_text(
-            Path(path), render_page(page_data(self._store, self._analysis, self.about)), self._store.files
-        )
+        write_text(Path(path), self.to_html(), self._store.files)
         return Path(path)
 
     def export(self, folder: PathLike, *, openlineage: bool = False) -> list[Path]:

@@ -13,12 +13,17 @@ _SELECTOR = re.compile(
 
 
 def select_tables(
-    names: Sequence[str], graph: Graph, select: Sequence[str], exclude: Sequence[str]
+    names: Sequence[str],
+    graph: Graph,
+    select: Sequence[str],
+    exclude: Sequence[str],
+    *,
+    must_match: bool = True,
 ) -> set[int]:
     kept = set() if select else set(range(len(names)))
     for selector in _split(select):
         matches = _chosen(names, graph, selector)
-        if names and not matches:
+        if must_match and names and not matches:
             raise LineageError(
                 f"--select '{selector}' matches no table. Names look like {names[len(names) // 2]}, "
                 "and * stands for any text."

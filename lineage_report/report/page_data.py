@@ -21,7 +21,9 @@ HEAVY = 100_000
 _TOTALS = ("dml", "query", "unattributed", "not_selected")
 
 
-def page_data(store: Store, analysis: Analysis, about: Mapping[str, Any]) -> dict[str, object]:
+def page_data(
+    store: Store, analysis: Analysis, about: Mapping[str, Any], changes: Mapping[str, Any] | None = None
+) -> dict[str, object]:
     parts = {
         "graph": _graph(store),
         "figures": _figures(store),
@@ -31,6 +33,7 @@ def page_data(store: Store, analysis: Analysis, about: Mapping[str, Any]) -> dic
         "sql": sql_part(store),
         "gaps": gaps_part(store),
         "details": _details(store),
+        "changes": json.dumps(changes, ensure_ascii=False, separators=(",", ":")),
         "rankings": json.dumps(rankings(store, analysis), separators=(",", ":")),
     }
     # zlib releases the interpreter's lock, so the parts compress side by side.

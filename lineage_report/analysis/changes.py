@@ -1,0 +1,150 @@
+"""What differs between two reports: the `changes` of docs/page-data.md."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from heapq import nsmallest
+from typing import Any
+
+from lineage_report.analysis.downstream import downstream_of
+from lineage_report.analysis.graph import Graph
+from lineage_report.analysis.selection import select_tables
+from lineage_report.analysis.snapshot import Snapshot
+from lineage_report.options import Options
+
+MOST_COST_MOVES = 200
+STRUCTURE = tuple(
+    f"{what}_{how}" for what in ("tables", "edges", "column_edges") for how in ("added", "removed")
+)
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Changes:
+    # `about.changes` and the `changes` part.
+    summary: Json
+    lists: Json
+    # What could not be compared, and why.
+    notes: list[str]
+
+    @property
+    def structure_differs(self) -> bool:
+        return any(self.summary[key] for key in STRUCTURE)
+
+
+def find_changes(old: Snapshot, new: Snapshot, options: Options, hidden: Collection[str]) -> Changes:
+    """`hidden` names the tables that the options left out of the new side. They are absent from both."""
+    graph = Graph(len(old.names), old.edges)
+    spelled = {_folded(name): name for name in new.names}
+    surviving = [spelled.get(_folded(name)) for name in old.names]
+    chosen = select_tables(old.names, graph, options.select, options.exclude, must_match=False)
+    left_out = set(map(_folded, hidden))
+    # Each old table's name on the new side, or else its own, or None when it is left out.
+    names = [
+        surviving[index] or (name if index in chosen and _folded(name) not in left_out else None)
+        for index, name in enumerate(old.names)
+    ]
+    lists = {"old": old.stamp, **_table_changes(graph, old, new, names, surviving)}
+    notes = []
+    if old.knows_columns and new.knows_columns:
+        lists |= _column_changes(old, new, dict(zip(old.names, names, strict=True)))
+    else:
+        lists |= {"column_edges_added": [], "column_edges_removed": []}
+        if old.column_edges or new.column_edges:
+            notes.append("Column edges are not compared, as only one side has SQL.")
+    comparable = old.cost_basis is not None and old.cost_basis == new.cost_basis
+    lists["cost_moves"] = _cost_moves(old, new, names) if comparable else None
+    if old.cost_basis != new.cost_basis:
+        notes.append(f"Costs are not compared: the old side has {_basis(old)}, and the new {_basis(new)}.")
+    summary = {
+        "since": old.stamp["built_at"],
+        **{key: len(lists[key]) for key in STRUCTURE},
+        "cost_before": old.total_cost if comparable else None,
+    }
+    return Changes(summary, lists, notes)
+
+
+def _folded(name: str) -> tuple[bool, str]:
+    """Case is ignored, except that a topic or a volume is never a table of a database with that name."""
+    return name.startswith(("KAFKA.", "VOLUME.")), name.lower()
+
+
+def _table_changes(
+    graph: Graph, old: Snapshot, new: Snapshot, names: list[str | None], surviving: list[str | None]
+) -> Json:
+    before = {(names[a], names[b]): b for a, b in old.edges if names[a] and names[b]}
+    after = dict.fromkeys((new.names[a], new.names[b]) for a, b in new.edges)
+    tables = [index for index, name in enumerate(names) if name and not surviving[index]]
+    edges = {edge: table for edge, table in before.items() if edge not in after}
+    downstream = downstream_of(graph, [*tables, *edges.values()], surviving)
+    known = set(surviving)
+    return {
+        "tables_added": [name for name in new.names if name not in known],
+        "tables_removed": [{"table": names[index], **downstream[index]} for index in tables],
+        "edges_added": [{"upstream": a, "table": b} for a, b in after if (a, b) not in before],
+        "edges_removed": [{"upstream": a, "table": b, **downstream[end]} for (a, b), end in edges.items()],
+    }
+
+
+def _column_changes(old: Snapshot, new: Snapshot, names: dict[str, str | None]) -> Json:
+    places = {(table, column.lower()): index for index, (table, column) in enumerate(new.columns)}
+    columns = [(names[table], column) for table, column in old.columns]
+    moved = [places.get((table or "", column.lower())) for table, column in columns]
+    before = {(moved[a], moved[b], kind) for a, b, kind in old.column_edges}
+    after = set(new.column_edges)
+    removed = [
+        (a, b, kind)
+        for a, b, kind in old.column_edges
+        if (moved[a], moved[b], kind) not in after and columns[a][0] and columns[b][0]
+    ]
+    downstream = {}
+    if removed:
+        labels = [None if place is None else column_label(*new.columns[place]) for place in moved]
+        downstream = downstream_of(_column_graph(old), (edge[1] for edge in removed), labels)
+    keys = ("upstream", "upstream_column", "table", "column", "kind")
+    return {
+        "column_edges_added": [
+            dict(zip(keys, (*new.columns[a], *new.columns[b], kind), strict=True))
+            for a, b, kind in new.column_edges
+            if (a, b, kind) not in before
+        ],
+        "column_edges_removed": [
+            dict(zip(keys, (*columns[a], *columns[b], kind), strict=True)) | downstream[b]
+            for a, b, kind in removed
+        ],
+    }
+
+
+def column_label(table: str, column: str) -> str:
+    """A table's rows go by the table's name."""
+    return f"{table}.{column}" if column else table
+
+
+def _column_graph(side: Snapshot) -> Graph:
+    """As in `impact`, what chooses a table's rows bears on whatever any of its columns feeds."""
+    rows = {table: index for index, (table, column) in enumerate(side.columns) if not column}
+    edges = {(a, b) for a, b, _ in side.column_edges}
+    edges |= {(rows[side.columns[a][0]], b) for a, b in edges if side.columns[a][0] in rows}
+    return Graph(len(side.columns), edges)
+
+
+def _cost_moves(old: Snapshot, new: Snapshot, names: list[str | None]) -> list[Json]:
+    """A table costs nothing on the side that lacks it. One whose cost is unknown has no move."""
+    before = {name: cost for name, cost in zip(names, old.own_costs, strict=True) if name}
+    after = dict(zip(new.names, new.own_costs, strict=True))
+    costs = ((name, before.get(name, 0.0), after.get(name, 0.0)) for name in before | after)
+    moves = (
+        (-abs(now - then), name, then, now)
+        for name, then, now in costs
+        if then is not None and now is not None and then != now
+    )
+    return [
+        {"table": name, "before": then, "after": now}
+        for _, name, then, now in nsmallest(MOST_COST_MOVES, moves)
+    ]
+
+
+def _basis(side: Snapshot) -> str:
+    if side.cost_basis is None:
+        return "none"
+    return f"them in {side.stamp['unit']}" + ("" if side.cost_basis[1] else " without queries")

@@ -1,0 +1,78 @@
+"""One side of a comparison: the structure and the costs of a report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lineage_report.store import Store
+
+# (upstream column, column, kind), by index.
+ColumnEdge = tuple[int, int, str]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    # `built_at`, `window` and `unit`, as in `about`.
+    stamp: dict[str, Any]
+    names: list[str]
+    edges: list[tuple[int, int]]
+    # (table, column)
+    columns: list[tuple[str, str]]
+    column_edges: list[ColumnEdge]
+    # False when there are edges but no SQL behind them, so that column edges are unknown, not absent.
+    knows_columns: bool
+    own_costs: list[float | None]
+    total_cost: float | None
+    # The unit, and whether queries count. Costs compare only on the same basis.
+    cost_basis: tuple[str, bool] | None
+
+    @classmethod
+    def of(
+        cls,
+        about: Mapping[str, Any],
+        names: list[str],
+        edges: list[tuple[int, int]],
+        columns: list[tuple[str, str]],
+        column_edges: list[ColumnEdge],
+        dml_shares: Sequence[float | None],
+        query_shares: Sequence[float | None],
+    ) -> "Snapshot":
+        own_costs = [
+            None if dml is None else round(dml + (query or 0), 6)
+            for dml, query in zip(dml_shares, query_shares, strict=True)
+        ]
+        unit, cost = about["unit"], about["cost"]
+        return cls(
+            {key: about[key] for key in ("built_at", "window", "unit")},
+            names,
+            edges,
+            columns,
+            column_edges,
+            knows_columns=bool(about.get("sql")) or not edges,
+            own_costs=own_costs,
+            total_cost=cost["total"],
+            cost_basis=(unit.upper(), cost["query"] is not None) if unit else None,
+        )
+
+
+def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
+    """Costs are rounded as the page rounds them, so a report never differs from its own sources."""
+    names, dml_shares, query_shares = (
+        values or []
+        for values in store.row("""
+            select list(table_name order by id), list(round(dml_share, 6) order by id),
+                   list(round(query_share, 6) order by id)
+            from tables
+        """)
+    )
+    return Snapshot.of(
+        about,
+        names,
+        store.db.execute("select upstream_id, table_id from relations order by 2, 1").fetchall(),
+        store.db.execute("select table_name, column_name from shown_columns order by column_id").fetchall(),
+        store.db.execute(
+            "select upstream_id, column_id, kind from shown_column_edges order by 2, 1, 3"
+        ).fetchall(),
+        dml_shares,
+        query_shares,
+    )

@@ -1,0 +1,154 @@
+"""Reads a built report's data back. The page is only parsed: none of its script runs."""
+
+import gzip
+import io
+import json
+import re
+import zlib
+from base64 import b64decode
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, repeat
+from pathlib import Path
+from typing import Any
+
+from lineage_report.analysis.snapshot import ColumnEdge, Snapshot
+from lineage_report.errors import LineageError
+from lineage_report.report.html import DATA_PREFIX
+from lineage_report.report.page_data import FORMAT
+
+# For the file, and again for all of its parts once unpacked.
+MAX_BYTES = 500_000_000
+
+_DATA = re.compile(re.escape(DATA_PREFIX).encode() + rb'(\{"format":[^\r\n]*)')
+_LATE_PART = re.compile(rb'data-part="(\w+)"[^<>]*>([^<]*)</script>')
+_EMPTY_VIEWER = b"\n<!-- Data injection point"
+
+
+class BuiltReport:
+    """A report's `about` and its parts, as docs/page-data.md describes them."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._room = MAX_BYTES
+        self._opened: dict[str, dict[str, Any]] = {}
+        page = self._page()
+        found = _DATA.search(page)
+        if not found:
+            if _EMPTY_VIEWER in page:
+                raise LineageError(
+                    f"{path} is the viewer that --empty writes, which holds no built data. "
+                    "Give a report that was built from sources, or the two CSV files."
+                )
+            raise LineageError(
+                f"{path} is not a report that lineage-report built, or it is cut short before its data. "
+                "Give a whole page that `build` or `publish` wrote."
+            )
+        if page.find(b"</html>", found.end()) < 0:
+            raise LineageError(f"{path} is cut short. Copy or build it again.")
+        with self.checked():
+            data = json.loads(found[1].removesuffix(b";"))
+            if data["format"] > FORMAT:
+                raise LineageError(
+                    f"{path} is in format {data['format']}, and this release reads up to format {FORMAT}. "
+                    "Upgrade lineage-report."
+                )
+            self.about: dict[str, Any] = dict(data["about"])
+            self._parts = dict(data["parts"])
+            self._late = _LATE_PART.findall(page, found.end())
+            self.names: list[str] = self.part("graph")["names"]
+            if not all(isinstance(name, str) for name in self.names):
+                raise TypeError("a name is not text")
+
+    @contextmanager
+    def checked(self) -> Iterator[None]:
+        """Data that is not in the documented form ends in a clear error."""
+        try:
+            yield
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            OverflowError,
+            RecursionError,
+            EOFError,
+            gzip.BadGzipFile,
+            zlib.error,
+        ):
+            raise LineageError(f"The data in {self.path} is damaged. Copy or build it again.") from None
+
+    def part(self, name: str) -> dict[str, Any]:
+        """A part, which is empty when the report has nothing for it."""
+        if name not in self._opened:
+            part = self._parts.get(name)
+            if part is True:
+                part = b"".join(text for late, text in self._late if late == name.encode())
+            self._opened[name] = self._unpack(part) if isinstance(part, str | bytes) else part or {}
+        return self._opened[name]
+
+    def each(self, part: str, key: str, count: int | None = None) -> list[Any]:
+        """An array with one item for each table, or `count` items. One that is absent gives nulls."""
+        count = len(self.names) if count is None else count
+        values: list[Any] = self.part(part).get(key) or [None] * count
+        if len(values) != count:
+            raise ValueError(f"{part}.{key} has the wrong length")
+        return values
+
+    def edges(self, part: str = "graph") -> list[tuple[int, int]]:
+        """(upstream, downstream) by index, for the tables of `graph` or the columns of `columns`."""
+        data = self.part(part)
+        upstreams, count = data.get("upstreams", []), len(data.get("names", []))
+        if upstreams and not 0 <= min(upstreams) <= max(upstreams) < count:
+            raise ValueError("an edge has no upstream")
+        fed = owners(self.each(part, "upstream_counts", count), len(upstreams))
+        return list(zip(upstreams, fed, strict=True))
+
+    def columns(self) -> list[tuple[str, str]]:
+        """(table, column) for each column."""
+        part = self.part("columns")
+        names = part.get("names", [])
+        tables = owners(part.get("counts", []), len(names))
+        return [(self.names[table], name) for table, name in zip(tables, names, strict=True)]
+
+    def column_edges(self) -> list[ColumnEdge]:
+        kinds = ["indirect" if flag else "direct" for flag in self.part("columns").get("indirect", [])]
+        return [(*edge, kind) for edge, kind in zip(self.edges("columns"), kinds, strict=True)]
+
+    def snapshot(self) -> Snapshot:
+        with self.checked():
+            shares = [self.each("figures", key) for key in ("dml_share", "query_share")]
+            return Snapshot.of(
+                self.about, self.names, self.edges(), self.columns(), self.column_edges(), *shares
+            )
+
+    def _page(self) -> bytes:
+        try:
+            if self.path.stat().st_size > MAX_BYTES:
+                raise self._too_large()
+            return self.path.read_bytes()
+        except OSError as error:
+            raise LineageError(
+                f"Cannot read the report {self.path}: {error.strerror}. Check the path."
+            ) from None
+
+    def _unpack(self, packed: str | bytes) -> dict[str, Any]:
+        with gzip.open(io.BytesIO(b64decode(packed))) as file:
+            text = file.read(self._room + 1)
+        self._room -= len(text)
+        if self._room < 0:
+            raise self._too_large()
+        return dict(json.loads(text))
+
+    def _too_large(self) -> LineageError:
+        return LineageError(
+            f"{self.path} holds more than {MAX_BYTES // 1_000_000} MB of data, which is the limit. "
+            "Build smaller reports with --select."
+        )
+
+
+def owners(counts: Sequence[int], total: int) -> list[int]:
+    """For each item of a flat list, the index of the count that covers it."""
+    if sum(counts) != total or min(counts, default=0) < 0:
+        raise ValueError("the counts do not fit their list")
+    return list(chain.from_iterable(repeat(index, count) for index, count in enumerate(counts)))

@@ -59,7 +59,7 @@ export class App {
     const context = [extraTool, ...coverage(about, this), searchBox(this)];
     const tools = [...filters.parts, ...exportMenu(this), keyList(this)];
     this.#workspace.append(...detailsPanel(this));
-    show(topBar({ about, tabs: tabs(this, VIEWS), context, tools }), this.#workspace);
+    show(topBar({ about, tabs: tabs(this, this.#entries), context, tools }), this.#workspace);
     listenForKeys(this.shortcuts, this.#running.signal);
     /** @param {Set<string> | null} changed */
     const update = (changed) => {
@@ -142,11 +142,15 @@ export class App {
     (this.view?.stage?.canvas ?? this.view?.element)?.focus();
   }
 
+  get #entries() {
+    return VIEWS.filter(({ applies }) => applies?.(this.model) ?? true);
+  }
+
   get #entry() {
     const fallback =
       this.model.graph.count <= SMALL_GRAPH ? "map" : this.store.get("table") ? "focus" : "schemas";
     const [entry] = [this.store.get("view"), fallback, "map"].flatMap((id) =>
-      VIEWS.filter((view) => view.id === id),
+      this.#entries.filter((view) => view.id === id),
     );
     return entry;
   }

@@ -1,6 +1,7 @@
 import { svg } from "../core/dom.js";
 import { iconPath } from "../core/icons.js";
 import { token } from "../core/theme.js";
+import { CHANGE_LOOKS } from "../model/changes.js";
 import { traceEdge } from "../paint/route.js";
 import { ROW_LOOKS } from "../paint/row-card.js";
 import { fitCode, fitText } from "../paint/text.js";
@@ -9,6 +10,7 @@ import { visibleBox } from "../stage/camera.js";
 import {
   BOTH,
   cardsIn,
+  changeOf,
   DASHED,
   DASHES,
   DOWNSTREAM,
@@ -148,6 +150,7 @@ function drawCard(scene, highlight, card) {
   const drop = height >= lower + ROW_HEIGHT + 6 ? ROW_HEIGHT : 0;
   const amount = drawText(figure, width - 8, lower + drop, width - 20, { colour, anchor: "end" });
   const start = icon ? 27 : 11;
+  const change = scene.changed?.get(card);
   return svg(
     "g",
     { transform: `translate(${scene.layout.x[card]} ${scene.layout.y[card]})` },
@@ -164,6 +167,13 @@ function drawCard(scene, highlight, card) {
       }),
     subtitle && drawText(subtitle, start, lower, width - start - 13 - (drop ? 0 : amount.width)).element,
     figure && amount.element,
+    change &&
+      drawText(CHANGE_LOOKS[change].word, width - 4, -2, width, {
+        size: 10,
+        weight: 600,
+        colour: change,
+        anchor: "end",
+      }).element,
     drawRows(area?.preview ?? [], lower + drop + 6, width, height),
     scene.rows?.[card].map((row) => drawCardRow(row, width)),
   );
@@ -247,6 +257,7 @@ function drawEdges(scene, highlight, box, cards, named) {
   });
   return edges.map((edge) => {
     const tone = highlight?.edges[edge] ?? PLAIN;
+    const change = changeOf(scene.edgeMarks[edge]);
     let d = "";
     traceEdge(scene, edge, UNMOVED, (x0, y0, x1, y1, reach, reachIn = reach) => {
       d ||= `M${Math.round(x0)} ${Math.round(y0)}`;
@@ -254,10 +265,10 @@ function drawEdges(scene, highlight, box, cards, named) {
     });
     return svg("path", {
       d: named ? d + ARROW_HEAD : d,
-      stroke: token(!tone && scene.edgeMarks[edge] & TWO_WAY ? "two-way" : TONE_TOKENS[tone]),
-      "stroke-width": scene.edgeWidths?.[edge] ?? (tone && named ? 1.5 : 1),
+      stroke: token(change ?? (!tone && scene.edgeMarks[edge] & TWO_WAY ? "two-way" : TONE_TOKENS[tone])),
+      "stroke-width": scene.edgeWidths?.[edge] ?? (change ? 2.5 : tone && named ? 1.5 : 1),
       "stroke-opacity": (named ? 1 : 0.12) * (tone ? 1 : highlight ? 0.25 : 0.7),
-      "stroke-dasharray": (scene.edgeMarks[edge] & DASHED) > 0 && DASHES.join(" "),
+      "stroke-dasharray": (change === "removed" || (scene.edgeMarks[edge] & DASHED) > 0) && DASHES.join(" "),
       "vector-effect": !named && "non-scaling-stroke",
     });
   });

@@ -7,7 +7,7 @@
  * @property {boolean} [sample]
  * @property {{kind: string, label: string}[]} [sources]
  * @property {string} [scope]
- * @property {{start: string | null, end: string | null, days: number | null} | null} [window]
+ * @property {{start: string | null, end: string | null, days: number | null, missing?: string[] | null} | null} [window]
  * @property {{oldest: string | null, newest: string | null} | null} [history]
  * @property {string | null} [unit]
  * @property {{amount: number, currency: string} | null} [price]
@@ -15,6 +15,7 @@
  * @property {Record<string, number | null> | null} [cost]
  * @property {boolean} [selected]
  * @property {{statements: number, columns: number, column_edges: number, gaps: number} | null} [sql]
+ * @property {{cost_before: number | null} | null} [changes]
  * @property {string[]} [notes]
  */
 

@@ -19,7 +19,12 @@ export async function openModel(data, onGraph) {
     onGraph?.(model);
     return model;
   });
-  const [model, part] = await Promise.all([opening, openPart(data, "figures")]);
+  const [model, part, changes] = await Promise.all([
+    opening,
+    openPart(data, "figures"),
+    openPart(data, "changes"),
+  ]);
+  model.changes = data.about.changes ? changes : null;
   const figures = /** @type {import("./data.js").FiguresPart} */ (part ?? {});
   const dml = figures.dml_share ?? figures.dml_cru;
   const own_cost = dml?.map((cost, table) => {
@@ -39,6 +44,8 @@ export class Model {
   #lastReach = {};
   /** @type {import("./data.js").FiguresPart} */
   figures = {};
+  /** @type {import("./changes.js").ChangesPart | null} */
+  changes = null;
 
   /**
    * @param {import("./data.js").PageData} data

@@ -1,7 +1,8 @@
 import { token } from "../core/theme.js";
+import { CHANGE_LOOKS } from "../model/changes.js";
 import { visibleBox } from "../stage/camera.js";
-import { DASHED, DASHES, edgeTouches, portOf, TWO_WAY } from "../stage/scene.js";
-import { paintBox, paintIcon } from "./cards.js";
+import { changeOf, DASHED, DASHES, edgeTouches, portOf, REMOVED, TWO_WAY } from "../stage/scene.js";
+import { paintBadge } from "./changes.js";
 import { traceEdge } from "./route.js";
 import { TONE_TOKENS } from "./tones.js";
 
@@ -36,16 +37,19 @@ export function paintEdges(context, frame, cards, ink) {
     context.bezierCurveTo(x0 + reach, y0, x1 - reachIn, y1, x1, y1);
   };
   const arrowed = new Set();
-  const twoWay = [];
+  const badged = [];
   for (const edge of ranked.slice(0, count).reverse()) {
     const tone = highlight?.edges[edge] ?? 0;
     const onRow = hoveredRow && scene.edgeRows?.[edge].includes(hoveredRow);
     const pointed = onRow || edge === frame.hoveredEdge;
     const touched = pointed || (!hoveredRow && (from[edge] === hovered || to[edge] === hovered));
     const mutual = scene.edgeMarks[edge] & TWO_WAY;
+    const change = changeOf(scene.edgeMarks[edge]);
     const faded = highlight && (!tone || hoveredRow) && !touched;
-    const colour = token(tone ? TONE_TOKENS[tone] : mutual ? "two-way" : touched ? "text" : "edge");
-    const strength = tone || mutual ? 1 : 0.7;
+    const colour = token(
+      tone ? TONE_TOKENS[tone] : (change ?? (mutual ? "two-way" : touched ? "text" : "edge")),
+    );
+    const strength = tone || mutual || change ? 1 : 0.7;
     const nearness =
       crowded && scene.edgeRows
         ? CROWDED_ROW_OPACITY[endsInView(edge)]
@@ -53,14 +57,14 @@ export function paintEdges(context, frame, cards, ink) {
     context.globalAlpha = touched ? 1 : strength * nearness * (faded ? 0.3 : 1);
     context.strokeStyle = colour;
     // A line one device pixel wide takes a much faster path through the browser's rasterizer.
-    const usual = crowded ? 1 / devicePixelRatio : tone || mutual ? 1.5 : 1;
+    const usual = crowded ? 1 / devicePixelRatio : tone || mutual || change ? 1.5 : 1;
     context.lineWidth = pointed ? 2.5 : (scene.edgeWidths?.[edge] ?? usual);
-    context.setLineDash(scene.edgeMarks[edge] & DASHED ? DASHES : []);
+    context.setLineDash(scene.edgeMarks[edge] & (DASHED | REMOVED) ? DASHES : []);
     context.beginPath();
     traceEdge(scene, edge, camera, curve);
     context.stroke();
     if (camera.scale < ARROW_SCALE) continue;
-    if (mutual && !faded) twoWay.push(edge);
+    if ((mutual || change) && !faded) badged.push(edge);
     const arrow = `${to[edge]} ${portOf(scene, edge, 1)}${colour}`;
     if (arrowed.has(arrow)) continue;
     arrowed.add(arrow);
@@ -70,7 +74,7 @@ export function paintEdges(context, frame, cards, ink) {
   }
   context.setLineDash([]);
   context.globalAlpha = 1;
-  for (const edge of twoWay) paintTwoWayBadge(context, frame, edge);
+  for (const edge of badged) paintEdgeBadge(context, frame, edge);
   return count === ranked.length;
 }
 
@@ -94,7 +98,8 @@ function rankEdges({ scene, camera, highlight, hovered }, cards) {
   for (let edge = 0; edge < from.length; edge++) {
     if (!edgeTouches(scene.edgeBoxes, edge, box)) continue;
     // One line stands for both directions of a two-way edge.
-    if (scene.edgeMarks[edge] & TWO_WAY && x[from[edge]] > x[to[edge]]) continue;
+    const marks = scene.edgeMarks[edge];
+    if (marks & TWO_WAY && !changeOf(marks) && x[from[edge]] > x[to[edge]]) continue;
     const ends = endsInView(edge);
     const usual = highlight?.edges[edge] ? lit[ends] : plain[ends];
     const group = from[edge] === hovered || to[edge] === hovered ? touched : usual;
@@ -140,12 +145,17 @@ function paintArrow(context, { scene, camera: { scale, left, top } }, edge) {
  * @param {Frame} frame
  * @param {number} edge
  */
-function paintTwoWayBadge(context, { scene, camera }, edge) {
+function paintEdgeBadge(context, { scene, camera }, edge) {
   let middle = /** @type {number[] | null} */ (null);
   traceEdge(scene, edge, camera, (x0, y0, x1, y1) => {
     middle ??= [Math.round((x0 + x1) / 2), Math.round((y0 + y1) / 2)];
   });
-  const [x, y] = middle ?? [0, 0];
-  paintBox(context, { x: x - 9, y: y - 9, width: 18, height: 18 }, 9, "surface", "two-way");
-  paintIcon(context, "twoWay", x - 6, y - 6, 12, "two-way");
+  const change = changeOf(scene.edgeMarks[edge]);
+  paintBadge(
+    context,
+    middle ?? [0, 0],
+    change ? CHANGE_LOOKS[change].icon : "twoWay",
+    change ?? "two-way",
+    change ? 7 : 9,
+  );
 }

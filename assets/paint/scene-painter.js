@@ -2,6 +2,7 @@ import { token } from "../core/theme.js";
 import { visibleBox } from "../stage/camera.js";
 import { cardsIn, PLAIN, SELECTED } from "../stage/scene.js";
 import { paintCard } from "./cards.js";
+import { paintChangeTag } from "./changes.js";
 import { paintEdges } from "./edges.js";
 import { Raster } from "./raster.js";
 
@@ -20,6 +21,7 @@ import { Raster } from "./raster.js";
 const MOST_VECTOR_CARDS = 900;
 const VECTOR_INK = 90_000;
 const RESTING_VECTOR_INK = 400_000;
+const MOST_CHANGE_TAGS = 600;
 const RASTER_INK = 250_000;
 const REFINING_RASTER_INK = 900_000;
 
@@ -73,6 +75,7 @@ export class ScenePainter {
     this.#complete = this.#raster.addEdges(ink);
     size(context, frame.camera, 1);
     this.#raster.show(context, "canvas");
+    paintChangeTags(context, frame);
     paintMarkers(context, frame);
   }
 }
@@ -99,8 +102,24 @@ function paintVectors(context, frame, cards, ink) {
   paintCards(true);
   const complete = paintEdges(context, frame, cards, ink);
   paintCards(false);
+  paintChangeTags(context, frame);
   paintMarkers(context, frame);
   return complete;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ */
+function paintChangeTags(context, frame) {
+  const { scale, width, height } = frame.camera;
+  let left = MOST_CHANGE_TAGS;
+  for (const [card, change] of frame.scene.changed ?? []) {
+    const rect = screenRect(frame, card);
+    if (rect.x > width || rect.y > height || rect.x + rect.width < 0 || rect.y + rect.height < 0) continue;
+    paintChangeTag(context, rect, scale, change);
+    if (!--left) return;
+  }
 }
 
 /**

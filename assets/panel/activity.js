@@ -1,7 +1,8 @@
+import { calendar } from "../model/calendar.js";
 // What the panel takes from the heavy parts. Their room is kept while they open, so nothing shifts.
 
 import { fill, h } from "../core/dom.js";
-import { formatDate, formatNumber, formatTime, unitSymbol } from "../core/format.js";
+import { formatDate, formatNumber, formatTime, plural, unitSymbol } from "../core/format.js";
 import { sparkline } from "../ui/sparkline.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
@@ -43,10 +44,24 @@ export function dailyCost(model, table) {
   partAfterPaint(model, "daily").then(({ days, tables }) => {
     const values = tables.slice(table * days.length, (table + 1) * days.length);
     const unit = unitSymbol(model.about);
-    const peak = `Own cost by day, peak ${formatNumber(Math.max(...values))} ${unit}`;
-    const [first, last] = [days[0], days.at(-1)].map((day) => withoutYear(formatDate(day)));
-    const captions = [first, peak, last].map((text) => h("span", {}, text));
-    fill(element, sparkline(days, values, unit), h("p", { class: "muted number" }, captions));
+    const peak = `${formatNumber(Math.max(...values))} ${unit}`;
+    const missing = model.about.window?.missing?.length;
+    const summary = missing
+      ? `Peak ${peak}, ${plural(missing, "day")} missing`
+      : `Own cost by day, peak ${peak}`;
+    const all = calendar(days, model.about);
+    const dates = all.map(({ date }) => date);
+    const [first, last] = [dates[0], dates[dates.length - 1]].map((day) => withoutYear(formatDate(day)));
+    const captions = [first, summary, last].map((text) => h("span", {}, text));
+    fill(
+      element,
+      sparkline(
+        dates,
+        all.map(({ at }) => values[at] ?? null),
+        unit,
+      ),
+      h("p", { class: "muted number" }, captions),
+    );
   });
   return element;
 }

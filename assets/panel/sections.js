@@ -8,6 +8,7 @@ import { figureList } from "../ui/table-facts.js";
 import { tableRow } from "../ui/table-row.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { activityList, dailyCost } from "./activity.js";
+import { changeSection } from "./changes.js";
 
 /** @typedef {(app: import("../app.js").App, table: number) => HTMLElement | null} Section */
 
@@ -116,6 +117,7 @@ const reachSection = (side, title, none) => (app, table) => {
  * @type {Section[]}
  */
 export const SECTIONS = [
+  changeSection,
   costSection,
   dearestSection,
   reachSection("upstream", "Upstream", "Nothing in this report feeds it."),

@@ -40,7 +40,8 @@
  * @property {Float32Array} [heights] For cards that differ in height.
  * @property {(card: number) => Card} card Asked only of cards in view.
  * @property {Uint8Array} [levels] Each card's step on the cost scale.
- * @property {Uint8Array} [edgeMarks] TWO_WAY and DASHED, for each edge.
+ * @property {Uint8Array} [edgeMarks] TWO_WAY, DASHED, ADDED and REMOVED, for each edge.
+ * @property {Map<number, import("../model/changes.js").Change>} [changed] The cards that came or went.
  * @property {Row[][]} [rows] Each card's.
  * @property {[Row, Row][]} [edgeRows] The rows that each edge joins.
  * @property {string} [caption] What an export says that it is of.
@@ -65,7 +66,14 @@ export const SELECTED = 4;
 
 export const TWO_WAY = 1;
 export const DASHED = 2;
+export const ADDED = 4;
+export const REMOVED = 8;
 export const DASHES = [5, 4];
+
+/** @param {number} marks An edge's. */
+export function changeOf(marks) {
+  return marks & ADDED ? "added" : marks & REMOVED ? "removed" : null;
+}
 
 /** The height of a row's first line. */
 export const ROW_LINE = 24;

@@ -1,6 +1,7 @@
 import { h } from "../core/dom.js";
 import { formatMoney, formatNumber, formatTime, formatWindow } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { describeMissing } from "../model/calendar.js";
 import { dropDown } from "./dialog.js";
 
 /** @typedef {import("../model/data.js").About} About */
@@ -23,6 +24,7 @@ export function coverage(about, app) {
   const money = total !== null && formatMoney(total, about);
   const facts = [
     ["Window", window?.start && window.end && `${formatTime(window.start)} to ${formatTime(window.end)}`],
+    ["Missing", describeMissing(about, 4)],
     ["Scope", scope],
     ["Sources", about.sources?.map(({ kind, label }) => `${label} (${kind})`).join(", ")],
     [

@@ -1,21 +1,29 @@
 import { h } from "../core/dom.js";
 import { formatDate, formatNumber } from "../core/format.js";
 
+/** With more days than this, a bar is too narrow for a gap beside it. */
+export const DENSE_DAYS = 60;
+
 /**
  * A bar for each day, from zero. Each gives its date and value on hover.
  * @param {string[]} days
- * @param {number[]} values
+ * @param {(number | null)[]} values Null for a day that was never collected.
  * @param {string} unit
  */
 export function sparkline(days, values, unit) {
-  const peak = Math.max(...values);
-  const labels = days.map((day, index) => `${formatDate(day)}: ${formatNumber(values[index])} ${unit}`);
+  const peak = Math.max(...values.map(Number));
+  const labels = values.map(
+    (value, day) =>
+      `${formatDate(days[day])}: ${value === null ? "never collected" : `${formatNumber(value)} ${unit}`}`,
+  );
   const bars = values.map((value, index) =>
-    h("span", { title: labels[index], style: `--share:${peak ? value / peak : 0}` }),
+    h("span", {
+      class: value === null && "missing",
+      title: labels[index],
+      style: `--share:${value ? value / peak : 0}`,
+    }),
   );
-  return h(
-    "div",
-    { class: "sparkline", role: "img", "aria-label": `Own cost by day. ${labels.join(", ")}` },
-    bars,
-  );
+  const label = `Own cost by day. ${labels.join(", ")}`;
+  const density = days.length > DENSE_DAYS ? "dense" : "";
+  return h("div", { class: `sparkline ${density}`, role: "img", "aria-label": label }, bars);
 }

@@ -1,7 +1,9 @@
 import { h } from "../core/dom.js";
 import { formatCompact, formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { CHANGE_LOOKS } from "../model/changes.js";
 import { FIGURES, figureUnit } from "../model/figures.js";
+import { changeOf } from "../stage/scene.js";
 import { kindLabel } from "./table-facts.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
@@ -35,6 +37,7 @@ export function tableLegend(model, { key, scale } = { key: "dml_cru", scale: mod
     legendItem("downstream", "Downstream", "downstream"),
     model.twoWay.includes(1) && legendItem("twoWay", "Two-way", "two-way"),
     model.declared.size > 0 && declaredLegend(),
+    Boolean(model.changes?.tables_added.length || model.changes?.edges_added.length) && changeItem("added"),
     ...kinds.filter((kind) => kind !== "table").map((kind) => legendItem(kind, kindLabel(kind), "text")),
     scale &&
       scaleLegend(
@@ -42,6 +45,21 @@ export function tableLegend(model, { key, scale } = { key: "dml_cru", scale: mod
         scale,
       ),
   ];
+}
+
+/** @param {import("../model/changes.js").Change} change */
+function changeItem(change) {
+  return legendItem(CHANGE_LOOKS[change].icon, `${CHANGE_LOOKS[change].word} table or edge`, change);
+}
+
+/**
+ * The marks of change that a scene has.
+ * @param {Map<number, import("../model/changes.js").Change>} changed
+ * @param {Uint8Array} edgeMarks
+ */
+export function changeLegend(changed, edgeMarks) {
+  const shown = new Set([...changed.values(), ...Array.from(edgeMarks, changeOf)]);
+  return /** @type {const} */ (["added", "removed"]).filter((change) => shown.has(change)).map(changeItem);
 }
 
 export function declaredLegend() {

@@ -1,3 +1,4 @@
+import { changesView } from "./changes/view.js";
 import { columnsView } from "./columns/view.js";
 import { COST_VIEWS } from "./cost/index.js";
 import { LINEAGE_VIEWS } from "./lineage/index.js";
@@ -17,6 +18,7 @@ import { OVERVIEW_VIEWS } from "./overview/index.js";
 /**
  * @typedef {object} ViewEntry
  * @property {string} id The value of `view` in the URL.
+ * @property {(model: import("../model/model.js").Model) => boolean} [applies] Whether a report has it. All do, unless given.
  * @property {string} [label] Its tab, if it has one.
  * @property {(app: import("../app.js").App) => View} create Called once, when it is first shown.
  */
@@ -31,4 +33,5 @@ export const VIEWS = [
   ...LINEAGE_VIEWS,
   { id: "columns", label: "Columns", create: columnsView },
   ...COST_VIEWS,
+  { id: "changes", label: "Changes", create: changesView, applies: (model) => Boolean(model.changes) },
 ];

@@ -12,7 +12,7 @@ import { statusBar, tableLegend } from "../ui/status-bar.js";
 import { tableTooltip } from "../ui/table-facts.js";
 import { cameraFromLink, cameraToLink } from "./camera-link.js";
 import { placeTables, SMALL_GRAPH } from "./map-layout.js";
-import { lineageHighlight, markDeclared, tableCard } from "./table-scene.js";
+import { lineageHighlight, markEdges, newCards, tableCard } from "./table-scene.js";
 
 /** @typedef {import("./map-layout.js").Placed} Placed */
 
@@ -72,7 +72,8 @@ export function mapView(app) {
       ...sizes,
       graph,
       layout,
-      edgeMarks: markDeclared(model, graph, tables, edgeMarks),
+      edgeMarks: markEdges(model, graph, tables, edgeMarks),
+      changed: newCards(model, tables),
       levels:
         graph === model.graph
           ? chosen.levels

@@ -1,5 +1,6 @@
 import { splitName } from "../core/format.js";
-import { BOTH, DASHED, DOWNSTREAM, SELECTED, UPSTREAM } from "../stage/scene.js";
+import { tablesByName } from "../model/changes.js";
+import { ADDED, BOTH, DASHED, DOWNSTREAM, REMOVED, SELECTED, UPSTREAM } from "../stage/scene.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 
@@ -44,20 +45,44 @@ export function lineageHighlight(model, table, { count, from, to }, tables) {
 }
 
 /**
- * A scene's edge marks, with dashes for the edges that only a script declares.
+ * A scene's edge marks, with those for new edges and for edges that only a script declares.
  * @param {Model} model
  * @param {{from: Int32Array, to: Int32Array}} graph The scene's.
  * @param {ArrayLike<number>} tables The table on each card.
  * @param {Uint8Array} marks
  */
-export function markDeclared(model, graph, tables, marks) {
-  if (!model.declared.size) return marks;
+export function markEdges(model, graph, tables, marks) {
+  if (!model.declared.size && !model.changes?.edges_added.length) return marks;
   const { count, from, to } = model.graph;
-  const pairs = model.once(
-    "declaredPairs",
-    () => new Set([...model.declared].map((edge) => from[edge] * count + to[edge])),
-  );
+  const byPair = model.once("edgeMarks", () => {
+    const found = new Map([...model.declared].map((edge) => [from[edge] * count + to[edge], DASHED]));
+    for (const edge of model.changes?.edges_added ?? []) {
+      const [upstream, table] = [edge.upstream, edge.table].map(
+        (name) => tablesByName(model).get(name) ?? NaN,
+      );
+      const pair = upstream * count + table;
+      found.set(pair, (found.get(pair) ?? 0) | ADDED);
+    }
+    return found;
+  });
   return marks.map((mark, edge) =>
-    pairs.has(tables[graph.from[edge]] * count + tables[graph.to[edge]]) ? mark | DASHED : mark,
+    mark & REMOVED
+      ? mark
+      : mark | (byPair.get(tables[graph.from[edge]] * count + tables[graph.to[edge]]) ?? 0),
   );
+}
+
+/**
+ * The cards of a scene whose tables are new.
+ * @param {Model} model
+ * @param {ArrayLike<number>} tables The table on each card.
+ */
+export function newCards(model, tables) {
+  /** @type {Map<number, import("../model/changes.js").Change>} */
+  const changed = new Map();
+  const added = model.once("addedNames", () => new Set(model.changes?.tables_added));
+  for (let card = 0; added.size && card < tables.length; card++) {
+    if (added.has(model.names[tables[card]])) changed.set(card, "added");
+  }
+  return changed;
 }

@@ -1,5 +1,6 @@
 import { h } from "../../core/dom.js";
 import { forEachUnit, formatCount, formatNumber, formatTime, plural } from "../../core/format.js";
+import { describeMissing } from "../../model/calendar.js";
 import { gapsSection } from "../../sql/gaps.js";
 import { groupGrid } from "./group-grid.js";
 import { card, costUnit, formatPercent, moneyPerDay, NEEDS_BUILD, NEEDS_COST } from "./parts.js";
@@ -61,6 +62,7 @@ function origin({ model: { about, graph } }) {
             ? "None: SQL says what feeds what, but not when it ran"
             : "Unknown",
     ],
+    ["Missing", describeMissing(about)],
     ["Holds", `${plural(graph.count, "table")} and ${plural(graph.from.length, "edge")}`],
     [
       "SQL",

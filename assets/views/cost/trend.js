@@ -1,5 +1,7 @@
 import { fill, h } from "../../core/dom.js";
 import { formatCompact, formatDate, formatNumber, plural } from "../../core/format.js";
+import { calendar } from "../../model/calendar.js";
+import { DENSE_DAYS } from "../../ui/sparkline.js";
 import { absent, card, costUnit, formatPercent, NEEDS_BUILD, stateLink, sum } from "./parts.js";
 import { COST_PARTS } from "./totals.js";
 
@@ -68,17 +70,21 @@ function comparison(totals, span) {
  * @param {About} about
  */
 function chart(daily, parts, totals, about) {
-  const { days } = daily;
+  const days = calendar(daily.days, about);
+  const missing = days.length - daily.days.length;
+  const legend =
+    missing > 0 && h("span", {}, h("i", { class: "swatch missing" }), `${plural(missing, "day")} missing`);
   const ticks = axisTicks(Math.max(...totals));
   const top = ticks[ticks.length - 1];
   const stride = Math.ceil(days.length / MOST_DATES);
-  const bars = days.map((date, day) =>
+  const bars = days.map(({ date, at }, day) =>
     h(
       "div",
-      { class: "trend-day", onpointerenter: () => point(day) },
-      parts.map(({ key }) =>
-        h("i", { class: `part-${key}`, style: `height:${(100 * daily[key][day]) / top}%` }),
-      ),
+      { class: at < 0 ? "trend-day missing" : "trend-day", onpointerenter: () => point(day) },
+      at >= 0 &&
+        parts.map(({ key }) =>
+          h("i", { class: `part-${key}`, style: `height:${(100 * daily[key][at]) / top}%` }),
+        ),
       day % stride === 0 && h("span", {}, formatDate(date).replace(/ \d+$/, "")),
     ),
   );
@@ -95,7 +101,7 @@ function chart(daily, parts, totals, about) {
   const plot = h(
     "div",
     {
-      class: "trend-plot number",
+      class: `trend-plot number ${days.length > DENSE_DAYS ? "dense" : ""}`,
       role: "slider",
       tabindex: 0,
       "aria-label": `Cost by day, in ${costUnit(about)}`,
@@ -117,12 +123,14 @@ function chart(daily, parts, totals, about) {
     bars[current].classList.remove("current");
     bars[day].classList.add("current");
     current = day;
-    const total = `${formatDate(days[day])}: ${formatNumber(totals[day])} ${about.unit}`;
-    const split = parts.map(({ key, label }) => `${label} ${formatNumber(daily[key][day])}`);
-    const swatches = parts.map(({ key }, at) =>
+    const { date, at } = days[day];
+    const total = `${formatDate(date)}: ${at < 0 ? "never collected" : `${formatNumber(totals[at])} ${about.unit}`}`;
+    const known = at < 0 ? [] : parts;
+    const split = known.map(({ key, label }) => `${label} ${formatNumber(daily[key][at])}`);
+    const swatches = known.map(({ key }, at) =>
       h("span", {}, h("i", { class: `swatch part-${key}` }), split[at]),
     );
-    fill(readout, h("b", {}, total), swatches);
+    fill(readout, h("b", {}, total), swatches, legend);
     plot.setAttribute("aria-valuenow", String(day));
     plot.setAttribute("aria-valuetext", [total, ...split].join(", "));
   }

@@ -11,10 +11,10 @@ import { centredOn, filled, fitted, READABLE_SCALE, visibleBox } from "../../sta
 import { runLayout } from "../../stage/run-layout.js";
 import { CARD_LAYOUT, cardsIn, createScene, DASHED, PLAIN, SELECTED, TWO_WAY } from "../../stage/scene.js";
 import { Stage } from "../../stage/stage.js";
-import { declaredLegend, legendItem, scaleLegend, statusBar } from "../../ui/status-bar.js";
+import { changeLegend, declaredLegend, legendItem, scaleLegend, statusBar } from "../../ui/status-bar.js";
 import { tableTooltip } from "../../ui/table-facts.js";
 import { cameraFromLink, cameraToLink } from "../camera-link.js";
-import { lineageHighlight, markDeclared, tableCard } from "../table-scene.js";
+import { lineageHighlight, markEdges, newCards, tableCard } from "../table-scene.js";
 
 /** @typedef {import("../../layout/adjacency.js").Graph} Graph */
 
@@ -109,7 +109,8 @@ export class Picture {
     });
     const { count, from, to } = graph;
     const twoWay = twoWayEdges(buildAdjacency(count, to, from), buildAdjacency(count, from, to));
-    const edgeMarks = markDeclared(model, graph, tables, twoWay);
+    const edgeMarks = markEdges(model, graph, tables, twoWay);
+    const changed = newCards(model, tables);
     const legend = `${FIGURES[colours.key].label}, ${figureUnit(colours.key, model.about)}`;
     fill(
       this.#footer,
@@ -124,6 +125,7 @@ export class Picture {
           legendItem("downstream", "Downstream", "downstream"),
           twoWay.includes(TWO_WAY) && legendItem("twoWay", "Two-way", "two-way"),
           edgeMarks.some((mark) => mark & DASHED) && declaredLegend(),
+          ...changeLegend(changed, edgeMarks),
           colours.scale && scaleLegend(legend, colours.scale),
         ],
       ),
@@ -133,6 +135,7 @@ export class Picture {
       graph,
       layout,
       edgeMarks,
+      changed,
       levels: Uint8Array.from(tables, (table) => colours.levels[table]),
       card: (card) => tableCard(model, tables[card], colours),
       tooltip: (card) => tableTooltip(model, tables[card]),

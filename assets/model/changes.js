@@ -1,0 +1,32 @@
+// What differs from the report that this one was compared with. Tables go by name, as some are gone.
+
+/** @typedef {"added" | "removed"} Change */
+/** @typedef {{downstream_count: number, downstream: string[]}} Fallout */
+/** @typedef {{upstream: string, table: string}} Edge */
+/** @typedef {Edge & {upstream_column: string | null, column: string | null, kind: string}} ColumnEdge */
+
+/**
+ * @typedef {object} ChangesPart
+ * @property {import("./data.js").About} old
+ * @property {string[]} tables_added
+ * @property {({table: string} & Fallout)[]} tables_removed
+ * @property {Edge[]} edges_added
+ * @property {(Edge & Fallout)[]} edges_removed
+ * @property {ColumnEdge[] | null} column_edges_added
+ * @property {(ColumnEdge & Fallout)[] | null} column_edges_removed
+ * @property {{table: string, before: number | null, after: number | null}[] | null} cost_moves
+ */
+
+/** Each change's word and icon. Its theme token is its own name. */
+export const CHANGE_LOOKS = {
+  added: { word: "New", icon: "plus" },
+  removed: { word: "Removed", icon: "close" },
+};
+
+/**
+ * Each table by its exact name, since a removed table may differ from a present one only in letter case.
+ * @param {import("./model.js").Model} model
+ */
+export function tablesByName(model) {
+  return model.once("tablesByName", () => new Map(model.names.map((name, table) => [name, table])));
+}

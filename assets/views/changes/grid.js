@@ -1,0 +1,119 @@
+import { h } from "../../core/dom.js";
+import { formatCount, splitName } from "../../core/format.js";
+import { tablesByName } from "../../model/changes.js";
+import { changeTag } from "../../ui/change-tag.js";
+import { DataGrid } from "../../ui/data-grid.js";
+import { figureColumn } from "../cost/columns.js";
+import { costUnit } from "../cost/parts.js";
+import { formatSigned, keyOf, moveOf } from "./lists.js";
+
+/** @typedef {import("./lists.js").Row} Row */
+/** @typedef {import("../../ui/data-grid.js").Column<Row>} Column */
+
+/**
+ * @param {string} name
+ * @param {boolean} isColumn
+ */
+function nameOf(name, isColumn) {
+  const { schema, short } = splitName(name);
+  const note = isColumn ? splitName(schema).short : schema;
+  return h("span", { class: "row-name clipped", title: name }, h("b", {}, short), " ", h("span", {}, note));
+}
+
+/**
+ * One list of changes. A removal opens into what lay downstream of it.
+ * @param {import("../../app.js").App} app
+ * @param {import("./lists.js").List} list
+ * @returns {import("../cost/group-grid.js").Part}
+ */
+export function changeGrid(app, { id, title, rows: given }) {
+  const { model, store } = app;
+  const rows = given ?? [];
+  const present = tablesByName(model);
+  const tree = rows.some((row) => row.downstream?.length);
+  const ofColumns = id === "columns";
+  let open = -1;
+
+  /** @param {Row} row */
+  const name = (row) => [
+    tree && h("i", { class: row.downstream?.length ? "twisty" : row.inner ? "indent" : "leaf" }),
+    row.change && changeTag(row.change),
+    ...(row.upstream ? [nameOf(row.upstream, ofColumns), h("span", { class: "muted" }, "→")] : []),
+    row.table ? nameOf(row.name, ofColumns) : h("span", { class: "muted" }, row.name),
+    row.kind === "indirect" && h("span", { class: "more" }, row.kind),
+  ];
+  /** @param {Row} row */
+  const link = ({ table }) => {
+    const href = store.link({ ...app.switchTo("focus"), table, focus: table });
+    const onclick = (/** @type {Event} */ event) => event.stopPropagation();
+    return present.has(table) && h("a", { class: "sheet-link", href, tabindex: -1, onclick }, "Focus");
+  };
+  const unit = costUnit(model.about);
+  /** @type {Column[]} */
+  const figures =
+    id === "costs"
+      ? [
+          figureColumn({ key: "before", label: "Before", unit }, (row) => row.before ?? null),
+          figureColumn({ key: "after", label: "Now", unit }, (row) => row.after ?? null),
+          { key: "move", label: "Move", unit, cell: (row) => h("b", {}, formatSigned(moveOf(row))) },
+        ]
+      : [
+          {
+            key: "downstream",
+            label: "Downstream",
+            unit: ofColumns ? "columns" : "tables",
+            definition: "What lay downstream of a removal, and still exists",
+            cell: ({ downstream_count: count }) => count !== undefined && formatCount(count),
+          },
+        ];
+  const grid = new DataGrid({
+    label: title,
+    tree,
+    columns: [
+      { key: "name", label: "Change", cell: name },
+      ...figures,
+      { key: "go", label: "Go to", cell: link },
+    ],
+    rowProps: (row) => ({
+      "aria-level": tree && (row.inner ? 2 : 1),
+      "aria-expanded": Boolean(row.downstream?.length) && String(row === rows[open]),
+      "aria-selected": String(!row.upstream && row.table === store.get("table")),
+    }),
+    onPick(row) {
+      if (row.change === "removed") store.set({ removal: row === rows[open] ? null : keyOf(row), at: null });
+      else if (present.has(row.table)) app.select(present.get(row.table) ?? -1);
+    },
+  });
+
+  /**
+   * @param {Row} removal
+   * @returns {Row[]}
+   */
+  function downstreamOf({ downstream = [], downstream_count: count = 0 }) {
+    const members = downstream.map((name) => ({
+      name,
+      table: ofColumns ? tableOf(name) : name,
+      inner: true,
+    }));
+    const rest = { name: `and ${formatCount(count - members.length)} further away`, table: "", inner: true };
+    return count > members.length ? [...members, rest] : members;
+  }
+
+  /** @param {string} column Its own name may hold dots. */
+  function tableOf(column) {
+    let table = column;
+    while (table.includes(".") && !present.has(table)) table = table.slice(0, table.lastIndexOf("."));
+    return table;
+  }
+
+  /** @param {Set<string> | null} changed */
+  function update(changed) {
+    if (changed && !changed.has("removal")) return grid.refresh();
+    const [before, key] = [open, store.get("removal")];
+    open = key ? rows.findIndex((row) => row.change === "removed" && keyOf(row) === key) : -1;
+    if (open < 0) return grid.show(rows, changed && before >= 0 ? before : undefined);
+    grid.show(rows.slice(0, open + 1).concat(downstreamOf(rows[open]), rows.slice(open + 1)), open);
+  }
+
+  return { element: grid.element, update };
+}

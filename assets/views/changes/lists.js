@@ -1,0 +1,110 @@
+// The lists of the Changes view, each as rows of one shape.
+
+import { formatCount, formatNumber, plural } from "../../core/format.js";
+import { costUnit } from "../cost/parts.js";
+
+/**
+ * @typedef {object} Row
+ * @property {string} table
+ * @property {string} name The table's, or its column's.
+ * @property {string} [upstream] In full, for an edge.
+ * @property {import("../../model/changes.js").Change} [change]
+ * @property {string} [kind]
+ * @property {string | null} [column]
+ * @property {string[]} [downstream]
+ * @property {number} [downstream_count]
+ * @property {number | null} [before]
+ * @property {number | null} [after]
+ * @property {boolean} [inner] It lies downstream of the open removal.
+ */
+
+/**
+ * @typedef {object} List
+ * @property {string} id The value of `list` in the URL.
+ * @property {string} title
+ * @property {Row[] | null} rows Null when the two reports cannot be compared in this.
+ * @property {string} figure
+ * @property {string} remark
+ */
+
+/** @type {(table: string, column?: string | null) => string} */
+const fullName = (table, column) => (column === undefined ? table : `${table}.${column || "(rows)"}`);
+
+/** @param {Row} row */
+export const keyOf = ({ upstream, name, kind }) => [upstream, name, kind].filter(Boolean).join(">");
+
+/** @param {Row} row */
+export const moveOf = ({ before, after }) => (after ?? 0) - (before ?? 0);
+
+/** @param {number} value */
+export const formatSigned = (value) => `${value > 0 ? "+" : ""}${formatNumber(value)}`;
+
+/** @typedef {Omit<Row, "name"> & {upstream_column?: string | null}} Item */
+
+/**
+ * Removals come first, those that reach furthest at the top.
+ * @param {string} id
+ * @param {string} title
+ * @param {Item[] | null} added
+ * @param {Item[] | null} removed
+ * @returns {List}
+ */
+function cameAndWent(id, title, added, removed) {
+  if (!added || !removed) return notCompared(id, title);
+  /** @type {(items: Item[], change: Row["change"]) => Row[]} */
+  const rowsOf = (items, change) =>
+    items.map((item) => ({
+      ...item,
+      change,
+      name: fullName(item.table, item.column),
+      upstream: item.upstream && fullName(item.upstream, item.upstream_column),
+    }));
+  const gone = rowsOf(removed, "removed").sort(
+    (a, b) => (b.downstream_count ?? 0) - (a.downstream_count ?? 0),
+  );
+  const rows = gone.concat(rowsOf(added, "added"));
+  const [came, went] = [added, removed].map(({ length }) => formatCount(length));
+  const figure = [added.length && `+${came}`, removed.length && `−${went}`].filter(Boolean).join(" ");
+  return { id, title, rows, figure, remark: `${came} new, ${went} removed` };
+}
+
+/** @type {(id: string, title: string) => List} */
+const notCompared = (id, title) => ({ id, title, rows: null, figure: "", remark: "The sources cannot tell" });
+
+/**
+ * @param {import("../../model/changes.js").ChangesPart} changes
+ * @param {import("../../model/data.js").About} about
+ * @returns {List}
+ */
+function costMoves({ cost_moves: moves }, about) {
+  const [id, title] = ["costs", "Cost moves"];
+  if (!moves) return notCompared(id, title);
+  const rows = moves.map((move) => ({ ...move, name: move.table }));
+  const [before, after] = [about.changes?.cost_before, about.cost?.total];
+  if (before == null || after == null)
+    return {
+      id,
+      title,
+      rows,
+      figure: rows.length ? plural(rows.length, "table") : "",
+      remark: "In own cost",
+    };
+  const figure = rows.length || after !== before ? formatSigned(after - before) : "";
+  const remark = `${formatNumber(before)} → ${formatNumber(after)} ${costUnit(about)} in all`;
+  return { id, title, rows, figure, remark };
+}
+
+/**
+ * @param {import("../../model/changes.js").ChangesPart} changes
+ * @param {import("../../model/data.js").About} about
+ */
+export function listsOf(changes, about) {
+  const added = changes.tables_added.map((table) => ({ table }));
+  const columns = about.sql ? changes.column_edges_added : null;
+  return [
+    cameAndWent("tables", "Tables", added, changes.tables_removed),
+    cameAndWent("edges", "Edges", changes.edges_added, changes.edges_removed),
+    cameAndWent("columns", "Column edges", columns, changes.column_edges_removed),
+    costMoves(changes, about),
+  ];
+}

@@ -1,0 +1,101 @@
+import { fill, h } from "../../core/dom.js";
+import { formatTime, formatWindow } from "../../core/format.js";
+import { icon } from "../../core/icons.js";
+import { absent, card, sheet, stateLink } from "../cost/parts.js";
+import { changeGraph } from "./graph.js";
+import { changeGrid } from "./grid.js";
+import { keyOf, listsOf } from "./lists.js";
+
+/** @typedef {import("./lists.js").List} List */
+
+/**
+ * What differs from the report compared with: four headlines, the list behind one, and a graph.
+ * @param {import("../../app.js").App} app
+ * @returns {import("../index.js").View}
+ */
+export function changesView(app) {
+  const { about } = app.model;
+  const changes = /** @type {import("../../model/changes.js").ChangesPart} */ (app.model.changes);
+  const lists = listsOf(changes, about);
+  const { built_at: built, window } = changes.old;
+  const since = built ? `since ${formatTime(built)}` : "since the earlier report";
+  const windows =
+    window?.days && about.window?.days && `${formatWindow(about)}, against ${formatWindow(changes.old)}.`;
+  const first = lists.find(({ rows }) => rows?.length);
+  if (!first) return { element: sheet("changes-sheet", nothingChanged(lists, since, windows)), update() {} };
+
+  const caveat = `${windows} A job that did not run in one window looks like a change.`;
+  const header = h(
+    "header",
+    {},
+    h("h2", {}, `Changes ${since}`),
+    windows && h("p", { class: "muted" }, caveat),
+  );
+  const links = lists.map(({ id, title, rows, figure, remark }) => {
+    const shown = h(
+      "span",
+      { class: `term-figure number ${figure ? "" : "unknown"}` },
+      figure ? h("b", {}, figure) : rows ? "No change" : "Not compared",
+    );
+    return stateLink(app, { list: id, removal: null }, h("span", {}, title), shown, h("small", {}, remark));
+  });
+  const place = h("div", { class: "savings-list" });
+  const graph = changeGraph(app, changes);
+  /** @type {List | null} */
+  let current = null;
+  /** @type {import("../cost/group-grid.js").Part | null} */
+  let grid = null;
+
+  /** @param {Set<string> | null} changed */
+  const update = (changed) => {
+    const chosen = lists.find(({ id }) => id === app.store.get("list")) ?? first;
+    const fresh = chosen !== current;
+    if (fresh) {
+      current = chosen;
+      lists.forEach((list, index) => {
+        links[index].ariaCurrent = list === chosen ? "true" : null;
+      });
+      grid = chosen.rows?.length ? changeGrid(app, chosen) : null;
+      fill(place, card(chosen.title, null, grid?.element ?? emptyList(chosen)));
+    }
+    grid?.update(fresh ? null : changed);
+    const key = app.store.get("removal");
+    return graph?.update(changed, key ? chosen.rows?.find((row) => keyOf(row) === key)?.table : undefined);
+  };
+
+  const headlines = h("nav", { class: "headlines", "aria-label": "Kinds of change" }, links);
+  const body = h("div", { class: "changes-body" }, place, graph?.element);
+  return {
+    element: sheet("changes-sheet", header, headlines, body),
+    stage: graph?.stage,
+    unfiltered: true,
+    update,
+  };
+}
+
+/** @param {List} list */
+function emptyList({ id, rows }) {
+  if (rows) return absent("No change", "The two reports agree on these.");
+  const need = id === "costs" ? "costs in the same unit" : "SQL or column lineage among their sources";
+  return absent("Not compared", `Both reports need ${need}.`);
+}
+
+/**
+ * @param {List[]} lists
+ * @param {string} since
+ * @param {import("../../core/dom.js").Child} windows
+ */
+function nothingChanged(lists, since, windows) {
+  const facts = lists.flatMap(({ title, rows }) => [
+    h("dt", {}, title),
+    h("dd", {}, rows ? "No change" : "Not compared"),
+  ]);
+  return h(
+    "section",
+    { class: "sheet-card unchanged" },
+    icon("check"),
+    h("h2", {}, `Nothing changed ${since}`),
+    windows ? h("p", { class: "muted" }, windows) : null,
+    h("dl", { class: "sheet-facts" }, facts),
+  );
+}

@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from lineage_report.report.html import render_page
-from tests.viewer.cost_pages import region, rows, tab
+from tests.viewer.cost_pages import page_of, region, rows, tab, warehouse
 
 SAME = {
     "old": {"built_at": "2026-03-01T02:00:00Z", "window": {"days": 7, "end": "2026-03-01"}, "unit": "CRU"},
@@ -84,6 +84,16 @@ def test_a_new_table_is_marked_in_words(open_report, tmp_path, view):
     assert [label["text"] for label in report.labels()].count("New") == 1
     expect(report.page.locator(".legend")).to_contain_text("New table or edge")
     expect(report.panel).to_contain_text("New table")
+
+
+def test_a_real_comparison_reaches_the_page(open_report, tmp_path, shop):
+    lineage = warehouse(tmp_path)
+    lineage.compare(shop)
+    report = open_report(page_of(tmp_path, lineage), "#view=changes&removal=shop.core.orders")
+    listed = [row[0] for row in rows(report)]
+    at = listed.index("shop.core.orders")
+    assert listed[at + 1 : at + 3] == ["shop.mart.revenue", "shop.mart.targets"]
+    assert "shop.ml.scores" in listed[at + 3 :]
 
 
 def test_cost_moves_and_long_lists(open_report, tmp_path):

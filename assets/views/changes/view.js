@@ -35,7 +35,7 @@ export function changesView(app) {
     const shown = h(
       "span",
       { class: `term-figure number ${figure ? "" : "unknown"}` },
-      figure ? h("b", {}, figure) : rows ? "No change" : "Not compared",
+      figure ? h("b", {}, figure) : rows ? "None found" : "Not compared",
     );
     return stateLink(app, { list: id, removal: null }, h("span", {}, title), shown, h("small", {}, remark));
   });
@@ -75,7 +75,11 @@ export function changesView(app) {
 
 /** @param {List} list */
 function emptyList({ id, rows }) {
-  if (rows) return absent("No change", "The two reports agree on these.");
+  if (rows)
+    return absent(
+      "None found",
+      `The two reports agree${id === "columns" ? ", or the earlier one had no SQL" : ""}.`,
+    );
   const need = id === "costs" ? "costs in the same unit" : "SQL or column lineage among their sources";
   return absent("Not compared", `Both reports need ${need}.`);
 }
@@ -88,7 +92,7 @@ function emptyList({ id, rows }) {
 function nothingChanged(lists, since, windows) {
   const facts = lists.flatMap(({ title, rows }) => [
     h("dt", {}, title),
-    h("dd", {}, rows ? "No change" : "Not compared"),
+    h("dd", {}, rows ? "None found" : "Not compared"),
   ]);
   return h(
     "section",

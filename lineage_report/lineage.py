@@ -17,6 +17,7 @@ from lineage_report.config import resolve_options
 from lineage_report.options import Options
 from lineage_report.report.about import describe
 from lineage_report.report.atomic import write_text
+from lineage_report.report.carried import carried_about
 from lineage_report.report.exports import write_exports
 from lineage_report.report.html import render_page
 from lineage_report.report.page_data import page_data
@@ -47,7 +48,7 @@ class Lineage:
         self.questions = Questions(self._store, self._analysis)
         self.window: Window = self._analysis.coverage.window
         self.about: dict[str, Any] = describe(self._store, self._analysis, options)
-        self.about["changes"] = None
+        self.about |= {"changes": None, **carried_about(self._store, self._analysis, self.about)}
         self.changes: Changes | None = None
         counts = self._store.row("select (select count(*) from tables), (select count(*) from relations)")
         self.table_count: int = counts[0]

@@ -41,8 +41,18 @@ FACT_TABLES = {
         "data_type varchar",
         "description varchar",
     ],
+    # Columns that a table is known to have, though it may have more.
+    "mentioned_columns": [
+        "source integer",
+        "table_name varchar",
+        "column_name varchar",
+        "place integer",
+        "inferred boolean",
+        "data_type varchar",
+        "description varchar",
+    ],
     # Whatever makes edges: SQL, a notebook, a job's run. `text` is already redacted,
-    # and `cost` is a total over the source's window.
+    # and `cost` is a total over the source's window. One with no place is never shown.
     "statements": [
         "statement integer",
         "source integer",
@@ -68,6 +78,16 @@ FACT_TABLES = {
     "gaps": ["statement integer", "line integer", "reason varchar"],
 }
 
+# Of `carried_figures`, which holds the latest report that was read as a source. Its figures are per day.
+CARRIED_COLUMNS = [
+    "table_name varchar",
+    *(f"{name} double" for name in MEASURES),
+    *(f"{name} timestamp" for name in LAST_TIMES),
+    "cumulative_cost double",
+    "saving double",
+    "unread boolean",
+]
+
 _ROWS_AT_ONCE = 100_000
 
 # Between a system and a name, for a source whose tables are of several systems.
@@ -84,6 +104,7 @@ class Facts:
     costs: list[Row] = field(default_factory=list)
     objects: list[Row] = field(default_factory=list)
     table_columns: list[Row] = field(default_factory=list)
+    mentioned_columns: list[Row] = field(default_factory=list)
     statements: list[Row] = field(default_factory=list)
     statement_tables: list[Row] = field(default_factory=list)
     statement_edges: list[Row] = field(default_factory=list)
@@ -146,6 +167,17 @@ class Source:
     jobs: JobCounts | None = None
     # The oldest and the newest job. Looked up only when the window holds none.
     extent: tuple[datetime, datetime] | None = None
+    # The total cost of the tables that a selection has already left out of it.
+    not_selected: float = 0
+
+
+@dataclass(frozen=True)
+class Carried:
+    """The data of a built report that is not facts, as docs/page-data.md describes it."""
+
+    about: dict[str, Any]
+    daily: dict[str, Any]
+    rankings: dict[str, Any]
 
 
 @dataclass
@@ -154,6 +186,7 @@ class Store:
     files: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scripts: list[PendingScript] = field(default_factory=list)
+    reports: list[Carried] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._folder = TemporaryDirectory(prefix="lineage-report-")
@@ -165,6 +198,11 @@ class Store:
             f"create table {name} ({', '.join(columns)});" for name, columns in FACT_TABLES.items()
         )
         self.db.execute(f"set global TimeZone = 'UTC'; set enable_progress_bar = false; {schema}")
+
+    @property
+    def sole_report(self) -> Carried | None:
+        """The built report, when it is the only source. Its names and figures then stand as they are."""
+        return self.reports[0] if self.reports and len(self.sources) == 1 else None
 
     def add(self, source: Source, *, edges: str | None = None, costs: str | None = None) -> int:
         """Add a source, with a SELECT for each kind of fact that it has. Returns its number."""

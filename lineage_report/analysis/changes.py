@@ -8,7 +8,7 @@ from typing import Any
 from lineage_report.analysis.downstream import downstream_of
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.selection import select_tables
-from lineage_report.analysis.snapshot import Snapshot
+from lineage_report.analysis.snapshot import Snapshot, narrow
 from lineage_report.options import Options
 
 MOST_COST_MOVES = 200
@@ -62,6 +62,23 @@ def find_changes(old: Snapshot, new: Snapshot, options: Options, hidden: Collect
         "cost_before": old.total_cost if comparable else None,
     }
     return Changes(summary, lists, notes)
+
+
+def compare_whole(old: Snapshot, new: Snapshot, options: Options) -> Changes:
+    """Compare two sides that the options have not yet narrowed. A selector may fit just one of them."""
+    if not (options.select or options.exclude):
+        return find_changes(old, new, options, ())
+    either = [*old.names, *new.names]
+    select_tables(either, Graph(len(either), ()), options.select, ())
+    before, after = (Graph(len(side.names), side.edges) for side in (old, new))
+    kept = select_tables(new.names, after, options.select, options.exclude, must_match=False)
+    # A gate must see the edge that `+orders` lost, so a table that dropped out of the selection stays.
+    chosen = select_tables(old.names, before, options.select, options.exclude, must_match=False)
+    once_chosen = {_folded(old.names[index]) for index in chosen}
+    allowed = select_tables(new.names, after, (), options.exclude)
+    kept |= {index for index in allowed if _folded(new.names[index]) in once_chosen}
+    hidden = [name for index, name in enumerate(new.names) if index not in kept]
+    return find_changes(old, narrow(new, kept), options, hidden)
 
 
 def _folded(name: str) -> tuple[bool, str]:

@@ -19,6 +19,9 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
         with mentions as (
             select id as whole_id, column_name, place, false as inferred, data_type, description
             from table_columns join all_tables using (table_name)
+            union all by name
+            select id as whole_id, column_name, place, inferred, data_type, description
+            from mentioned_columns join all_tables using (table_name)
             union all by name select distinct whole_id, column_name, inferred from all_column_edges
             union all by name
             select distinct upstream_whole_id as whole_id, upstream_column as column_name
@@ -114,7 +117,7 @@ def _choose_statements(store: Store, selected: bool) -> None:
                if(withheld, null, routine) as routine, if(withheld, null, link) as link,
                cost * weight as cost,
                list_sort(coalesce(written, [])) as written,
-               not withheld or flagged.written is not null as shown
+               (not withheld or flagged.written is not null) and flagged.place is not null as shown
         from flagged
         left join weights using (source)
         join (select source, kind as label from source_kinds) using (source)

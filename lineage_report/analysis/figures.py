@@ -7,7 +7,7 @@ from lineage_report.analysis.columns import add_column_lineage
 from lineage_report.analysis.coverage import Coverage, combine_sources
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.identity import identify_tables
-from lineage_report.analysis.rollups import add_rollups
+from lineage_report.analysis.rollups import add_rollups, carry_figures, forget_rollups
 from lineage_report.analysis.selection import select_tables
 from lineage_report.errors import LineageError
 from lineage_report.measures import LAST_TIMES, MEASURES
@@ -32,12 +32,15 @@ class Analysis:
     # Of all tables, selected or not, by their `whole_id`.
     graph: Graph
     cost: CostTotals
+    # Tables are left out: by this run's options if `narrowed`, or else by those of a report that it read.
     selected: bool
+    narrowed: bool
 
 
 def analyze(store: Store, options: Options) -> Analysis:
     """Figures come from the whole graph, and only then does the selection drop tables."""
-    identify_tables(store, options.naming)
+    if not store.sole_report:
+        identify_tables(store, options.naming)
     coverage = combine_sources(store)
     _average_per_day(store, coverage)
     (names,) = store.row("select coalesce(list(table_name order by id), []) from all_tables")
@@ -45,7 +48,16 @@ def analyze(store: Store, options: Options) -> Analysis:
     graph = Graph(len(names), (edge[:2] for edge in edges))
     running = [edge[:2] for edge in edges if not edge[2]]
     kept = select_tables(names, graph, options.select, options.exclude)
-    add_rollups(store, graph if len(running) == len(edges) else Graph(len(names), running), kept)
+    narrowed = len(kept) < len(names)
+    partial = any(report.about["selected"] for report in store.reports)
+    if store.sole_report:
+        carry_figures(store, kept)
+        if narrowed and store.sole_report.daily:
+            store.notes.append("The daily trend is left out, as a report cannot split it by table exactly.")
+    else:
+        add_rollups(store, graph if len(running) == len(edges) else Graph(len(names), running), kept)
+        if partial:
+            forget_rollups(store)
     store.db.execute("""
         create table tables as
         select (row_number() over (order by all_tables.id) - 1)::integer as id, all_tables.id as whole_id,
@@ -65,9 +77,8 @@ def analyze(store: Store, options: Options) -> Analysis:
                coalesce(costs.query_share, 0) as query, dml + query as cost
         from costs left join tables using (table_name);
     """)
-    selected = len(kept) < len(names)
-    add_column_lineage(store, selected=selected)
-    return Analysis(coverage, graph, _totals(store, coverage), selected)
+    add_column_lineage(store, selected=narrowed)
+    return Analysis(coverage, graph, _totals(store, coverage), narrowed or partial, narrowed)
 
 
 def _average_per_day(store: Store, coverage: Coverage) -> None:
@@ -138,6 +149,12 @@ def _totals(store: Store, coverage: Coverage) -> CostTotals:
                coalesce(sum(dml + query) filter (table_name is not null and not shown), 0)
         from spent
     """)
+    unpriced = {index for (index,) in store.db.execute("from unpriced_sources").fetchall()}
+    not_selected += sum(
+        store.sources[index].not_selected * weight
+        for index, weight in coverage.weights.items()
+        if index not in unpriced
+    )
     if not isfinite(dml + query + unattributed + not_selected):
         raise LineageError("The costs are too large to add up. Check the cost column of each source.")
     has_query = "query_share" in coverage.known

@@ -1,7 +1,7 @@
 """One side of a comparison: the structure and the costs of a report."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lineage_report.store import Store
@@ -75,4 +75,24 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
         ).fetchall(),
         dml_shares,
         query_shares,
+    )
+
+
+def narrow(whole: Snapshot, kept: set[int]) -> Snapshot:
+    """A snapshot of only these tables."""
+    tables = {index: place for place, index in enumerate(sorted(kept))}
+    names = {whole.names[index] for index in kept}
+    staying = (index for index, (table, _) in enumerate(whole.columns) if table in names)
+    columns = {index: place for place, index in enumerate(staying)}
+    return replace(
+        whole,
+        names=[whole.names[index] for index in tables],
+        own_costs=[whole.own_costs[index] for index in tables],
+        edges=[(tables[a], tables[b]) for a, b in whole.edges if a in tables and b in tables],
+        columns=[whole.columns[index] for index in columns],
+        column_edges=[
+            (columns[a], columns[b], kind)
+            for a, b, kind in whole.column_edges
+            if a in columns and b in columns
+        ],
     )

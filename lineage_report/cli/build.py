@@ -9,6 +9,7 @@ import typer
 from lineage_report.cli.progress import showing_progress
 from lineage_report.cli.shared import takes_options
 from lineage_report.cli.summary import print_summary
+from lineage_report.errors import UsageError
 from lineage_report.options import Options
 
 
@@ -22,6 +23,10 @@ def build(
         ),
     ] = None,
     open_page: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
+    compare: Annotated[
+        Path | None,
+        typer.Option(metavar="OLD", help="Show what changed since this report, which may be the output."),
+    ] = None,
     empty: Annotated[
         bool, typer.Option("--empty", help="Write the viewer alone, which asks for the two CSV files.")
     ] = False,
@@ -34,15 +39,26 @@ def build(
       lineage-report build clickzetta://prod --days 7 --select 'prod.ads.*' -o ads.html
     """
     output = output or Path(options.output or "table_lineage.html")
+    if empty and compare:
+        raise UsageError("--empty writes no data, so there is nothing to --compare. Leave one of them out.")
     if empty:
         _write_empty_viewer(output, options)
     else:
         with showing_progress():
             from lineage_report.lineage import Lineage
+            from lineage_report.report.reader import BuiltReport
 
+            # The first of a series of runs has no earlier output.
+            first_run = compare is not None and not compare.exists() and compare.resolve() == output.resolve()
+            # Read first, so that a wrong file fails before the warehouse is asked.
+            old = BuiltReport(compare).snapshot() if compare and not first_run else None
             lineage = Lineage(options)
+            if old:
+                lineage.compare(old)
             lineage.write_html(output)
         print_summary(lineage, output)
+        if first_run:
+            typer.echo("Note    There was no earlier report to compare with.", err=True)
     if open_page:
         import webbrowser
 

@@ -19,7 +19,9 @@ def print_summary(lineage: "Lineage", output: object = None) -> None:
         ("Graph", f"{_count(lineage.table_count, 'table')}, {_count(lineage.edge_count, 'edge')}"),
         ("SQL", _sql(about["sql"])),
         ("Cost", _cost(about)),
+        ("Changes", _changes(about)),
         *(("Note", note) for note in about["notes"]),
+        *(("Note", note) for note in (lineage.changes.notes if lineage.changes else ())),
         ("Output", output),
     ]
     typer.echo("\n".join(f"{label:<7} {printable(str(text))}" for label, text in lines if text), err=True)
@@ -32,6 +34,17 @@ def _count(number: int, noun: str) -> str:
 def _sql(counts: dict[str, int] | None) -> str | None:
     nouns = {"statements": "statement", "column_edges": "column edge", "gaps": "gap"}
     return ", ".join(_count(counts[key], noun) for key, noun in nouns.items()) if counts else None
+
+
+def _changes(about: dict[str, Any]) -> str | None:
+    changes = about["changes"]
+    if changes is None:
+        return None
+    from lineage_report.report.change_formats import headline
+
+    before = changes["cost_before"]
+    cost = "" if before is None else f"; the cost was {readable_number(before)} {about['unit']} a day"
+    return f"{headline(changes)} since {changes['since']}{cost}"
 
 
 def _jobs(about: dict[str, Any]) -> str | None:

@@ -72,7 +72,8 @@ def _constant(value: object) -> str:
 
 
 def _decimal(number: str) -> str:
-    return f"printf('%.6f', {number}::double)"
+    """Rounded as in the page, so that a report exports what its sources do."""
+    return f"printf('%.6f', round({number}::double, 6))"
 
 
 def _texts(*columns: str) -> str:

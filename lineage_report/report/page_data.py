@@ -11,6 +11,7 @@ from typing import Any
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.rankings import rankings
 from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES
+from lineage_report.report.carried import carried_parts
 from lineage_report.report.sql_parts import columns_part, gaps_part, sql_part
 from lineage_report.store import Store
 
@@ -24,6 +25,7 @@ _TOTALS = ("dml", "query", "unattributed", "not_selected")
 def page_data(
     store: Store, analysis: Analysis, about: Mapping[str, Any], changes: Mapping[str, Any] | None = None
 ) -> dict[str, object]:
+    ranked = rankings(store, analysis)
     parts = {
         "graph": _graph(store),
         "figures": _figures(store),
@@ -34,7 +36,8 @@ def page_data(
         "gaps": gaps_part(store),
         "details": _details(store),
         "changes": json.dumps(changes, ensure_ascii=False, separators=(",", ":")),
-        "rankings": json.dumps(rankings(store, analysis), separators=(",", ":")),
+        "rankings": json.dumps(ranked, separators=(",", ":")),
+        **carried_parts(store, analysis, ranked),
     }
     # zlib releases the interpreter's lock, so the parts compress side by side.
     with ThreadPoolExecutor() as pool:

@@ -50,6 +50,8 @@ class UrlKind(Kind):
 
 _EVENTS = (".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz", ".ndjson.gz")
 
+REPORT = FileKind("a built report", "built_report:read", (".html", ".htm"))
+
 # The first that fits wins, and file kinds come before table kinds.
 FILE_KINDS = (
     FileKind("SQL", "sql_files:read", (".sql", ".ddl", ".hql", ".psql", ".pgsql", ".pks", ".pkb", ".prc")),
@@ -60,6 +62,7 @@ FILE_KINDS = (
     FileKind(
         "a PostgreSQL or MySQL log", "logs:read", (".log", ".log.gz", ".csv", ".csv.gz", ".txt", *_EVENTS)
     ),
+    REPORT,
 )
 TABLE_KINDS = (
     TableKind("a job history", "history_files:FileHistory", ("input_objects", "output_objects")),

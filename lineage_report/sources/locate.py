@@ -6,10 +6,10 @@ from pathlib import Path
 
 from lineage_report.errors import LineageError
 from lineage_report.options import home_expanded
-from lineage_report.sources.kinds import FILE_KINDS, has_suffix
+from lineage_report.sources.kinds import FILE_KINDS, REPORT, has_suffix
 from lineage_report.sources.tabular import is_tabular
 
-_SUFFIXES = tuple(suffix for kind in FILE_KINDS for suffix in kind.suffixes)
+_SUFFIXES = tuple(suffix for kind in FILE_KINDS if kind is not REPORT for suffix in kind.suffixes)
 
 
 def locate_files(sources: Iterable[str], output: str | None = None) -> list[tuple[Path, bool]]:
@@ -34,6 +34,9 @@ def _expand(source: str, output: Path | None) -> Iterator[tuple[Path, bool]]:
         raise LineageError(f"{cause} {source}. Check the path, which starts from {Path.cwd()}.")
     found = [path for match in matches for path in (_scan(match, output) if match.is_dir() else [match])]
     readable = [path for path in found if is_tabular(path) or has_suffix(path, _SUFFIXES)]
+    # A report is read only when asked for, or each run would read the last one's output.
+    if has_suffix(given, REPORT.suffixes):
+        readable += [match for match in matches if match.is_file()]
     if not readable:
         raise LineageError(
             f"{source} holds no file that can be a source (SQL, logs, CSV, Parquet, JSON or Excel)."

@@ -59,7 +59,7 @@ def _open(store: Store, path: Path, named: bool, options: Options) -> tuple[Tabl
     if not is_tabular(path):
         if not named:
             return None
-        if has_suffix(path, (".html", ".htm", ".log", ".log.gz")):
+        if has_suffix(path, (".log", ".log.gz")):
             raise LineageError(f"{path} is not a file that can be read as a source. {_expected()}")
     kinds = TABLE_KINDS
     if configured := options.statement_columns.get("sql"):

@@ -1,0 +1,46 @@
+"""What a report that is a source hands on as it stands, because its facts cannot rebuild it."""
+
+import json
+from typing import Any
+
+from lineage_report.analysis.figures import Analysis
+from lineage_report.store import Store
+
+Json = dict[str, Any]
+
+
+def carried_about(store: Store, analysis: Analysis, about: Json) -> Json:
+    """The keys of `about` that the reports among the sources decide."""
+    carried: Json = {}
+    if any(report.about["sample"] for report in store.reports):
+        carried["sample"] = True
+    if report := store.sole_report:
+        carried |= {"window": report.about["window"], "price": about["price"] or report.about["price"]}
+        if not analysis.narrowed:
+            carried |= {key: report.about[key] for key in ("cost", "sql")}
+    return carried
+
+
+def carried_parts(store: Store, analysis: Analysis, rankings: Json) -> dict[str, str]:
+    """The daily trend and the rankings, as JSON text."""
+    report = store.sole_report
+    if report is None:
+        return {}
+    parts = {"daily": report.daily or None, "rankings": report.rankings}
+    if analysis.narrowed:
+        ids = dict(store.db.execute("select whole_id, id from tables").fetchall())
+        parts = {"daily": None, "rankings": rankings | _renumbered(report.rankings, ids)}
+    return {name: json.dumps(part, separators=(",", ":")) for name, part in parts.items()}
+
+
+def _renumbered(rankings: Json, ids: dict[int, int]) -> Json:
+    def kept(rows: list[Json]) -> list[Json]:
+        return [row | {"table": ids[row["table"]]} for row in rows if row["table"] in ids]
+
+    overbuilt, rises = rankings.get("overbuilt"), rankings.get("rises")
+    cycles = ([ids[table] for table in cycle if table in ids] for cycle in rankings.get("cycles", []))
+    return {
+        "overbuilt": overbuilt and kept(overbuilt),
+        "rises": rises and rises | {"tables": kept(rises["tables"])},
+        "cycles": sorted((cycle for cycle in cycles if len(cycle) > 1), key=lambda cycle: -len(cycle)),
+    }

@@ -1,0 +1,132 @@
+"""A comparison as text for a terminal, a program or a pull request."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from lineage_report.analysis.changes import Changes, column_label
+from lineage_report.report.formats import as_table, printable, readable_number
+
+Json = Mapping[str, Any]
+
+# GitHub refuses a comment of over 65,536 characters. The seven sections share less than that.
+_SECTION_BYTES = 8_000
+_MARKDOWN_ROWS = 50
+_LONGEST_NAME = 200
+_COST_MOVES_SHOWN = 10
+_NAMES_SHOWN = 3
+
+
+class _Section(NamedTuple):
+    title: str
+    columns: tuple[str, ...]
+    # Text is always a name. A list holds the nearest names downstream, after their whole count.
+    rows: list[tuple[Any, ...]]
+
+
+def headline(summary: Json) -> str:
+    """The counts of `about.changes`, in words."""
+    counts = [
+        f"{count:,} {noun}{'' if count == 1 else 's'} {how}"
+        for noun in ("table", "edge", "column edge")
+        for how in ("added", "removed")
+        if (count := summary[f"{noun.replace(' ', '_')}s_{how}"])
+    ]
+    return ", ".join(counts) or "No table, edge or column edge changed"
+
+
+def changes_as_json(changes: Changes) -> str:
+    return json.dumps({"summary": changes.summary, **changes.lists, "notes": changes.notes}, indent=2)
+
+
+def changes_as_table(changes: Changes) -> str:
+    blocks = [f"{headline(changes.summary)}.", *map(printable, changes.notes)]
+    for title, columns, rows in _sections(changes.lists):
+        cells = [[", ".join(cell) if isinstance(cell, list) else cell for cell in row] for row in rows]
+        blocks.append(f"{printable(title)}\n{as_table(columns, cells)}")
+    return "\n\n".join(blocks)
+
+
+def changes_as_markdown(changes: Changes) -> str:
+    blocks = ["## Lineage changes", f"{headline(changes.summary)}.", *map(_prose, changes.notes)]
+    for title, columns, rows in _sections(changes.lists):
+        lines = [f"| {' | '.join(columns)} |", "|---" * len(columns) + "|"]
+        room = _SECTION_BYTES
+        for row in rows[:_MARKDOWN_ROWS]:
+            line = f"| {' | '.join(map(_cell, row))} |"
+            room -= len(line.encode())
+            if room < 0:
+                break
+            lines.append(line)
+        blocks += [f"### {_prose(title)}", "\n".join(lines)]
+        if more := len(rows) - (len(lines) - 2):
+            blocks.append(f"And {more:,} more, which `--format json` lists.")
+    return "\n\n".join(blocks)
+
+
+def _sections(lists: Json) -> Iterator[_Section]:
+    """Removals come first, those with most downstream at the top."""
+    ends = {
+        "tables": ("table",),
+        "edges": ("upstream", "table"),
+        "column_edges": ("upstream", "column", "kind"),
+    }
+    for how in ("removed", "added"):
+        for what, columns in ends.items():
+            items = lists[f"{what}_{how}"]
+            if how == "removed":
+                columns = (*columns, "downstream", "nearest")
+                rows = [
+                    (*_names(item), item["downstream_count"], item["downstream"][:_NAMES_SHOWN])
+                    for item in sorted(items, key=lambda item: -item["downstream_count"])
+                ]
+            else:
+                rows = [_names(item) for item in items]
+            if rows:
+                yield _Section(f"{what.replace('_', ' ').capitalize()} {how} ({len(rows):,})", columns, rows)
+    if moves := lists["cost_moves"]:
+        yield _Section(
+            f"Largest cost moves ({lists['old']['unit']} a day)",
+            ("table", "before", "after", "change"),
+            [
+                (move["table"], float(move["before"]), float(move["after"]), move["after"] - move["before"])
+                for move in moves[:_COST_MOVES_SHOWN]
+            ],
+        )
+
+
+def _names(item: str | Json) -> tuple[str, ...]:
+    if isinstance(item, str):
+        return (item,)
+    if "kind" not in item:
+        return tuple(item[key] for key in ("upstream", "table") if key in item)
+    upstream = column_label(item["upstream"], item["upstream_column"])
+    return upstream, column_label(item["table"], item["column"]), item["kind"]
+
+
+def _cell(value: str | float | list[str]) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_code, value))
+    if isinstance(value, str):
+        return _code(value)
+    return readable_number(value) if isinstance(value, float) else f"{value:,}"
+
+
+def _shortened(text: str) -> str:
+    text = printable(text)
+    return text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}…"
+
+
+def _code(name: str) -> str:
+    """A code span, in which nothing is markup, a link or a mention. Only a pipe could still end the cell."""
+    # Parsers disagree on a backslash before an escaped pipe, so a space parts the two.
+    text = _shortened(name).replace("\\|", "\\ |").replace("|", "\\|")
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _prose(text: str) -> str:
+    """Our own sentence, which may hold a source's unit."""
+    text = _shortened(text)
+    return text if re.fullmatch(r"(?:[^\W_]|[ (),]|[.:](?: |$))*", text) else _code(text)

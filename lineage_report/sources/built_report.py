@@ -1,0 +1,180 @@
+"""A report that was built earlier, as a source. Its names have already been through the naming rules."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, MEASURES
+from lineage_report.options import Options
+from lineage_report.report.reader import BuiltReport, owners
+from lineage_report.store import CARRIED_COLUMNS, Carried, Facts, JobCounts, Row, Source, Store
+from lineage_report.window import Window
+
+
+def read(store: Store, paths: list[Path], options: Options) -> None:
+    for path in paths:
+        report = BuiltReport(path)
+        with report.checked():
+            try:
+                _add_report(store, report, options)
+            except (duckdb.ConversionException, duckdb.InvalidInputException) as error:
+                raise ValueError from error
+
+
+def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
+    figures = _figures(report)
+    source = _describe(report, any(value is not None for row in figures for value in row[1:]))
+    days = (source.window and source.window.days) or 1
+    store.stage("carried_figures", CARRIED_COLUMNS, figures)
+    number = store.add(source, costs=_costs(report.about, days) if source.has_costs else None)
+    facts = Facts()
+    edges = [(report.names[table], report.names[upstream]) for upstream, table in report.edges()]
+    _add_graph(facts, report, number, edges, saw_jobs=source.window is not None)
+    _add_statements(facts, report, number, edges)
+    _add_gaps(facts, report, number, days)
+    _add_columns(facts, report, number, edges)
+    store.add_facts(facts)
+    store.reports.append(Carried(report.about, report.part("daily"), report.part("rankings")))
+
+    notes = list(report.about["notes"])
+    window = source.window or Window()
+    if options.days not in (None, round(days)) or options.until not in (None, window.end):
+        notes.append("A report carries its own window, which --days and --until do not change.")
+    store.notes += [note for note in notes if note not in store.notes]
+
+
+def _time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text).replace(tzinfo=None) if text else None
+
+
+def _describe(report: BuiltReport, has_figures: bool) -> Source:
+    about = report.about
+    window = Window(_time(about["window"]["start"]), _time(about["window"]["end"]), about["window"]["days"])
+    has_costs = bool(has_figures or about["unit"] or about["jobs"])
+    saw_jobs = (
+        has_costs
+        or window != Window()
+        or report.part("graph").get("declared")
+        or any(source["kind"] == "table relations" for source in about["sources"])
+    )
+    oldest, newest = (_time((about["history"] or {}).get(end)) for end in ("oldest", "newest"))
+    return Source(
+        "report",
+        report.path.name,
+        scope=about["scope"],
+        window=window if saw_jobs else None,
+        has_costs=has_costs,
+        unit=about["unit"],
+        knows_unattributed=about["cost"]["unattributed"] is not None,
+        jobs=about["jobs"] and JobCounts(*(int(about["jobs"][key]) for key in JobCounts.__annotations__)),
+        extent=(oldest, newest) if oldest and newest else None,
+        not_selected=(about["cost"]["not_selected"] or 0) * (window.days or 1),
+    )
+
+
+def _figures(report: BuiltReport) -> list[Row]:
+    """Rows of `CARRIED_COLUMNS`."""
+    until = _time(report.part("activity").get("until"))
+    columns = [
+        report.names,
+        *(report.each("figures", name) for name in COST_FIGURES),
+        *(report.each("activity", name) for name in ACTIVITY_FIGURES),
+        *(
+            [
+                None if age is None or until is None else until - timedelta(seconds=age)
+                for age in report.each("activity", name)
+            ]
+            for name in LAST_TIMES
+        ),
+        *(report.each("figures", name) for name in ("cumulative_cost", "saving", "unread")),
+    ]
+    return list(zip(*columns, strict=True))
+
+
+def _costs(about: dict[str, Any], days: float) -> str:
+    totals = ", ".join(f"{name} * {float(days)!r} as {name}" for name in MEASURES)
+    # The row with no table also says which costs are known, should the report hold no table.
+    query = "null" if about["cost"]["query"] is None else "0"
+    unattributed = float((about["cost"]["unattributed"] or 0) * days)
+    return f"""
+        select table_name, {totals}, {", ".join(LAST_TIMES)} from carried_figures
+        union all by name
+        select 0 as dml_cru, '{unattributed!r}'::double as dml_share, {query}::double as query_share
+        where {about["unit"] is not None}
+    """
+
+
+def _add_graph(
+    facts: Facts, report: BuiltReport, source: int, edges: list[tuple[str, str]], *, saw_jobs: bool
+) -> None:
+    graph = report.part("graph")
+    kinds = {name: graph["kind_names"][kind] for name, kind in zip(report.names, graph["kinds"], strict=True)}
+    declared = set(graph.get("declared") or ())
+    for place, (table, upstream) in enumerate(edges):
+        if saw_jobs:
+            evidence = "script" if place in declared else "run"
+        else:
+            evidence = "view" if kinds[table] == "view" else "script"
+        facts.edges.append((source, table, upstream, evidence))
+    details = (report.each("details", key) for key in ("descriptions", "links"))
+    facts.objects += [
+        (source, name, None if kinds[name] == "table" else kinds[name], *rest)
+        for name, *rest in zip(report.names, *details, strict=True)
+    ]
+
+
+def _add_statements(facts: Facts, report: BuiltReport, source: int, edges: list[tuple[str, str]]) -> None:
+    part = report.part("sql")
+    if not part:
+        return
+    arrays = (
+        report.each("sql", key, len(part["sources"]))
+        for key in ("sources", "lines", "routines", "texts", "links")
+    )
+    for number, (*start, link) in enumerate(zip(*arrays, strict=True)):
+        facts.statements.append((number, source, *start, None, link))
+    made = part["statements"]
+    for number, edge in zip(made, owners(part["statement_counts"], len(made)), strict=True):
+        table, upstream = edges[edge]
+        facts.statement_edges.append((number, table, upstream))
+        facts.statement_tables += [(number, table, True), (number, upstream, False)]
+
+
+def _add_gaps(facts: Facts, report: BuiltReport, source: int, days: float) -> None:
+    count = len(report.part("gaps").get("sources", []))
+    keys = ("sources", "lines", "reasons", "texts", "tables", "costs")
+    for place, line, reason, text, tables, cost in zip(
+        *(report.each("gaps", key, count) for key in keys), strict=True
+    ):
+        number = len(facts.statements)
+        facts.statements.append((number, source, place, line, None, text, cost and cost * days))
+        facts.statement_tables += [(number, report.names[table], True) for table in tables]
+        facts.gaps.append((number, line, reason))
+
+
+def _add_columns(facts: Facts, report: BuiltReport, source: int, edges: list[tuple[str, str]]) -> None:
+    part, columns = report.part("columns"), report.columns()
+    if not part:
+        return
+    inferred = set(part["inferred"])
+    details = (report.each("columns", key, len(columns)) for key in ("types", "descriptions"))
+    facts.mentioned_columns += [
+        (source, *column, place, place in inferred, *rest)
+        for place, (column, *rest) in enumerate(zip(columns, *details, strict=True))
+    ]
+    # A report does not say which statement made a column edge. One with no place stands for all that
+    # write a table, so that a selection withholds the expressions that may tell of a hidden table.
+    numbers: dict[str, int] = {}
+    texts: dict[str, set[str]] = defaultdict(set)
+    for (upstream, fed, kind), text in zip(report.column_edges(), part["expression_ids"], strict=True):
+        table, expression = columns[fed][0], part["expressions"][text]
+        number = numbers.setdefault(table, len(facts.statements) + len(numbers))
+        texts[table].add(expression or "")
+        facts.column_edges.append((number, *columns[fed], *columns[upstream], kind, expression))
+    for table, number in numbers.items():
+        facts.statements.append((number, source, None, None, None, " ".join(texts[table])))
+        facts.statement_tables.append((number, table, True))
+    facts.statement_tables += [(numbers[fed], upstream, False) for fed, upstream in edges if fed in numbers]

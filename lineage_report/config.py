@@ -1,12 +1,14 @@
 """Reads the config file, and lays flags over it."""
 
+import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from lineage_report.errors import LineageError, UsageError
 from lineage_report.options import Naming, Options, Price, Rewrite, find_zone, home_expanded, parse_until
@@ -38,6 +40,7 @@ _KEYS = {
     "currency": _TEXT,
     "names": Key((dict,), "a table with drop, rewrite and aliases"),
     "statements": Key((dict,), "a table that names columns"),
+    "publish": Key((dict,), "a table with to, name and keep"),
 }
 _NAME_KEYS = {
     "drop": _TEXTS,
@@ -46,22 +49,49 @@ _NAME_KEYS = {
 }
 _STATEMENT_KEYS = dict.fromkeys(("sql", "time", "cost", "database", "schema", "user", "unit"), _TEXT)
 _REWRITE_KEYS = {"pattern": _TEXT, "replacement": _TEXT}
+_PUBLISH_KEYS = {
+    **dict.fromkeys(("to", "name", "endpoint", "region", "addressing", "access_key", "secret_key"), _TEXT),
+    "keep": Key((int,), "a whole number"),
+    "allow_empty": _SWITCH,
+}
+_TABLES = {"names": _NAME_KEYS, "statements": _STATEMENT_KEYS, "publish": _PUBLISH_KEYS}
+_VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
 
 
 def resolve_options(config: Path | None = None, **flags: Any) -> Options:
     """Options from the flags that are set, then from the config file, then the defaults."""
     given = {key: value for key, value in flags.items() if value not in (None, (), []) and value is not False}
     given = _checked(given, _KEYS, "the options")
-    stored = _read_config(config)
-    if "sources" in given or "sample" in given:
-        stored = {key: value for key, value in stored.items() if key not in ("sources", "sample")}
-    return _to_options(stored | given)
+    unused = {"publish", *given, *(("sources", "sample") if given.keys() & {"sources", "sample"} else ())}
+    return _to_options(_read_config(config, unused) | given)
 
 
-def _read_config(path: Path | None) -> dict[str, Any]:
-    path = path or next(filter(Path.is_file, map(Path, ("lineage-report.toml", "pyproject.toml"))), None)
+def resolve_publishing(config: Path | None = None, **flags: Any) -> dict[str, Any]:
+    """The keys of [publish], under the flags that are set."""
+    given = {key: value for key, value in flags.items() if value is not None and value is not False}
+    path = find_config(config)
     if path is None:
-        return {}
+        return given
+    stored: dict[str, Any] = _expanded(_read_document(path).get("publish", {}), path, given)
+    if stored.get("to", "").strip() and "://" not in stored["to"]:
+        stored["to"] = str(path.parent / home_expanded(stored["to"]))
+    return stored | given
+
+
+def find_config(path: Path | None) -> Path | None:
+    return path or next(filter(Path.is_file, map(Path, ("lineage-report.toml", "pyproject.toml"))), None)
+
+
+def config_secrets(path: Path | None) -> dict[str, str]:
+    """The values that the config keeps out of sight, each with what to show in its place."""
+    document = _read_document(path) if path else {}
+    names = [name for _, name in _VARIABLE.findall(str(document))]
+    keys = [document.get("publish", {}).get(key, "") for key in ("access_key", "secret_key")]
+    written = {key: "***" for key in keys if not _VARIABLE.search(key)}
+    return written | {os.environ.get(name, ""): f"${{{name}}}" for name in names}
+
+
+def _read_document(path: Path) -> dict[str, Any]:
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -74,6 +104,37 @@ def _read_config(path: Path | None) -> dict[str, Any]:
             if not isinstance(document, dict):
                 raise UsageError(f"'{table}' in {path} must be a table, as in [tool.lineage-report].")
     values = _checked(document, _KEYS, str(path))
+    if "publish" in values:
+        values["publish"] = _checked(values["publish"], _PUBLISH_KEYS, f"[publish] of {path}")
+    return values
+
+
+def _expanded(value: Any, path: Path, unused: Collection[str] = ()) -> Any:
+    """`value` with each ${VAR} filled in. Unused keys are dropped, so their variables need not be set."""
+    if isinstance(value, dict):
+        return {key: _expanded(item, path) for key, item in value.items() if key not in unused}
+    if isinstance(value, list | tuple):
+        return type(value)(_expanded(item, path) for item in value)
+    return _VARIABLE.sub(lambda match: _variable(match, path), value) if isinstance(value, str) else value
+
+
+def _variable(match: re.Match[str], path: Path) -> str:
+    escaped, name = match.groups()
+    if escaped:
+        return match[0][1:]
+    # CI systems give a secret that is not defined as an empty text.
+    if not (value := os.environ.get(name)):
+        raise UsageError(f"{path} needs the environment variable {name}, which is not set or empty. Set it.")
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    is_password = re.search(r"://[^/:]*:$", before) and after.startswith("@")
+    return quote(value, safe="") if is_password else value
+
+
+def _read_config(path: Path | None, unused: Collection[str]) -> dict[str, Any]:
+    path = find_config(path)
+    if path is None:
+        return {}
+    values: dict[str, Any] = _expanded(_read_document(path), path, unused)
     # Paths start from the file's own folder, so that the job runs from anywhere.
     if "sources" in values:
         values["sources"] = tuple(
@@ -91,15 +152,22 @@ def _checked(values: Mapping[str, Any], keys: Mapping[str, Key], place: str) -> 
         name = name.replace("-", "_")
         key = keys.get(name)
         if key is None:
-            guess = get_close_matches(name, keys, n=1)
-            remedy = f"Did you mean '{guess[0]}'?" if guess else f"Known keys: {', '.join(keys)}."
-            raise UsageError(f"Unknown key '{name}' in {place}. {remedy}")
+            raise UsageError(f"Unknown key '{name}' in {place}. {_suggestion(name, keys)}")
         items = tuple(value) if key is _TEXTS and isinstance(value, list | tuple) else (value,)
         for item in items:
             if not isinstance(item, key.types) or (isinstance(item, bool) and bool not in key.types):
                 raise UsageError(f"'{name}' in {place} must be {key.example}.")
         checked[name] = items if key is _TEXTS else value
     return checked
+
+
+def _suggestion(name: str, keys: Mapping[str, Key]) -> str:
+    if name in _KEYS and keys is not _KEYS:
+        return "It belongs at the top, above the first [table]."
+    if keys is _KEYS and (table := next((table for table in _TABLES if name in _TABLES[table]), None)):
+        return f"It belongs under [{table}]."
+    guess = get_close_matches(name, keys, n=1)
+    return f"Did you mean '{guess[0]}'?" if guess else f"Known keys: {', '.join(keys)}."
 
 
 def _to_options(values: dict[str, Any]) -> Options:

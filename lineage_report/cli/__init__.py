@@ -10,8 +10,10 @@ from lineage_report import __version__
 from lineage_report.cli.answers import costs, impact
 from lineage_report.cli.build import build, export
 from lineage_report.cli.diff import diff
+from lineage_report.cli.init import init
 from lineage_report.cli.metadata import metadata
 from lineage_report.cli.parse import parse
+from lineage_report.cli.publish import publish
 from lineage_report.cli.query import query
 from lineage_report.errors import LineageError, UsageError
 
@@ -22,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (build, export, impact, costs, diff, query, parse, metadata):
+for command in (build, export, impact, costs, diff, query, parse, metadata, publish, init):
     app.command()(command)
 
 

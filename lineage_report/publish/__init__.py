@@ -1,0 +1,1 @@
+"""Puts reports on a static site, with an index of jobs and their runs."""

@@ -1,0 +1,55 @@
+"""The page that lists a site's jobs and their runs."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from lineage_report.publish.runs import Run
+from lineage_report.report.formats import readable_number
+from lineage_report.resources import ASSETS, TEMPLATES
+
+INDEX_MARK = b'<meta name="generator" content="lineage-report index">'
+LATEST = "latest.html"
+_TREND_RUNS = 30
+_TREND_WIDTH, _TREND_HEIGHT = 160, 32
+
+
+class Job(NamedTuple):
+    # Newest first.
+    runs: tuple[Run, ...]
+    # The run that latest.html is a copy of.
+    latest: str | None
+
+
+def render_index(jobs: Mapping[str, Job]) -> str:
+    environment = Environment(
+        loader=FileSystemLoader([TEMPLATES, ASSETS / "styles"]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(number=readable_number, minute=lambda time: time[:16].replace("T", " "))
+    return environment.get_template("index.html.j2").render(
+        jobs=jobs, latest=LATEST, cost_move=_cost_move, trend=_trend
+    )
+
+
+def _cost_move(run: Run, before: Run | None) -> float | None:
+    """In percent, where the two costs can be compared."""
+    if before is None or not before.cost or run.cost is None or run.unit != before.unit:
+        return None
+    return round(100 * (run.cost / before.cost - 1), 1)
+
+
+def _trend(runs: Sequence[Run]) -> list[tuple[float, float]]:
+    """The points of a line through the latest costs, on a scale from zero."""
+    costs = [run.cost for run in runs[:_TREND_RUNS] if run.cost is not None and run.unit == runs[0].unit]
+    if len(costs) < 2:
+        return []
+    step, scale = _TREND_WIDTH / (len(costs) - 1), _TREND_HEIGHT / (max(costs) or 1)
+    return [
+        (round(place * step, 1), round(_TREND_HEIGHT - cost * scale, 1))
+        for place, cost in enumerate(reversed(costs))
+    ]

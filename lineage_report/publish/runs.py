@@ -1,0 +1,82 @@
+"""A run's small record. It sits at the top of the run's page, so that no kill can part the two."""
+
+import html
+import json
+import re
+from dataclasses import asdict, dataclass, fields
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lineage_report.lineage import Lineage
+
+RUN_FILE = re.compile(r"\d{4}-\d\d-\d\dT\d{6}\.\d{6}Z\.html")
+# Microseconds keep overlapping runs apart on stores that have no lock.
+_FILE_FORMAT = "%Y-%m-%dT%H%M%S.%fZ.html"
+_AFTER = '<meta name="generator" content="lineage-report">\n'
+_RECORD = re.compile(rb'<meta name="lineage-report-run" content="([^"]*)">')
+_LABEL_LENGTH = 40
+
+
+@dataclass(frozen=True)
+class Run:
+    file: str
+    built_at: str
+    start: str | None
+    end: str | None
+    days: float | None
+    tables: int
+    empty: bool
+    cost: float | None
+    unit: str | None
+    money: float | None
+    currency: str | None
+    gaps: int | None
+    changes: dict[str, int] | None
+
+
+def record_run(lineage: "Lineage", now: datetime, previous: Run | None) -> Run:
+    about = lineage.about
+    if previous:
+        # A clock that is behind must not file this run under older ones.
+        now = max(now, datetime.strptime(previous.file, _FILE_FORMAT) + timedelta(microseconds=1))
+    cost = about["cost"]["dml"] if about["cost"]["total"] is None else about["cost"]["total"]
+    price, changes = about["price"], about.get("changes")
+    return Run(
+        file=now.strftime(_FILE_FORMAT),
+        built_at=about["built_at"],
+        start=about["window"]["start"],
+        end=about["window"]["end"],
+        days=about["window"]["days"],
+        tables=lineage.table_count,
+        empty=is_empty(lineage),
+        cost=cost,
+        unit=about["unit"] and about["unit"][:_LABEL_LENGTH],
+        money=cost * price["amount"] if price and cost is not None else None,
+        currency=price and price["currency"][:_LABEL_LENGTH],
+        gaps=about["sql"] and about["sql"]["gaps"],
+        changes=changes and {key: changes[key] for key in changes if key.endswith(("_added", "_removed"))},
+    )
+
+
+def is_empty(lineage: "Lineage") -> bool:
+    """No table, or a job history with no job, even if another source lists tables."""
+    jobs = lineage.about["jobs"]
+    return not lineage.table_count or bool(jobs and not jobs["total"])
+
+
+def with_record(page: str, run: Run) -> str:
+    record = html.escape(json.dumps(asdict(run)))
+    return page.replace(_AFTER, f'{_AFTER}<meta name="lineage-report-run" content="{record}">\n', 1)
+
+
+def read_record(head: bytes) -> Run | None:
+    """The record at the start of a page, or None if `publish` did not write that page."""
+    match = _RECORD.search(head)
+    if match is None:
+        return None
+    try:
+        values = json.loads(html.unescape(match[1].decode()))
+        return Run(**{field.name: values[field.name] for field in fields(Run)})
+    except (ValueError, KeyError, TypeError):
+        return None

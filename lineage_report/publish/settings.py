@@ -1,0 +1,42 @@
+"""Where and how a job is published, checked once."""
+
+import re
+from dataclasses import dataclass, field
+
+from lineage_report.errors import UsageError
+
+_NAME = re.compile(r"\w[\w .-]{0,79}(?<![ .])(?<!\.html)", re.IGNORECASE)
+
+
+def is_job_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name))
+
+
+@dataclass(frozen=True)
+class Settings:
+    to: str = field(default="", repr=False)
+    name: str = "lineage"
+    keep: int | None = None
+    allow_empty: bool = False
+    endpoint: str | None = None
+    region: str | None = None
+    addressing: str | None = None
+    access_key: str | None = field(default=None, repr=False)
+    secret_key: str | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if not self.to.strip():
+            raise UsageError("Say where to publish: --to DEST, or 'to' under [publish] in the config.")
+        if not is_job_name(self.name):
+            raise UsageError(
+                f"{self.name!r} cannot name a job, as it becomes one folder. Use up to 80 letters, digits "
+                "and _, with any space, - or . between them, and do not end it in .html."
+            )
+        if self.keep is not None and self.keep < 1:
+            raise UsageError(f"--keep must be 1 or more, not {self.keep}. Leave it out to keep every run.")
+        if self.addressing not in (None, "virtual", "path"):
+            raise UsageError('\'addressing\' in [publish] must be "virtual" or "path".')
+        if self.endpoint and not self.endpoint.startswith(("https://", "http://")):
+            raise UsageError("The endpoint must start with https:// or http://.")
+        if bool(self.access_key) != bool(self.secret_key):
+            raise UsageError("Give both 'access_key' and 'secret_key' in [publish], or neither.")

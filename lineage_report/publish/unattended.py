@@ -1,0 +1,83 @@
+"""What a run needs when nobody watches: no prompt, a log, and no secret in what it says."""
+
+import logging
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from urllib.parse import quote
+
+from lineage_report import __version__
+from lineage_report.config import config_secrets, find_config
+from lineage_report.errors import LineageError
+
+_LOG_BYTES = 1_000_000
+_OLD_LOGS = 5
+_URL_PASSWORD = re.compile(r"(://[^/:\s]*:)\S*@")
+_SECRET_VARIABLES = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+
+
+def without_passwords(text: str) -> str:
+    return _URL_PASSWORD.sub(r"\1***@", text)
+
+
+class Censor(logging.Formatter):
+    converter = staticmethod(time.gmtime)
+
+    def __init__(self) -> None:
+        super().__init__("%(asctime)s [%(process)d] %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%SZ")
+        self.secrets = {os.environ.get(name, ""): f"${{{name}}}" for name in _SECRET_VARIABLES}
+
+    def hide(self, text: str) -> str:
+        for secret in sorted(filter(None, self.secrets), key=len, reverse=True):
+            pattern = f"{re.escape(secret)}|{re.escape(quote(secret, safe=''))}"
+            # A short value is hidden only as a word, or it would garble the rest.
+            pattern = pattern if len(secret) >= 8 else rf"(?<!\w)(?:{pattern})(?!\w)"
+            text = re.sub(pattern, self.secrets[secret], text)
+        return without_passwords(text)
+
+    def format(self, record: logging.LogRecord) -> str:
+        return self.hide(super().format(record))
+
+
+@contextmanager
+def unattended(config: Path | None) -> Iterator[None]:
+    if os.isatty(0):
+        # Nothing asks for a password without a terminal, here or in a child process.
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+    config = find_config(config)
+    censor = Censor()
+    handler = _log_file((config.parent if config and config.is_file() else Path()) / "log")
+    handler.setFormatter(censor)
+    log = logging.getLogger("lineage_report")
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    log.info("Started lineage-report %s", __version__)
+    try:
+        censor.secrets |= config_secrets(config)
+        yield
+    except LineageError as error:
+        log.error("%s", error)
+        raise type(error)(censor.hide(str(error))) from None
+    except Exception as error:
+        log.exception("Failed")
+        raise LineageError(censor.hide(f"{type(error).__name__}: {error}. The log has more.")) from None
+    finally:
+        log.removeHandler(handler)
+        handler.close()
+
+
+def _log_file(folder: Path) -> logging.Handler:
+    try:
+        folder.mkdir(exist_ok=True)
+        return RotatingFileHandler(
+            folder / "lineage-report.log", maxBytes=_LOG_BYTES, backupCount=_OLD_LOGS, encoding="utf-8"
+        )
+    except OSError as error:
+        print(f"Note    This run has no log. Cannot write in {folder}: {error.strerror}.", file=sys.stderr)
+        return logging.NullHandler()

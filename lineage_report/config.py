@@ -36,6 +36,7 @@ _KEYS = {
     "database": _TEXT,
     "schema": _TEXT,
     "output": _TEXT,
+    "history": _TEXT,
     "price": Key((int, float), "a number"),
     "currency": _TEXT,
     "names": Key((dict,), "a table with drop, rewrite and aliases"),
@@ -141,6 +142,8 @@ def _read_config(path: Path | None, unused: Collection[str]) -> dict[str, Any]:
             source if "://" in source else str(path.parent / home_expanded(source))
             for source in values["sources"]
         )
+    if "history" in values:
+        values["history"] = str(path.parent / home_expanded(values["history"]))
     if "output" in values:
         values["output"] = str(path.parent / home_expanded(values["output"]))
     return values | {"config": path}

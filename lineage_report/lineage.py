@@ -138,6 +138,7 @@ def load(
     database: str | None = None,
     schema: str | None = None,
     sample: bool = False,
+    history: PathLike | None = None,
     config: PathLike | None = None,
 ) -> Lineage:
     """Read files, folders, globs and warehouse URLs into one graph. The options are those of the commands.
@@ -159,5 +160,6 @@ def load(
             database=database,
             schema=schema,
             sample=sample,
+            history=None if history is None else os.fspath(history),
         )
     )

@@ -75,13 +75,19 @@ class Options:
     statement_columns: Mapping[str, str] = field(default_factory=dict)
     price: Price | None = None
     output: str | None = None
+    history: str | None = None
     config: Path | None = None
 
     def __post_init__(self) -> None:
         if not all(source.strip() for source in self.sources):
             raise UsageError("A source is empty. Give a file, a folder, a glob or a URL.")
+        if self.history is not None and (not self.history.strip() or "://" in self.history):
+            raise UsageError("--history needs the path of a local file, such as history.duckdb.")
         if self.days is not None and not 1 <= self.days <= MAX_DAYS:
             raise UsageError(f"--days must be from 1 to {MAX_DAYS:,}, not {self.days}.")
+
+    def is_history(self, path: str | Path) -> bool:
+        return bool(self.history and home_expanded(self.history).resolve() == Path(path).resolve())
 
     def span_ending(self, end: datetime) -> Span:
         return Span(end - DAY * (self.days or 1), end)

@@ -1,5 +1,6 @@
 """The span of time that figures cover. All times are naive and in UTC."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -29,6 +30,8 @@ class Window:
     start: datetime | None = None
     end: datetime | None = None
     days: float | None = None
+    # The days between start and end that a history file never collected. `days` does not count them.
+    missing: tuple[date, ...] = ()
 
     @classmethod
     def over(cls, span: Span) -> "Window":
@@ -46,13 +49,37 @@ class Window:
         if not (self.start and self.end):
             return []
         first = self.start.date() + (DAY if self.start.time() > time.min else timedelta())
-        return [first + DAY * offset for offset in range((self.end.date() - first).days)]
+        days = {first + DAY * offset for offset in range((self.end.date() - first).days)}
+        return sorted(days.difference(self.missing))
 
     def __str__(self) -> str:
         length = f"{round(self.days, 2):g} day{'' if self.days == 1 else 's'}" if self.days else ""
+        length += f", and {len(self.missing):,} missing" if self.missing else ""
         if self.start and self.end:
             return f"{self.start:%Y-%m-%d %H:%M} to {self.end:%Y-%m-%d %H:%M} UTC ({length})"
         return f"{length}, dates unknown" if length else "unknown"
+
+
+def last_midnight(moment: datetime) -> datetime:
+    return datetime.combine(moment, time.min)
+
+
+def day_span(day: date) -> Span:
+    start = datetime.combine(day, time.min)
+    return Span(start, start + DAY)
+
+
+def consecutive(days: Iterable[date]) -> list[tuple[date, date]]:
+    """The first and the last of each unbroken run of days."""
+    runs: list[tuple[date, date]] = []
+    for day in sorted(days):
+        runs.append((runs.pop()[0] if runs and runs[-1][1] + DAY == day else day, day))
+    return runs
+
+
+def date_ranges(days: Iterable[date], most: int = 5) -> str:
+    runs = [str(first) if first == last else f"{first} to {last}" for first, last in consecutive(days)]
+    return ", ".join(runs[:most]) + (", …" if len(runs) > most else "")
 
 
 def now() -> datetime:

@@ -42,11 +42,26 @@ def combine_sources(store: Store) -> Coverage:
         min((each.start for each in used if each.start), default=None),
         max((each.end for each in used if each.end), default=None),
         days or None,
+        _missing_days([[windows[index] for index in period] for period in periods]),
     )
     known = _known_measures(store) if costed else frozenset()
     unit = unit if "dml_cru" in known else None
     (dated,) = store.row("select count(job_day) = count(*) from costs")
+    # What another source spent on a missing day counts in its averages, but in no trend.
+    if window.missing and len(costed) > 1:
+        store.db.execute("update costs set job_day = null where job_day in ?", [list(window.missing)])
     return Coverage(window, unit, weights, known, window.whole_days() if unit and dated else [])
+
+
+def _missing_days(periods: list[list[Window]]) -> tuple[date, ...]:
+    """The days that a source lacks, unless sources of another time have them."""
+    missing: set[date] = set()
+    known: set[date] = set()
+    for period in periods:
+        lacking = {day for window in period for day in window.missing}
+        missing |= lacking
+        known |= {day for window in period for day in window.whole_days()} - lacking
+    return tuple(sorted(missing - known))
 
 
 def _periods(windows: dict[int, Window]) -> list[list[int]]:

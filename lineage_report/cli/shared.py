@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from lineage_report.config import resolve_options
+from lineage_report.errors import UsageError
 
 Command = Callable[..., None]
 
@@ -43,6 +44,12 @@ _SHARED: dict[str, tuple[Any, Any]] = {
     "database": (str | None, typer.Option(metavar="NAME", help="Database of names that have none.")),
     "schema": (str | None, typer.Option(metavar="NAME", help="Schema of names that have none.")),
     "sample": (bool | None, typer.Option("--sample", help="Read the built-in sample warehouse.")),
+    "history": (
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Keep whole days in this file, and fetch only those that it lacks."
+        ),
+    ),
     "config": (
         Path | None,
         typer.Option(metavar="FILE", help="Config file. Default: lineage-report.toml, or pyproject.toml."),
@@ -58,7 +65,10 @@ def takes_options(*names: str) -> Callable[[Command], Command]:
         @wraps(command)
         def run(**values: Any) -> None:
             flags = {name: values.pop(name) for name in names}
-            command(resolve_options(**flags), **values)
+            options = resolve_options(**flags)
+            if (output := values.get("output") or options.output) and options.is_history(output):
+                raise UsageError(f"{output} is the history file. Choose another place for the output.")
+            command(options, **values)
 
         keyword = inspect.Parameter.KEYWORD_ONLY
         own = [

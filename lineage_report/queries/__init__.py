@@ -24,6 +24,7 @@ STEPS = {
     "table_relation": (*_SHARED_STEPS, "table_relation"),
     "table_cost": (*_SHARED_STEPS, "charges", "table_cost"),
 }
+_DAILY_STEPS = {"daily_relation": (*_SHARED_STEPS, "daily_relation")}
 
 
 @dataclass(frozen=True)
@@ -83,14 +84,14 @@ def links_query(engine: Engine, span: Span) -> str:
 
 
 def warehouse_query(query: str, engine: Engine, span: Span, naming: Naming) -> str:
-    """`table_relation` or `table_cost` over one span, as totals for the store."""
-    *steps, last = STEPS[query]
+    """`table_relation`, `daily_relation` or `table_cost` over one span, as totals for the store."""
+    *steps, last = (STEPS | _DAILY_STEPS)[query]
     return _compose([*engine.steps, *steps], last, engine, span, naming=naming, query=query)
 
 
-def statements_query(engine: Engine, span: Span, *, with_users: bool) -> str:
-    """One run of each distinct statement in a span."""
-    return _compose(engine.steps, "job_statements", engine, span, with_text=True, with_users=with_users)
+def statements_query(engine: Engine, span: Span, *, with_users: bool, query: str = "job_statements") -> str:
+    """One run of each distinct statement in a span, or with `daily_statements` in each of its days."""
+    return _compose(engine.steps, query, engine, span, with_text=True, with_users=with_users)
 
 
 def by_hand_query(query: str, engine: Engine, span: Span, naming: Naming) -> str:
@@ -134,7 +135,7 @@ def _render(step: str, dialect: str, **values: object) -> str:
 def _environment(dialect: str) -> Environment:
     environment = Environment(loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined)
     environment.globals.update(dialect=dialect, measures=MEASURES, day=DAY)
-    environment.globals.update(with_text=False, with_columns=False, has_overhead=False)
+    environment.globals.update(with_text=False, with_columns=False, has_overhead=False, by_day=False)
     environment.filters.update(
         text=_text, timestamp=_timestamp, replacement=_text if dialect == "duckdb" else _java_replacement
     )

@@ -1,6 +1,6 @@
 {#- Identical jobs of one day, as one row. Everything after this works on far fewer rows.
     A day includes the midnight that ends it, as the window does. Overhead has a cost, but is no job. -#}
-{%- from "macros.sql" import list_key, without_hashes -%}
+{%- from "macros.sql" import job_day, list_key, without_hashes -%}
 {%- macro only_jobs(value) -%}
 {{ "case when job_type <> 'OVERHEAD' then %s end" % value if has_overhead else value }}
 {%- endmacro -%}
@@ -13,7 +13,7 @@ select
   max({{ only_jobs("start_time") }}) as last_start
 from (
   select
-    cast(start_time - interval 1 microsecond as date) as job_day,
+    {{ job_day() }} as job_day,
     {{ without_hashes("input_objects") }} as inputs,
     {{ without_hashes("output_objects") }} as outputs,
     status, job_type, cru, start_time

@@ -1,19 +1,25 @@
 {#- One run of each distinct statement that moved data, with the cost of all its runs. -#}
-{%- from "macros.sql" import compaction, failed, statement_shape, without_hashes -%}
+{%- from "macros.sql" import compaction, failed, job_day, statement_shape, without_hashes -%}
 select
   inputs, outputs, shape,
   max_by(job_text, started) as job_text,
   max_by(job_label, started) as job_label,
   sum(cru) as cru,
   max(start_time) as last_start
+  {%- if by_day %},
+  job_day
+  {%- endif %}
 from (
   select
     {{ without_hashes("input_objects") }} as inputs,
     {{ without_hashes("output_objects") }} as outputs,
     {{ statement_shape("job_text") }} as shape,
     coalesce(start_time, timestamp '1970-01-01 00:00:00') as started,
+    {%- if by_day %}
+    {{ job_day() }} as job_day,
+    {%- endif %}
     job_text, job_label, cru, start_time
   from jobs
   where job_text <> '' and output_objects <> '' and not ({{ failed() }}) and not ({{ compaction() }})
 ) as runs
-group by inputs, outputs, shape
+group by inputs, outputs, shape{% if by_day %}, job_day{% endif %}

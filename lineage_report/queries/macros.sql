@@ -6,6 +6,10 @@ coalesce(upper(trim(status)), '') in ('FAILED', 'CANCELLED', 'CANCELED')
 coalesce(upper(trim(job_type)), '') = 'COMPACTION_JOB'
 {%- endmacro -%}
 
+{%- macro job_day() -%}
+cast(start_time - interval 1 microsecond as date)
+{%- endmacro -%}
+
 {%- macro trimmed(text) -%}
 regexp_replace({{ text }}, '^\\s+|\\s+$', '')
 {%- endmacro -%}

@@ -29,7 +29,12 @@ def describe(store: Store, analysis: Analysis, options: Options) -> dict[str, An
         "scope": "a synthetic retail warehouse"
         if options.sample and not options.sources
         else "; ".join(scopes),
-        "window": {"start": iso(window.start), "end": iso(window.end), "days": window.days},
+        "window": {
+            "start": iso(window.start),
+            "end": iso(window.end),
+            "days": window.days,
+            "missing": [str(day) for day in window.missing] or None,
+        },
         "history": history,
         "unit": analysis.coverage.unit,
         "price": asdict(options.price) if options.price and analysis.coverage.unit else None,

@@ -115,7 +115,7 @@ def _daily(store: Store, days: list[date]) -> str:
         return "null"
     totals = ", ".join(f"'{name}', list(round(coalesce({name}, 0), 6) order by job_day)" for name in _TOTALS)
     (text,) = store.row(f"""
-        with days as (select date '{days[0]}' + range::integer as job_day from range({len(days)})),
+        with days as (select unnest({[str(day) for day in days]}::date[]) as job_day),
         totals as (
             select job_day, sum(dml) filter (id is not null) as dml,
                    sum(query) filter (id is not null) as query,

@@ -1,7 +1,7 @@
 """Has the right module add each source's facts to the store."""
 
 from lineage_report.errors import UsageError
-from lineage_report.options import Options
+from lineage_report.options import Options, home_expanded
 from lineage_report.resources import SAMPLE_HISTORY
 from lineage_report.sources.history import History, add_histories
 from lineage_report.sources.kinds import URL_KINDS
@@ -20,13 +20,20 @@ def collect(store: Store, options: Options) -> None:
     sources = dict.fromkeys(_chosen_sources(options))
     store.files += filter(None, [options.config])
     files = locate_files([source for source in sources if "://" not in source], options.output)
+    files = [(path, named) for path, named in files if not options.is_history(path)]
     opened = [read(store, found, options) for read, found in recognize_files(store, files, options).items()]
     opened += [_open_url(store, source, options) for source in sources if "://" in source]
     # A reader may give several histories, such as one for each engine's logs.
     histories = [
         each for result in opened for each in (result if isinstance(result, list) else [result]) if each
     ]
-    add_histories(store, histories, options)
+    if options.history:
+        from lineage_report.sources.kept import add_kept_history
+
+        store.files.append(home_expanded(options.history))
+        options = add_kept_history(store, home_expanded(options.history), histories, options)
+    else:
+        add_histories(store, histories, options)
     if store.scripts:
         from lineage_report.sources.scripts import add_script_lineage
 
@@ -36,7 +43,7 @@ def collect(store: Store, options: Options) -> None:
 def _chosen_sources(options: Options) -> tuple[str, ...]:
     if options.sample:
         return (str(SAMPLE_HISTORY), *options.sources)
-    if options.sources:
+    if options.sources or options.history:
         return options.sources
     from lineage_report.sources.clickzetta import cli_available
 

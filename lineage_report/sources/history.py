@@ -1,6 +1,6 @@
 """Settles one window for all job histories, and adds what the two queries return for it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -10,7 +10,7 @@ from lineage_report.measures import LAST_TIMES, MEASURES
 from lineage_report.options import Options
 from lineage_report.sources.job_text import add_job_text
 from lineage_report.store import JobCounts, Source, Store
-from lineage_report.window import DAY, Span, Window
+from lineage_report.window import DAY, Span, Window, day_span
 
 
 class History(Protocol):
@@ -39,7 +39,8 @@ def add_histories(store: Store, histories: Sequence[History], options: Options) 
         named = {f"history_{i}": stack.enter_context(closing(history)) for i, history in enumerate(histories)}
         window = _run_over_one_window(store, named, options)
         for results, history in named.items():
-            source = _add_results(store, history, results, window)
+            source = add_results(store, history.source, results, window, history.undated_jobs, history.extent)
+            store.db.execute(f"drop table {results}_table_relation; drop table {results}_table_cost")
             if dialect := history.fetch_statements():
                 add_job_text(store, source, dialect, options)
 
@@ -78,33 +79,40 @@ def _late_beginning(store: Store, history: History, results: str, span: Span) ->
     return first_job if extent and extent[0] > span.start else None
 
 
-def _add_results(store: Store, history: History, results: str, window: Window) -> int:
+def add_results(
+    store: Store,
+    source: Source,
+    results: str,
+    window: Window,
+    undated: int,
+    extent: Callable[[], tuple[datetime, datetime] | None],
+) -> int:
+    """Add a source from `{results}_table_relation` and `{results}_table_cost`. Returns its number."""
     *counts, last_job = store.row(f"""
         select sum(all_jobs), sum(failed_jobs), sum(compaction_jobs), sum(dml_job_cnt + query_job_cnt),
                max(last_job)
         from {results}_table_cost where table_name is null
     """)
     total, failed, compaction, unattributed = (int(count or 0) for count in counts)
-    jobs = JobCounts(total, failed, compaction, unattributed, history.undated_jobs)
+    jobs = JobCounts(total, failed, compaction, unattributed, undated)
     if jobs.undated:
         store.notes.append(f"Jobs left out because they have no start time: {jobs.undated:,}.")
-    if last_job and window.end and last_job < window.end - DAY:
+    end = day_span(window.whole_days()[-1]).end if window.missing else window.end
+    if last_job and end and last_job < end - DAY:
         store.notes.append(
             f"The last job in the window ran on {last_job:%Y-%m-%d}. Later days count as idle."
         )
     source = replace(
-        history.source,
+        source,
         window=window,
         has_costs=True,
         knows_unattributed=True,
         jobs=jobs,
-        extent=None if total else history.extent(),
+        extent=None if total else extent(),
     )
     columns = ", ".join(("table_name", "job_day", *MEASURES, *LAST_TIMES))
-    number = store.add(
+    return store.add(
         source,
         edges=f"select distinct table_name, upstream, 'run' as evidence from {results}_table_relation",
         costs=f"select {columns} from {results}_table_cost",
     )
-    store.db.execute(f"drop table {results}_table_relation; drop table {results}_table_cost")
-    return number

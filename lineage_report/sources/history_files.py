@@ -1,7 +1,7 @@
 """Job history files: all of them are one history, and DuckDB runs the two queries over it in one scan."""
 
 import logging
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from lineage_report.errors import LineageError
 from lineage_report.options import Naming, Options
@@ -15,6 +15,8 @@ log = logging.getLogger(__name__)
 # Jobs that do not count still pass through the scan, under a status that no warehouse uses and with no
 # objects. They fold into a few groups, which tell how far the history reaches without a second scan.
 _OUTSIDE = "'<outside>'"
+# Files whose jobs are no further apart than this are taken to follow on from each other.
+_SEAM = timedelta(hours=1)
 _STEPS_AFTER_SCAN = [step for step in dict.fromkeys(sum(STEPS.values(), ())) if step != "job_groups"]
 
 
@@ -40,6 +42,7 @@ class FileHistory:
         self._options = options
         self._scanned: list[Span | None] = []
         self._extent: tuple[datetime, datetime] | None = None
+        self._file_extents: list[tuple[datetime, datetime]] = []
         self.undated_jobs = 0
         label = tables[0].path.name + (f" and {len(tables) - 1:,} more" if len(tables) > 1 else "")
         self.source = Source("job history", label, scope=f"the jobs in {label}", unit="CRU")
@@ -66,16 +69,34 @@ class FileHistory:
         self._store.db.execute("create or replace temp table job_groups as from file_job_groups")
         run_steps_after_scan(self._store, results, self._options.naming)
 
-    def fetch_statements(self) -> str | None:
+    def fetch_statements(self, query: str = "job_statements") -> str | None:
         if not any("job_text" in table.columns for table in self._tables):
             return None
         log.info("Finding the distinct statements in %s", self.source.label)
         with read_errors(self._tables):
-            _run_step(self._store, "job_statements", self._options.naming)
+            _run_step(self._store, query, self._options.naming, "job_statements")
         return self._options.dialect or "clickzetta"
 
     def extent(self) -> tuple[datetime, datetime] | None:
         return self._extent
+
+    def origin(self) -> str | None:
+        dated = all(map(_time_column, self._tables))
+        return f"job history files with times in {self._options.timezone}" if dated else None
+
+    def fetch_days(self, span: Span) -> str | None:
+        self.run_queries(span, "fetched")
+        _run_step(self._store, "daily_relation", self._options.naming, "fetched_daily_relation")
+        self._store.db.execute("drop table fetched_table_relation")
+        return self.fetch_statements("daily_statements")
+
+    def covered(self, asked_at: datetime) -> list[Span]:
+        spans: list[Span] = []
+        for oldest, newest in self._file_extents or filter(None, [self._extent]):
+            follows = spans and oldest <= spans[-1].end + _SEAM
+            earlier = spans.pop() if follows else Span(oldest, newest)
+            spans.append(Span(earlier.start, max(earlier.end, newest)))
+        return spans
 
     def close(self) -> None:
         drop_steps(self._store, "repeated_jobs", "file_job_groups")
@@ -152,6 +173,10 @@ class FileHistory:
             self._store.db.execute(f"create temp table job_keys as {keys}")
         oldest, newest = self._store.row("select min(start_time), max(start_time) from job_keys")
         self._extent = (oldest, newest) if oldest else None
+        self._file_extents = self._store.db.execute(
+            "select min(start_time), max(start_time) from job_keys where start_time is not null "
+            "group by file order by 1"
+        ).fetchall()
         self._store.db.execute("""
             create temp table repeated_jobs as
             with files as (

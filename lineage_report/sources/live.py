@@ -15,6 +15,7 @@ from lineage_report.errors import LineageError, WarehouseTimeout
 from lineage_report.measures import LAST_TIMES, MEASURES
 from lineage_report.options import Options
 from lineage_report.sources import clickzetta
+from lineage_report.sources.clickzetta.place import place_digest
 from lineage_report.sqltext import literal
 from lineage_report.store import Source, Store
 from lineage_report.window import Span, now
@@ -49,6 +50,8 @@ _RESULT_TYPES = {
     },
     "extent": {"oldest": _TIME, "newest": _TIME},
 }
+_RESULT_TYPES["daily_relation"] = {"job_day": "date", **_RESULT_TYPES["table_relation"]}
+_RESULT_TYPES["daily_statements"] = {**_RESULT_TYPES["job_statements"], "job_day": "date"}
 
 
 class Warehouse(Protocol):
@@ -75,6 +78,7 @@ class LiveHistory:
         self._too_long = timedelta.max
         self._span = options.span_ending(now())
         self._with_users = options.with_users
+        self._statements_query = "job_statements"
         self.source = Source(
             "live warehouse", warehouse.label, scope=warehouse.scope, system=engine.name, unit=engine.unit
         )
@@ -85,17 +89,33 @@ class LiveHistory:
     def run_queries(self, span: Span | None, results: str) -> None:
         # Only a history whose jobs have no times gets no span, and its queries use none.
         span = span or self._span
-        for query in queries.STEPS:
+        self._run(queries.STEPS, span, results)
+
+    def origin(self) -> str | None:
+        # Databricks shares out costs, and links columns, over a whole window and not by day.
+        is_copy = self._engine.name == "spark" and self.default_end()
+        return f"{self.source.scope} on Spark" if is_copy else None
+
+    def fetch_days(self, span: Span) -> str | None:
+        self._run(("daily_relation", "table_cost"), span, "fetched")
+        self._statements_query = "daily_statements"
+        return self.fetch_statements()
+
+    def covered(self, asked_at: datetime) -> list[Span]:
+        extent = self.extent()
+        return [Span(*extent)] if extent else []
+
+    def _run(self, names: Iterable[str], span: Span, results: str) -> None:
+        for query in names:
             write = partial(queries.warehouse_query, query, self._engine, naming=self._naming)
             self._load(query, self._run_in_slices(query, write, span), f"{results}_{query}")
         self._span = span
 
     def fetch_statements(self) -> str | None:
-        write = partial(queries.statements_query, self._engine, with_users=self._with_users)
+        query = self._statements_query
+        write = partial(queries.statements_query, self._engine, with_users=self._with_users, query=query)
         try:
-            self._load(
-                "job_statements", self._run_in_slices("job_statements", write, self._span), "job_statements"
-            )
+            self._load(query, self._run_in_slices(query, write, self._span), "job_statements")
         except LineageError as error:
             if "job_text" not in str(error):
                 raise
@@ -175,6 +195,18 @@ def first_line(error: Exception, secrets: Iterable[str] = ()) -> str:
     return re.sub(r"(?<=://)[^/\s]*:[^/\s]*@|\?\S+=\S+", "", text.splitlines()[0])[:400]
 
 
+class ClickZettaHistory(LiveHistory):
+    def __init__(self, store: Store, warehouse: clickzetta.Warehouse, options: Options) -> None:
+        super().__init__(store, warehouse, queries.clickzetta(instance_wide=warehouse.instance_wide), options)
+        self._clickzetta = warehouse
+
+    def origin(self) -> str:
+        return f"{self.source.scope} of ClickZetta ({place_digest(self._clickzetta.address)})"
+
+    def covered(self, asked_at: datetime) -> list[Span]:
+        """The warehouse's own history is up to date, so the time after its newest job was idle."""
+        return [Span(span.start, asked_at) for span in super().covered(asked_at)]
+
+
 def open_clickzetta(store: Store, url: str, options: Options) -> LiveHistory:
-    warehouse = clickzetta.connect(url)
-    return LiveHistory(store, warehouse, queries.clickzetta(instance_wide=warehouse.instance_wide), options)
+    return ClickZettaHistory(store, clickzetta.connect(url), options)

@@ -1,0 +1,138 @@
+"""Fetches the days that a history file lacks, and stores those that the source covers whole."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Protocol, runtime_checkable
+
+from lineage_report.errors import LineageError, UsageError
+from lineage_report.options import Options
+from lineage_report.sources.history import History
+from lineage_report.sources.kept.file import TABLES, HistoryFile, StoredDay
+from lineage_report.sources.kept.header import Header, rules_of
+from lineage_report.store import Store
+from lineage_report.window import DAY, Span, Window, consecutive, day_span, last_midnight, now
+
+# Rows arrive late, and a running job's cost still grows. So a day is fetched until it is this old.
+MARGIN = 2 * DAY
+
+
+@runtime_checkable
+class DailyHistory(History, Protocol):
+    """A history that can give its edges and statements day by day."""
+
+    def origin(self) -> str | None:
+        """What tells it from other warehouses, with no user name. None if it cannot be kept."""
+
+    def fetch_days(self, span: Span) -> str | None:
+        """Fill `fetched_table_cost`, `fetched_daily_relation` and, given a dialect, `job_statements`."""
+
+    def covered(self, asked_at: datetime) -> list[Span]:
+        """The times for which it surely has every job."""
+
+
+def collect_days(store: Store, file: HistoryFile, history: DailyHistory, options: Options) -> datetime:
+    """Returns the end of the window."""
+    source = history.source
+    origin = "the sample" if options.sample else str(history.origin())
+    header = Header(origin, source.label, source.scope, source.system, source.unit, rules_of(options.naming))
+    if source.kind == "job history":
+        # Each night's export may have a name of its own.
+        header = replace(header, label=file.path.name, scope=f"the jobs kept in {file.path.name}")
+    if file.header:
+        file.header.refuse_other(header, file.path)
+    asked_at = now()
+    end = _window_end(file, history, options)
+    wanted = _wanted_days(file.days, options.span_ending(end))
+    if not wanted:
+        return end
+    for table, columns in TABLES.items():
+        store.stage(f"new_{table}", ["job_day date", *columns], [])
+    dialect = file.header.dialect if file.header else None
+    for first, last in consecutive(wanted):
+        dialect = _fetch(store, history, Span(day_span(first).start, day_span(last).end), options) or dialect
+    # Asked last, as a warehouse may forget its oldest jobs during the fetch.
+    if days := _whole_days(store, wanted, history.covered(asked_at), file.days, end):
+        store.stage(
+            "new_days", ["job_day date", *TABLES["days"]], [(day, *each) for day, each in days.items()]
+        )
+        file.replace_days(replace(header, dialect=dialect))
+    elif not file.header:
+        raise LineageError(
+            f"{source.label} covers no whole UTC day of the window, so {file.path} is not started. "
+            "Its jobs must reach from before one midnight to the next. Give a longer history, or change "
+            "--days or --until."
+        )
+    store.db.execute("".join(f"drop table new_{table};" for table in TABLES))
+    return end
+
+
+def _window_end(file: HistoryFile, history: DailyHistory, options: Options) -> datetime:
+    ends = [history.default_end(), *(day_span(day).end for day in file.days)] if not options.until else []
+    end = options.until or max(filter(None, ends), default=None)
+    if end is None:
+        raise UsageError(
+            f"{history.source.label} has no job with a start_time, so --history has no day to keep."
+        )
+    return last_midnight(end)
+
+
+def _wanted_days(stored: Mapping[date, StoredDay], window: Span) -> list[date]:
+    """Even before the window, the days since the last run are wanted: the warehouse will forget them."""
+    latest = max((day for day in stored if day < window.end.date()), default=None)
+    start = min(window.start, day_span(latest).end) if latest else window.start
+    lacking = [day for day in Window(start, window.end).whole_days() if day not in stored]
+    unsettled = [
+        day
+        for day, each in stored.items()
+        if each.seen_until < day_span(day).end + MARGIN
+        and each.seen_until <= window.end
+        and day >= start.date() - MARGIN
+    ]
+    return sorted(lacking + unsettled)
+
+
+def _fetch(store: Store, history: DailyHistory, span: Span, options: Options) -> str | None:
+    dialect = history.fetch_days(span)
+    store.db.execute("""
+        insert into new_costs by name from fetched_table_cost;
+        insert into new_edges by name select distinct * from fetched_daily_relation;
+        drop table fetched_table_cost; drop table fetched_daily_relation
+    """)
+    if dialect:
+        from lineage_report.sources.kept.masking import storable
+
+        key = "md5(concat_ws(',', inputs, outputs, job_text))"
+        texts = store.db.execute(
+            f"select distinct {key}, job_text, concat_ws(',', inputs, outputs) from job_statements"
+        ).fetchall()
+        rows = [
+            (each, storable(text, dialect, listed, keep_literals=options.keep_literals))
+            for each, text, listed in texts
+        ]
+        store.stage("stored_texts", ["key varchar", "text varchar"], rows)
+        store.db.execute(f"""
+            insert into new_statements by name
+            select job_statements.* replace (text as job_text), {not options.keep_literals} as masked
+            from job_statements join stored_texts on key = {key};
+            drop table job_statements; drop table stored_texts
+        """)
+    return dialect
+
+
+def _whole_days(
+    store: Store, wanted: list[date], covered: list[Span], stored: Mapping[date, StoredDay], end: datetime
+) -> dict[date, StoredDay]:
+    """A source that now knows less of a day than the file does never replaces it."""
+    jobs = dict(store.db.execute("select job_day, sum(all_jobs) from new_costs group by all").fetchall())
+    found = {
+        day: StoredDay(last_midnight(min(span.end, end)), jobs.get(day) or 0)
+        for day in wanted
+        for span in covered
+        if span.start <= day_span(day).start and day_span(day).end <= span.end
+    }
+    return {
+        day: new
+        for day, new in found.items()
+        if new.jobs >= (old := stored.get(day, new)).jobs and new.seen_until >= old.seen_until
+    }

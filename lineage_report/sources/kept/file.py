@@ -1,0 +1,162 @@
+"""The history file. It is only opened to read: a change is made in a copy, which then takes its place."""
+
+import json
+import logging
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import date, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+
+from lineage_report.errors import LineageError
+from lineage_report.measures import LAST_TIMES, MEASURES
+from lineage_report.sources.kept.header import Header
+from lineage_report.sqltext import literal
+from lineage_report.store import Store
+
+log = logging.getLogger(__name__)
+
+FORMAT = 1
+WAIT_SECONDS = 600
+# Each also has a job_day.
+TABLES = {
+    "days": ["seen_until timestamp", "jobs double"],
+    "edges": ["table_name varchar", "upstream varchar"],
+    "costs": [
+        "table_name varchar",
+        *(f"{name} double" for name in (*MEASURES, "all_jobs", "failed_jobs", "compaction_jobs")),
+        *(f"{name} timestamp" for name in (*LAST_TIMES, "first_job", "last_job")),
+    ],
+    "statements": [
+        *(f"{name} varchar" for name in ("inputs", "outputs", "shape", "job_text", "job_label")),
+        "cru double",
+        "last_start timestamp",
+        "masked boolean",
+    ],
+}
+
+
+class StoredDay(NamedTuple):
+    # How far the source reached when the day was collected.
+    seen_until: datetime
+    jobs: float
+
+
+class HistoryFile:
+    """While it is open, the store has its tables under `kept`."""
+
+    def __init__(self, store: Store, path: Path) -> None:
+        self.path = path
+        self.header: Header | None = None
+        self.days: dict[date, StoredDay] = {}
+        self._db = store.db
+        # Through a link, use the file that it points to.
+        self._place = path.resolve()
+
+    def open(self) -> bool:
+        """Whether there is a file."""
+        self.close()
+        with self._explained("read"):
+            if not self._place.exists():
+                return False
+            self.header = self._read_header()
+            rows = self._db.execute("select job_day, seen_until, jobs from kept.days").fetchall()
+        self.days = {day: StoredDay(*rest) for day, *rest in rows}
+        return True
+
+    def close(self) -> None:
+        self._db.execute("detach database if exists kept")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Open it as the one run that may write. The system frees the lock of a run that is killed."""
+        from filelock import FileLock, Timeout
+
+        # Someone else's file gets no lock file beside it.
+        self.open()
+        self.close()
+        lock = FileLock(self._beside("lock"))
+        with self._explained("write"):
+            self._place.parent.mkdir(parents=True, exist_ok=True)
+            log.info("Waiting for any other run that is adding to %s", self.path)
+            try:
+                lock.acquire(timeout=WAIT_SECONDS)
+            except Timeout:
+                raise LineageError(
+                    f"Another run is still adding to {self.path}. Try again when it has ended."
+                ) from None
+        try:
+            self.open()
+            yield
+        finally:
+            lock.release()
+
+    def replace_days(self, header: Header) -> None:
+        """Store the days in the table `new_days`, with their rows in `new_edges` and the like."""
+        draft = self._beside("draft")
+        self.close()
+        with self._explained("write"):
+            # A run that was killed may have left these.
+            for leftover in (draft, self._beside("draft.wal")):
+                leftover.unlink(missing_ok=True)
+            if self.header:
+                shutil.copy(self._place, draft)
+            self._db.execute(f"attach {literal(str(draft))} as draft (type duckdb)")
+            self._db.execute(
+                f"create or replace table draft.lineage_report_history as "
+                f"select {FORMAT} as format, {literal(json.dumps(asdict(header)))} as header"
+            )
+            for table, columns in TABLES.items():
+                self._db.execute(f"""
+                    create table if not exists draft.{table} (job_day date, {", ".join(columns)});
+                    delete from draft.{table} where job_day in (select job_day from new_days);
+                    insert into draft.{table} by name
+                    from new_{table} where job_day in (select job_day from new_days) order by job_day
+                """)
+            self._db.execute("checkpoint draft; detach draft")
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(self._place)
+        self.open()
+
+    def _read_header(self) -> Header:
+        foreign = LineageError(
+            f"{self.path} is not a history file of lineage-report, so it is left as it is. "
+            "Give --history the name of a file that does not exist yet."
+        )
+        if not self._place.is_file():
+            raise foreign
+        with self._place.open("rb") as file:
+            if file.read(12)[8:] != b"DUCK":
+                raise foreign
+        self._db.execute(f"attach {literal(str(self._place))} as kept (type duckdb, read_only)")
+        try:
+            ((version,),) = self._db.execute("select format::int from kept.lineage_report_history").fetchall()
+            if version > FORMAT:
+                raise LineageError(
+                    f"{self.path} has format {version}, from a newer release; this one reads {FORMAT}. "
+                    "Upgrade lineage-report. The file is left as it is."
+                )
+            ((text,),) = self._db.execute("select header from kept.lineage_report_history").fetchall()
+            return Header(**json.loads(text))
+        except (duckdb.CatalogException, duckdb.BinderException, ValueError, TypeError):
+            raise foreign from None
+
+    def _beside(self, ending: str) -> Path:
+        return self._place.with_name(f".{self._place.name}.{ending}")
+
+    @contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, duckdb.Error) as error:
+            cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
+            raise LineageError(
+                f"Cannot {verb} the history file {self.path}: {cause.rstrip('.')}. It is left as it was. "
+                "Fix that, or give --history another file."
+            ) from None

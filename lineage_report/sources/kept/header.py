@@ -1,0 +1,61 @@
+"""What a history file records about itself, and which runs may use it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from lineage_report.errors import UsageError
+from lineage_report.options import Naming, Options, Rewrite
+from lineage_report.store import Source
+
+
+def rules_of(naming: Naming) -> dict[str, Any]:
+    """The rules that shape stored names. Aliases apply later, so they may change."""
+    rules = {
+        "database": naming.database and naming.database.lower(),
+        "schema": naming.schema and naming.schema.lower(),
+        "drop": sorted(naming.drop),
+        "rewrite": [[rule.pattern, rule.replacement] for rule in naming.rewrite],
+    }
+    return {name: value for name, value in rules.items() if value}
+
+
+@dataclass(frozen=True)
+class Header:
+    # Tells one warehouse from another.
+    origin: str
+    label: str
+    scope: str | None
+    system: str | None
+    unit: str | None
+    rules: dict[str, Any]
+    dialect: str | None = None
+
+    def source(self) -> Source:
+        return Source("history file", self.label, self.scope, self.system, unit=self.unit)
+
+    def refuse_other(self, new: "Header", path: Path) -> None:
+        if (self.origin, self.unit) != (new.origin, new.unit):
+            raise UsageError(
+                f"{path} keeps the history of {self.origin}, in {self.unit}, but this reads {new.origin}, "
+                f"in {new.unit}. Use the same source as before, or give --history a new file."
+            )
+        self._refuse_other_rules(new.rules, path)
+
+    def applied_to(self, options: Options, path: Path) -> Options:
+        """A run that has no naming rules of its own takes the file's."""
+        self._refuse_other_rules(rules_of(options.naming) or self.rules, path)
+        rewrite = tuple(Rewrite(*rule) for rule in self.rules.get("rewrite", ()))
+        rules: dict[str, Any] = self.rules | {"drop": tuple(self.rules.get("drop", ())), "rewrite": rewrite}
+        return replace(options, naming=replace(options.naming, **rules))
+
+    def _refuse_other_rules(self, rules: dict[str, Any], path: Path) -> None:
+        if rules != self.rules:
+            raise UsageError(
+                f"{path} was collected with other naming rules ({_described(self.rules)}) than this run has "
+                f"({_described(rules)}). Use the same rules, or give --history a new file."
+            )
+
+
+def _described(rules: dict[str, Any]) -> str:
+    return "; ".join(f"{name} = {value!r}" for name, value in rules.items()) or "none"

@@ -1,0 +1,102 @@
+"""SQL as a history file holds it: with no literal, comment or credential, yet with the same lineage.
+
+A report's `?` does not parse everywhere that a literal does, so each literal gets a stand-in of its own kind.
+One that is really a name stays: a position in GROUP BY, a PIVOT's column, a struct's field, a listed table.
+"""
+
+import re
+from collections.abc import Iterator
+
+from lineage_report.sql.quoting import AmbiguousQuoting, pieces
+from lineage_report.sql.redact import redact, redact_credentials
+
+# Text that cannot be redacted safely is not stored. This gives a gap in its place.
+_WITHHELD = "select ("
+# What must outlast the redaction is hidden from it, as characters that no SQL uses. A string's mark begins
+# with `?`, and a comment's is white space, so that the search for credentials sees what it expects.
+_PLAIN, _HIDDEN = "0123456789?", "".join(chr(0xE000 + offset) for offset in range(11))
+_HIDE = str.maketrans(_PLAIN, _HIDDEN)
+_SHOW = str.maketrans(dict(zip(_HIDDEN, _PLAIN, strict=True)) | {"\x1c": "/*", "\x1d": "\n", "\x1e": "*/"})
+_STRING = "\\?\ue00b([\ue000-\ue009]+)"
+_KEY_LIST = re.compile(r"\b(?:group|order|sort|cluster|distribute)\s+by\b", re.I)
+_PIVOT_LIST = re.compile(r"\bpivot\s*\([^;]{0,2000}?\bfor\b[^;]{0,500}?\bin\s*\(", re.I)
+_STRUCT_LIST = re.compile(r"\bnamed_struct\s*\(", re.I)
+_LIST_MARK = re.compile(r"[(),;]|\b(?:select|limit|having|union|qualify|window)\b|\Z", re.I)
+_POSITION = re.compile(
+    r"\s*(\d{1,3})(?:\s+(?:asc|desc|nulls|with|order|sort|except|intersect)\b.*)?\s*", re.I | re.S
+)
+_PIVOT_VALUE = re.compile(rf"(?:[\s(),.\d-]|{_STRING})+")
+
+
+def storable(text: str, dialect: str, listed: str = "", *, keep_literals: bool = False) -> str:
+    """`listed` is the job's inputs and outputs, with commas between them.
+
+    >>> storable("select a, 7 from t where b = 'x' group by 1, 2 -- why", "spark")
+    "select a, 1 from t where b = '?' group by 1, 2 /**/"
+    """
+    try:
+        stored = redact_credentials(text, dialect) if keep_literals else _masked(text, dialect, listed)
+    except AmbiguousQuoting:
+        stored = None
+    return _WITHHELD if stored is None else stored
+
+
+def _masked(text: str, dialect: str, listed: str) -> str | None:
+    marked: list[str] = []
+    strings: dict[str, str] = {}
+    names: set[str] = set()
+    for kind, piece in pieces(text, dialect):
+        if kind == "string":
+            key = str(len(strings)).translate(_HIDE)
+            strings[key] = piece
+            marked.append(f"?\ue00b{key}")
+            if _is_listed(piece[1:-1], listed):
+                names.add(key)
+        elif kind == "comment":
+            # Lines are kept, as gaps are told by line.
+            marked.append("\x1c" + "\x1d" * piece.count("\n") + "\x1e")
+        else:
+            marked.append(piece.replace("?", _HIDDEN[-1]))
+    sql = "".join(marked)
+    shown = list(sql)
+    for _, start, end in _items(sql, _KEY_LIST):
+        if found := _POSITION.fullmatch(sql, start, end):
+            shown[found.start(1) : found.end(1)] = found[1].translate(_HIDE)
+    for place, start, end in _items(sql, _STRUCT_LIST):
+        if place % 2 == 0 and (found := re.fullmatch(_STRING, sql[start:end].strip())):
+            names.add(found[1])
+    for _, start, end in _items(sql, _PIVOT_LIST):
+        if _PIVOT_VALUE.fullmatch(sql, start, end):
+            names.update(re.findall(_STRING, sql[start:end]))
+            shown[start:end] = re.sub(r"\d", lambda digit: digit[0].translate(_HIDE), sql[start:end])
+
+    def stand_in(found: re.Match[str]) -> str:
+        string = strings.get(found[1])
+        if string is None:
+            return "1"
+        kept = redact_credentials(string, dialect) if found[1] in names else None
+        return kept or "'?" + "\n" * string.count("\n") + "'"
+
+    redacted = redact("".join(shown), dialect)
+    return redacted and re.sub(rf"{_STRING}|\?", stand_in, redacted).translate(_SHOW)
+
+
+def _is_listed(value: str, listed: str) -> bool:
+    name = value.lower()
+    return ("." in name or "/" in name) and any(
+        f".{each.strip()}".endswith(f".{name}") for each in listed.lower().split(",")
+    )
+
+
+def _items(sql: str, opening: re.Pattern[str]) -> Iterator[tuple[int, int, int]]:
+    """Each item's number, start and end, in the lists that follow `opening`."""
+    for clause in opening.finditer(sql):
+        place, start, depth = 0, clause.end(), 0
+        for mark in _LIST_MARK.finditer(sql, start):
+            if depth or mark[0] == "(":
+                depth += (mark[0] == "(") - (mark[0] == ")")
+                continue
+            yield place, start, mark.start()
+            if mark[0] != ",":
+                break
+            place, start = place + 1, mark.end()

@@ -1,0 +1,242 @@
+"""`--history FILE`: the days it keeps, and that a report from it equals a direct one."""
+
+import json
+import random
+import re
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+import duckdb
+import pytest
+from filelock import FileLock
+from pandas.testing import assert_frame_equal
+
+from lineage_report import LineageError, load
+from lineage_report.report.page_data import page_data
+from lineage_report.sources.kept import file as kept_file
+from tests.conftest import HISTORY_COLUMNS
+from tests.sources.test_spark import spark  # noqa: F401
+from tests.standins.clickzetta_site import Site
+
+KEPT = Path("kept.duckdb")
+COLUMNS = [*HISTORY_COLUMNS, "job_text", "job_creator"]
+SELECTS = (
+    "select id, sum(v) * 8675309 as v from {0} where k = 'hush{1}' group by 1 order by 2 desc limit 5",
+    "/* hush\n{1} */ select id, cast(v as decimal(10, 2)) as v -- hush\nfrom {0} where d > date '2026-01-01'",
+    "select * from (select id, k, v from {0}) pivot (sum(v) for k in ('north', 'hush' as south, 7))",
+    "select id, named_struct('amount', v, 'tag', 'hush') as s, m['hush'] as e, d - interval 3 days as d from {0}",
+    "select * from {0}",
+    "select id, v from identifier('{0}')",
+)
+
+
+def midnight(day):
+    return datetime(2026, 3, 1) + timedelta(days=day - 1)
+
+
+def job(time, source="a.b.raw", target="a.b.clean", cru=1, **more):
+    return {"start_time": time, "input_objects": source, "output_objects": target, "cru": cru, **more}
+
+
+def daily(first, last, **more):
+    """A job at each midnight, which covers the days from `first` to the one before `last`."""
+    return [job(midnight(day), **more) for day in range(first, last + 1)]
+
+
+def random_jobs(seed):
+    rng = random.Random(seed)
+    jobs = daily(1, 10)
+    for number, minute in enumerate(rng.sample(range(1, 9 * 1440, 2), 70)):
+        source, target = (f"a.b.t{each}" for each in sorted(rng.sample(range(9), 2)))
+        text = f"create or replace table {target} as {rng.choice(SELECTS).format(source, number)}"
+        jobs.append(
+            job(
+                midnight(1) + timedelta(minutes=minute),
+                source,
+                rng.choice([target, target, target, "", f"{target}__delta__1"]),
+                rng.randrange(1, 64) / 8,
+                status=rng.choice(["SUCCEED"] * 4 + ["FAILED"]),
+                job_text=text,
+            )
+        )
+    return [each | {"job_id": f"j{number}"} for number, each in enumerate(jobs)]
+
+
+def parts(lineage):
+    return page_data(lineage._store, lineage._analysis, lineage.about)["parts"]
+
+
+def assert_same(found, expected):
+    assert found.window == expected.window
+    assert found.about["jobs"] == expected.about["jobs"]
+    for frame in ("tables", "relations", "columns"):
+        left, right = (
+            getattr(each, frame).drop(columns="place", errors="ignore") for each in (found, expected)
+        )
+        assert_frame_equal(left, right)
+    assert sorted(found.gaps.reason) == sorted(expected.gaps.reason)
+    for part in ("daily", "rankings"):
+        assert parts(found)[part] == parts(expected)[part]
+
+
+def stored_text():
+    with duckdb.connect(KEPT, read_only=True) as database:
+        return str([database.table(name).fetchall() for (name,) in database.sql("show tables").fetchall()])
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_nights_add_up_to_a_direct_build(history, seed):
+    jobs, rng = random_jobs(seed), random.Random(seed)
+    for night in (*sorted(rng.sample(range(4, 10), 2)), 10, 10):
+        seen = [each for each in jobs if each["start_time"] <= midnight(night) + timedelta(hours=7)]
+        nightly = load(history(seen, f"export{night}.csv", COLUMNS), history=KEPT, days=9)
+    whole = history(jobs, "whole.csv", COLUMNS)
+    assert_same(nightly, load(whole, days=9))
+    assert len(nightly.columns) > 10
+    window = {"days": rng.randrange(2, 5), "until": midnight(rng.randrange(6, 10))}
+    assert_same(load(history=KEPT, **window), load(whole, **window))
+
+
+def test_clickzetta_is_asked_only_for_new_days_and_the_margin(tmp_path, monkeypatch):
+    site, jobs, url = Site(tmp_path, monkeypatch), random_jobs(7), "clickzetta://?via=connector"
+    site.write_history(jobs)
+    load(url, history=KEPT, days=6, until=midnight(7))
+    jobs.append(job(midnight(7) - timedelta(hours=1), "a.b.late", job_id="late"))
+    site.write_history(jobs)
+    expected = load(url, days=8, until=midnight(9))
+    site.write_history([each for each in jobs if each["start_time"] > midnight(3)])
+    asked = len(site.calls())
+    assert_same(load(url, history=KEPT, days=8, until=midnight(9) + timedelta(hours=5)), expected)
+    assert min(re.findall(r"2026-03-\d\d", json.dumps(site.calls()[asked:]))) == "2026-03-05"
+    for other in ("clickzetta://finance?via=connector", f"{url}&scope=instance", site.history):
+        with pytest.raises(LineageError, match="Use the same source"):
+            load(other, history=KEPT)
+
+
+def test_missing_days_show_and_dilute_nothing(history):
+    files = history(daily(1, 3, cru=2), "one.csv"), history(daily(6, 8, cru=4), "two.csv")
+    lineage = load(*files, history=KEPT, days=7)
+    assert lineage.about["window"]["missing"] == ["2026-03-03", "2026-03-04", "2026-03-05"]
+    assert (lineage.window.days, lineage.about["cost"]["total"]) == (4, 3)
+    assert "3 of 7 (2026-03-03 to 2026-03-05)" in lineage.about["notes"][0]
+    assert parts(lineage)["daily"]["days"] == ["2026-03-01", "2026-03-02", "2026-03-06", "2026-03-07"]
+    assert parts(lineage)["rankings"]["rises"] == {
+        "days": 2,
+        "tables": [{"table": 0, "before": 2, "after": 4}],
+    }
+    with pytest.raises(LineageError, match="holds no whole day of 2026-03-04"):
+        load(history=KEPT, until="2026-03-05")
+
+
+def test_partial_days_are_not_stored_and_replace_nothing(history):
+    noon = [job(midnight(day) + timedelta(hours=12)) for day in range(1, 6)]
+    first = load(history(noon), history=KEPT, days=4)
+    assert first.window.missing == (date(2026, 3, 1),)
+    assert first.window.end == midnight(5)
+    for shrunk in ([job(midnight(4) + timedelta(hours=13), cru=9), noon[-1]], [noon[0], noon[-1]]):
+        assert_same(load(history(shrunk), history=KEPT, days=4), first)
+
+
+def test_a_skipped_night_is_caught_up(history):
+    load(history(daily(1, 3)), history=KEPT)
+    load(history(daily(1, 9)), history=KEPT)
+    assert load(history=KEPT, days=7).window.missing == ()
+
+
+def test_nothing_private_is_stored_unless_asked(history):
+    secret = job(midnight(4), job_text="insert into a.b.clean select f(password => 'hunter2') from a.b.raw")
+    path = history(
+        [each | {"job_creator": "etl_owner"} for each in (*random_jobs(1), secret)], columns=COLUMNS
+    )
+    load(path, history=KEPT, days=9)
+    assert not re.search("hush|8675309|hunter2|etl_owner", stored_text())
+    assert "no literal is shown" in str(load(history=KEPT, days=9, keep_literals=True).about["notes"])
+    KEPT.unlink()
+    asked = load(path, history=KEPT, days=9, keep_literals=True, with_users=True)
+    assert set(re.findall("hush|hunter2|etl_owner", stored_text())) == {"hush", "etl_owner"}
+    assert set(re.findall("hush|etl_owner", str(parts(asked)))) == {"hush", "etl_owner"}
+    assert not re.search("hush|etl_owner", str(parts(load(history=KEPT, days=9))))
+
+
+def test_naming_rules_are_recorded(history):
+    path = history(daily(1, 3, source="b.raw"))
+    load(path, history=KEPT, database="shop")
+    assert list(load(history=KEPT).relations.upstream) == ["shop.b.raw"]
+    for sources, rules in (([path], {}), ([], {"database": "other"})):
+        with pytest.raises(LineageError, match=r"other naming rules \(database = 'shop'\)"):
+            load(*sources, history=KEPT, **rules)
+
+
+@pytest.mark.parametrize("kind", ["newer", "database", "text", "cut"])
+def test_other_files_are_refused_untouched(history, kind):
+    path = history(daily(1, 3))
+    load(path, history=KEPT)
+    with duckdb.connect(KEPT) as database:
+        change = "drop table {}" if kind == "database" else "update {} set format = 2"
+        database.execute(change.format("lineage_report_history"))
+    before = {"text": b"a,b\n", "cut": KEPT.read_bytes()[:5000]}.get(kind, KEPT.read_bytes())
+    KEPT.write_bytes(before)
+    cause = {"newer": "newer release", "cut": "Cannot read"}.get(kind, "not a history file")
+    with pytest.raises(LineageError, match=cause):
+        load(path, history=KEPT, days=2)
+    assert KEPT.read_bytes() == before
+
+
+def test_sources_without_days_are_refused(history):
+    Path("runs.csv").write_text("query_text,start_time\ninsert into a select * from b,2026-03-01 10:00:00\n")
+    for source in ("runs.csv", history(daily(1, 3), columns=["input_objects", "output_objects"])):
+        with pytest.raises(LineageError, match="--history cannot keep"):
+            load(source, history=KEPT)
+    with pytest.raises(LineageError, match="no history file"):
+        load(history=KEPT)
+    assert not KEPT.exists()
+
+
+def test_scans_and_outputs_leave_it_alone(history, run):
+    history(daily(1, 3), "job/jobs.csv")
+    Path("job/job.toml").write_text('sources = ["."]\nhistory = "kept.csv"')
+    load(config="job/job.toml")
+    lineage = load(config="job/job.toml")
+    before = Path("job/kept.csv").read_bytes()
+    with pytest.raises(LineageError, match="Choose another place"):
+        lineage.write_html("job/kept.csv")
+    run("build", "--empty", "--history", "job/kept.csv", "-o", "job/kept.csv", status=2)
+    assert "1 edge" in run("build", "--history", "job/kept.csv").stderr
+    assert Path("job/kept.csv").read_bytes() == before
+
+
+def test_a_kill_while_writing_loses_nothing(history):
+    load(history(daily(1, 5)), history=KEPT, days=4)
+    before, path = KEPT.read_bytes(), history(random_jobs(2))
+    command = [sys.executable, "-m", "lineage_report", "build", path, "--history", KEPT, "--days", "9"]
+    draft = Path(f".{KEPT}.draft")
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and not draft.exists():
+            pass
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert KEPT.read_bytes() == before or load(history=KEPT, days=9).window.days == 9
+    assert load(path, history=KEPT, days=9).window.days == 9
+    assert not draft.exists()
+
+
+def test_runs_at_the_same_time_take_turns(history, run, monkeypatch):
+    paths = history(daily(1, 4), "one.csv"), history(daily(4, 7), "two.csv")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda path: run("build", path, "--history", KEPT, "--days", 6), paths))
+    assert load(history=KEPT, days=6).window.days == 6
+    monkeypatch.setattr(kept_file, "WAIT_SECONDS", 0.05)
+    with FileLock(f".{KEPT}.lock"), pytest.raises(LineageError, match="Another run"):
+        load(paths[0], history=KEPT)
+
+
+@pytest.mark.xdist_group("spark")
+def test_spark(spark, history):  # noqa: F811
+    path = history(random_jobs(3), columns=COLUMNS)
+    assert_same(
+        load(f"spark://local?path={path}", history=KEPT, days=9, until=midnight(10)), load(path, days=9)
+    )

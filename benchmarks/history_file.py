@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 from benchmarks.history import write_history
 
 
-def timed_build(step: str, *arguments: object) -> None:
+def timed_build(step: str, folder: str, *arguments: object) -> None:
     def cpu() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
     began, used = time.perf_counter(), cpu()
     command = [sys.executable, "-m", "lineage_report", "build", *map(str, arguments)]
-    subprocess.run(command, check=True)
+    subprocess.run(command, check=True, cwd=folder)
     print(f"{step}: {time.perf_counter() - began:.1f} s, CPU {cpu() - used:.1f} s", flush=True)
 
 
@@ -32,11 +32,12 @@ def main() -> None:
     given = parser.parse_args()
     with TemporaryDirectory() as folder:
         jobs, kept = Path(folder, "jobs.parquet"), given.keep or Path(folder, "history.duckdb")
+        kept = kept.resolve()
         # The first day of an export is not whole.
         write_history(jobs, given.tables, given.jobs, days=given.days + 1, with_sql=given.with_sql)
         shared = ("--history", kept, "--days", given.days, "-o", Path(folder, "report.html"))
-        timed_build("First run, which collects every day", jobs, *shared)
-        timed_build("From the history file alone", *shared)
+        timed_build("First run, which collects every day", folder, jobs, *shared)
+        timed_build("From the history file alone", folder, *shared)
         print(f"History file: {kept.stat().st_size / 1e6:.0f} MB")
 
 

@@ -28,7 +28,7 @@ SELECTS = (
     "select id, sum(v) * 8675309 as v from {0} where k = 'hush{1}' group by 1 order by 2 desc limit 5",
     "/* hush\n{1} */ select id, cast(v as decimal(10, 2)) as v -- hush\nfrom {0} where d > date '2026-01-01'",
     "select * from (select id, k, v from {0}) pivot (sum(v) for k in ('north', 'hush' as south, 7))",
-    "select id, named_struct('amount', v, 'tag', 'hush') as s, m['hush'] as e, d - interval 3 days as d from {0}",
+    "select id, named_struct('n', v, 't', 'hush') s, m['hush'] e, d - interval 3 days as d from {0}",
     "select * from {0}",
     "select id, v from identifier('{0}')",
 )

@@ -32,8 +32,8 @@ export function paintChangeTag(context, { x, y, width }, scale, change) {
   if (scale < READABLE_SCALE) return paintBadge(context, [x + width, y], icon, change, 6);
   const room = Math.ceil(fitText(word, Infinity, 600).width * 10) + 12;
   const left = x + width - room - 5;
-  paintBox(context, { x: left, y: y - 8, width: room, height: 14 }, 7, change, change);
-  paintText(context, word, left + 6, y - 1, room, { size: 10, weight: 600, colour: "surface" });
+  paintBox(context, { x: left, y: y - 10, width: room, height: 14 }, 7, change, change);
+  paintText(context, word, left + 6, y - 3, room, { size: 10, weight: 600, colour: "surface" });
 }
 
 /**

@@ -103,7 +103,7 @@ def test_cost_moves_and_long_lists(open_report, tmp_path):
     expect(report.page.locator(".legend")).to_contain_text("4,703 more are only in the lists")
     report.page.get_by_role("link", name="Cost moves").click()
     expect(region(report, "Cost moves")).to_be_visible()
-    assert rows(report) == [["db.s.orders", "5.00", "2.00", "−3", "Focus"]]
+    assert rows(report) == [["db.s.orders", "5.00", "2.00", "−3.00", "Focus"]]
 
 
 def test_nothing_changed_under_a_bar_that_fits(open_report, tmp_path):

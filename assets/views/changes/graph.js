@@ -1,5 +1,5 @@
 import { h } from "../../core/dom.js";
-import { formatCount, splitName } from "../../core/format.js";
+import { formatCost, formatCount, splitName } from "../../core/format.js";
 import { tablesByName } from "../../model/changes.js";
 import { neighbours } from "../../model/walk.js";
 import { paintCard } from "../../paint/cards.js";
@@ -84,7 +84,9 @@ export function changeGraph(app, changes) {
   /** @param {number} card */
   const describe = (card) => {
     const { schema, short } = splitName(names[card]);
-    return tables[card] < 0 ? { title: short, subtitle: schema } : tableCard(model, tables[card]);
+    if (tables[card] < 0) return { title: short, subtitle: schema };
+    const cost = model.figure("own_cost", tables[card]);
+    return { ...tableCard(model, tables[card]), figure: cost ? formatCost(cost, model.about) : "" };
   };
   const placing = runLayout(graph, { ...CARD_LAYOUT, rowGap: 18 }).then((layout) =>
     createScene({

@@ -4,7 +4,7 @@ import { tablesByName } from "../../model/changes.js";
 import { changeTag } from "../../ui/change-tag.js";
 import { DataGrid } from "../../ui/data-grid.js";
 import { figureColumn } from "../cost/columns.js";
-import { costUnit } from "../cost/parts.js";
+import { costUnit, formatAligned } from "../cost/parts.js";
 import { formatSigned, keyOf, moveOf } from "./lists.js";
 
 /** @typedef {import("./lists.js").Row} Row */
@@ -55,7 +55,12 @@ export function changeGrid(app, { id, title, rows: given }) {
       ? [
           figureColumn({ key: "before", label: "Before", unit }, (row) => row.before ?? null),
           figureColumn({ key: "after", label: "Now", unit }, (row) => row.after ?? null),
-          { key: "move", label: "Move", unit, cell: (row) => h("b", {}, formatSigned(moveOf(row))) },
+          {
+            key: "move",
+            label: "Move",
+            unit,
+            cell: (row) => h("b", {}, formatSigned(moveOf(row), formatAligned)),
+          },
         ]
       : [
           {
@@ -91,7 +96,7 @@ export function changeGrid(app, { id, title, rows: given }) {
    */
   function downstreamOf({ downstream = [], downstream_count: count = 0 }) {
     const members = downstream.map((name) => ({
-      name,
+      name: ofColumns && present.has(name) ? `${name}.(rows)` : name,
       table: ofColumns ? tableOf(name) : name,
       inner: true,
     }));

@@ -37,7 +37,8 @@ export const keyOf = ({ upstream, name, kind }) => [upstream, name, kind].filter
 export const moveOf = ({ before, after }) => (after ?? 0) - (before ?? 0);
 
 /** @param {number} value */
-export const formatSigned = (value) => `${value > 0 ? "+" : ""}${formatNumber(value)}`;
+export const formatSigned = (value, format = formatNumber) =>
+  `${value > 0 ? "+" : value < 0 ? "−" : ""}${format(Math.abs(value))}`;
 
 /** @typedef {Omit<Row, "name"> & {upstream_column?: string | null}} Item */
 

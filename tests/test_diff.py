@@ -63,6 +63,16 @@ def test_a_removed_column_edge_names_the_columns_downstream():
     ]
 
 
+def test_column_edges_are_unknown_where_a_side_lacks_the_sql(history):
+    Path("etl.sql").write_text("insert into s.b select x from s.a")
+    jobs = history([("s.a", "s.b", 1)])
+    bare, full = load(jobs), load(jobs, "etl.sql")
+    for new, old in ((bare, full), (full, bare)):
+        changes = new.compare(old.write_html("old.html"))
+        assert not changes.structure_differs
+        assert "of 1 table are not compared" in changes.notes[0]
+
+
 def test_build_compares_with_the_file_that_it_replaces(history, run):
     assert "no earlier report" in run("build", history(OLD), "-o", "r.html", "--compare", "r.html").stderr
     result = run("build", history(NEW), "-o", "r.html", "--compare", "r.html", "--exclude", "hr.*")

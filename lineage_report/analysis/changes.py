@@ -46,12 +46,11 @@ def find_changes(old: Snapshot, new: Snapshot, options: Options, hidden: Collect
     ]
     lists = {"old": old.stamp, **_table_changes(graph, old, new, names, surviving)}
     notes = []
-    if old.knows_columns and new.knows_columns:
-        lists |= _column_changes(old, new, dict(zip(old.names, names, strict=True)))
-    else:
-        lists |= {"column_edges_added": [], "column_edges_removed": []}
-        if old.column_edges or new.column_edges:
-            notes.append("Column edges are not compared, as only one side has SQL.")
+    column_lists, skipped = _column_changes(old, new, dict(zip(old.names, names, strict=True)))
+    lists |= column_lists
+    if skipped:
+        tables = f"{len(skipped):,} table{'' if len(skipped) == 1 else 's'}"
+        notes.append(f"The column edges of {tables} are not compared, as only one side has the SQL.")
     comparable = old.cost_basis is not None and old.cost_basis == new.cost_basis
     lists["cost_moves"] = _cost_moves(old, new, names) if comparable else None
     if old.cost_basis != new.cost_basis:
@@ -103,7 +102,8 @@ def _table_changes(
     }
 
 
-def _column_changes(old: Snapshot, new: Snapshot, names: dict[str, str | None]) -> Json:
+def _column_changes(old: Snapshot, new: Snapshot, names: dict[str, str | None]) -> tuple[Json, set[str]]:
+    """The two lists, and the tables whose column edges only one side can know."""
     places = {(table, column.lower()): index for index, (table, column) in enumerate(new.columns)}
     columns = [(names[table], column) for table, column in old.columns]
     moved = [places.get((table or "", column.lower())) for table, column in columns]
@@ -114,6 +114,11 @@ def _column_changes(old: Snapshot, new: Snapshot, names: dict[str, str | None]) 
         for a, b, kind in old.column_edges
         if (moved[a], moved[b], kind) not in after and columns[a][0] and columns[b][0]
     ]
+    added = [edge for edge in new.column_edges if edge not in before]
+    unknown = new.without_sql | {names[table] for table in old.without_sql}
+    fed = {*(columns[b][0] for _, b, _ in removed), *(new.columns[b][0] for _, b, _ in added)}
+    skipped = {table for table in fed & unknown if table}
+    removed = [edge for edge in removed if columns[edge[1]][0] not in skipped]
     downstream = {}
     if removed:
         labels = [None if place is None else column_label(*new.columns[place]) for place in moved]
@@ -122,14 +127,14 @@ def _column_changes(old: Snapshot, new: Snapshot, names: dict[str, str | None]) 
     return {
         "column_edges_added": [
             dict(zip(keys, (*new.columns[a], *new.columns[b], kind), strict=True))
-            for a, b, kind in new.column_edges
-            if (a, b, kind) not in before
+            for a, b, kind in added
+            if new.columns[b][0] not in skipped
         ],
         "column_edges_removed": [
             dict(zip(keys, (*columns[a], *columns[b], kind), strict=True)) | downstream[b]
             for a, b, kind in removed
         ],
-    }
+    }, skipped
 
 
 def column_label(table: str, column: str) -> str:

@@ -1,6 +1,6 @@
 """One side of a comparison: the structure and the costs of a report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,8 +19,8 @@ class Snapshot:
     # (table, column)
     columns: list[tuple[str, str]]
     column_edges: list[ColumnEdge]
-    # False when there are edges but no SQL behind them, so that column edges are unknown, not absent.
-    knows_columns: bool
+    # The tables that are fed, but by no known statement. Their column edges are unknown, not absent.
+    without_sql: set[str]
     own_costs: list[float | None]
     total_cost: float | None
     # The unit, and whether queries count. Costs compare only on the same basis.
@@ -34,6 +34,7 @@ class Snapshot:
         edges: list[tuple[int, int]],
         columns: list[tuple[str, str]],
         column_edges: list[ColumnEdge],
+        with_sql: Iterable[int],
         dml_shares: Sequence[float | None],
         query_shares: Sequence[float | None],
     ) -> "Snapshot":
@@ -41,6 +42,7 @@ class Snapshot:
             None if dml is None else round(dml + (query or 0), 6)
             for dml, query in zip(dml_shares, query_shares, strict=True)
         ]
+        unexplained = {table for _, table in edges}.difference(with_sql)
         unit, cost = about["unit"], about["cost"]
         return cls(
             {key: about[key] for key in ("built_at", "window", "unit")},
@@ -48,7 +50,7 @@ class Snapshot:
             edges,
             columns,
             column_edges,
-            knows_columns=bool(about.get("sql")) or not edges,
+            without_sql={names[table] for table in unexplained} - {columns[b][0] for _, b, _ in column_edges},
             own_costs=own_costs,
             total_cost=cost["total"],
             cost_basis=(unit.upper(), cost["query"] is not None) if unit else None,
@@ -65,6 +67,9 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
             from tables
         """)
     )
+    (with_sql,) = store.row(
+        "select list(table_id) from relations semi join statement_edges using (table_name, upstream)"
+    )
     return Snapshot.of(
         about,
         names,
@@ -73,6 +78,7 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
         store.db.execute(
             "select upstream_id, column_id, kind from shown_column_edges order by 2, 1, 3"
         ).fetchall(),
+        with_sql or [],
         dml_shares,
         query_shares,
     )

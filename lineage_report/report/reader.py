@@ -118,8 +118,11 @@ class BuiltReport:
     def snapshot(self) -> Snapshot:
         with self.checked():
             shares = [self.each("figures", key) for key in ("dml_share", "query_share")]
+            edges = self.edges()
+            counts = self.each("sql", "statement_counts", len(edges))
+            with_sql = [table for (_, table), count in zip(edges, counts, strict=True) if count]
             return Snapshot.of(
-                self.about, self.names, self.edges(), self.columns(), self.column_edges(), *shares
+                self.about, self.names, edges, self.columns(), self.column_edges(), with_sql, *shares
             )
 
     def _page(self) -> bytes:

@@ -65,6 +65,15 @@ def test_the_sample_stays_a_sample():
     assert assert_same(load(sample=True, days=7)).about["sample"]
 
 
+def test_days_that_were_never_collected_stay_missing(history):
+    for day in (1, 6):
+        jobs = [("a.x", "a.y", day, {"start_time": f"2026-12-0{day + step} 00:00:00"}) for step in range(3)]
+        load(history(jobs, f"{day}.csv"), days=2, history="kept.duckdb")
+    original = load(history="kept.duckdb", days=7, until="2026-12-08")
+    assert original.window.missing
+    assert assert_same(original).window == original.window
+
+
 def test_a_report_with_no_job_in_its_window(history):
     assert assert_same(load(history([("a.x", "a.y", 1)]), until="2020-01-01")).table_count == 0
 

@@ -63,6 +63,18 @@ def test_a_removed_column_edge_names_the_columns_downstream():
     ]
 
 
+def test_a_table_that_lost_its_only_upstream_still_has_columns_downstream(history):
+    Path("etl.sql").write_text("insert into s.b select x from s.a")
+    lists = load(history([("", "s.b", 1)])).compare(load("etl.sql")).lists
+    assert [edge["downstream"] for edge in lists["column_edges_removed"]] == [["s.b.x"]]
+
+
+def test_diff_leaves_a_configured_history_alone(history, run):
+    Path("lineage-report.toml").write_text('history = "kept.duckdb"')
+    run("diff", history(OLD, "old.csv"), history(NEW), "--exit-code", status=1)
+    assert not Path("kept.duckdb").exists()
+
+
 def test_column_edges_are_unknown_where_a_side_lacks_the_sql(history):
     Path("etl.sql").write_text("insert into s.b select x from s.a")
     jobs = history([("s.a", "s.b", 1)])

@@ -121,7 +121,12 @@ def _column_changes(old: Snapshot, new: Snapshot, names: dict[str, str | None]) 
     removed = [edge for edge in removed if columns[edge[1]][0] not in skipped]
     downstream = {}
     if removed:
-        labels = [None if place is None else column_label(*new.columns[place]) for place in moved]
+        # A table that stays, with no column known any more, is taken to keep those that it had.
+        unlisted = set(new.names).difference(table for table, _ in new.columns)
+        labels = [
+            column_label(table, column) if table and (place is not None or table in unlisted) else None
+            for (table, column), place in zip(columns, moved, strict=True)
+        ]
         downstream = downstream_of(_column_graph(old), (edge[1] for edge in removed), labels)
     keys = ("upstream", "upstream_column", "table", "column", "kind")
     return {

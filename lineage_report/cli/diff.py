@@ -55,4 +55,6 @@ def _read(source: str, options: Options) -> "Snapshot":
     path = home_expanded(source)
     if has_suffix(path, REPORT.suffixes) and path.is_file():
         return BuiltReport(path).snapshot()
-    return Lineage(replace(options, sources=(source,), sample=False, select=(), exclude=())).snapshot()
+    # A configured history file would add the same days to both sides.
+    alone = replace(options, sources=(source,), sample=False, history=None, select=(), exclude=())
+    return Lineage(alone).snapshot()

@@ -15,7 +15,7 @@ def carried_about(store: Store, analysis: Analysis, about: Json) -> Json:
     if any(report.about["sample"] for report in store.reports):
         carried["sample"] = True
     if report := store.sole_report:
-        carried |= {"window": report.about["window"], "price": about["price"] or report.about["price"]}
+        carried["price"] = about["price"] or report.about["price"]
         if not analysis.narrowed:
             carried |= {key: report.about[key] for key in ("cost", "sql")}
     return carried

@@ -1,7 +1,7 @@
 """A report that was built earlier, as a source. Its names have already been through the naming rules."""
 
 from collections import defaultdict
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +52,9 @@ def _time(text: str | None) -> datetime | None:
 
 def _describe(report: BuiltReport, has_figures: bool) -> Source:
     about = report.about
-    window = Window(_time(about["window"]["start"]), _time(about["window"]["end"]), about["window"]["days"])
+    stated = about["window"]
+    missing = tuple(map(date.fromisoformat, stated.get("missing") or ()))
+    window = Window(_time(stated["start"]), _time(stated["end"]), stated["days"], missing)
     has_costs = bool(has_figures or about["unit"] or about["jobs"])
     saw_jobs = (
         has_costs

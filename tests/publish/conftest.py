@@ -52,7 +52,15 @@ def nginx(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def seaweed(tmp_path_factory):
+def sftp_host():
+    """The port and the key of SeaweedFS's SFTP server."""
+    import paramiko
+
+    return free_port(), paramiko.ECDSAKey.generate()
+
+
+@pytest.fixture(scope="session")
+def seaweed(tmp_path_factory, sftp_host):
     import s3fs
 
     program = (
@@ -65,6 +73,9 @@ def seaweed(tmp_path_factory):
         "actions": ["Admin"],
     }
     (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    user = {"Username": "test", "Password": SECRET, "HomeDir": "/", "Permissions": {"/": ["*"]}}
+    (folder / "users.json").write_text(json.dumps([user]))
+    sftp_host[1].write_private_key_file(str(folder / "host_key"))
     ports = {
         part + kind: free_port()
         for part in ("master", "volume", "filer", "s3")
@@ -80,6 +91,12 @@ def seaweed(tmp_path_factory):
             "-volume.max=32",
         ),
         *("-master.raftHashicorp", "-volume.minFreeSpace=1MiB"),
+        *(
+            "-sftp",
+            f"-sftp.port={sftp_host[0]}",
+            "-sftp.sshPrivateKey=host_key",
+            "-sftp.userStoreFile=users.json",
+        ),
         *(f"-{flag}={port}" for flag, port in ports.items()),
     ]
     endpoint = f"http://127.0.0.1:{ports['s3.port']}"

@@ -55,6 +55,20 @@ def test_a_buckets_own_index_stays(seaweed, bucket, run, history, own):
     assert seaweed.cat_file(f"{bucket}/index.html") == own
 
 
+def test_sftp_publishes_only_to_a_known_host(seaweed, sftp_host, run, history, tmp_path, monkeypatch):
+    port, key = sftp_host
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("SSH_AUTH_SOCK", raising=False)
+    url = f"sftp://test:{seaweed.secret}@127.0.0.1:{port}/buckets/reports/sftp"
+    assert "known_hosts" in run("publish", history(JOBS), "--to", url, status=1).stderr
+    Path(".ssh").mkdir()
+    Path(".ssh/known_hosts").write_text(f"[127.0.0.1]:{port} {key.get_name()} {key.get_base64()}")
+    for _ in range(2):
+        assert seaweed.secret not in run("publish", history(JOBS), "--to", url, "--keep", 1).stderr
+    assert len(seaweed.find("reports/sftp")) == 3
+    assert b"Same lineage" in seaweed.cat_file("reports/sftp/index.html")
+
+
 def test_a_wrong_key_is_an_error_without_the_key(bucket, run, history, monkeypatch):
     monkeypatch.setenv("TEST_SECRET", "wrong-dummy-secret")
     said = run("publish", history(JOBS), status=1).stderr + Path("log/lineage-report.log").read_text()

@@ -37,6 +37,7 @@ def test_runs_are_listed_with_what_changed(publish):
     second, notes = publish([*JOBS, ("d.s.b", "d.s.c", 1)])
     assert (listed(), notes) == ([second, first], [])
     assert (SITE / "lineage/latest.html").read_bytes() == (SITE / second).read_bytes()
+    assert load(SITE / second).table_count == 3
     for text in ("+1 table<", "+1 edge<", "+50.0%"):
         assert text in (SITE / "index.html").read_text()
 

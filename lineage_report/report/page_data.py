@@ -115,27 +115,42 @@ def _daily(store: Store, days: list[date]) -> str:
         return "null"
     totals = ", ".join(f"'{name}', list(round(coalesce({name}, 0), 6) order by job_day)" for name in _TOTALS)
     (text,) = store.row(f"""
-        with days as (select unnest({[str(day) for day in days]}::date[]) as job_day),
+        with days as ({_numbered(days)}),
         totals as (
             select job_day, sum(dml) filter (id is not null) as dml,
                    sum(query) filter (id is not null) as query,
                    sum(cost) filter (table_name is null) as unattributed,
                    sum(cost) filter (id is null and table_name is not null) as not_selected
             from days left join daily_costs using (job_day) group by job_day
-        ), cells as (
-            select id, job_day, sum(cost) as cost from daily_costs group by all
-        ), rounded as (
-            select id, job_day, if(cost > 0, round(cost, 2 - floor(log10(cost))::integer), 0) as cost
-            from (select id, job_day from tables, days) left join cells using (id, job_day)
         )
-        select json_object(
-            'days', list(job_day order by job_day),
-            {totals},
-            'tables', (select coalesce(list(cost order by id, job_day), []) from rounded)
-        )
-        from totals
+        select json_object('days', list(job_day order by job_day), {totals}) from totals
     """)
-    return str(text)
+    return f'{text.removesuffix("}")},"tables":[{_daily_cells(store, days)}]}}'
+
+
+def _daily_cells(store: Store, days: list[date]) -> str:
+    """Each table's cost on each day. Placing millions of cells is far quicker than sorting them."""
+    import numpy as np
+
+    spent = store.db.execute(f"""
+        select id::bigint * {len(days)} + place as cell, cost
+        from daily_costs join ({_numbered(days)}) using (job_day)
+        where id is not null
+    """).fetchnumpy()
+    (tables,) = store.row("select count(*) from tables")
+    cells = np.bincount(np.asarray(spent["cell"]), np.asarray(spent["cost"]), tables * len(days))
+    # To three digits, few values are distinct, and each is spelled once.
+    costs = cells[cells > 0].clip(1e-300)
+    scale = 10.0 ** (2 - np.floor(np.log10(costs)))
+    values, which = np.unique(np.floor(costs * scale + 0.5) / scale, return_inverse=True)
+    texts = np.full(len(cells), "0", dtype=object)
+    texts[cells > 0] = np.array([repr(float(f"{value:.3g}")) for value in values], dtype=object)[which]
+    return ",".join(texts.tolist())
+
+
+def _numbered(days: list[date]) -> str:
+    dates = [str(day) for day in days]
+    return f"select unnest({dates}::date[]) as job_day, unnest(range({len(days)})) as place"
 
 
 def _packed(text: str) -> object:

@@ -103,7 +103,7 @@ class Lineage:
     def to_html(self) -> str:
         """The report as one self-contained page."""
         log.info("Writing the page")
-        changes = self.changes.lists if self.changes else None
+        changes = self.changes.part if self.changes else None
         return render_page(page_data(self._store, self._analysis, self.about, changes))
 
     def write_html(self, path: PathLike) -> Path:

@@ -26,6 +26,13 @@ class Changes:
     lists: Json
     # What could not be compared, and why.
     notes: list[str]
+    both_have_columns: bool
+
+    @property
+    def part(self) -> Json:
+        """The lists as the page holds them, where null means not compared."""
+        unknown = () if self.both_have_columns else ("column_edges_added", "column_edges_removed")
+        return self.lists | {key: None for key in unknown if not self.lists[key]}
 
     @property
     def structure_differs(self) -> bool:
@@ -60,7 +67,7 @@ def find_changes(old: Snapshot, new: Snapshot, options: Options, hidden: Collect
         **{key: len(lists[key]) for key in STRUCTURE},
         "cost_before": old.total_cost if comparable else None,
     }
-    return Changes(summary, lists, notes)
+    return Changes(summary, lists, notes, bool(old.column_edges and new.column_edges))
 
 
 def compare_whole(old: Snapshot, new: Snapshot, options: Options) -> Changes:

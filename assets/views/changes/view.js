@@ -75,11 +75,7 @@ export function changesView(app) {
 
 /** @param {List} list */
 function emptyList({ id, rows }) {
-  if (rows)
-    return absent(
-      "None found",
-      `The two reports agree${id === "columns" ? ", or the earlier one had no SQL" : ""}.`,
-    );
+  if (rows) return absent("None found", "The two reports agree.");
   const need = id === "costs" ? "costs in the same unit" : "SQL or column lineage among their sources";
   return absent("Not compared", `Both reports need ${need}.`);
 }

@@ -41,6 +41,8 @@ def describe(store: Store, analysis: Analysis, options: Options) -> dict[str, An
         "jobs": asdict(jobs) if jobs else None,
         "cost": {name: value and round(value, 6) for name, value in asdict(analysis.cost).items()},
         "sql": _sql_counts(store),
+        "literals": options.keep_literals,
+        "users": options.with_users,
         "selected": analysis.selected,
         "notes": store.notes,
     }

@@ -1,6 +1,7 @@
 """A report that was built earlier, as a source. Its names have already been through the naming rules."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,7 @@ def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
     _add_statements(facts, report, number, edges)
     _add_gaps(facts, report, number, days)
     _add_columns(facts, report, number, edges)
-    store.add_facts(facts)
+    store.add_facts(_as_private_as_asked(facts, report, options))
     store.reports.append(Carried(report.about, report.part("daily"), report.part("rankings")))
 
     notes = list(report.about["notes"])
@@ -44,6 +45,22 @@ def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
     if options.days not in (None, round(days)) or options.until not in (None, window.end):
         notes.append("A report carries its own window, which --days and --until do not change.")
     store.notes += [note for note in notes if note not in store.notes]
+
+
+def _as_private_as_asked(facts: Facts, report: BuiltReport, options: Options) -> Facts:
+    """What the report's builder opted in to is not passed on unless this run opts in too."""
+    if report.about.get("literals") and not options.keep_literals:
+        from lineage_report.sql.redact import redact
+
+        facts.statements = _with_cell(facts.statements, 5, lambda text: redact(text, None))
+        facts.column_edges = _with_cell(facts.column_edges, 6, lambda text: redact(text, None))
+    if report.about.get("users") and not options.with_users:
+        facts.statements = _with_cell(facts.statements, 2, lambda place: place.partition(" by ")[0])
+    return facts
+
+
+def _with_cell(rows: list[Row], index: int, change: Callable[[str], str | None]) -> list[Row]:
+    return [(*row[:index], row[index] and change(str(row[index])), *row[index + 1 :]) for row in rows]
 
 
 def _time(text: str | None) -> datetime | None:

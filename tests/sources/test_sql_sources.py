@@ -109,6 +109,8 @@ def test_literals_comments_and_users_stay_out_unless_asked_for(history):
     private = ["hunter2", "424242", "ask zoe", "yusuf"]
     assert not [word for word in private if word in all_output(load(path))]
     assert all(word in all_output(load(path, keep_literals=True, with_users=True)) for word in private)
+    Path("p.html").rename("open.html")
+    assert not [word for word in private if word in all_output(load("open.html"))]
 
 
 def test_home_folders_stay_out_of_places_and_paths(tmp_path, monkeypatch):

@@ -16,8 +16,8 @@ _REQUIRED = ("service", "instance", "workspace")
 
 def connector_arguments(profile_name: str | None) -> dict[str, str]:
     """The keywords for `clickzetta.connect`. As in cz-cli, the environment overrides the profile."""
-    profile = _choose_profile(profile_name or os.environ.get("CZ_PROFILE"))
-    environment = _environment()
+    profile = choose_profile(profile_name or os.environ.get("CZ_PROFILE"))
+    environment = profile_environment()
     settings = _DEFAULTS | profile | environment
     if missing := [key for key in _REQUIRED if key not in settings]:
         variables = ", ".join(f"CZ_{key.upper()}" for key in missing)
@@ -44,18 +44,18 @@ def connector_arguments(profile_name: str | None) -> dict[str, str]:
 
 def known_secrets() -> set[str]:
     """Every configured password and token, so that an error can be cleared of them."""
-    sources = [_environment()]
+    sources = [profile_environment()]
     with suppress(LineageError):
         sources += _read_profiles()[0].values()
     return {source[key] for source in sources for key in ("password", "pat") if key in source}
 
 
-def _environment() -> dict[str, str]:
+def profile_environment() -> dict[str, str]:
     keys = (*_REQUIRED, *_DEFAULTS, "username", "password", "pat")
     return {key: value for key in keys if (value := os.environ.get(f"CZ_{key.upper()}"))}
 
 
-def _choose_profile(name: str | None) -> dict[str, str]:
+def choose_profile(name: str | None) -> dict[str, str]:
     profiles, default_name = _read_profiles()
     name = name or default_name
     if not name:

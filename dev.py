@@ -118,6 +118,7 @@ def lint(options: list[str]) -> int:
         "ruff check": run(PYTHON, "-m", "ruff", "check"),
         "ruff format": run(PYTHON, "-m", "ruff", "format", "--check"),
         "mypy": run(PYTHON, "-m", "mypy", "--strict"),
+        "import-linter": run(PYTHON.with_name("lint-imports"), "--no-cache"),
         "biome": run(npx, "--yes", "--package", BIOME, "biome", "check", "--error-on-warnings"),
         "tsc": run(npx, "--yes", "--package", TYPESCRIPT, "tsc", "--checkJs", "-p", "assets"),
     }
@@ -127,6 +128,8 @@ def lint(options: list[str]) -> int:
 
 
 def main(arguments: list[str]) -> int:
+    # Without it, venv and pip fail on a path that the locale cannot spell.
+    os.environ["PYTHONUTF8"] = "1"
     commands: dict[str, Callable[[list[str]], int]] = {"sample": sample, "test": test, "lint": lint}
     if not arguments or arguments[0] not in commands:
         print(__doc__, file=sys.stderr)

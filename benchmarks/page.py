@@ -17,7 +17,8 @@ from benchmarks.build import measure
 from benchmarks.shapes import SHAPES
 from dev import installed_browser
 from lineage_report import load
-from lineage_report.report.html import DATA_PREFIX, render_page
+from lineage_report.page_format import DATA_PREFIX
+from lineage_report.report.html import render_page
 
 COLUMN_EDGES = 1_000_000
 COLUMNS_PER_TABLE = 20

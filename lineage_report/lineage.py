@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from lineage_report.analysis.changes import Changes, find_changes
 from lineage_report.analysis.figures import analyze
 from lineage_report.analysis.questions import Questions
-from lineage_report.analysis.snapshot import Snapshot, take_snapshot
+from lineage_report.analysis.snapshot import Snapshot, read_snapshot, take_snapshot
 from lineage_report.config import resolve_options
 from lineage_report.options import Options
 from lineage_report.report.about import describe
@@ -21,7 +21,6 @@ from lineage_report.report.carried import carried_about
 from lineage_report.report.exports import write_exports
 from lineage_report.report.html import render_page
 from lineage_report.report.page_data import page_data
-from lineage_report.report.reader import BuiltReport
 from lineage_report.sources import collect
 from lineage_report.store import Store
 from lineage_report.window import Window
@@ -88,7 +87,7 @@ class Lineage:
         if isinstance(old, Lineage):
             old = old.snapshot()
         elif not isinstance(old, Snapshot):
-            old = BuiltReport(Path(old)).snapshot()
+            old = read_snapshot(Path(old))
         hidden = self._store.db.execute(
             "select table_name from all_tables anti join tables using (table_name)"
         )

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from lineage_report import LineageError, load
-from lineage_report.report import page_data, reader
+from lineage_report import LineageError, load, page_format
+from lineage_report.page_format import BuiltReport
+from lineage_report.report import page_data
 from lineage_report.report.html import render_page
-from lineage_report.report.reader import BuiltReport
 
 PARTS = ("graph", "figures", "activity", "daily", "rankings", "columns", "sql", "gaps")
 FORMAT_1 = Path(__file__).with_name("format_1.html")
@@ -133,7 +133,7 @@ def test_a_page_that_cannot_be_read_says_why(spoil, message, history):
 
 
 def test_unpacking_stops_at_the_limit(monkeypatch):
-    monkeypatch.setattr(reader, "MAX_BYTES", 1_000_000)
+    monkeypatch.setattr(page_format, "MAX_BYTES", 1_000_000)
     graph = b64encode(gzip.compress(b" " * 2_000_000)).decode()
     data = json.dumps({"format": 1, "about": {}, "parts": {"graph": graph}})
     Path("big.html").write_text(f"<script>\nwindow.LINEAGE_DATA = {data};\n</script></html>")

@@ -7,7 +7,7 @@ import pytest
 from lineage_report import load
 from lineage_report.analysis import downstream
 from lineage_report.analysis.graph import Graph, distances
-from lineage_report.report.reader import BuiltReport
+from lineage_report.page_format import BuiltReport
 
 OLD = [("s.a", "s.b", 1), ("s.b", "s.c", 2), ("s.c", "s.d", 3), ("hr.pay", "hr.gone", 1)]
 NEW = [("s.a", "s.c", 7), ("S.C", "s.d", 3), ("s.d", "s.e", 1), ("", "hr.pay", 1)]

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+from lineage_report.page_format import BuiltReport, ColumnEdge
 from lineage_report.store import Store
-
-# (upstream column, column, kind), by index.
-ColumnEdge = tuple[int, int, str]
 
 
 @dataclass(frozen=True)
@@ -82,6 +81,19 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
         dml_shares,
         query_shares,
     )
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    """The snapshot of a built report."""
+    report = BuiltReport(path)
+    with report.checked():
+        shares = [report.each("figures", key) for key in ("dml_share", "query_share")]
+        edges = report.edges()
+        counts = report.each("sql", "statement_counts", len(edges))
+        with_sql = [table for (_, table), count in zip(edges, counts, strict=True) if count]
+        return Snapshot.of(
+            report.about, report.names, edges, report.columns(), report.column_edges(), with_sql, *shares
+        )
 
 
 def narrow(whole: Snapshot, kept: set[int]) -> Snapshot:

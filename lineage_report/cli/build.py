@@ -45,13 +45,13 @@ def build(
         _write_empty_viewer(output, options)
     else:
         with showing_progress():
+            from lineage_report.analysis.snapshot import read_snapshot
             from lineage_report.lineage import Lineage
-            from lineage_report.report.reader import BuiltReport
 
             # The first of a series of runs has no earlier output.
             first_run = compare is not None and not compare.exists() and compare.resolve() == output.resolve()
             # Read first, so that a wrong file fails before the warehouse is asked.
-            old = BuiltReport(compare).snapshot() if compare and not first_run else None
+            old = read_snapshot(compare) if compare and not first_run else None
             lineage = Lineage(options)
             if old:
                 lineage.compare(old)

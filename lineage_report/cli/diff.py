@@ -48,13 +48,13 @@ def diff(
 
 
 def _read(source: str, options: Options) -> "Snapshot":
+    from lineage_report.analysis.snapshot import read_snapshot
     from lineage_report.lineage import Lineage
-    from lineage_report.report.reader import BuiltReport
     from lineage_report.sources.kinds import REPORT, has_suffix
 
     path = home_expanded(source)
     if has_suffix(path, REPORT.suffixes) and path.is_file():
-        return BuiltReport(path).snapshot()
+        return read_snapshot(path)
     # A configured history file would add the same days to both sides.
     alone = replace(options, sources=(source,), sample=False, history=None, select=(), exclude=())
     return Lineage(alone).snapshot()

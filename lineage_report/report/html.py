@@ -9,10 +9,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
+from lineage_report.page_format import DATA_PREFIX
 from lineage_report.report.bundle import bundle_script, bundle_styles
 from lineage_report.resources import ASSETS, TEMPLATES
 
-DATA_PREFIX = "window.LINEAGE_DATA = "
 # When heavy, these go after the viewer, so that the page opens before the browser has read them.
 _ON_DEMAND = ("columns", "sql", "gaps")
 

@@ -11,11 +11,11 @@ from typing import Any
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.rankings import rankings
 from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES
+from lineage_report.page_format import FORMAT
 from lineage_report.report.carried import carried_parts
 from lineage_report.report.sql_parts import columns_part, gaps_part, sql_part
 from lineage_report.store import Store
 
-FORMAT = 1
 KINDS = ("table", "kafka", "volume", "view", "path", "dashboard")
 # A part with more characters than this is compressed. Smaller ones stay readable in the file.
 HEAVY = 100_000

@@ -10,7 +10,7 @@ import duckdb
 
 from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, MEASURES
 from lineage_report.options import Options
-from lineage_report.report.reader import BuiltReport, owners
+from lineage_report.page_format import BuiltReport, owners
 from lineage_report.store import CARRIED_COLUMNS, Carried, Facts, JobCounts, Row, Source, Store
 from lineage_report.window import Window
 

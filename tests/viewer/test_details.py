@@ -6,7 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from lineage_report.report.html import DATA_PREFIX, render_page
+from lineage_report.page_format import DATA_PREFIX
+from lineage_report.report.html import render_page
 from tests.viewer.sql_pages import click_edge, sql_page
 
 SQL = """CREATE TABLE raw.orders (id INT);

@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from lineage_report import load
+from lineage_report.page_format import DATA_PREFIX
 from lineage_report.report.bundle import bundle_script
-from lineage_report.report.html import DATA_PREFIX, render_page
+from lineage_report.report.html import render_page
 
 BLOCK_STORAGE = "Object.defineProperty(window, 'localStorage', { get() { throw new Error('blocked'); } });"
 

@@ -1,15 +1,8 @@
-"""The fact tables that sources add to and analysis reads, in one in-memory DuckDB."""
+"""What a source may know: the columns of the fact tables, and the records that go with them."""
 
-import json
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import zip_longest
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
-
-import duckdb
 
 from lineage_report.measures import LAST_TIMES, MEASURES
 from lineage_report.window import Window
@@ -87,8 +80,6 @@ CARRIED_COLUMNS = [
     "saving double",
     "unread boolean",
 ]
-
-_ROWS_AT_ONCE = 100_000
 
 # Between a system and a name, for a source whose tables are of several systems.
 SYSTEM_MARK = "\x1f"
@@ -178,75 +169,3 @@ class Carried:
     about: dict[str, Any]
     daily: dict[str, Any]
     rankings: dict[str, Any]
-
-
-@dataclass
-class Store:
-    sources: list[Source] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    scripts: list[PendingScript] = field(default_factory=list)
-    reports: list[Carried] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self._folder = TemporaryDirectory(prefix="lineage-report-")
-        self.scratch = Path(self._folder.name)
-        self.db = duckdb.connect(
-            config={"autoinstall_known_extensions": False, "temp_directory": str(self.scratch / "spill")}
-        )
-        schema = "".join(
-            f"create table {name} ({', '.join(columns)});" for name, columns in FACT_TABLES.items()
-        )
-        self.db.execute(f"set global TimeZone = 'UTC'; set enable_progress_bar = false; {schema}")
-
-    @property
-    def sole_report(self) -> Carried | None:
-        """The built report, when it is the only source. Its names and figures then stand as they are."""
-        return self.reports[0] if self.reports and len(self.sources) == 1 else None
-
-    def add(self, source: Source, *, edges: str | None = None, costs: str | None = None) -> int:
-        """Add a source, with a SELECT for each kind of fact that it has. Returns its number."""
-        for table, query in (("edges", edges), ("costs", costs)):
-            if query:
-                self.db.execute(
-                    f"insert into {table} by name select {len(self.sources)} as source, * from ({query})"
-                )
-        self.sources.append(source)
-        return len(self.sources) - 1
-
-    def add_facts(self, facts: Facts) -> None:
-        (earlier,) = self.row("select count(*) from statements")
-        for table, rows in vars(facts).items():
-            if rows:
-                columns = FACT_TABLES[table]
-                renumbered = (
-                    f"replace (statement + {earlier} as statement)" if "statement integer" in columns else ""
-                )
-                self.stage("staged", columns, rows)
-                self.db.execute(f"insert into {table} select * {renumbered} from staged; drop table staged")
-
-    def stage(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
-        """Put rows in a temporary table. JSON is the quickest way into DuckDB that needs no pandas."""
-        lists = ", ".join(
-            f"""unnest(from_json(?, '["{kind}"]')) as {name}""" for name, kind in map(str.split, columns)
-        )
-        self.db.execute(f"create or replace temp table {table} ({', '.join(columns)})")
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            values = list(zip_longest(*rows[start : start + _ROWS_AT_ONCE]))
-            values += [()] * (len(columns) - len(values))
-            self.db.execute(
-                f"insert into {table} select {lists}", [json.dumps(column, default=str) for column in values]
-            )
-
-    def row(self, query: str) -> tuple[Any, ...]:
-        """The one row that an aggregate query returns."""
-        return self.db.execute(query).fetchall()[0]
-
-    def records(self, query: str) -> list[dict[str, Any]]:
-        result = self.db.sql(query)
-        names = result.columns
-        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
-
-    def close(self) -> None:
-        self.db.close()
-        self._folder.cleanup()

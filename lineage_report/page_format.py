@@ -1,4 +1,4 @@
-"""Reads a built report's data back. The page is only parsed: none of its script runs."""
+"""How a page holds its data, and the reading of it. The page is only parsed: none of its script runs."""
 
 import gzip
 import io
@@ -12,17 +12,19 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
-from lineage_report.analysis.snapshot import ColumnEdge, Snapshot
 from lineage_report.errors import LineageError
-from lineage_report.report.html import DATA_PREFIX
-from lineage_report.report.page_data import FORMAT
 
+FORMAT = 1
+DATA_PREFIX = "window.LINEAGE_DATA = "
 # For the file, and again for all of its parts once unpacked.
 MAX_BYTES = 500_000_000
 
 _DATA = re.compile(re.escape(DATA_PREFIX).encode() + rb'(\{"format":[^\r\n]*)')
 _LATE_PART = re.compile(rb'data-part="(\w+)"[^<>]*>([^<]*)</script>')
 _EMPTY_VIEWER = b"\n<!-- Data injection point"
+
+# (upstream column, column, kind), by index.
+ColumnEdge = tuple[int, int, str]
 
 
 class BuiltReport:
@@ -114,16 +116,6 @@ class BuiltReport:
     def column_edges(self) -> list[ColumnEdge]:
         kinds = ["indirect" if flag else "direct" for flag in self.part("columns").get("indirect", [])]
         return [(*edge, kind) for edge, kind in zip(self.edges("columns"), kinds, strict=True)]
-
-    def snapshot(self) -> Snapshot:
-        with self.checked():
-            shares = [self.each("figures", key) for key in ("dml_share", "query_share")]
-            edges = self.edges()
-            counts = self.each("sql", "statement_counts", len(edges))
-            with_sql = [table for (_, table), count in zip(edges, counts, strict=True) if count]
-            return Snapshot.of(
-                self.about, self.names, edges, self.columns(), self.column_edges(), with_sql, *shares
-            )
 
     def _page(self) -> bytes:
         try:

@@ -74,8 +74,8 @@ def resolve_publishing(config: Path | None = None, **flags: Any) -> dict[str, An
     if path is None:
         return given
     stored: dict[str, Any] = _expanded(_read_document(path).get("publish", {}), path, given)
-    if stored.get("to", "").strip() and "://" not in stored["to"]:
-        stored["to"] = str(path.parent / home_expanded(stored["to"]))
+    if stored.get("to", "").strip():
+        stored["to"] = _beside(path, stored["to"])
     return stored | given
 
 
@@ -136,17 +136,15 @@ def _read_config(path: Path | None, unused: Collection[str]) -> dict[str, Any]:
     if path is None:
         return {}
     values: dict[str, Any] = _expanded(_read_document(path), path, unused)
-    # Paths start from the file's own folder, so that the job runs from anywhere.
     if "sources" in values:
-        values["sources"] = tuple(
-            source if "://" in source else str(path.parent / home_expanded(source))
-            for source in values["sources"]
-        )
-    if "history" in values:
-        values["history"] = str(path.parent / home_expanded(values["history"]))
-    if "output" in values:
-        values["output"] = str(path.parent / home_expanded(values["output"]))
+        values["sources"] = tuple(_beside(path, source) for source in values["sources"])
+    values |= {key: _beside(path, values[key]) for key in ("history", "output") if key in values}
     return values | {"config": path}
+
+
+def _beside(config: Path, place: str) -> str:
+    """Paths start from the config's own folder, so that the job runs from anywhere."""
+    return place if "://" in place else str(config.parent / home_expanded(place))
 
 
 def _checked(values: Mapping[str, Any], keys: Mapping[str, Key], place: str) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from lineage_report.analysis.changes import Changes, find_changes
 from lineage_report.analysis.figures import analyze
 from lineage_report.analysis.questions import Questions
+from lineage_report.analysis.short_names import note_short_names
 from lineage_report.analysis.snapshot import Snapshot, read_snapshot, take_snapshot
 from lineage_report.config import resolve_options
 from lineage_report.options import Options
@@ -44,6 +45,8 @@ class Lineage:
         collect(self._store, options)
         log.info("Adding up the figures")
         self._analysis = analyze(self._store, options)
+        if not self._store.sole_report:
+            note_short_names(self._store)
         self.questions = Questions(self._store, self._analysis)
         self.window: Window = self._analysis.coverage.window
         self.about: dict[str, Any] = describe(self._store, self._analysis, options)

@@ -82,7 +82,7 @@ def test_a_bad_config_names_its_fault(config, message):
     ("arguments", "message"),
     [
         ([""], "A source is empty"),
-        ([], "Three ways to start"),
+        ([], "Some ways to start"),
         (["--sample", "--days", "0"], "--days must be from 1"),
         (["--sample", "--until", "yesterday"], "Cannot read --until 'yesterday'"),
         (["--sample", "--timezone", "Mars/Base"], "Unknown time zone"),

@@ -34,8 +34,17 @@ def build(
     """Build the report: one self-contained HTML page.
 
     \b
+    All the sources that you give combine into one graph:
+      Files  job histories, saved query results, SQL, shell scripts, server logs,
+             tables of statements, Databricks exports, dbt's target/,
+             OpenLineage events, metadata.json and built reports
+      URLs   clickzetta:// databricks:// sc:// spark:// postgresql:// mysql://
+             mssql:// oracle:// sqlite:// duckdb://
+
+    \b
     Examples:
       lineage-report build job_history.csv --days 7
+      lineage-report build etl/ postgresql://reader@localhost/shop
       lineage-report build clickzetta://prod --days 7 --select 'prod.ads.*' -o ads.html
     """
     output = output or Path(options.output or "table_lineage.html")

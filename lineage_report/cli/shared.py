@@ -18,7 +18,8 @@ _SHARED: dict[str, tuple[Any, Any]] = {
         list[str] | None,
         typer.Argument(
             metavar="[SOURCE]...",
-            help="Files, globs, folders or URLs. Default: the configured ones, else ClickZetta.",
+            help="Files, globs, folders or URLs, as `build --help` lists them. "
+            "Default: the configured ones, else ClickZetta.",
         ),
     ),
     "days": (int | None, typer.Option(metavar="N", help="Length of the window in days. Default: 1.")),
@@ -30,7 +31,12 @@ _SHARED: dict[str, tuple[Any, Any]] = {
         str | None,
         typer.Option(metavar="ZONE", help="Zone of times that have none. Default: UTC."),
     ),
-    "select": (list[str] | None, typer.Option(metavar="GLOB", help="Keep only these tables. Repeatable.")),
+    "select": (
+        list[str] | None,
+        typer.Option(
+            metavar="GLOB", help="Keep only these tables. +NAME adds upstream, NAME+ downstream. Repeatable."
+        ),
+    ),
     "exclude": (list[str] | None, typer.Option(metavar="GLOB", help="Leave these tables out. Repeatable.")),
     "dialect": (
         str | None,

@@ -9,10 +9,12 @@ from lineage_report.sources.locate import locate_files
 from lineage_report.sources.recognize import recognize_files
 from lineage_report.store import Store
 
-_NO_SOURCE = """No source was given, none is configured, and cz-cli is not on PATH. Three ways to start:
+_NO_SOURCE = """No source was given, none is configured, and cz-cli is not on PATH. Some ways to start:
   lineage-report build --sample --days 7              the built-in sample warehouse
   lineage-report build job_history.csv --days 7       an export of information_schema.job_history
-  lineage-report build clickzetta://PROFILE --days 7  a live ClickZetta workspace"""
+  lineage-report build clickzetta://PROFILE --days 7  a live ClickZetta workspace
+  lineage-report build etl/                           SQL files, shell scripts, logs or a dbt project
+`lineage-report build --help` lists every kind of source."""
 
 
 def collect(store: Store, options: Options) -> None:

@@ -113,3 +113,10 @@ def test_the_environment_names_a_whole_server_or_none():
     assert sql_server({}) is None
     with pytest.raises(UsageError, match="SOURCE_PORT, SOURCE_PASS"):
         sql_server({"SOURCE_HOST": "127.0.0.1", "SOURCE_USER": "u"})
+
+
+@pytest.mark.parametrize("target", ["t", "#t", "@t"])
+def test_an_insert_of_dynamic_sql_is_an_event_and_a_gap(target):
+    events, gaps = parse_events(f"INSERT {target} EXEC(@sql)")
+    assert outline(events) == [(2, target, {})]
+    assert [reason[:11] for _, reason in gaps] == ["Dynamic SQL"]

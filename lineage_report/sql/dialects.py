@@ -76,4 +76,14 @@ def _load(canonical: str) -> Dialect:
             """Spark, once `rewrite_clickzetta` has been applied to a statement's tokens."""
 
         return ClickZetta()
-    return Dialect.get_or_raise("" if canonical == GENERIC else canonical)
+    if canonical == GENERIC:
+        from sqlglot import tokens
+
+        class Generic(Dialect):
+            """Standard SQL, and the extensions that mean the same wherever they are allowed."""
+
+            class Tokenizer(tokens.Tokenizer):
+                IDENTIFIERS = ['"', "`"]  # noqa: RUF012
+
+        return Generic()
+    return Dialect.get_or_raise(canonical)

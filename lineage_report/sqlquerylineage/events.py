@@ -38,6 +38,7 @@ _CHANGES: dict[type[exp.Expr], Kind] = {
     exp.Merge: Kind.MERGE,
 }
 _PROCEDURAL = re.compile(r"(?:if|else|while|set|declare|print|fetch|not|exists)\b", re.I)
+_INSERT = re.compile(r"INSERT\b", re.IGNORECASE)
 _CURSOR = re.compile(r"\S+\s+\S+\s+(?:\S+\s+){0,2}cursor\b", re.I)
 
 
@@ -76,6 +77,8 @@ class _Reader:
                 context.variables.clear()
             elif isinstance(step, Unreadable):
                 context.gap(step.reason)
+                if step.target and _INSERT.match(self._text, step.start):
+                    self._add(Kind.INSERT, [], step.target)
         except LineageError:
             raise
         # One statement of an unexpected shape must not cost the rest of the file.

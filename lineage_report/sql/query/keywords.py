@@ -9,7 +9,7 @@ def words(text: str) -> frozenset[str]:
 
 # Dialects in which a select list can use an alias that it has just defined.
 LATERAL_ALIASES = words(
-    "snowflake redshift duckdb spark clickhouse teradata exasol starrocks dremio clickzetta"
+    "snowflake redshift duckdb spark clickhouse teradata exasol starrocks dremio clickzetta generic"
 )
 ALIASES_BEFORE_COLUMNS = words("clickhouse")
 ALIASES_IN_WHERE = words("snowflake redshift duckdb clickhouse teradata exasol")
@@ -17,7 +17,7 @@ ALIASES_IN_WHERE = words("snowflake redshift duckdb clickhouse teradata exasol")
 DOTTED_STRUCTS = words("hive bigquery duckdb presto athena clickhouse redshift starrocks doris drill dremio")
 # Dialects in which a table's alias is also a value, its whole row.
 ROW_VALUES = words("postgres bigquery duckdb")
-RECURSIVE_WITHOUT_KEYWORD = words("tsql oracle snowflake sqlite exasol")
+RECURSIVE_WITHOUT_KEYWORD = words("tsql oracle snowflake sqlite exasol generic")
 # Dialects in which `*` leaves a USING column in its place, rather than listing it first.
 USING_STAYS_IN_PLACE = words("duckdb sqlite clickhouse")
 

@@ -73,6 +73,8 @@ def _select(scope: scopes.Scope, node: exp.Select) -> Relation:
         pivots.match_recognize(scope, match)
     for window in args.get("windows") or ():
         scope.windows[scope.names.of(window.this)] = window
+    if (group := args.get("group")) and scope.names.is_like("spark", "generic"):
+        _add_time_windows(scope, group)
 
     listed = node.expressions
     if args.get("kind") == "VALUE" and len(listed) == 1 and isinstance(listed[0], exp.Struct):
@@ -92,6 +94,13 @@ def _select(scope: scopes.Scope, node: exp.Select) -> Relation:
     ):
         fields = [lookup.whole_row(scope, fields)]
     return scope.result(fields)
+
+
+def _add_time_windows(scope: scopes.Scope, group: exp.Expr) -> None:
+    """Spark's `GROUP BY window(ts, …)` makes a column that is named like the function."""
+    for key in group.expressions:
+        if isinstance(key, exp.Anonymous) and (name := key.name.lower()) in ("window", "session_window"):
+            scope.shared[name] = scope.value(key, name)
 
 
 def _after_where(scope: scopes.Scope, node: exp.Select, fields: list[Field]) -> None:

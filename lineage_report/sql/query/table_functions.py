@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
@@ -41,6 +42,12 @@ _FILE_READERS = keywords.words(
 _REMOTE = keywords.words(
     "openquery openrowset opendatasource dblink external_query result_scan remote mysql postgresql jdbc "
     "odbc postgres_scan postgres_query sqlite_scan query query_table identifier"
+)
+# Other built-in functions, which read no table of the user's.
+_BUILT_IN = re.compile(
+    r"(?:jsonb?|regexp|array|variant|pg|pragma|duckdb|ts|st|h3)_\w+|xml(?:table|sequence)|generate_?random"
+    r"|(?:explode|unnest)_\w+|split|strtok_to_array|aclexplode|each|skeys|svals|xpath\w*|inline(?:_outer)?|stack|parse_url_tuple"
+    r"|range|sequence|repeat|values|zeros|numbers_mt|string_to_array|current_\w+|now"
 )
 _SYSTEM_SCHEMAS = frozenset({"pg_catalog", "sys", "information_schema", "ml", "ai"})
 _WINDOWING = frozenset({"tumble", "hop", "cumulate", "session"})
@@ -151,6 +158,14 @@ def _named_table(scope: Scope, call: exp.Expr) -> Relation | None:
     return None
 
 
+def _is_users_own(node: exp.Expr, call: exp.Expr) -> bool:
+    """Such a function may read any table. That of a LATERAL VIEW sees only its arguments."""
+    if not isinstance(call, exp.Anonymous) or node.args.get("view") or call.find(exp.TableArgument):
+        return False
+    name = _name(call)
+    return not (name in _COLUMNS or name in _SINGLE or name in _WINDOWING or _BUILT_IN.fullmatch(name))
+
+
 def _inputs(scope: Scope, node: exp.Expr, path: list[str], call: exp.Expr) -> tuple[Field, list[Field]]:
     """What the new columns are made from, and the columns of a table argument, which pass through."""
     name = _name(call)
@@ -163,8 +178,9 @@ def _inputs(scope: Scope, node: exp.Expr, path: list[str], call: exp.Expr) -> tu
     if path and methods.is_method(scope, path, call):
         found = lookup.named(scope, path)
         return (found[0] if found else Field("")), []
-    if path and path[-1] not in _SYSTEM_SCHEMAS:
-        scope.gap(f"the function {'.'.join([*path, name])} is not defined in the scripts")
+    if path[-1] not in _SYSTEM_SCHEMAS if path else _is_users_own(node, call):
+        named = ".".join([*path, name])
+        scope.gap(f"the function {named} is not defined in the scripts, or its rows are unknown")
         for argument in call.expressions:
             scope.condition(argument, "ARGUMENT")
         return Field(""), []

@@ -1,9 +1,9 @@
 """A script's text as a flat list of steps."""
 
-from lineage_report.sql.clickzetta import rewrite_clickzetta
 from lineage_report.sql.dialects import get_dialect
+from lineage_report.sql.script.plain import read_plain
 from lineage_report.sql.script.source import Source
-from lineage_report.sql.script.tokens import split_on_semicolons, tokenize
+from lineage_report.sql.script.tokens import tokenize
 from lineage_report.sql.steps import Step
 
 # Their readers are large, so each is imported only for these dialects.
@@ -24,12 +24,4 @@ def read_script(text: str, dialect: str) -> list[Step]:
         from lineage_report.sql.script.plsql import read_procedural
 
         return read_procedural(text, tokens, name)
-    source = Source(text, grammar)
-    steps: list[Step] = []
-    for statement in split_on_semicolons(tokens):
-        place = source.place(statement)
-        if name == "clickzetta":
-            statement = rewrite_clickzetta(statement)
-        if statement:
-            steps.append(source.statement(statement, place))
-    return steps
+    return read_plain(Source(text, grammar), tokens, name)

@@ -4,6 +4,7 @@ import logging
 import re
 from bisect import bisect_left
 from contextvars import ContextVar
+from itertools import pairwise
 
 from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
@@ -19,6 +20,7 @@ from lineage_report.sql.steps import Sql, Unreadable
 Place = tuple[int, int, int]
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
+_WINDOW_CALL = re.compile(r"window\s*[(.]", re.IGNORECASE)
 _TEMPLATE_TAG = re.compile(r"\{\{|\{%|\$\{")
 
 # sqlglot's warnings quote the SQL, literals and all.
@@ -30,12 +32,20 @@ class UnreadableError(Exception):
     """Its message is the reason of a gap, so it quotes nothing from the text."""
 
 
+def _name_window_calls(tokens: list[Token]) -> None:
+    """Spark's `window(ts, '1 day')` and `window.start` open no WINDOW clause."""
+    for token, following in pairwise(tokens):
+        if token.token_type is TokenType.WINDOW and following.text in ("(", "."):
+            token.token_type = TokenType.VAR
+
+
 class Source:
     def __init__(self, text: str, dialect: Dialect) -> None:
         self.text = text
         self.dialect = dialect
         self._parser = dialect.parser()
         self._has_variables = "$(" in text
+        self._may_call_window = bool(_WINDOW_CALL.search(text))
         self._commands = dialect.tokenizer_class.COMMANDS
         self._line_breaks = [found.start() for found in _LINE_BREAK.finditer(text)]
 
@@ -65,6 +75,8 @@ class Source:
         unknown = TokenType.UNKNOWN
         if any(is_broken(token) for token in tokens if token.token_type is unknown):
             raise UnreadableError("The statement cannot be parsed: a quote or comment is not closed")
+        if self._may_call_window:
+            _name_window_calls(tokens)
         self._parser.max_nodes = node_budget(tokens)
         quiet = _parsing.set(True)
         try:

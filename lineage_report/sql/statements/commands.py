@@ -29,6 +29,11 @@ _MOVES_NO_DATA = re.compile(
     r"|SAVEPOINT|SECURITY|SHOW|START|SYSTEM|UNCACHE|UNDROP|UNLOCK|UNSET|UPDATE\s+STATISTICS|USE|VACUUM)\b",
     re.IGNORECASE,
 )
+# With ANALYZE, the statement is run as well as explained.
+_EXPLAIN_AND_RUN = (
+    r"EXPLAIN(?: ANALY[SZ]E(?: VERBOSE)? |\s*\([^()]*?\bANALY[SZ]E\b(?!\s+(?:FALSE|OFF|0)\b)[^()]*\)\s*)"
+    r"((?:INSERT|UPDATE|DELETE|MERGE|CREATE|WITH|SELECT)\b.*)"
+)
 _HOLDS_DATA_WORDS = re.compile(
     r"\b(?:SELECT|INSERT\s+INTO|MERGE\s+INTO|COPY\s+INTO|CLONE|EXCHANGE|SWAP|(?:REPLACE|MOVE)\s+PARTITION)\b",
     re.IGNORECASE,
@@ -114,7 +119,9 @@ def _rule(
     return re.compile(pattern.replace(" ", r"(?<!\s)\s++"), re.IGNORECASE | re.DOTALL), build
 
 
+_EXPLAIN_RULE = _rule(_EXPLAIN_AND_RUN, _Restater.trees)
 _RULES = [
+    _EXPLAIN_RULE,
     _rule(r"REPLACE (TABLE .*)", lambda r, rest: r.trees(f"CREATE {rest}")),
     _rule(
         r"REPLACE (?:(?:LOW_PRIORITY|DELAYED) )?(?:INTO )?(?!VIEW\b|TABLE\b)(.*)",
@@ -255,7 +262,8 @@ def _by_rule(text: str, step: Step, dialect: str, depth: int = 0) -> list[Step]:
 def _unread(text: str, step: Step) -> list[Step]:
     verb = re.split(r"\W", text, maxsplit=1)[0].upper()
     defines_no_rows = verb in ("ALTER", "SET", "DECLARE", "CREATE") and not _CREATES_DATA.match(text)
-    if _MOVES_NO_DATA.match(text) or (defines_no_rows and not _HOLDS_DATA_WORDS.search(text)):
+    is_harmless = _MOVES_NO_DATA.match(text) and not _EXPLAIN_RULE[0].match(text)
+    if is_harmless or (defines_no_rows and not _HOLDS_DATA_WORDS.search(text)):
         return []
     is_dynamic = verb in ("EXEC", "EXECUTE", "PREPARE")
     reason = "The statement runs dynamic SQL" if is_dynamic else f"This form of {verb} is not read"

@@ -35,6 +35,9 @@ def insert(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Ef
     ctes = scope_of(tree, context, outer) if tree.args.get("with_") else outer
     query = tree.expression or tree.args.get("source")
     source = resolve_query(query, context, ctes) if query else Relation()
+    if isinstance(query, exp.Values):
+        # Names such as column1 are the list's own, and say nothing of the target's.
+        source = Relation([one.renamed("") for one in source.fields], source.rows, source.tables)
     target = tree.this
     if isinstance(target, exp.Func) and (path := target.find(exp.Literal)) and "/" in path.name:
         target = storage(path.name)

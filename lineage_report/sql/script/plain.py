@@ -1,0 +1,68 @@
+"""Scripts of the dialects that have no procedural language, apart from SQLite's triggers."""
+
+from collections.abc import Iterator
+
+from sqlglot.tokenizer_core import Token, TokenType
+
+from lineage_report.sql.clickzetta import rewrite_clickzetta
+from lineage_report.sql.script.source import Source
+from lineage_report.sql.script.targets import is_name, read_table
+from lineage_report.sql.script.tokens import split_on_semicolons, word
+from lineage_report.sql.steps import BeginRoutine, EndRoutine, Step
+
+
+def read_plain(source: Source, tokens: list[Token], dialect: str) -> list[Step]:
+    steps: list[Step] = []
+    statements = split_on_semicolons(tokens)
+    for statement in statements:
+        if dialect in ("sqlite", "generic") and (trigger := _trigger(source, statement, statements)):
+            steps += trigger
+            continue
+        place = source.place(statement)
+        if dialect == "clickzetta":
+            statement = rewrite_clickzetta(statement)
+        elif dialect == "exasol":
+            statement = _without_table_keyword(statement)
+        if statement:
+            steps.append(source.statement(statement, place))
+    return steps
+
+
+def _trigger(source: Source, first: list[Token], following: Iterator[list[Token]]) -> list[Step]:
+    """Takes the rest of the trigger's body from `following`. Empty if the statement opens no trigger."""
+    opening = [word(token) for token in first[:3]]
+    if opening[0] != "CREATE" or "TRIGGER" not in opening:
+        return []
+    words = [word(token) for token in first]
+    if "ON" not in words or "BEGIN" not in words[:-1]:
+        return []
+    at = words.index("TRIGGER") + 1
+    name, _ = read_table(first, at + 3 if words[at] == "IF" else at)
+    table, _ = read_table(first, words.index("ON") + 1)
+    if name is None or table is None:
+        return []
+    body = words.index("BEGIN") + 1
+    steps: list[Step] = [
+        BeginRoutine(*source.place(first[:body]), name, "trigger", on_table=table),
+        source.statement(first[body:]),
+    ]
+    for statement in following:
+        if word(statement[0]) == "END":
+            break
+        steps.append(source.statement(statement))
+    last = steps[-1]
+    return [*steps, EndRoutine(last.end, last.end, last.line)]
+
+
+def _without_table_keyword(tokens: list[Token]) -> list[Token]:
+    """The parser takes `FROM TABLE s` for a table named table."""
+    return [
+        token
+        for index, token in enumerate(tokens)
+        if not (
+            token.token_type is TokenType.TABLE
+            and 0 < index < len(tokens) - 1
+            and word(tokens[index - 1]) in ("FROM", "JOIN", ",")
+            and is_name(tokens[index + 1])
+        )
+    ]

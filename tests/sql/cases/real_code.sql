@@ -1,0 +1,80 @@
+-- Kinds of statement that real code bases hold.
+
+-- case: undefined-table-function
+-- dialect: postgres
+INSERT INTO tides (height) SELECT f.height FROM forecast(1) f;
+INSERT INTO tags (label) SELECT r.label FROM notes n, jsonb_to_recordset(n.body) AS r(label text);
+-- gap: function forecast is not defined
+-- table: notes -> tags
+-- direct: notes.body -> tags.label
+
+-- case: explain-analyze-runs-its-statement
+-- dialect: postgres
+EXPLAIN ANALYZE INSERT INTO a (x) SELECT x FROM s;
+EXPLAIN (BUFFERS, ANALYZE) INSERT INTO b (x) SELECT x FROM s;
+EXPLAIN (ANALYZE false) INSERT INTO c (x) SELECT x FROM s;
+EXPLAIN INSERT INTO d (x) SELECT x FROM s;
+-- table: s -> a
+-- table: s -> b
+-- direct: s.x -> a.x
+-- direct: s.x -> b.x
+
+-- case: explain-analyze-in-duckdb
+-- dialect: duckdb
+EXPLAIN ANALYZE CREATE TABLE a AS SELECT x FROM s;
+-- table: s -> a
+-- direct: s.x -> a.x
+
+-- case: explain-analyze-of-something-unreadable
+-- dialect: trino
+EXPLAIN ANALYZE INSERT INTO a SELECT x FROM WHERE;
+-- gap: EXPLAIN
+
+-- case: table-keyword-before-a-name
+-- dialect: exasol
+INSERT INTO t (x) SELECT x FROM TABLE s;
+-- table: s -> t
+-- direct: s.x -> t.x
+
+-- case: time-window
+-- dialect: spark
+CREATE TABLE daily AS SELECT window.start s, sum(n) n FROM clicks GROUP BY window(ts, '1 day');
+-- table: clicks -> daily
+-- direct: clicks.ts -> daily.s
+-- direct: clicks.n -> daily.n
+
+-- case: generic-takes-common-extensions
+-- dialect: generic
+CREATE TABLE `net pay` AS SELECT `gross pay` - tax AS net, net * 12 AS yearly FROM "pay";
+CREATE TABLE chain AS
+WITH up AS (SELECT id FROM staff UNION ALL SELECT s.boss FROM staff s JOIN up ON up.id = s.id) SELECT id FROM up;
+-- table: pay -> net pay
+-- table: staff -> chain
+-- direct: pay.gross pay -> net pay.net
+-- direct: pay.tax -> net pay.net
+-- direct: pay.gross pay -> net pay.yearly
+-- direct: pay.tax -> net pay.yearly
+-- direct: staff.id -> chain.id
+-- direct: staff.boss -> chain.id
+
+-- case: sqlite-trigger
+-- dialect: sqlite
+CREATE TRIGGER IF NOT EXISTS keep AFTER UPDATE OF price ON items FOR EACH ROW WHEN new.price > 0
+BEGIN
+  SELECT RAISE(ABORT, 'too dear') WHERE new.price > 99;
+  INSERT INTO prices (was) VALUES (CASE WHEN old.price > 0 THEN old.price END);
+  UPDATE shelves SET latest = new.sku;
+END;
+INSERT INTO archive (was) SELECT was FROM prices;
+-- table: items -> prices
+-- table: items -> shelves
+-- table: prices -> archive
+-- direct: items.price -> prices.was
+-- direct: items.sku -> shelves.latest
+-- direct: prices.was -> archive.was
+
+-- case: values-have-no-names
+-- dialect: postgres
+INSERT INTO t VALUES (1, (SELECT max(x) FROM s));
+-- table: s -> t
+-- direct: s.x -> t._col_1

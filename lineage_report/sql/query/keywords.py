@@ -47,6 +47,8 @@ _EVERYWHERE = words(
 _HIERARCHY = words("level connect_by_isleaf connect_by_iscycle")
 MAYBE_PSEUDO = _EVERYWHERE.union(*_PSEUDO_COLUMNS.values())
 
+# Functions that the parser knows under no other name, so that the tree shows how they were written.
+SPELLED_ONE_WAY = words("row_number rank dense_rank ntile lag lead count sum min max avg array_agg")
 SEQUENCE_VALUES = words("nextval currval")
 DATE_PARTS = words(
     "year yy yyyy quarter qq q month mm m dayofyear dy y day dd d week wk ww weekday dw hour hh minute mi n "

@@ -304,7 +304,7 @@ def _last_resort(scope: Scope, name: str) -> Found | None:
     return None
 
 
-def _function_name(node: exp.Expr | None) -> str:
+def function_name(node: exp.Expr | None) -> str:
     call = node.this if isinstance(node, exp.Window | exp.Filter) else node
     if isinstance(call, exp.Anonymous):
         return call.name.lower()
@@ -321,7 +321,7 @@ def _unlisted(scope: Scope, source: Source, name: str) -> Found | None:
     alike = [field for field in source.relation.fields if field.name.lower() == name.lower()]
     if not alike and scope.names.is_like("postgres"):
         # There a call without an alias is named after its function.
-        alike = [f for f in source.relation.fields if not f.name and _function_name(f.node) == name]
+        alike = [f for f in source.relation.fields if not f.name and function_name(f.node) == name]
     if len(alike) == 1:
         return alike[0], source
     scope.gap(f"column {name} is not in {source.alias or 'the subquery'}")

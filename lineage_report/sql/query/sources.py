@@ -100,6 +100,8 @@ def alias_name(scope: Scope, alias: exp.Expr | None) -> str:
 def with_column_names(scope: Scope, relation: Relation, alias: exp.Expr | None) -> Relation:
     """Apply the list in `AS t (a, b)`."""
     listed = alias.args.get("columns") if alias is not None else None
+    if scope.names.is_like("postgres") and not all(field.name for field in relation.fields):
+        relation = Relation(list(map(_named_after_call, relation.fields)), relation.rows, relation.tables)
     if not listed:
         return relation
     names, fields = [scope.names.of(column) for column in listed], relation.fields
@@ -111,6 +113,12 @@ def with_column_names(scope: Scope, relation: Relation, alias: exp.Expr | None) 
     else:
         renamed += fields[len(names) :]
     return Relation(renamed, relation.rows, relation.tables)
+
+
+def _named_after_call(field: Field) -> Field:
+    """In PostgreSQL, a call without an alias is named after its function."""
+    name = "" if field.name else lookup.function_name(field.node)
+    return field.renamed(name) if name in keywords.SPELLED_ONE_WAY else field
 
 
 def _is_from_item(node: exp.Expr) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from lineage_report.sql.query import keywords, lookup, methods, queries, sources
+from lineage_report.sql.query import keywords, linked, lookup, methods, queries, sources
 from lineage_report.sql.query import scope as scopes
 from lineage_report.sql.query.model import STAR, Field, Relation, merge
 
@@ -72,6 +72,11 @@ def add(scope: Scope, node: exp.Expr) -> None:
     alias = node.args.get("alias")
     path, call = _unwrap(scope, node)
     alias = alias or call.args.get("alias")
+    if _name(call) == "openquery" and (query := linked.linked_query(call)):
+        remote = scopes.Scope(scope.context)
+        remote.depth, remote.held_gaps = scope.depth + 1, scope.held_gaps
+        sources.add_named(scope, queries.resolve_in(remote, query), alias)
+        return
     relation = _named_table(scope, call) or scope.context.function([*path, _name(call)])
     if relation is not None:
         for argument in call.expressions:

@@ -78,3 +78,20 @@ INSERT INTO archive (was) SELECT was FROM prices;
 INSERT INTO t VALUES (1, (SELECT max(x) FROM s));
 -- table: s -> t
 -- direct: s.x -> t._col_1
+
+-- case: openquery-with-full-names
+-- dialect: tsql
+INSERT port.ships (id, flag)
+SELECT q.id, q.code FROM OPENQUERY([far-port], N'WITH s AS (SELECT * FROM reg.dbo.ships WHERE kind = ''tug'')
+SELECT s.id, code = f.iso FROM s JOIN reg.geo.flags f ON f.id = s.flag') q
+-- table: far-port.reg.dbo.ships -> port.ships
+-- table: far-port.reg.geo.flags -> port.ships
+-- direct: far-port.reg.dbo.ships.id -> port.ships.id
+-- direct: far-port.reg.geo.flags.iso -> port.ships.flag
+
+-- case: call-without-alias-is-no-column-of-another-table
+-- dialect: postgres
+INSERT INTO best (score) SELECT max FROM (SELECT game, max(points) FROM rounds GROUP BY game) r JOIN games g ON g.id = r.game;
+-- table: rounds -> best
+-- table: games -> best
+-- direct: rounds.points -> best.score

@@ -31,6 +31,8 @@ def edit_rowset(run: Run, index: int) -> Edit | None:
     if name == "OPENDATASOURCE" and run.at(end) == ".":
         # The name that follows is another server's table, so the rows are those of a remote query.
         return index + 2, run.table(end + 1)[1], Run.of(")")
+    if name == "OPENQUERY" and len(arguments) == 3 and arguments.tokens[2].token_type in STRINGS:
+        return index + 2, end - 1, Run.quoted(arguments.tokens[0]) + arguments[1:]
     # The arguments are a connection string, which may hold a password, and another server's SQL.
     return index + 2, end - 1, Run([], [])
 

@@ -1,0 +1,29 @@
+"""T-SQL's OPENQUERY, whose text runs on a linked server."""
+
+from sqlglot import exp
+
+from lineage_report.sql.script import read_script
+from lineage_report.sql.steps import Sql
+
+
+def linked_query(call: exp.Expr) -> exp.Query | None:
+    """The query with four-part names.
+
+    None unless it names each table's database and schema, since the link's defaults are not in the text.
+    """
+    if len(call.expressions) != 2:
+        return None
+    server, text = call.expressions
+    steps = read_script(text.name, "tsql")
+    query = steps[0].tree if len(steps) == 1 and isinstance(steps[0], Sql) else None
+    if not isinstance(query, exp.Query):
+        return None
+    ctes = {cte.alias.lower() for cte in query.find_all(exp.CTE)}
+    tables = [table for table in query.find_all(exp.Table) if table.db or table.name.lower() not in ctes]
+    if not tables or not all(type(one.this) is exp.Identifier and one.db and one.catalog for one in tables):
+        return None
+    for table in tables:
+        table.set("this", exp.Dot(this=table.args["db"], expression=table.this))
+        table.set("db", table.args["catalog"])
+        table.set("catalog", exp.to_identifier(server.name))
+    return query

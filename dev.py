@@ -128,8 +128,9 @@ def lint(options: list[str]) -> int:
 
 
 def main(arguments: list[str]) -> int:
-    # Without it, venv and pip fail on a path that the locale cannot spell.
-    os.environ["PYTHONUTF8"] = "1"
+    if sys.getfilesystemencoding() == "ascii":
+        # In such a locale, venv, pip and an editable install all fail on a folder with any other letter.
+        os.environ["LC_ALL"] = "C.UTF-8"
     commands: dict[str, Callable[[list[str]], int]] = {"sample": sample, "test": test, "lint": lint}
     if not arguments or arguments[0] not in commands:
         print(__doc__, file=sys.stderr)

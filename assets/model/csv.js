@@ -1,11 +1,12 @@
 /**
- * The rows of CSV text, without the empty ones. The separator is the header's: comma, semicolon or tab.
+ * The rows of CSV text, without the empty ones. The separator is the header's: comma, semicolon, tab or pipe.
  * @param {string} text
  * @param {string} label What to call the text in an error.
  * @returns {{line: number, cells: string[]}[]}
  */
 export function parseCsv(text, label) {
-  const separator = /_name"? *([,;\t])|([,;\t]) *"?table_name/i.exec(text)?.slice(1).find(Boolean) ?? ",";
+  const header = /table[ _-]name"? *([,;\t|])|([,;\t|]) *"?table[ _-]name/i.exec(text);
+  const separator = header?.[1] ?? header?.[2] ?? ",";
   const plain = new RegExp(`[^${separator}\\r\\n]*`, "y");
   const opening = / *"/y;
   const rows = [];

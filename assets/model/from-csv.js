@@ -9,7 +9,9 @@ const FIGURE_COLUMNS = ["dml_cru", "dml_job_cnt", "query_cru", "query_job_cnt", 
 const KINDS = ["table", "kafka", "volume"];
 const NO_VALUE = /^(|null|\\n)$/i;
 const NUMBER = /^\+?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-const TITLE_ROWS = 10;
+// A comma that cannot be a thousands separator.
+const DECIMAL_COMMA = /^(0,\d+|\d{4,},\d+|\d+,(\d\d?|\d{4,}))(e[+-]?\d+)?$/i;
+const TITLE_ROWS = 100;
 
 /**
  * The page's data from table_relation.csv and table_cost.csv, told apart by their columns.
@@ -75,10 +77,15 @@ class Tables {
   }
 }
 
+/** @param {string} cell */
+function columnName(cell) {
+  return cell.toLowerCase().replace(/[\s-]+/g, "_");
+}
+
 /** @param {CsvFile} file */
 function readSheet({ label, text }) {
   const rows = parseCsv(text, label);
-  const headers = rows.slice(0, TITLE_ROWS).map(({ cells }) => cells.map((cell) => cell.toLowerCase()));
+  const headers = rows.slice(0, TITLE_ROWS).map(({ cells }) => cells.map(columnName));
   const top = headers.findIndex((cells) => cells.includes("table_name"));
   const columns = headers[top] ?? [];
   if (!columns.includes("upstream") && !FIGURE_COLUMNS.some((column) => columns.includes(column))) {
@@ -94,7 +101,10 @@ function readSheet({ label, text }) {
     label,
     columns,
     kind: columns.includes("upstream") ? "relation" : "cost",
-    rows: rows.slice(top + 1),
+    // Files that were joined end to end repeat their header.
+    rows: rows
+      .slice(top + 1)
+      .filter(({ cells }) => !columns.every((name, at) => name === columnName(cells[at] ?? ""))),
     /**
      * A cell's text, without the ' that keeps a spreadsheet from running it.
      * @param {{cells: string[]}} row
@@ -136,21 +146,30 @@ function readCost(sheet, tables) {
   for (const column of FIGURE_COLUMNS) {
     if (sheet.rows.some((row) => sheet.cell(row, column))) figures[column] = [];
   }
+  const commas = new Set(
+    FIGURE_COLUMNS.filter((column) => sheet.rows.some((row) => DECIMAL_COMMA.test(sheet.cell(row, column)))),
+  );
   for (const row of sheet.rows) {
     const name = sheet.cell(row, "table_name");
     if (!name) continue;
     const table = tables.add(name);
     const place = `${sheet.label}, row ${row.line}`;
+    if (row.cells.slice(sheet.columns.length).some(Boolean)) {
+      throw new Error(`${place} has more cells than the header. Put quotes around a cell with a comma.`);
+    }
     for (const [column, values] of Object.entries(figures)) {
       const text = sheet.cell(row, column);
       if (table in values) throw new Error(`${place}: ${name} is listed twice. Keep one row for each table.`);
-      if (text && !(NUMBER.test(text) && Number.isFinite(Number(text)))) {
+      const plain = commas.has(column)
+        ? text.replace(/(?<=^[1-9][\d.]{0,20})\.(?=\d{3}\b)/g, "").replace(",", ".")
+        : text;
+      if (text && !(NUMBER.test(plain) && Number.isFinite(Number(plain)))) {
         throw new Error(
           `${place}: ${column} is “${text.slice(0, 40)}”. Write a plain number, such as 1234.5.`,
         );
       }
       // The queries leave a cell empty for a table with no job of that kind.
-      values[table] = Number(text);
+      values[table] = Number(plain);
     }
   }
   return figures;
@@ -180,7 +199,7 @@ function describe(sheets, cost) {
     window: {
       start: time("window_start"),
       end: time("window_end"),
-      days: Number(carried("window_days")) || null,
+      days: Number(carried("window_days")?.replace(",", ".")) || null,
     },
     unit: cost ? (carried("unit") ?? "CRU") : null,
   };

@@ -80,6 +80,14 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(injected, relation):
     assert injected({"relation": relation}).counts() == DIAMOND
 
 
+@pytest.mark.parametrize("separator", ";\t|")
+def test_a_spreadsheets_costs_keep_their_value(injected, separator):
+    cost = "Costs, by table\n\nTable Name;DML CRU\ndb.a;0,5\nTable Name;DML CRU\ndb.d;1,500\n"
+    report = injected({"relation": RELATION, "cost": cost.replace(";", separator)}, "#table=db.d")
+    assert report.counts() == DIAMOND
+    assert report.figures()["Cumulative cost"] == "2 CRU/day"
+
+
 def test_quotes_and_the_spreadsheet_guard_are_removed(injected):
     report = injected({"relation": 'table_name,upstream\nb,\'=a\nb,"c""d"\nb,\'e\n'}, "#table=b")
     assert report.listed("Upstream") == ["'e", "=a", 'c"d']
@@ -107,6 +115,8 @@ def test_a_bad_file_is_named_and_another_can_be_chosen(open_report, viewer):
         ([RELATION + 'db.e,"db.d'], "row 5: a quote is never closed"),
         ([RELATION, COST + "db.c,lots,1,0,0"], "row 5: dml_cru is “lots”"),
         ([RELATION, COST + "DB.A,1,1,0,0"], "DB.A is listed twice"),
+        ([RELATION, COST + "db.c,1,5,1,0,0"], "row 5 has more cells"),
+        ([RELATION, COST + 'db.c,"1,500",1,0,0'], "dml_cru is “1,500”"),
         ([RELATION, RELATION], "both table_relation files"),
     ]:
         choose(report, *texts)

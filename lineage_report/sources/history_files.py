@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from lineage_report.errors import LineageError
 from lineage_report.options import Naming, Options
 from lineage_report.queries import STEPS, duckdb_step
+from lineage_report.sources.repeated_jobs import job_id, without_repeats
 from lineage_report.sources.tabular import Table, read_errors
 from lineage_report.store import Source, Store
 from lineage_report.window import Span
@@ -15,6 +16,10 @@ log = logging.getLogger(__name__)
 # Jobs that do not count still pass through the scan, under a status that no warehouse uses and with no
 # objects. They fold into a few groups, which tell how far the history reaches without a second scan.
 _OUTSIDE = "'<outside>'"
+# cz-cli cuts a cell to this many characters, and leaves no other sign in a CSV.
+_CUT_AT = 3000
+_MAYBE_CUT = "'<cut>'"
+_LISTS = ("input_objects", "output_objects")
 # Files whose jobs are no further apart than this are taken to follow on from each other.
 _SEAM = timedelta(hours=1)
 _STEPS_AFTER_SCAN = [step for step in dict.fromkeys(sum(STEPS.values(), ())) if step != "job_groups"]
@@ -51,6 +56,8 @@ class FileHistory:
                 store.notes.append(f"{table.path.name} has no cru column, so its jobs have no cost.")
             if not _time_column(table):
                 store.notes.append(f"{table.path.name} has no start_time column, so all its jobs count.")
+        self._lists_are_whole = False
+        self._rows = [without_repeats(store, table, _cru(table)) for table in tables]
         if len(tables) > 1:
             self._find_repeated_jobs()
 
@@ -99,7 +106,7 @@ class FileHistory:
         return spans
 
     def close(self) -> None:
-        drop_steps(self._store, "repeated_jobs", "file_job_groups")
+        drop_steps(self._store, "repeated_ids", "repeated_jobs", "file_job_groups")
 
     def _scan(self, span: Span | None) -> None:
         if self._scanned == [span]:
@@ -109,6 +116,11 @@ class FileHistory:
         with read_errors(self._tables):
             self._store.db.execute(f"create or replace temp view jobs as {jobs}")
             _run_step(self._store, "job_groups", self._options.naming)
+        if self._store.row(f"select count(*) from job_groups where status = {_MAYBE_CUT}")[0]:
+            self._refuse_cut_lists()
+            self._scanned = []
+            self._scan(span)
+            return
         oldest, newest, undated = self._store.row(f"""
             select min(first_start), max(last_start),
                    sum(jobs) filter (status = {_OUTSIDE} and job_day is null)
@@ -123,6 +135,22 @@ class FileHistory:
         """)
         self._scanned = [span]
 
+    def _refuse_cut_lists(self) -> None:
+        """A list may have that length by chance, which a longer cell in the same file shows."""
+        for table in self._tables:
+            lengths = [f"length({_text(table, column)})" for column in (*_LISTS, "job_text")]
+            with read_errors([table]):
+                lists, text = self._store.row(
+                    f"select max(greatest({lengths[0]}, {lengths[1]})), max({lengths[2]}) "
+                    f"from {table.relation}"
+                )
+            if lists == _CUT_AT >= (text or 0):
+                raise LineageError(
+                    f"{table.path} has a list of objects that stops at {_CUT_AT:,} characters, where cz-cli "
+                    "cuts a cell, so tables are missing from it. Export it again with --no-truncate."
+                )
+        self._lists_are_whole = True
+
     def _jobs(self, index: int, span: Span | None) -> str:
         """One file in the `jobs` shape that the queries start from."""
         table = self._tables[index]
@@ -136,9 +164,12 @@ class FileHistory:
                 f"where not exists (from repeated_jobs where repeated_file = {index} "
                 f"and repeated_key = {self._job_key(table)})"
             )
+        cut = " or ".join(f"(strlen({name}) >= {_CUT_AT} and length({name}) = {_CUT_AT})" for name in _LISTS)
+        status = "status" if self._lists_are_whole else f"if({cut}, {_MAYBE_CUT}, status)"
+        cru = table.not_negative("cru", "cru") if "cru" in table.columns else "cru"
         return f"""
-            select start_time, cru, job_type, job_text, job_label,
-                   if({inside}, status, {_OUTSIDE}) as status,
+            select start_time, {cru} as cru, job_type, job_text, job_label,
+                   if({inside}, {status}, {_OUTSIDE}) as status,
                    if({inside}, input_objects, null) as input_objects,
                    if({inside}, output_objects, null) as output_objects
             from (
@@ -148,7 +179,7 @@ class FileHistory:
                        {table.text("output_objects")} as output_objects,
                        {_text(table, "job_text")} as job_text,
                        concat_ws(' ', 'job ' || {_text(table, "job_id")}, 'by ' || {user}) as job_label
-                from {table.relation} {not_repeated}
+                from {self._rows[index]} {not_repeated}
             )
         """
 
@@ -158,7 +189,7 @@ class FileHistory:
 
     def _job_key(self, table: Table) -> str:
         if self._have_job_ids:
-            return f"trim({table.text('job_id')})"
+            return job_id(table)
         return f"hash({_start_time(table)}, {table.text('input_objects')}, {table.text('output_objects')})"
 
     def _find_repeated_jobs(self) -> None:
@@ -166,7 +197,7 @@ class FileHistory:
         log.info("Looking for jobs that are in several files")
         keys = " union all ".join(
             f"select {index} as file, {self._job_key(table)} as key, {_start_time(table)} as start_time, "
-            f"coalesce({_cru(table)}, -1) as cru from {table.relation}"
+            f"coalesce({_cru(table)}, -1) as cru from {self._rows[index]}"
             for index, table in enumerate(self._tables)
         )
         with read_errors(self._tables):

@@ -10,6 +10,7 @@ from lineage_report.sources.kinds import FILE_KINDS, REPORT, has_suffix
 from lineage_report.sources.tabular import is_tabular
 
 _SUFFIXES = tuple(suffix for kind in FILE_KINDS if kind is not REPORT for suffix in kind.suffixes)
+_OWN_LOG = "lineage-report.log"
 
 
 def locate_files(sources: Iterable[str], output: str | None = None) -> list[tuple[Path, bool]]:
@@ -33,7 +34,11 @@ def _expand(source: str, output: Path | None) -> Iterator[tuple[Path, bool]]:
         cause = "No file matches" if glob.has_magic(source) else "No such file or folder:"
         raise LineageError(f"{cause} {source}. Check the path, which starts from {Path.cwd()}.")
     found = [path for match in matches for path in (_scan(match, output) if match.is_dir() else [match])]
-    readable = [path for path in found if is_tabular(path) or has_suffix(path, _SUFFIXES)]
+    readable = [
+        path
+        for path in found
+        if (is_tabular(path) or has_suffix(path, _SUFFIXES)) and not path.name.startswith(_OWN_LOG)
+    ]
     # A report is read only when asked for, or each run would read the last one's output.
     if has_suffix(given, REPORT.suffixes):
         readable += [match for match in matches if match.is_file()]

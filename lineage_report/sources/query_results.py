@@ -1,12 +1,13 @@
 """Saved results of the two queries: `table_relation.csv` and `table_cost.csv`. Their figures are per day."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from lineage_report.errors import LineageError
 from lineage_report.measures import LAST_TIMES, MEASURES
 from lineage_report.options import Options
 from lineage_report.sources.naming import name_tables
-from lineage_report.sources.tabular import Table, read_errors
+from lineage_report.sources.tabular import Table, open_table, read_errors
 from lineage_report.spreadsheet import unguarded
 from lineage_report.store import Source, Store
 from lineage_report.window import Span, Window
@@ -23,7 +24,7 @@ def add_relations(store: Store, tables: list[Table], options: Options) -> None:
         _stage(store, table, f"unnest({upstreams}) as upstream, {evidence} as evidence")
         store.db.execute(f"update saved set upstream = {_name('upstream')}")
         name_tables(store, "select table_name from saved union select upstream from saved", options.naming)
-        store.add(
+        source = store.add(
             _describe(store, table, "table relations", options),
             edges="""
                 select named.table_name, upstream_named.table_name as upstream, evidence
@@ -35,6 +36,23 @@ def add_relations(store: Store, tables: list[Table], options: Options) -> None:
                 select table_name, null, null from table_names
             """,
         )
+        if (listed := table.path.with_name("tables.csv")) in store.files:
+            _add_listed_tables(store, listed, source, options)
+
+
+def _add_listed_tables(store: Store, path: Path, source: int, options: Options) -> None:
+    """An export's `tables.csv` has the kinds, and the tables with neither an edge nor a cost."""
+    columns = {"table_name", "kind", "cumulative_cost"}
+    table = open_table(store.db, path, known_columns=columns, timezone="UTC", scratch=store.scratch)
+    if not columns.issubset(table.columns):
+        return
+    _stage(store, table, f"{table.text('kind')} as kind")
+    name_tables(store, "select table_name from saved", options.naming)
+    store.db.execute(f"""
+        insert into objects by name
+        select {source} as source, table_names.table_name, nullif(kind, 'table') as kind
+        from saved join table_names on listed = saved.table_name where table_names.table_name is not null
+    """)
 
 
 def add_costs(store: Store, tables: list[Table], options: Options) -> None:

@@ -21,6 +21,11 @@ def recognize_files(
     store: Store, files: list[tuple[Path, bool]], options: Options
 ) -> dict[Callable[..., Any], list[Any]]:
     """Each reader that is needed, with its paths or its tables."""
+    # The reader of table_relation.csv takes the kinds from this one.
+    lists = [path for path, _ in files if path.name == "tables.csv" and _is_exported(path)]
+    if any(path.name == "table_relation.csv" for path, _ in files):
+        store.files += lists
+        files = [(path, named) for path, named in files if path not in lists]
     files = [(path, named) for path, named in files if named or not _is_exported(path)]
     kinds = {path: _file_kind(path) for path, _ in files}
     covering = [(path, covers) for path, kind in kinds.items() if kind and (covers := kind.load("covers"))]

@@ -83,6 +83,8 @@ def _scan_envelope(envelope: dict[str, Any], scratch: Path) -> Scan:
             f"the result is truncated: it counts {envelope['count']} rows but holds {len(rows)}."
             " Run the query again with --no-limit."
         )
+    if "Field(s) truncated" in str(envelope.get("ai_message")):
+        raise BadFile("cz-cli has cut its long cells short. Run the query again with --no-truncate.")
     header = envelope.get("columns") or list(
         dict.fromkeys(key for row in rows if isinstance(row, dict) for key in row)
     )

@@ -21,6 +21,7 @@ _LOCAL_TIME = re.compile(r"DATE|TIMESTAMP(_\w+)?")
 _AMBIGUITIES = {"number": spellings.DECIMAL_MARK, "time": spellings.DATE_ORDER}
 _REMEDIES = {
     "number": "is not a number. Write it like 1234.5, or leave the cell empty.",
+    "negative": "is negative, which a cost cannot be. Correct it, or leave the cell empty.",
     "time": "is not a clear date and time. Write it like 2026-01-31 14:30:00, with any zone like +08:00.",
 }
 
@@ -57,6 +58,11 @@ class Table:
         mark = self._reading(index, "number")
         return self._or_fail(index, "number", spellings.number(self._raw(index), mark))
 
+    def not_negative(self, column: str, number: str) -> str:
+        """`number`, which was read from the column. One below zero fails the query."""
+        fail = self._fail(self._index[column], "negative", f"printf('%.15g', {number})")
+        return f"CASE WHEN {number} < 0 THEN {fail} ELSE {number} END"
+
     def time(self, column: str) -> str:
         index = self._index[column]
         stored = spellings.finite(cell(index))
@@ -83,10 +89,10 @@ class Table:
         """What to tell the user, if `error` came from reading this table."""
         if found := re.search(rf"{self._tag} (\d+) (\w+) (\w*)", str(error)):
             index, kind, value = int(found[1]), found[2], bytes.fromhex(found[3]).decode()
-            ambiguity = _AMBIGUITIES[kind]
-            unsettled = self._readings.get((index, kind)) is None and re.match(ambiguity.pattern, value)
+            remedy, ambiguity = _REMEDIES[kind], _AMBIGUITIES.get(kind)
+            if ambiguity and self._readings.get((index, kind)) is None and re.match(ambiguity.pattern, value):
+                remedy = ambiguity.remedy
             place = ", ".join([*self._place(index, value), f"column {normalize(self._scan.header[index])}"])
-            remedy = ambiguity.remedy if unsettled else _REMEDIES[kind]
             return LineageError(f"{self.path}: {place}: {shown(value)} {remedy}")
         if self._is_broken(error):
             return LineageError(f"{self.path}: {explain(error)}")
@@ -141,9 +147,12 @@ class Table:
 
     def _or_fail(self, index: int, kind: str, value: str) -> str:
         raw = self._raw(index)
-        # Hex carries any value through DuckDB's message unchanged.
-        fail = f"error('{self._tag} {index} {kind} ' || hex(left({raw}, 200)))"
+        fail = self._fail(index, kind, raw)
         return f"coalesce({value}, CASE WHEN trim({raw}) NOT IN ('', 'NULL') THEN {fail} END)"
+
+    def _fail(self, index: int, kind: str, text: str) -> str:
+        # Hex carries any value through DuckDB's message unchanged.
+        return f"error('{self._tag} {index} {kind} ' || hex(left({text}, 200)))"
 
     def _end_values(self, index: int) -> list[str]:
         return list({row[index] for row in self._scan.ends if row[index].isprintable()} - {"", "NULL"})

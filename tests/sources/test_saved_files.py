@@ -1,0 +1,86 @@
+"""Histories and exports as people bring them back."""
+
+import json
+from pathlib import Path
+
+import pytest
+from pandas.testing import assert_frame_equal
+
+from lineage_report import LineageError, load
+
+
+def costs(*sources):
+    return load(*sources).tables.set_index("table_name").loc["a.b", ["dml_cru", "dml_job_cnt"]].tolist()
+
+
+def runs(*jobs):
+    return [("a.a", "a.b", cru, {"job_id": job_id}) for job_id, cru in jobs]
+
+
+def test_exports_joined_in_one_file_count_each_job_once_at_its_highest_cost(history):
+    joined = history(runs(("j1", 1), ("j2", ""), ("", 10), ("j3", 100), (" j1", 5), ("j2", 2), ("", 10)))
+    assert costs(joined) == [127, 5]
+    assert costs(joined, history(runs(("j1", 3), ("j3", 200), ("j3", 200)), "more.csv")) == [227, 5]
+
+
+def test_ids_that_a_spreadsheet_rounded_are_not_taken_for_one_job(history):
+    with pytest.raises(LineageError, match=r"rounded, such as 2\.02612E\+22"):
+        load(history(runs(("2.02612E+22", 1), ("2.02612E+22", 2))))
+
+
+def test_a_negative_cost_is_refused(history):
+    with pytest.raises(LineageError, match=r'line 3, column cru: "-2.5" is negative'):
+        load(history(runs(("j1", 1), ("j2", -2.5))))
+
+
+def test_a_list_that_cz_cli_cut_is_refused_unless_a_longer_one_is_whole(history):
+    names = ",".join(f"db.t{number:04}" for number in range(400))
+    with pytest.raises(LineageError, match="--no-truncate"):
+        load(history([(names[:3000], "a.b", 1)]))
+    assert costs(history([(names[:3000], "a.b", 1), (names, "a.b", 2)])) == [3, 2]
+
+
+def test_json_that_says_its_cells_were_cut_is_refused():
+    result = {"columns": ["job_text"], "rows": [["select"]], "ai_message": "Field(s) truncated to 3000 chars"}
+    Path("jobs.json").write_text(json.dumps(result))
+    with pytest.raises(LineageError, match="--no-truncate"):
+        load("jobs.json")
+
+
+@pytest.mark.parametrize("name", ["müller", "café", "données", "preço_año"])
+def test_windows_1252_is_never_read_as_chinese(name):
+    Path("relation.csv").write_text(f"table_name,upstream\ns.{name},s.a\n", encoding="cp1252")
+    with pytest.raises(LineageError, match="Save it as CSV in UTF-8"):
+        load("relation.csv")
+
+
+def test_a_folder_scan_skips_the_log_and_pages_of_earlier_runs(history):
+    first = load(history([("a.a", "a.b", 1)]))
+    for name in ("log/lineage-report.log", "log/lineage-report.log.1", "site/daily/latest.html"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(first.to_html() if "site" in name else "Started\n", encoding="utf-8")
+    assert load(".").about["notes"] == first.about["notes"]
+
+
+SQL = """
+create table s.alone (id int);
+create view s.v as select * from s.t;
+create materialized view s.m as select * from s.v;
+copy s.t from 's3://bucket/In/t.csv';
+"""
+TIMED = "start_time,query,seconds\n2026-12-01,insert into s.t select * from s.raw,3\n"
+
+
+@pytest.mark.parametrize(
+    "sources", [["a.sql"], ["timed.csv"], ["a.sql", "timed.csv"], ["job_history.csv"]], ids=" ".join
+)
+def test_an_export_keeps_kinds_lone_tables_units_and_unknown_costs(history, sources):
+    Path("a.sql").write_text(SQL)
+    Path("timed.csv").write_text(TIMED)
+    history([("a.a", "a.b", ""), ("a.b", "a.c", 2), ("a.c", "", ""), ("", "", 4)])
+    first = load(*sources, dialect="postgres")
+    first.export("out")
+    second = load("out")
+    assert_frame_equal(second.tables, first.tables)
+    assert_frame_equal(second.relations, first.relations)
+    assert [second.about[key] for key in ("unit", "cost")] == [first.about[key] for key in ("unit", "cost")]

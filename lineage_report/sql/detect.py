@@ -64,6 +64,6 @@ def _outcomes(text: str, limit: int, dialect: str) -> list[bool]:
 
 
 def _is_unread(step: Step, text: str) -> bool:
-    if isinstance(step, Sql) and step.tree.key == "command":
+    if isinstance(step, Sql) and step.tree.key == "command" and step.tree.name.upper() != "EXPLAIN":
         return bool(_MOVES_DATA.search(text, step.start, step.end))
     return isinstance(step, Unreadable)

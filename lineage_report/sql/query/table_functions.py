@@ -47,7 +47,8 @@ _REMOTE = keywords.words(
 _BUILT_IN = re.compile(
     r"(?:jsonb?|regexp|array|variant|pg|pragma|duckdb|ts|st|h3)_\w+|xml(?:table|sequence)|generate_?random"
     r"|(?:explode|unnest)_\w+|split|strtok_to_array|aclexplode|each|skeys|svals|xpath\w*|inline(?:_outer)?|stack|parse_url_tuple"
-    r"|range|sequence|repeat|values|zeros|numbers_mt|string_to_array|current_\w+|now"
+    r"|range|sequence|repeat|values|zeros|numbers_mt|string_to_array|current_\w+|now|age|populate_record"
+    r"|\w*to_ts(?:query|vector)"
 )
 _SYSTEM_SCHEMAS = frozenset({"pg_catalog", "sys", "information_schema", "ml", "ai"})
 _WINDOWING = frozenset({"tumble", "hop", "cumulate", "session"})

@@ -95,3 +95,14 @@ INSERT INTO best (score) SELECT max FROM (SELECT game, max(points) FROM rounds G
 -- table: rounds -> best
 -- table: games -> best
 -- direct: rounds.points -> best.score
+
+-- case: explain-analyze-with-no-dialect
+EXPLAIN ANALYZE INSERT INTO a (x) SELECT x FROM s;
+-- table: s -> a
+-- direct: s.x -> a.x
+
+-- case: built-in-function-in-from
+-- dialect: postgres
+INSERT INTO searches (terms) SELECT q.terms FROM asks a, to_tsquery(a.phrase) q(terms);
+-- table: asks -> searches
+-- direct: asks.phrase -> searches.terms

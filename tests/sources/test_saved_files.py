@@ -54,6 +54,13 @@ def test_windows_1252_is_never_read_as_chinese(name):
         load("relation.csv")
 
 
+@pytest.mark.parametrize("column", ["calls", "total_slot_ms"])
+def test_a_point_in_a_whole_number_is_not_taken_for_a_decimal(column):
+    Path("runs.csv").write_text(f"query;{column}\ninsert into s.b select * from s.a;12.345\n")
+    with pytest.raises(LineageError, match=f'{column}: "12.345" is ambiguous'):
+        load("runs.csv")
+
+
 def test_a_folder_scan_skips_the_log_and_pages_of_earlier_runs(history):
     first = load(history([("a.a", "a.b", 1)]))
     for name in ("log/lineage-report.log", "log/lineage-report.log.1", "site/daily/latest.html"):

@@ -48,6 +48,7 @@ _COSTS = {
     **dict.fromkeys(("duration_ms", "elapsed_ms"), ("seconds", 1000)),
     "duration": ("units", 1),
 }
+_WHOLE_COSTS = ("total_elapsed_time", "total_slot_ms", "total_bytes_billed")
 _FAILED = "(?i)fail|incident|cancel|error|abort"
 STATISTICS = "pg_stat_statements"
 
@@ -91,11 +92,12 @@ def find_layout(table: Table, configured: Mapping[str, str]) -> tuple[Layout, di
     if roles["time"]:
         columns["start_time"] = table.time(roles["time"])
     if roles["cost"]:
-        columns["cost"] = f"{table.number(roles['cost'])} / {per}"
+        read = table.whole_number if roles["cost"] in _WHOLE_COSTS else table.number
+        columns["cost"] = f"{read(roles['cost'])} / {per}"
     if roles["cost"] == "credits_attributed_compute" and "credits_used_query_acceleration" in has:
         columns["cost"] += f" + coalesce({table.number('credits_used_query_acceleration')}, 0)"
     if "calls" in has:
-        columns["calls"] = f"coalesce({table.number('calls')}, 1)"
+        columns["calls"] = f"coalesce({table.whole_number('calls')}, 1)"
     same_run = (
         text(roles["id"]),
         columns.get("start_time", "null"),

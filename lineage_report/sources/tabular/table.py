@@ -21,6 +21,7 @@ _LOCAL_TIME = re.compile(r"DATE|TIMESTAMP(_\w+)?")
 _AMBIGUITIES = {"number": spellings.DECIMAL_MARK, "time": spellings.DATE_ORDER}
 _REMEDIES = {
     "number": "is not a number. Write it like 1234.5, or leave the cell empty.",
+    "grouped": "is ambiguous: the point may mark decimals or thousands. Write whole numbers like 12345.",
     "negative": "is negative, which a cost cannot be. Correct it, or leave the cell empty.",
     "time": "is not a clear date and time. Write it like 2026-01-31 14:30:00, with any zone like +08:00.",
 }
@@ -57,6 +58,15 @@ class Table:
             return self._or_fail(index, "number", spellings.finite(value))
         mark = self._reading(index, "number")
         return self._or_fail(index, "number", spellings.number(self._raw(index), mark))
+
+    def whole_number(self, column: str) -> str:
+        """For a column that its source fills with integers, where 12.345 is hardly a decimal."""
+        index = self._index[column]
+        if self._types[index] != TEXT:
+            return self.number(column)
+        grouped = rf"regexp_full_match({cell(index)}, ' *[1-9]\d{{0,2}}[.]\d{{3}} *')"
+        fail = self._fail(index, "grouped", cell(index))
+        return f"CASE WHEN {grouped} THEN {fail} ELSE {self.number(column)} END"
 
     def not_negative(self, column: str, number: str) -> str:
         """`number`, which was read from the column. One below zero fails the query."""

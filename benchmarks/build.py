@@ -37,7 +37,7 @@ def measure(module: str, *arguments: str) -> Run:
         errors.seek(0)
         if process.returncode:
             sys.exit(f"{module} {' '.join(arguments)} failed:\n{errors.read()}")
-        findings = json.load(output) if module == "benchmarks.steps" else {}
+        findings = json.load(output) if module in ("benchmarks.steps", "benchmarks.inside") else {}
     cpu_seconds = usage.ru_utime + usage.ru_stime
     return Run(findings.pop("seconds", seconds), cpu_seconds, usage.ru_maxrss * RSS_UNIT / 1e6, findings)
 

@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 TABLES = 300
 
 
-def write_log(path: Path, megabytes: int) -> None:
+def write_log(path: Path, megabytes: int, seed: int = 0) -> None:
     """A day of statements that differ in their literals. One in fifty goes through a temporary table."""
-    choose = random.Random(0)
+    choose = random.Random(seed)
     size = megabytes * 10**6
     written = 0
     with path.open("w", encoding="utf-8") as file:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, Playwright, sync_playwright
 
 from benchmarks.build import measure
 from benchmarks.shapes import SHAPES
@@ -49,6 +49,15 @@ ZOOM = """async (canvas) => {
 }"""
 
 
+def launch(playwright: Playwright) -> Browser:
+    return playwright.chromium.launch(executable_path=installed_browser(), args=["--disable-gpu"])
+
+
+def view_links(hub: str) -> dict[str, str]:
+    views = {view: f"view={view}" for view in ("map", "cost", "savings", "sources")}
+    return {"opening": "", "focus": f"table={quote(hub)}", **views}
+
+
 def open_page(browser: Browser, url: str) -> tuple[Page, float]:
     page = browser.new_page(viewport={"width": 1440, "height": 860})
     page.goto(url, wait_until="commit")
@@ -72,18 +81,17 @@ def zoom_frames(page: Page) -> str:
     return f"{statistics.median(frames):.0f} / {statistics.quantiles(frames, n=20)[-1]:.0f}"
 
 
-def input_latencies(page: Page, query: str) -> tuple[str, str]:
-    """Median and worst, of typing a search and going to its match, and then of clicks across the view."""
+def input_latencies(page: Page, table: str) -> tuple[list[float], list[float]]:
+    """Milliseconds of typing a search and going to its match, and then of clicks across the view."""
     page.evaluate(WATCH_INPUT)
-    for key in ["/", *query, "Enter", "Escape"]:
+    for key in ["/", *table.rpartition(".")[2][:9], "Enter", "Escape"]:
         page.keyboard.press(key)
         page.wait_for_timeout(120)
     keys = page.evaluate("latencies.splice(0)")
     for x, y in [(500, 420), (720, 430), (620, 640), (420, 700), (860, 330)]:
         page.mouse.click(x, y)
         page.wait_for_timeout(300)
-    clicks = page.evaluate("latencies")
-    return median_and_worst(keys), median_and_worst(clicks)
+    return keys, page.evaluate("latencies")
 
 
 def median_and_worst(times: list[float]) -> str:
@@ -100,14 +108,12 @@ def time_report(browser: Browser, history: Path, folder: Path, empty: float, rep
     )
     row = "{:<10}{:>9}{:>9}{:>16}{:>16}{:>16}".format
     print(row("view", "ready ms", "× empty", "zoom med / p95", "key med / max", "click med / max"))
-    views = {view: f"view={view}" for view in ("map", "cost", "savings", "sources")}
-    views = {"opening": "", "focus": f"table={quote(hub)}", **views}
-    for name, link in views.items():
+    for name, link in view_links(hub).items():
         url = f"{report.as_uri()}#{link}"
         ready = time_to_ready(browser, url, repeat)
         page, _ = open_page(browser, url)
         page.wait_for_timeout(1000)
-        cells = zoom_frames(page), *input_latencies(page, hub.rpartition(".")[2][:9])
+        cells = zoom_frames(page), *map(median_and_worst, input_latencies(page, hub))
         print(row(name, f"{ready:.0f}", f"{ready / empty:.1f}", *cells), flush=True)
         page.close()
     time_columns(browser, report, hub, repeat)
@@ -177,7 +183,7 @@ def main() -> None:
             histories.append(folder / f"{shape}-{tables}.parquet")
             size = ["--tables", str(tables), "--jobs", str(tables * 25)]
             measure("benchmarks.history", str(histories[-1]), *size, "--shape", shape, "--seed", options.seed)
-        browser = playwright.chromium.launch(executable_path=installed_browser(), args=["--disable-gpu"])
+        browser = launch(playwright)
         (folder / "empty.html").write_text(EMPTY_PAGE, encoding="utf-8")
         empty = time_to_ready(browser, (folder / "empty.html").as_uri(), 7)
         print(f"Chromium {browser.version}; an empty page is ready in {empty:.0f} ms")

@@ -1,0 +1,104 @@
+"""The steps of `python -m benchmarks` that are timed from inside a process: Python calls and the page.
+
+`python -m benchmarks.inside STEP ARGUMENT...` prints the seconds of each part as JSON, any baseline first.
+"""
+
+import json
+import random
+import sqlite3
+import statistics
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from timeit import default_timer
+
+Seconds = dict[str, float]
+
+
+def timed(calls: dict[str, Callable[[], object]]) -> Seconds:
+    seconds = {}
+    for name, call in calls.items():
+        started = default_timer()
+        call()
+        seconds[name] = default_timer() - started
+    return seconds
+
+
+def python(history: str, report: str) -> Seconds:
+    from lineage_report import load
+
+    started = default_timer()
+    lineage = load(history, days=7)
+    hub = lineage.relations.upstream.mode()[0]
+    return {"load": default_timer() - started} | timed(
+        {
+            "tables": lambda: lineage.tables,
+            "impact": lambda: lineage.impact(hub),
+            "costs": lambda: lineage.costs(by="saving"),
+            "to_html": lineage.to_html,
+            "export": lambda: lineage.export(Path(report).with_name("python-export")),
+            "compare": lambda: lineage.compare(report),
+        }
+    )
+
+
+def sql(script: str, tables: str, seed: str) -> Seconds:
+    """Write a script with one statement for each table of a warehouse, and time it."""
+    import sqlglot
+
+    from benchmarks.history import statement, table_jobs
+    from benchmarks.shapes import warehouse
+    from lineage_report import analyze_sql
+
+    rng = random.Random(int(seed))
+    jobs = table_jobs(warehouse(int(tables), rng), rng, second_outputs=False)
+    text = "".join(f"{statement(job)}9;\n" for job in jobs)
+    Path(script).write_text(text, encoding="utf-8")
+    analyze_sql("insert into b select id from a", "spark")
+    return timed(
+        {
+            "parsing alone": lambda: sqlglot.parse(text, "spark"),
+            "analyze_sql": lambda: analyze_sql(text, "spark"),
+        }
+    )
+
+
+def lines(log: str) -> Seconds:
+    with Path(log).open(encoding="utf-8") as file:
+        return timed({"lines": lambda: sum(len(line.split(" ", 5)) for line in file)})
+
+
+def catalog(file: str) -> Seconds:
+    query = "select * from sqlite_master as tables, pragma_table_info(tables.name)"
+    with closing(sqlite3.connect(file)) as database:
+        return timed({"catalog": lambda: database.execute(query).fetchall()})
+
+
+def page(report: str, hub: str) -> Seconds:
+    from playwright.sync_api import sync_playwright
+
+    from benchmarks.page import EMPTY_PAGE, input_latencies, launch, open_page, time_to_ready, view_links
+
+    empty = Path(report).with_name("empty.html")
+    empty.write_text(EMPTY_PAGE, encoding="utf-8")
+    urls = {name: f"{Path(report).as_uri()}#{link}" for name, link in view_links(hub).items()}
+    with sync_playwright() as playwright:
+        browser = launch(playwright)
+        times = {"an empty page": time_to_ready(browser, empty.as_uri(), 3)}
+        times |= {name: time_to_ready(browser, url, 1) for name, url in urls.items()}
+        keys, clicks = input_latencies(open_page(browser, urls["focus"])[0], hub)
+    times |= {"a key": statistics.median(keys), "a click": statistics.median(clicks)}
+    return {name: milliseconds / 1000 for name, milliseconds in times.items()}
+
+
+STEPS: dict[str, Callable[..., Seconds]] = {
+    "python": python,
+    "sql": sql,
+    "lines": lines,
+    "catalog": catalog,
+    "page": page,
+}
+
+if __name__ == "__main__":
+    print(json.dumps(STEPS[sys.argv[1]](*sys.argv[2:])))

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 from base64 import b64encode
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +20,8 @@ from lineage_report.store import Store
 KINDS = ("table", "kafka", "volume", "view", "path", "dashboard")
 # A part with more characters than this is compressed. Smaller ones stay readable in the file.
 HEAVY = 100_000
+# Up to this many daily costs take less time to place one by one than numpy takes to import.
+FEW_CELLS = 20_000
 _TOTALS = ("dml", "query", "unattributed", "not_selected")
 
 
@@ -130,22 +133,36 @@ def _daily(store: Store, days: list[date]) -> str:
 
 def _daily_cells(store: Store, days: list[date]) -> str:
     """Each table's cost on each day. Placing millions of cells is far quicker than sorting them."""
-    import numpy as np
-
-    spent = store.db.execute(f"""
+    (tables,) = store.row("select count(*) from tables")
+    result = store.db.execute(f"""
         select id::bigint * {len(days)} + place as cell, cost
         from daily_costs join ({_numbered(days)}) using (job_day)
         where id is not null
-    """).fetchnumpy()
-    (tables,) = store.row("select count(*) from tables")
+    """)
+    if tables * len(days) <= FEW_CELLS:
+        sums = [0.0] * (tables * len(days))
+        for cell, cost in result.fetchall():
+            sums[cell] += cost
+        return ",".join(_three_digits(cost) if cost > 0 else "0" for cost in sums)
+
+    import numpy as np
+
+    spent = result.fetchnumpy()
     cells = np.bincount(np.asarray(spent["cell"]), np.asarray(spent["cost"]), tables * len(days))
     # To three digits, few values are distinct, and each is spelled once.
     costs = cells[cells > 0].clip(1e-300)
     scale = 10.0 ** (2 - np.floor(np.log10(costs)))
     values, which = np.unique(np.floor(costs * scale + 0.5) / scale, return_inverse=True)
     texts = np.full(len(cells), "0", dtype=object)
-    texts[cells > 0] = np.array([repr(float(f"{value:.3g}")) for value in values], dtype=object)[which]
+    texts[cells > 0] = np.array([_three_digits(value) for value in values.tolist()], dtype=object)[which]
     return ",".join(texts.tolist())
+
+
+def _three_digits(cost: float) -> str:
+    """Halves round up."""
+    cost = max(cost, 1e-300)
+    scale = 10.0 ** (2 - math.floor(math.log10(cost)))
+    return repr(float(f"{math.floor(cost * scale + 0.5) / scale:.3g}"))
 
 
 def _numbered(days: list[date]) -> str:

@@ -1,4 +1,4 @@
-"""Runs scripts in one process, keeping their syntax trees for a second pass."""
+"""Runs scripts in one process, keeping the syntax trees of those that may need a second pass."""
 
 from collections.abc import Iterator, Sequence
 
@@ -22,24 +22,29 @@ class Runner:
     def run(self, indexes: Sequence[int], catalog: Catalog) -> Iterator[tuple[int, Outcome]]:
         for index in indexes:
             try:
-                outcome = Session(index, self._program(index), catalog, self._called).run()
+                program = self._program(index)
+                outcome = Session(index, program, catalog, self._called).run()
+                if self._kept < KEPT_CHARACTERS and index not in self._programs and _may_run_again(outcome):
+                    self._programs[index] = program
+                    self._kept += len(program.script.text)
             except Exception as error:
                 reason = f"The script could not be analyzed ({type(error).__name__})"
                 outcome = failed(index, self._scripts[index], reason)
             yield index, outcome
 
     def _program(self, index: int) -> Program:
-        if (program := self._programs.get(index)) is None:
-            script = self._scripts[index]
-            program = Program(script, script.dialect or "")
-            if self._kept < KEPT_CHARACTERS:
-                self._programs[index] = program
-                self._kept += len(script.text)
-        return program
+        script = self._scripts[index]
+        return self._programs.get(index) or Program(script, script.dialect or "")
 
     def _called(self, index: int) -> Program:
         """A script that others call into is always kept."""
         return self._programs.setdefault(index, self._program(index))
+
+
+def _may_run_again(outcome: Outcome) -> bool:
+    """Scripts that define things run before the catalog is whole, and the others may yet close a gap."""
+    facts = outcome.facts
+    return bool(facts.definitions or facts.routines or any(one.gaps for one in outcome.statements))
 
 
 def failed(index: int, script: Script, reason: str) -> Outcome:

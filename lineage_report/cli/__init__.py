@@ -1,7 +1,6 @@
 """The command line. Commands import the library when they run, so that `--help` is quick."""
 
 import gc
-import sys
 from typing import Annotated
 
 import typer
@@ -10,12 +9,12 @@ from lineage_report import __version__
 from lineage_report.cli.answers import costs, impact
 from lineage_report.cli.build import build, export
 from lineage_report.cli.diff import diff
+from lineage_report.cli.endings import ending_plainly
 from lineage_report.cli.init import init
 from lineage_report.cli.metadata import metadata
 from lineage_report.cli.parse import parse
 from lineage_report.cli.publish import publish
 from lineage_report.cli.query import query
-from lineage_report.errors import LineageError, UsageError
 
 app = typer.Typer(
     add_completion=False,
@@ -52,10 +51,8 @@ def main() -> None:
     # A run builds large structures and frees few, so frequent collections only cost time.
     gc.set_threshold(200_000)
     try:
-        app(prog_name="lineage-report")
-    except LineageError as error:
-        typer.echo(f"Error: {error}", err=True)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        with ending_plainly():
+            app(prog_name="lineage-report")
     finally:
         # Spares the interpreter a last collection, which takes a tenth of a second.
         gc.freeze()

@@ -1,0 +1,93 @@
+"""Ends a run that cannot go on with an exit status and a plain message, whichever step it was in."""
+
+import errno
+import gc
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import typer
+
+from lineage_report.errors import LineageError, UsageError
+from lineage_report.report.formats import printable
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_MAKE_ROOM = "Make room for the output and in the temporary folder, or set TMPDIR to a folder that has some."
+
+
+@contextmanager
+def ending_plainly() -> Iterator[None]:
+    received: list[int] = []
+
+    def stop(number: int, _frame: object) -> None:
+        received.append(number)
+        _interrupt_queries()
+        raise KeyboardInterrupt
+
+    # A scheduler stops a job with SIGTERM, which would otherwise leave its files and workers behind.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, stop)
+    try:
+        yield
+    except BaseException as error:
+        # DuckDB and the drivers turn an interrupt into errors of their own.
+        if received:
+            sys.exit(128 + received[0])
+        if (message := _explain(error)) is None:
+            raise
+        typer.echo("\n".join(map(printable, f"Error: {message}".split("\n"))), err=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def _interrupt_queries() -> None:
+    """DuckDB's threads outlive a KeyboardInterrupt, and the cleaning up would wait for their whole scan."""
+    if store := getattr(sys.modules.get("lineage_report.store"), "Store", None):
+        for each in gc.get_objects():
+            if type(each) is store:
+                # It may be closed, or not yet open.
+                with suppress(Exception):
+                    each.db.interrupt()
+
+
+def _explain(error: BaseException) -> str | None:
+    """None for an exit, and for a fault of ours, which keeps its traceback."""
+    if not isinstance(error, Exception):
+        return None
+    own = f"{error}\n" if isinstance(error, LineageError) else ""
+    # A step that blames its input may have failed for want of room.
+    for cause in _causes(error):
+        if isinstance(cause, MemoryError) or _is_duckdbs(cause, "Out of Memory", "Allocation failure"):
+            return (
+                f"{own}The run is out of memory. Give it more, or read less with fewer --days or sources. "
+                "It also needs room in the temporary folder."
+            )
+        for number in _NO_ROOM:
+            words = os.strerror(number)
+            if (isinstance(cause, OSError) and cause.errno == number) or _is_duckdbs(cause, words):
+                return f"{own}A write failed: {words}. {_MAKE_ROOM}"
+    if own:
+        return str(error)
+    if isinstance(error, RecursionError):
+        return "An input is nested too deeply to read. Check the config file and the sources."
+    if isinstance(error, UnicodeEncodeError) and error.encoding == "utf-8":
+        return "A file's name or text is not valid Unicode. Rename it, or save it in UTF-8."
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return f"{place}{error.strerror or error}. Fix that and run the command again."
+    return None
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__context__
+
+
+def _is_duckdbs(error: BaseException, *signs: str) -> bool:
+    """Only the first line counts, since the others may quote a row."""
+    duckdb = sys.modules.get("duckdb")
+    first_line = str(error).partition("\n")[0]
+    return bool(duckdb and isinstance(error, duckdb.Error) and any(sign in first_line for sign in signs))

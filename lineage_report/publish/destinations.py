@@ -14,7 +14,7 @@ import fsspec  # type: ignore[import-untyped]
 from lineage_report.errors import LineageError, UsageError
 from lineage_report.options import home_expanded
 from lineage_report.publish.settings import Settings
-from lineage_report.report.atomic import write_text
+from lineage_report.report.atomic import abandoned_drafts, draft_prefix, write_text
 
 HEAD_BYTES = 4096
 _TIMEOUT_SECONDS = 60
@@ -49,8 +49,12 @@ class Destination:
 
     def write(self, path: str, page: str) -> None:
         folder = posixpath.dirname(self._path(path))
-        draft = f"{folder}/.lineage-report-{uuid4().hex}"
+        draft = f"{folder}/{draft_prefix()}{uuid4().hex}"
         self._files.makedirs(folder, exist_ok=True)
+        parent = posixpath.dirname(path)
+        with suppress(OSError):
+            for name in abandoned_drafts(self.entries(parent)):
+                self.remove(posixpath.join(parent, name))
         self._files.pipe_file(draft, page.encode())
         self._files.mv(draft, self._path(path))
 

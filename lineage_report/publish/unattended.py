@@ -14,6 +14,7 @@ from urllib.parse import quote
 from lineage_report import __version__
 from lineage_report.config import config_secrets, find_config
 from lineage_report.errors import LineageError
+from lineage_report.report.formats import printable
 
 _LOG_BYTES = 1_000_000
 _OLD_LOGS = 5
@@ -41,7 +42,7 @@ class Censor(logging.Formatter):
         return without_passwords(text)
 
     def format(self, record: logging.LogRecord) -> str:
-        return self.hide(super().format(record))
+        return "\n".join(map(printable, self.hide(super().format(record)).split("\n")))
 
 
 @contextmanager

@@ -1,13 +1,29 @@
 """Writes files so that a failed run leaves the earlier ones whole."""
 
 import os
+import re
 import shutil
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lineage_report.errors import LineageError, UsageError
+
+_DRAFT = re.compile(r"\.lineage-report-(\d{10})-\w+")
+_ABANDONED_SECONDS = 3600
+
+
+def draft_prefix() -> str:
+    """A draft's name holds its time, since not every place that holds drafts can tell a file's age."""
+    return f".lineage-report-{int(time.time())}-"
+
+
+def abandoned_drafts(names: Iterable[str]) -> list[str]:
+    """The drafts that killed runs left. A younger one may belong to a run that is still writing."""
+    before = time.time() - _ABANDONED_SECONDS
+    return [name for name in names if (draft := _DRAFT.fullmatch(name)) and int(draft[1]) < before]
 
 
 def write_text(target: Path, text: str, sources: Iterable[Path] = ()) -> None:
@@ -23,7 +39,10 @@ def replacing(targets: Sequence[Path], sources: Iterable[Path] = ()) -> Iterator
     places = [target.resolve() for target in targets]
     try:
         places[0].parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".lineage-report-", dir=places[0].parent) as folder:
+        with suppress(OSError):
+            for name in abandoned_drafts(each.name for each in places[0].parent.iterdir()):
+                shutil.rmtree(places[0].parent / name, ignore_errors=True)
+        with TemporaryDirectory(prefix=draft_prefix(), dir=places[0].parent) as folder:
             drafts = [Path(folder, f"draft-{index}") for index in range(len(places))]
             yield drafts
             for draft, place in zip(drafts, places, strict=True):

@@ -24,9 +24,12 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MAX_STATEMENT_CHARACTERS = 4_000_000
+MAX_LINE_CHARACTERS = 100_000_000
 _MAX_ROW_BYTES = 4 * MAX_STATEMENT_CHARACTERS + 100_000
 _PART_CHARACTERS = 16_000_000
 _HEAD_CHARACTERS = 65_536
+# Seconds from 1970 to the year 9000. No true time or duration is longer.
+_MAX_SECONDS = 2.2e11
 
 
 class Format(NamedTuple):
@@ -80,6 +83,16 @@ def _open(path: Path) -> TextIO:
     return path.open(encoding="utf-8-sig", errors="replace", newline="\n")
 
 
+def _lines(file: TextIO, path: Path) -> Iterator[str]:
+    while line := file.readline(MAX_LINE_CHARACTERS):
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise LineageError(
+                f"{path} has a line of {MAX_LINE_CHARACTERS:,} characters or more, which is the limit. "
+                "Remove that line, or copy the log again."
+            )
+        yield line
+
+
 def _format(path: Path) -> Format | None:
     try:
         with _open(path) as file:
@@ -119,8 +132,8 @@ def _read_file(store: Store, path: Path, form: Format, options: Options) -> RunF
     }
     damage = Damage()
     try:
-        with _open(path) as lines:
-            runs = form.runs(lines, Clock(path, options.timezone), damage)
+        with _open(path) as file:
+            runs = form.runs(_lines(file, path), Clock(path, options.timezone), damage)
             return spool(store, path, _parts(runs, scratch_file(store.scratch), damage), columns, damage)
     except (OSError, EOFError, zlib.error) as error:
         raise _unreadable(path, error) from None
@@ -142,6 +155,8 @@ def _parts(runs: Iterator[Run], rows: Path, damage: Damage) -> Iterator[str]:
             for run in runs:
                 if len(run.sql) > MAX_STATEMENT_CHARACTERS:
                     damage.add(run.line, f"The statement is over {MAX_STATEMENT_CHARACTERS:,} characters")
+                elif not (0 <= (run.epoch or 0) < _MAX_SECONDS and (run.seconds or 0) < _MAX_SECONDS):
+                    damage.add(run.line, "The time or the duration is damaged")
                 elif (size := size + write(run)) >= _PART_CHARACTERS:
                     break
         yield relation

@@ -60,6 +60,9 @@ class Inputs:
     def __init__(self, folder: Path, scale: int, seed: int) -> None:
         folder.mkdir()
         self.folder, self.scale, self.seed = folder, scale, seed
+        # The project's own config would add the sample to a build that names no source.
+        self.config = folder / "empty.toml"
+        self.config.touch()
 
     def history(self, name: str, *options: str, fraction: int = 1) -> Path:
         path = self.folder / name
@@ -70,7 +73,7 @@ class Inputs:
         return path
 
     def build(self, *arguments: object) -> Run:
-        return command("build", *arguments, "-o", self.folder / "scratch.html")
+        return command("build", *arguments, "--config", self.config, "-o", self.folder / "scratch.html")
 
     @property
     def jobs(self) -> Path:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from lineage_report.errors import LineageError
 from lineage_report.options import Naming, Options
 from lineage_report.queries import STEPS, duckdb_step
-from lineage_report.sources.repeated_jobs import job_id, without_repeats
+from lineage_report.sources.repeated_jobs import any_repeat, collecting_ids, id_hash, job_id, without_repeats
 from lineage_report.sources.tabular import Table, read_errors
 from lineage_report.store import Source, Store
 from lineage_report.window import Span
@@ -57,7 +57,13 @@ class FileHistory:
             if not _time_column(table):
                 store.notes.append(f"{table.path.name} has no start_time column, so all its jobs count.")
         self._lists_are_whole = False
-        self._rows = [without_repeats(store, table, _cru(table)) for table in tables]
+        # Parquet can give its ids alone, and several files are read twice anyway.
+        self._scan_checks_ids = (
+            len(tables) == 1 and self._have_job_ids and tables[0].path.suffix.lower() != ".parquet"
+        )
+        self._rows = [
+            table.relation if self._scan_checks_ids else self._unrepeated(table) for table in tables
+        ]
         if len(tables) > 1:
             self._find_repeated_jobs()
 
@@ -115,9 +121,10 @@ class FileHistory:
         jobs = " union all ".join(self._jobs(index, span) for index in range(len(self._tables)))
         with read_errors(self._tables):
             self._store.db.execute(f"create or replace temp view jobs as {jobs}")
-            _run_step(self._store, "job_groups", self._options.naming)
-        if self._store.row(f"select count(*) from job_groups where status = {_MAYBE_CUT}")[0]:
-            self._refuse_cut_lists()
+            step = duckdb_step("job_groups", self._options.naming)
+            step = collecting_ids(step) if self._scan_checks_ids else step
+            self._store.db.execute(f"create or replace temp table job_groups as {step}")
+        if self._must_scan_again():
             self._scanned = []
             self._scan(span)
             return
@@ -134,6 +141,26 @@ class FileHistory:
             from job_groups where status is distinct from {_OUTSIDE}
         """)
         self._scanned = [span]
+
+    def _must_scan_again(self) -> bool:
+        """Settle the doubts that a first scan raised. A clean file raises none."""
+        again = False
+        if self._scan_checks_ids:
+            self._scan_checks_ids = False
+            if again := any_repeat(self._store, "select unnest(id_hashes) as id_hash from job_groups"):
+                self._rows = [without_repeats(self._store, table, _cru(table)) for table in self._tables]
+            self._store.db.execute("alter table job_groups drop id_hashes")
+        if self._store.row(f"select count(*) from job_groups where status = {_MAYBE_CUT}")[0]:
+            self._refuse_cut_lists()
+            return True
+        return again
+
+    def _unrepeated(self, table: Table) -> str:
+        if "job_id" in table.columns:
+            with read_errors([table]):
+                if any_repeat(self._store, f"select {id_hash(table)} as id_hash from {table.relation}"):
+                    return without_repeats(self._store, table, _cru(table))
+        return table.relation
 
     def _refuse_cut_lists(self) -> None:
         """A list may have that length by chance, which a longer cell in the same file shows."""
@@ -168,7 +195,7 @@ class FileHistory:
         status = "status" if self._lists_are_whole else f"if({cut}, {_MAYBE_CUT}, status)"
         cru = table.not_negative("cru", "cru") if "cru" in table.columns else "cru"
         return f"""
-            select start_time, {cru} as cru, job_type, job_text, job_label,
+            select start_time, {cru} as cru, job_type, job_text, job_label, id_hash,
                    if({inside}, {status}, {_OUTSIDE}) as status,
                    if({inside}, input_objects, null) as input_objects,
                    if({inside}, output_objects, null) as output_objects
@@ -177,7 +204,7 @@ class FileHistory:
                        {_text(table, "status")} as status, {_text(table, "job_type")} as job_type,
                        {table.text("input_objects")} as input_objects,
                        {table.text("output_objects")} as output_objects,
-                       {_text(table, "job_text")} as job_text,
+                       {_text(table, "job_text")} as job_text, {id_hash(table)} as id_hash,
                        concat_ws(' ', 'job ' || {_text(table, "job_id")}, 'by ' || {user}) as job_label
                 from {self._rows[index]} {not_repeated}
             )

@@ -14,8 +14,6 @@ def job_id(table: Table) -> str:
 
 def without_repeats(store: Store, table: Table, cost: str) -> str:
     """The file's rows, with only the dearest copy of a job, as another may have caught it running."""
-    if "job_id" not in table.columns or not _may_repeat(store, table):
-        return table.relation
     key = job_id(table)
     store.db.execute("create temp table if not exists repeated_ids (id varchar)")
     with read_errors([table]):
@@ -39,17 +37,29 @@ def without_repeats(store: Store, table: Table, cost: str) -> str:
     )"""
 
 
-def _may_repeat(store: Store, table: Table) -> bool:
-    """Reads only the ids, and keeps only their hashes."""
-    ids = table.text("job_id")
-    with read_errors([table]):
-        ((count,),) = store.db.execute(f"""
-            create or replace temp table id_hashes as
-            select hash(if(id like ' %' or id like '% ', trim(id), id)) as hashed
-            from (select {ids} as id from {table.relation}) where id is not null
-        """).fetchall()
+def id_hash(table: Table) -> str:
+    if "job_id" not in table.columns:
+        return "null::ubigint"
+    text = table.text("job_id")
+    padded = f"{text} like ' %' or {text} like '% '"
+    return f"case when {padded} then hash(trim({text})) when {text} is not null then hash({text}) end"
+
+
+def collecting_ids(job_groups: str) -> str:
+    """The step that groups `jobs`, with each group's `id_hashes`. That saves a second pass over a CSV."""
+    import sqlglot
+
+    query = sqlglot.parse_one(job_groups, dialect="duckdb")
+    for select in list(query.find_all(sqlglot.exp.Select)):
+        select.select("list(id_hash) as id_hashes" if select is query else "id_hash", copy=False)
+    return query.sql("duckdb")
+
+
+def any_repeat(store: Store, hashes: str) -> bool:
+    """Whether a SELECT of `id_hash` gives a value twice."""
+    (count,) = store.row(f"create or replace temp table id_hashes as {hashes}")
     slices = count // _IDS_AT_ONCE + 1
-    repeats = "select count(*) > count(distinct hashed) from id_hashes"
-    found = any(store.row(f"{repeats} where hashed % {slices} = {part}")[0] for part in range(slices))
+    repeats = "select count(id_hash) > count(distinct id_hash) from id_hashes"
+    found = any(store.row(f"{repeats} where id_hash % {slices} = {part}")[0] for part in range(slices))
     store.db.execute("drop table id_hashes")
     return found

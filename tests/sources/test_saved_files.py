@@ -61,6 +61,11 @@ def test_a_point_in_a_whole_number_is_not_taken_for_a_decimal(column):
         load("runs.csv")
 
 
+def test_spaces_around_a_database_or_schema_make_no_new_table():
+    Path("runs.csv").write_text("query,database,schema\ninsert into b select * from a, db , s \n")
+    assert load("runs.csv").tables.table_name.tolist() == ["db.s.a", "db.s.b"]
+
+
 def test_a_folder_scan_skips_the_log_and_pages_of_earlier_runs(history):
     first = load(history([("a.a", "a.b", 1)]))
     for name in ("log/lineage-report.log", "log/lineage-report.log.1", "site/daily/latest.html"):

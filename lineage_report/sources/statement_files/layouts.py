@@ -83,8 +83,8 @@ def find_layout(table: Table, configured: Mapping[str, str]) -> tuple[Layout, di
     columns = {
         "line": "row_number() over () + 1",
         "sql_text": text(roles["sql"]),
-        "database_name": text(roles["database"]),
-        "schema_name": text(roles["schema"]),
+        "database_name": f"nullif(trim({text(roles['database'])}), '')",
+        "schema_name": f"nullif(trim({text(roles['schema'])}), '')",
         "user_name": text(roles["user"]),
         "session": text(roles["session"]),
         "failed": f"coalesce(regexp_matches({text(roles['status'])}, '{_FAILED}'), false)",

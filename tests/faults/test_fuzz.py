@@ -17,7 +17,7 @@ from lineage_report import load
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.selection import select_tables
 from lineage_report.errors import LineageError
-from lineage_report.report.reader import BuiltReport
+from lineage_report.page_format import BuiltReport
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "4"))
 SQL = "insert into a select x from b"

@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 
 from lineage_report import load
-from lineage_report.report.reader import BuiltReport
+from lineage_report.page_format import BuiltReport
 from tests.faults.planted import MARKUP, SECRET, plant
 
 

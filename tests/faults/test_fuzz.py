@@ -101,7 +101,8 @@ def test_selectors():
 
 
 def test_reports():
-    load(sample=True, days=7).write_html("good.html")
+    sample = load(sample=True, days=7)
+    sample.write_html("good.html")
     good = BuiltReport(Path("good.html"))
     data = {"format": 1, "about": good.about, "parts": {name: good.part(name) for name in good._parts}}
     for seed in range(ROUNDS * 2):
@@ -112,6 +113,6 @@ def test_reports():
             odd = odd | {"parts": odd["parts"] | {"graph": rng.choice([packed] * 9 + [packed[:-9]])}}
         Path("odd.html").write_text(f"window.LINEAGE_DATA = {json.dumps(odd)};\n</html>")
         with suppress(LineageError):
-            BuiltReport(Path("odd.html")).snapshot()
+            sample.compare(Path("odd.html"))
             load("odd.html").write_html("again.html")
             assert BuiltReport(Path("again.html")).names

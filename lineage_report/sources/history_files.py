@@ -22,13 +22,27 @@ _MAYBE_CUT = "'<cut>'"
 _LISTS = ("input_objects", "output_objects")
 # Files whose jobs are no further apart than this are taken to follow on from each other.
 _SEAM = timedelta(hours=1)
+MAX_EDGES_OF_A_JOB = 1_000_000
 _STEPS_AFTER_SCAN = [step for step in dict.fromkeys(sum(STEPS.values(), ())) if step != "job_groups"]
 
 
 def run_steps_after_scan(store: Store, results: str, naming: Naming) -> None:
     """From the table `job_groups` to the two queries' results."""
+    _refuse_exploding_job(store)
     for step in _STEPS_AFTER_SCAN:
         _run_step(store, step, naming, f"{results}_{step}" if step in STEPS else step)
+
+
+def _refuse_exploding_job(store: Store) -> None:
+    (edges,) = store.row(
+        "select max(len(string_split(inputs, ',')) * len(string_split(outputs, ','))) from job_groups "
+        "where contains(outputs, ',')"
+    )
+    if edges and edges > MAX_EDGES_OF_A_JOB:
+        raise LineageError(
+            f"One job's inputs times its outputs make {edges:,} edges, and the limit is "
+            f"{MAX_EDGES_OF_A_JOB:,}. Remove the job with the longest output_objects from the history."
+        )
 
 
 def drop_steps(store: Store, *own_tables: str) -> None:

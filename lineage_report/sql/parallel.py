@@ -63,6 +63,8 @@ class _Worker:
                 [sys.executable, "-P", "-m", __name__],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
+                # Ctrl-C must not reach a worker that is still importing.
+                start_new_session=True,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             )
             _send(self._scripts, process.stdin)

@@ -106,6 +106,14 @@ def test_duckdb_out_of_memory(start, history):
     assert "out of memory" in ended(process, 1)
 
 
+def test_an_exploding_job_is_refused_under_a_cap(start, history):
+    inputs, outputs = (",".join(f"a.{side}.t{n}" for n in range(10_000)) for side in "io")
+    process = start(
+        "build", history([(inputs, outputs, 1)]), before=f"{cap('DATA', 10**9)}; {cap('CPU', 20)}"
+    )
+    assert "100,000,000 edges" in ended(process, 1)
+
+
 def test_an_endless_log_line_is_refused_under_a_cap(start):
     Path("server.log.gz").write_bytes(gzip.compress(LOG_LINE.encode()) + gzip.compress(b"x" * 10**7) * 400)
     process = start("build", "server.log.gz", before=f"{cap('DATA', 10**9)}; {cap('CPU', 20)}")
@@ -136,21 +144,23 @@ def test_a_signal_during_a_scan(start, history, number):
     ended(process, 128 + number)
 
 
-def ready_workers(process):
-    """The children that have started up, and so leave Ctrl-C to their parent."""
+def workers_of(process, ready):
+    """A worker is ready once it ignores Ctrl-C."""
     children = subprocess.getoutput(f"cat /proc/{process.pid}/task/*/children 2>/dev/null").split()
     states = [Path("/proc", child, "status") for child in children]
-    return [state for state in states if int(state.read_text().split("SigIgn:")[1].split()[0], 16) & 2]
+    return [s for s in states if not ready or int(s.read_text().split("SigIgn:")[1].split()[0], 16) & 2]
 
 
-def test_ctrl_c_among_sql_workers(start):
+@pytest.mark.parametrize("ready", [False, True])
+def test_ctrl_c_among_sql_workers(start, ready):
     for file in range(2):
         lines = (f"insert into t{file}_{n} select a + b as c from s{n} where d > e;" for n in range(8000))
         Path(f"{file}.sql").write_text("\n".join(lines))
     two_cores = "os.sched_getaffinity = lambda _: {0, 1}"
     process = start("build", "0.sql", "1.sql", "--dialect", "postgres", before=two_cores)
-    wait_until(lambda: len(ready_workers(process)) == 2, process)
-    workers = ready_workers(process)
+    wait_until(lambda: len(workers_of(process, ready)) == 2, process)
+    workers = workers_of(process, ready)
+    time.sleep(0.1)
     os.killpg(process.pid, signal.SIGINT)
     ended(process, 130)
     assert not any(worker.exists() for worker in workers)

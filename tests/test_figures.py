@@ -61,3 +61,10 @@ def test_a_history_of_only_object_lists_has_counts_but_no_cost(history):
     assert lineage.tables.dml_cru.isna().all()
     assert lineage.tables.cumulative_cost.isna().all()
     assert lineage.about["unit"] is None
+
+
+def test_an_id_used_again_on_another_day_is_another_job(history):
+    runs = [
+        ("s.a", "s.b", 2, {"job_id": "nightly", "start_time": f"2026-11-{day} 02:00"}) for day in (29, 30, 30)
+    ]
+    assert load(history(runs), days=2).about["jobs"]["total"] == 2

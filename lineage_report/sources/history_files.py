@@ -162,7 +162,10 @@ class FileHistory:
         if self._scan_checks_ids:
             self._scan_checks_ids = False
             if again := any_repeat(self._store, "select unnest(id_hashes) as id_hash from job_groups"):
-                self._rows = [without_repeats(self._store, table, _cru(table)) for table in self._tables]
+                self._rows = [
+                    without_repeats(self._store, table, _cru(table), _start_time(table))
+                    for table in self._tables
+                ]
             self._store.db.execute("alter table job_groups drop id_hashes")
         if self._store.row(f"select count(*) from job_groups where status = {_MAYBE_CUT}")[0]:
             self._refuse_cut_lists()
@@ -173,7 +176,7 @@ class FileHistory:
         if "job_id" in table.columns:
             with read_errors([table]):
                 if any_repeat(self._store, f"select {id_hash(table)} as id_hash from {table.relation}"):
-                    return without_repeats(self._store, table, _cru(table))
+                    return without_repeats(self._store, table, _cru(table), _start_time(table))
         return table.relation
 
     def _refuse_cut_lists(self) -> None:

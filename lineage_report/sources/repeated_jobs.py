@@ -12,8 +12,11 @@ def job_id(table: Table) -> str:
     return f"nullif(trim({table.text('job_id')}), '')"
 
 
-def without_repeats(store: Store, table: Table, cost: str) -> str:
-    """The file's rows, with only the dearest copy of a job, as another may have caught it running."""
+def without_repeats(store: Store, table: Table, cost: str, start: str) -> str:
+    """The file's rows, with only the dearest copy of a job, as another may have caught it running.
+
+    Rows that share an id but start on different days are different jobs, as when a scheduler reuses ids.
+    """
     key = job_id(table)
     store.db.execute("create temp table if not exists repeated_ids (id varchar)")
     with read_errors([table]):
@@ -30,10 +33,10 @@ def without_repeats(store: Store, table: Table, cost: str) -> str:
     return f"""(
         from {table.relation} anti join repeated_ids on id = {key}
         union all
-        select * exclude (id, cost)
-        from (select *, {key} as id, {cost} as cost from {table.relation}) as copies
+        select * exclude (id, cost, day)
+        from (select *, {key} as id, {cost} as cost, ({start})::date as day from {table.relation}) as copies
         semi join repeated_ids using (id)
-        qualify row_number() over (partition by id order by cost desc nulls last, copies desc) = 1
+        qualify row_number() over (partition by id, day order by cost desc nulls last, copies desc) = 1
     )"""
 
 

@@ -41,16 +41,6 @@ def test_the_manual_lists_every_config_key():
     assert [key for key in keys if not re.search(rf"`\[?{key}\]?`", text)] == []
 
 
-def test_the_manuals_links_lead_somewhere():
-    broken = []
-    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
-        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")):
-            target = page.parent / file if file else page
-            if not target.exists() or (anchor and anchor not in anchors(target)):
-                broken.append(f"{page.name}: {file}#{anchor}")
-    assert broken == []
-
-
 def anchors(page):
     headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

@@ -39,7 +39,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Turn a warehouse's job history into one page: where data comes from, what it feeds, what it costs.
+    """Turn job history, SQL and metadata into one page: where data comes from and goes, and its cost.
 
     \b
     Example:

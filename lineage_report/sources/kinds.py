@@ -48,6 +48,17 @@ class UrlKind(Kind):
     schemes: tuple[str, ...]
 
 
+# What a column of SQL may be called.
+SQL_COLUMNS = (
+    "query_text",
+    "query",
+    "sql",
+    "sql_text",
+    "statement_text",
+    "statement",
+    "objectcode",
+    "job_text",
+)
 _EVENTS = (".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz", ".ndjson.gz")
 
 REPORT = FileKind("a built report", "built_report:read", (".html", ".htm"))
@@ -75,19 +86,7 @@ TABLE_KINDS = (
         "Databricks query history", "databricks:read_exports", ("statement_id", "total_task_duration_ms")
     ),
     TableKind("Databricks billing", "databricks:read_exports", ("usage_quantity", "usage_start_time")),
-    *(
-        TableKind("a file of statements", "statement_files:read", (column,))
-        for column in (
-            "query_text",
-            "query",
-            "sql",
-            "sql_text",
-            "statement_text",
-            "statement",
-            "objectcode",
-            "job_text",
-        )
-    ),
+    *(TableKind("a file of statements", "statement_files:read", (column,)) for column in SQL_COLUMNS),
 )
 URL_KINDS = (
     UrlKind("ClickZetta", "live:open_clickzetta", ("clickzetta",)),

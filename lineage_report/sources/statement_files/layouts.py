@@ -4,19 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lineage_report.errors import LineageError
+from lineage_report.sources.kinds import SQL_COLUMNS
 from lineage_report.sources.tabular import Table
 
 _COLUMNS = {
-    "sql": (
-        "query_text",
-        "query",
-        "sql",
-        "sql_text",
-        "statement_text",
-        "statement",
-        "objectcode",
-        "job_text",
-    ),
+    "sql": SQL_COLUMNS,
     "time": (
         "start_time",
         "creation_time",

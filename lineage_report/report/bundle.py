@@ -6,9 +6,12 @@ import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-_IMPORT = re.compile(r'^import\s*\{([^}]*)\}\s*from\s*"(\.[^"]+)";?$', re.MULTILINE)
-_EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|const|class) ([\w$]+))", re.MULTILINE)
-_OTHER_FORM = re.compile(r"^(?:import|export)\b.*", re.MULTILINE)
+# Each pattern starts with its word and then checks the line start, which is far quicker to search for.
+_IMPORT = re.compile(r'import(?<![^\n]import)\s*\{([^}]*)\}\s*from\s*"(\.[^"]+)";?$', re.MULTILINE)
+_EXPORT = re.compile(
+    r"export(?<![^\n]export) ((?:async )?(?:function\*?|const|class) ([\w$]+))", re.MULTILINE
+)
+_OTHER_FORM = re.compile(r"\n(?:import|export)\b.*")
 _DOC_COMMENT = re.compile(r"^ */\*\*[^*]*\*+(?:[^/*][^*]*\*+)*/\n?", re.MULTILINE)
 _ENDS_SCRIPT = re.compile(r"<(?=/script|!--)", re.IGNORECASE)
 
@@ -45,6 +48,8 @@ def _wrap(name: str, source: str) -> tuple[str, list[str]]:
     source = _IMPORT.sub(bind, _DOC_COMMENT.sub("", source))
     exports = ", ".join(match[2] for match in _EXPORT.finditer(source))
     source = _EXPORT.sub(r"\1", source)
-    if other := _OTHER_FORM.search(source):
-        raise ValueError(f"{name}: cannot inline `{other[0]}`. Use named imports and exported declarations.")
+    if other := _OTHER_FORM.search(f"\n{source}"):
+        raise ValueError(
+            f"{name}: cannot inline `{other[0].strip()}`. Use named imports and exported declarations."
+        )
     return f"$modules[{json.dumps(name)}] = (() => {{\n{source}return {{ {exports} }};\n}})();\n", imports

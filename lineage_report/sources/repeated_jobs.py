@@ -5,7 +5,7 @@ from lineage_report.sources.tabular import Table, read_errors
 from lineage_report.store import Store
 
 # Ids are compared this many at a time, which bounds the memory that it takes.
-_IDS_AT_ONCE = 4_000_000
+_IDS_AT_ONCE = 8_000_000
 
 
 def job_id(table: Table) -> str:
@@ -44,7 +44,7 @@ def id_hash(table: Table) -> str:
     if "job_id" not in table.columns:
         return "null::ubigint"
     text = table.text("job_id")
-    padded = f"{text} like ' %' or {text} like '% '"
+    padded = f"contains({text}, ' ')"
     return f"case when {padded} then hash(trim({text})) when {text} is not null then hash({text}) end"
 
 

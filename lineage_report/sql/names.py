@@ -3,6 +3,13 @@
 from sqlglot import Dialect, ErrorLevel, exp
 from sqlglot.dialects.dialect import NormalizationStrategy
 
+# sqlglot may rewrite a tree as it prints it, and trees are used again. These nodes are safe to print uncopied.
+_PLAIN = frozenset(
+    {exp.Column, exp.Identifier, exp.Literal, exp.Null, exp.Star, exp.Paren, exp.Case, exp.If, exp.Coalesce}
+    | {exp.Add, exp.Sub, exp.Mul, exp.Div, exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.And, exp.Or}
+    | {exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Count}
+)
+
 
 class Names:
     """Gives each name one spelling, so that names match when their spellings are equal.
@@ -66,4 +73,7 @@ class Names:
         """An expression as SQL. Empty for None, which stands for a plain copy."""
         if node is None:
             return ""
-        return self.dialect.generate(node, comments=False, unsupported_level=ErrorLevel.IGNORE)
+        is_plain = all(type(each) in _PLAIN for each in node.dfs())
+        return self.dialect.generate(
+            node, copy=not is_plain, comments=False, unsupported_level=ErrorLevel.IGNORE
+        )

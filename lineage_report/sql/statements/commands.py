@@ -113,10 +113,9 @@ class _Restater:
         return [exp.Use(kind=exp.Var(this="PATH"), expressions=tables)]
 
 
-def _rule(
-    pattern: str, build: Callable[..., list[exp.Expr]]
-) -> tuple[re.Pattern[str], Callable[..., list[exp.Expr]]]:
-    return re.compile(pattern.replace(" ", r"(?<!\s)\s++"), re.IGNORECASE | re.DOTALL), build
+def _rule(pattern: str, build: Callable[..., list[exp.Expr]]) -> tuple[str, Callable[..., list[exp.Expr]]]:
+    """Patterns stay text until a statement needs them, as compiling them all takes 40 ms."""
+    return "(?is)" + pattern.replace(" ", r"(?<!\s)\s++"), build
 
 
 _EXPLAIN_RULE = _rule(_EXPLAIN_AND_RUN, _Restater.trees)
@@ -252,7 +251,7 @@ def restate(text: str, dialect: str, depth: int = 0) -> list[Step]:
 
 def _by_rule(text: str, step: Step, dialect: str, depth: int = 0) -> list[Step]:
     for pattern, build in _RULES if depth < _MAX_RESTATEMENTS else ():
-        if found := pattern.match(text):
+        if found := re.match(pattern, text):
             with suppress(SqlglotError, RecursionError):
                 trees = build(_Restater(dialect, depth), *found.groups())
                 return [Sql(step.start, step.end, step.line, tree) for tree in trees]
@@ -262,7 +261,7 @@ def _by_rule(text: str, step: Step, dialect: str, depth: int = 0) -> list[Step]:
 def _unread(text: str, step: Step) -> list[Step]:
     verb = re.split(r"\W", text, maxsplit=1)[0].upper()
     defines_no_rows = verb in ("ALTER", "SET", "DECLARE", "CREATE") and not _CREATES_DATA.match(text)
-    is_harmless = _MOVES_NO_DATA.match(text) and not _EXPLAIN_RULE[0].match(text)
+    is_harmless = _MOVES_NO_DATA.match(text) and not re.match(_EXPLAIN_RULE[0], text)
     if is_harmless or (defines_no_rows and not _HOLDS_DATA_WORDS.search(text)):
         return []
     is_dynamic = verb in ("EXEC", "EXECUTE", "PREPARE")

@@ -3,7 +3,7 @@
 from sqlglot import Dialect, ErrorLevel, exp
 from sqlglot.dialects.dialect import NormalizationStrategy
 
-# sqlglot may rewrite a tree as it prints it, and trees are used again. These nodes are safe to print uncopied.
+# sqlglot may rewrite a tree as it prints it, and trees are used again. These nodes print safely uncopied.
 _PLAIN = frozenset(
     {exp.Column, exp.Identifier, exp.Literal, exp.Null, exp.Star, exp.Paren, exp.Case, exp.If, exp.Coalesce}
     | {exp.Add, exp.Sub, exp.Mul, exp.Div, exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.And, exp.Or}

@@ -67,6 +67,15 @@ class MentionedColumnRow(NamedTuple):
     system: str | None = None
 
 
+class TagRow(NamedTuple):
+    source: int
+    table_name: str
+    column_name: str | None
+    name: str
+    value: str | None = None
+    system: str | None = None
+
+
 class StatementRow(NamedTuple):
     statement: int
     source: int
@@ -142,6 +151,7 @@ class Facts:
     objects: list[ObjectRow] = field(default_factory=list)
     table_columns: list[ColumnRow] = field(default_factory=list)
     mentioned_columns: list[MentionedColumnRow] = field(default_factory=list)
+    tags: list[TagRow] = field(default_factory=list)
     statements: list[StatementRow] = field(default_factory=list)
     statement_tables: list[StatementTableRow] = field(default_factory=list)
     statement_edges: list[StatementEdgeRow] = field(default_factory=list)

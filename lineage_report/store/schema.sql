@@ -83,6 +83,16 @@ create table mentioned_columns (
     system varchar
 );
 
+-- The tags and labels that are set on a table or a column itself.
+create table tags (
+    source integer,
+    table_name varchar,
+    column_name varchar, -- Null for a tag of the table.
+    name varchar,
+    value varchar, -- Null for a plain tag.
+    system varchar
+);
+
 -- Whatever makes edges: a SQL statement, a notebook or a job's run.
 create table statements (
     statement integer,
@@ -263,6 +273,7 @@ create view scrubbed.costs as from main.costs;
 create view scrubbed.objects as from main.objects;
 create view scrubbed.table_columns as from main.table_columns;
 create view scrubbed.mentioned_columns as from main.mentioned_columns;
+create view scrubbed.tags as from main.tags;
 create view scrubbed.statements as from main.statements;
 create view scrubbed.statement_tables as from main.statement_tables;
 create view scrubbed.statement_edges as from main.statement_edges;
@@ -279,6 +290,7 @@ create view resolved.costs as from scrubbed.costs;
 create view resolved.objects as from scrubbed.objects;
 create view resolved.table_columns as from scrubbed.table_columns;
 create view resolved.mentioned_columns as from scrubbed.mentioned_columns;
+create view resolved.tags as from scrubbed.tags;
 create view resolved.statements as from scrubbed.statements;
 create view resolved.statement_tables as from scrubbed.statement_tables;
 create view resolved.statement_edges as from scrubbed.statement_edges;

@@ -8,6 +8,7 @@ from sqlglot import exp
 from lineage_report.sql.catalog import NameIndex
 from lineage_report.sql.names import Names
 from lineage_report.sql.result import Script
+from lineage_report.sql.shards import shard_family
 
 _FILE_FORMATS = frozenset({"avro", "binaryfile", "csv", "delta", "json", "orc", "parquet", "text"})
 # Matches the `user:secret@` in a URL, where the secret may hold slashes. It skips Azure's
@@ -21,8 +22,6 @@ _PIPELINE = re.compile(
 # Matches a suffix that selects a part or a version of a table. BigQuery's `t$20270101` is one partition of
 # `t`, and `t@1700000000` and Delta's `t@v3` are its past states.
 _DECORATOR = re.compile(r"(?<=.)(?:\$(?:\d+|__\w+__)|@v?[\d-]+)$")
-# The date of a BigQuery shard, or the start of a date before a wildcard.
-_SHARD_DATE = re.compile(r"(?<=\D)(?:(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])|[12]\d{0,7}\*)$")
 
 
 def storage_name(path: str) -> str:
@@ -84,7 +83,7 @@ class Naming:
             if len(matches) == 1 and matches[0].count(".") >= len(path):
                 return matches[0]
         if self._is_bigquery:
-            path[-1] = _SHARD_DATE.sub("*", path[-1])
+            path[-1] = shard_family(path[-1])
         return self._completed(path)
 
     def _completed(self, path: list[str]) -> str:

@@ -65,8 +65,8 @@ class Lineage:
 
     @cached_property
     def tables(self) -> "pd.DataFrame":
-        """One row for each table, with its figures per day. A figure that the sources do not give is null."""
-        tables = self._store.db.execute("select * exclude (id, node) from tables order by id").df()
+        """One row for each table, with its figures per day and its tags. An unknown figure is null."""
+        tables = self._store.db.execute("select * exclude (id, node) from tagged_tables order by id").df()
         return tables.rename(columns=EXPORTED_NAMES)
 
     @cached_property
@@ -78,6 +78,20 @@ class Lineage:
     def columns(self) -> "pd.DataFrame":
         """One row for each column edge. It is empty when no source has any."""
         return self._store.db.execute("from column_lineage order by all").df()
+
+    @cached_property
+    def table_columns(self) -> "pd.DataFrame":
+        """One row for each column of each table, with its type, description and tags."""
+        return self._store.db.execute("from tagged_columns order by table_name, column_name").df()
+
+    @cached_property
+    def tags(self) -> "pd.DataFrame":
+        """One row for each tag. A table's tag has no `column_name`, and a plain tag has no `value`."""
+        return self._store.db.execute("""
+            select tables.table_name, column_name, name, value
+            from shown_tags join tables on id = table_id left join shown_columns using (column_id)
+            order by all nulls first
+        """).df()
 
     @cached_property
     def gaps(self) -> "pd.DataFrame":

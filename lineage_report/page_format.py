@@ -127,6 +127,18 @@ class BuiltReport:
         kinds = ["indirect" if flag else "direct" for flag in self.part("columns").get("indirect", [])]
         return [(*edge, kind) for edge, kind in zip(self.edges("columns"), kinds, strict=True)]
 
+    def tags(self) -> list[tuple[str, str | None, str, str | None]]:
+        """(table, column, name, value) for each tag. The column is None for a tag of the table."""
+        part = self.part("tags")
+        if not part:
+            return []
+        columns = self.columns()
+        rows = zip(part["tables"], part["columns"], part["names"], part["values"], strict=True)
+        return [
+            (self.names[table], None if column is None else columns[column][1], name, value)
+            for table, column, name, value in rows
+        ]
+
     def _page(self) -> bytes:
         try:
             if self.path.stat().st_size > MAX_BYTES:

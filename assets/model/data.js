@@ -68,6 +68,14 @@
  * @property {number[][] | null} edge_sources
  */
 
+/**
+ * @typedef {object} TagsPart
+ * @property {number[]} tables
+ * @property {(number | null)[]} columns
+ * @property {string[]} names
+ * @property {(string | null)[]} values
+ */
+
 /** @typedef {Record<string, (number | null)[] | null | undefined>} FiguresPart */
 /** @typedef {{format: number, about: About, parts: Record<string, unknown>}} PageData */
 

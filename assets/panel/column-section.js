@@ -3,11 +3,13 @@ import { formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { degreeOf } from "../layout/adjacency.js";
 import { openColumns } from "../model/columns.js";
+import { openTags } from "../model/tags.js";
 import { explainsEdges, showTableSql } from "../sql/edge-dialog.js";
 import { loading } from "../ui/notice.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { inferredTag } from "../views/columns/hop-list.js";
 import { actionButton } from "../views/lineage/actions.js";
+import { columnTags } from "./tags.js";
 
 const LEAST_FILTERED = 16;
 
@@ -41,12 +43,14 @@ export function columnSection(app) {
 
   /**
    * @param {import("../model/columns.js").Columns} columns
+   * @param {import("../model/tags.js").Tags} tags
    * @param {number} table
    */
-  function list(columns, table) {
+  function list(columns, tags, table) {
     const all = columns.of(table);
     const allInferred = columns.allInferred(all);
     const described = all.some((column) => columns.description(column));
+    const tagged = all.some((column) => tags.ofColumn(column).length);
     fill(remark, allInferred && inferredTag("all inferred"));
     let shown = all;
     let traced = -1;
@@ -61,7 +65,7 @@ export function columnSection(app) {
     const rows = new VirtualList({
       label: "Columns",
       count: all.length,
-      rowHeight: described ? 40 : 24,
+      rowHeight: 24 + (described ? 16 : 0) + (tagged ? 20 : 0),
       row: (index) => [
         icon("column"),
         h(
@@ -72,6 +76,7 @@ export function columnSection(app) {
               columns.names[shown[index]],
               columns.type(shown[index]),
               columns.description(shown[index]),
+              ...tags.ofColumn(shown[index]),
             ]
               .filter(Boolean)
               .join("\n"),
@@ -79,6 +84,7 @@ export function columnSection(app) {
           h("b", {}, columns.names[shown[index]]),
           columns.type(shown[index]) && h("span", { class: "column-type" }, ` ${columns.type(shown[index])}`),
           described && h("small", { class: "column-description clipped" }, columns.description(shown[index])),
+          tags.ofColumn(shown[index]).length > 0 && columnTags(tags.ofColumn(shown[index])),
         ),
         !allInferred && columns.inferred.has(shown[index]) && inferredTag(),
         h("span", { class: "row-note number" }, degrees(shown[index])),
@@ -127,9 +133,9 @@ export function columnSection(app) {
     body.hidden = count.hidden = remark.hidden = !open;
     if (!open) return;
     if (listed < 0) fill(body, loading("Opening the columns…"));
-    const columns = await openColumns(model);
+    const [columns, tags] = await Promise.all([openColumns(model), openTags(model)]);
     if (table !== app.selected) return;
-    if (listed !== table) list(columns, table);
+    if (listed !== table) list(columns, tags, table);
     listed = table;
     markTraced();
   }

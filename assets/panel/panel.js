@@ -6,6 +6,7 @@ import { dimmedName } from "../ui/table-row.js";
 import { tableActions } from "../views/lineage/actions.js";
 import { columnSection } from "./column-section.js";
 import { description, SECTIONS } from "./sections.js";
+import { tableTags } from "./tags.js";
 
 /**
  * The details of the selected table: a header, and then each of SECTIONS that has something to say.
@@ -32,7 +33,7 @@ export function detailsPanel(app) {
       {},
       heading,
       close,
-      table < 0 ? [] : [description(model, table), tableActions(app, table)],
+      table < 0 ? [] : [description(model, table), tableTags(model, table), tableActions(app, table)],
     );
     return table < 0
       ? [header]

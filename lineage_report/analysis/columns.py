@@ -30,6 +30,8 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
             union all select upstream_node, upstream_column, null, null from named_column_edges
             union all select node, column_name, null, null
                       from resolved.uses join all_tables using (table_name) where column_name not in ('', '*')
+            union all select node, column_name, null, null
+                      from resolved.tags join all_tables using (table_name) where column_name <> ''
         ), named as (
             select node, lower(column_name) as lower_name, max(column_name) as column_name,
                    min(ordinal) as ordinal, coalesce(bool_or(inferred), false) as inferred

@@ -39,6 +39,7 @@ def page_data(
         "gaps": gaps_part,
         "uses": uses_part,
         "details": _details,
+        "tags": _tags,
     }
 
     def query(part: Callable[[Store], str]) -> object:
@@ -107,6 +108,21 @@ def _details(store: Store) -> str:
         ) using (table_name)
     """)
     return str(text)
+
+
+def _tags(store: Store) -> str:
+    if not store.row("select count(*) from shown_tags")[0]:
+        return "null"
+    arrays = ", ".join(
+        f"'{key}', list({column} order by table_id, column_id nulls first, name, value nulls first)"
+        for key, column in (
+            ("tables", "table_id"),
+            ("columns", "column_id"),
+            ("names", "name"),
+            ("values", "value"),
+        )
+    )
+    return str(store.row(f"select json_object({arrays}) from shown_tags")[0])
 
 
 def _figures(store: Store) -> str:

@@ -1,10 +1,11 @@
 """Removes secrets and user names from all the text in the store, before any output is made from it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lineage_report.options import Options
-from lineage_report.scrub import MAY_BE_PRIVATE, scrub
+from lineage_report.scrub import HIDDEN, MAY_BE_PRIVATE, scrub
 from lineage_report.sqltext import literal
 from lineage_report.store import FACT_TABLES, Store
 
@@ -16,6 +17,8 @@ _NAME_COLUMNS = (
     *("table_name", "upstream", "column_name", "upstream_column", "data_type"),
     *("system", "upstream_system", "kind", "evidence", "inputs", "outputs", "fingerprint", "key"),
 )
+# An e-mail address. After `//`, the same form is an Azure container and its account.
+_ADDRESS = re.compile(r"(?<![\w.+'-])(?<!//)[\w.+'-]++@(?:[\w-]++\.)+[^\W\d_]{2,}")
 
 
 def scrub_store(store: Store, options: Options) -> Options:
@@ -31,11 +34,15 @@ def scrub_store(store: Store, options: Options) -> Options:
     store.names_changed = any("table_name" in columns for columns in private.values())
     if not options.with_users and store.row("select count(user_name) from statements")[0]:
         private.setdefault("statements", set())
+    if store.row("select count(*) from tags")[0]:
+        private.setdefault("tags", set())
     for table, columns in private.items():
         hides_users = table == "statements" and not options.with_users
         users = "replace (null::varchar as user_name)" if hides_users else ""
         store.derive(f"scrubbed.{table}", f"select * {users} from main.{table}")
         _replace_private_text(store, f"scrubbed.{table}", columns)
+    if "tags" in private:
+        _hide_private_tags(store, options.with_users)
     store.sources[:] = [
         replace(source, label=scrubbed(source.label), scope=source.scope and scrubbed(source.scope))
         for source in store.sources
@@ -43,6 +50,28 @@ def scrub_store(store: Store, options: Options) -> Options:
     store.notes[:] = map(scrubbed, store.notes)
     aliases = tuple((scrubbed(alias), scrubbed(target)) for alias, target in options.naming.aliases)
     return replace(options, naming=replace(options.naming, aliases=aliases))
+
+
+def _hide_private_tags(store: Store, keep_users: bool) -> None:
+    """Hide the value of a tag whose name says that it is a secret, and each value with an e-mail address."""
+
+    def public(name: str, value: str | None) -> tuple[str, str | None]:
+        # The value of `api_key` looks harmless alone, so ask whether any value after this name is a secret.
+        is_secret = scrub(f"{name}=value").endswith(f"={HIDDEN}")
+        if value and (is_secret or (not keep_users and _ADDRESS.search(value))):
+            value = HIDDEN
+        return name if keep_users else _ADDRESS.sub(HIDDEN, name), value
+
+    suspects = store.db.execute(f"""
+        select distinct name, value from scrubbed.tags
+        where regexp_matches(name, {literal(MAY_BE_PRIVATE)}) or contains(concat(name, value), '@')
+    """).fetchall()
+    columns = ["old_name varchar", "old_value varchar", "new_name varchar", "new_value varchar"]
+    store.stage("public_tags", columns, [(*tag, *public(*tag)) for tag in suspects])
+    store.db.execute("""
+        update scrubbed.tags set name = new_name, value = new_value
+        from public_tags where name = old_name and value is not distinct from old_value
+    """)
 
 
 def scrub_tables(store: Store, tables: Mapping[str, Sequence[str]]) -> None:

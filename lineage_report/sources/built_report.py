@@ -24,6 +24,7 @@ from lineage_report.store.rows import (
     StatementEdgeRow,
     StatementRow,
     StatementTableRow,
+    TagRow,
 )
 from lineage_report.window import Window
 
@@ -56,6 +57,7 @@ def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
     _add_gaps(facts, report, number, days)
     add_report_uses(facts, report, number)
     _add_columns(facts, report, number, edges)
+    facts.tags += [TagRow(number, *tag) for tag in report.tags()]
     store.add_facts(_as_private_as_asked(facts, report, options))
     store.reports.append(SourceReport(report.about, report.part("daily"), report.part("rankings")))
 

@@ -15,7 +15,7 @@ from lineage_report.store import Store
 # A file with one of these columns is meant as a source, so a missing required column in it is an error.
 _SOURCE_COLUMNS = {"input_objects", "output_objects", "upstream", "dml_cru"}
 # The files that `export` writes besides table_relation.csv and table_cost.csv.
-_EXPORTED = ("tables.csv", "column_lineage.csv", "gaps.csv", "openlineage.jsonl")
+_EXPORTED = ("tables.csv", "columns.csv", "column_lineage.csv", "gaps.csv", "openlineage.jsonl")
 
 
 def recognize_files(

@@ -440,6 +440,37 @@ from shown_column_edges
 join shown_columns as fed using (column_id)
 join shown_columns as feeding on feeding.column_id = upstream_id;
 
+-- The tags that are set on each table and column, once each (analysis/tags.py).
+create table all_tags (
+    node integer,
+    column_node integer, -- Null for a tag of the table.
+    name varchar,
+    value varchar
+);
+
+-- The tags of the selected tables and of their columns.
+create table shown_tags (
+    table_id integer,
+    column_id integer, -- Null for a tag of the table.
+    name varchar,
+    value varchar
+);
+
+-- The same tags as one text for each table or column, such as `pii;team=sales`.
+create view tag_lists as
+select table_id, column_id, string_agg(escaped, ';' order by name, value nulls first) as tags
+from (select *, regexp_replace(concat_ws('=', name, value), '[;\\]', '\\\0', 'g') as escaped from shown_tags)
+group by all;
+
+-- The selected tables with their tags, as they are exported.
+create view tagged_tables as
+select tables.*, tags from tables left join (from tag_lists where column_id is null) on table_id = id;
+
+-- Their columns, as they are exported.
+create view tagged_columns as
+select table_name, column_name, data_type as type, description, tags, null::varchar as inherited_tags
+from shown_columns left join tag_lists using (column_id) where column_name <> '';
+
 -- Every statement, with only what an output may say about it.
 create table output_statements (
     statement integer,

@@ -76,7 +76,8 @@ class Naming:
         if self._is_bigquery or ("@" in path[-1] and self._names.is_like("spark")):
             path[-1] = _DECORATOR.sub("", path[-1])
         if len(path) == 3 and not path[1]:
-            path[1] = self.schema or "dbo"
+            # Snowflake's `db..t` is in PUBLIC, whatever the session's schema is.
+            path[1] = "public" if self._names.is_like("snowflake") else self.schema or "dbo"
         if self._listed:
             matches = [name for name in self._objects.matches(".".join(path)) if name not in self.storage]
             matches = [name for name in matches if not name.startswith(("volume.", "kafka."))]

@@ -24,12 +24,14 @@ from lineage_report.formats.errors import BAD_QUOTES, LONG_ROW, MAX_ROW_BYTES, B
 from lineage_report.formats.scan import (
     HEADER_SEARCH_ROWS,
     Scan,
+    cell,
     csv_source,
     find_header,
     is_blank,
     normalize,
     scratch_file,
 )
+from lineage_report.sqltext import literal
 
 _BIG_FILE_BYTES = 1 << 20
 _SAMPLE_BYTES = 1 << 17
@@ -38,6 +40,8 @@ _LOCATE_BYTES = 32 << 20
 # A placeholder for a carriage return with no line feed after it. cz-cli does not quote such a cell, so the
 # CSV parser would end the row there. The placeholder cannot occur in valid text.
 _LONE_CR = "\ud800"
+# How Snowflake's COPY INTO, Hive and MySQL write NULL. Snowflake may escape the backslash, and add quotes.
+_UNLOADED_NULLS = (r"\N", r"\\N")
 
 
 class Row(NamedTuple):
@@ -107,15 +111,32 @@ def scan_delimited(db: duckdb.DuckDBPyConnection, file: Path, known: set[str], s
     if not (tail and _is_regular(dialect, titles, [header, *rows], len(names))):
         regular, skip = _rewrite(file, dialect, header, names, scratch), 0
     source = partial(csv_source, regular, len(names), delimiter=dialect.delimiter, skip=skip)
+    sample = [
+        ["" if value in _UNLOADED_NULLS else value for value in cells]
+        for cells in data
+        if tail and len(cells) == len(names)
+    ]
     parallel = bool(tail) and (_has_one_line_rows(names, rows) or _can_read(db, source(parallel=True)))
     return Scan(
         regular,
-        source(parallel=parallel),
+        _without_unloaded_nulls(source(parallel=parallel), len(names)),
         names,
-        sample=[cells for cells in data if tail and len(cells) == len(names)],
+        sample=sample,
         locate=partial(_locate, file, dialect, header),
         delimiter=dialect.delimiter,
     )
+
+
+def _without_unloaded_nulls(source: str, width: int) -> str:
+    """Wrap the FROM clause `source` so that an unloaded NULL is an empty cell.
+
+    DuckDB's `nullstr` cannot do this: it would also take a quoted "NULL", or else miss a quoted marker.
+    """
+    values = []
+    for name in map(cell, range(width)):
+        is_null = " OR ".join(f"{name} = {literal(marker)}" for marker in _UNLOADED_NULLS)
+        values.append(f"CASE WHEN {is_null} THEN NULL ELSE {name} END AS {name}")
+    return f"(SELECT {', '.join(values)} FROM {source})"
 
 
 def _head_and_tail(file: Path) -> tuple[str, str]:

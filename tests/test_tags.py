@@ -71,3 +71,8 @@ def test_secrets_are_hidden_and_addresses_need_with_users(tag, shown, with_users
     open_lineage = load_tagged(tags, with_users=True)
     assert open_lineage.tables["tags"][0] == with_users
     assert load(open_lineage.write_html("report.html")).tables["tags"][0] == shown
+
+
+def test_every_exported_file_may_be_named_as_a_shell_glob_does():
+    paths = load_tagged(TAGS).export("out")
+    assert rows(load(*paths).relations) == [("core.people", "raw.people")]

@@ -25,8 +25,9 @@ def recognize_files(
 
     `files` and `left_out` come from `locate_files`. A note counts the files that no function reads.
     """
-    # An export's tables.csv is no source, but the reader of table_relation.csv takes table kinds from it.
-    lists = [path for path, _ in files if path.name == "tables.csv" and _is_exported(path)]
+    # An export's lists of tables and columns are no sources, even when `out/*.csv` names them.
+    # The reader of table_relation.csv takes table kinds from tables.csv.
+    lists = [path for path, _ in files if path.name in ("tables.csv", "columns.csv") and _is_exported(path)]
     if any(path.name == "table_relation.csv" for path, _ in files):
         store.files += lists
         files = [(path, named) for path, named in files if path not in lists]

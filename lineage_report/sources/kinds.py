@@ -96,6 +96,14 @@ TABLE_KINDS = (
         "Databricks query history", "databricks:read_exports", ("statement_id", "total_task_duration_ms")
     ),
     TableKind("Databricks billing", "databricks:read_exports", ("usage_quantity", "usage_start_time")),
+    *(
+        TableKind("Redshift query history", "redshift:read", ("query_id", *columns))
+        for columns in (
+            ("database_name", "status", "start_time", "elapsed_time", "query_text"),
+            ("result_cache_hit", "start_time", "execution_time", "query_text"),
+        )
+    ),
+    TableKind("Redshift query text", "redshift:read", ("query_id", "sequence", "text")),
     *(TableKind("a file of statements", "statement_files:read", (column,)) for column in SQL_COLUMNS),
 )
 URL_KINDS = (

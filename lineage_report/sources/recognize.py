@@ -92,7 +92,11 @@ def _open(store: Store, path: Path, named: bool, options: Options) -> tuple[Tabl
     )
     columns = set(table.columns)
     kind = next((kind for kind in kinds if columns.issuperset(kind.required)), None)
-    partly = [kind for kind in kinds if columns.intersection(kind.required)]
+    partly = [
+        kind
+        for kind in kinds
+        if columns.intersection(kind.required) and len(set(kind.required) - columns) <= 1
+    ]
     if kind and (columns.isdisjoint(_SOURCE_COLUMNS) or not _SOURCE_COLUMNS.isdisjoint(kind.required)):
         is_unrelated = (
             not named

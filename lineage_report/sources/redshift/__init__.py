@@ -1,0 +1,120 @@
+"""Reads exports of Redshift's SYS_QUERY_HISTORY, with the whole text of long queries from SYS_QUERY_TEXT."""
+
+from lineage_report.errors import LineageError
+from lineage_report.formats import Table, read_errors
+from lineage_report.jobs.feed import JobFeed
+from lineage_report.options import Options
+from lineage_report.sources.redshift.query_text import (
+    WHOLE_TEXTS,
+    has_pieces,
+    may_be_cut,
+    query_id,
+    stage_whole_texts,
+    trimmed,
+    unescaped,
+)
+from lineage_report.sources.runs.feed import StatementRuns
+from lineage_report.sources.runs.spool import Damage, RunFile, spool
+from lineage_report.sqltext import fingerprint
+from lineage_report.store import Store
+
+# A later export has these queries again, with their outcome and their whole time.
+_UNFINISHED = "('planning', 'queued', 'running', 'returning')"
+_MICROSECONDS = 1_000_000
+# How much of `query_text` must agree with the pieces. Two clusters may give one id to different queries.
+_COMPARED_CHARACTERS = 200
+
+
+def read(store: Store, tables: list[Table], options: Options) -> list[JobFeed]:
+    histories = [table for table in tables if _time_column(table)]
+    if not histories:
+        raise LineageError(
+            f"{tables[0].path} looks like Redshift's SYS_QUERY_TEXT, which does not say how a query ended. "
+            "Give an export of all the columns of SYS_QUERY_HISTORY with it."
+        )
+    with read_errors(tables):
+        stage_whole_texts(store, list(filter(has_pieces, tables)))
+        files = [_spool(store, table, options) for table in histories]
+    store.db.execute(f"drop table {WHOLE_TEXTS}")
+    kind, order = "Redshift query history", "start_time, file, line"
+    return [StatementRuns(store, files, options, kind=kind, system="redshift", unit="seconds", order=order)]
+
+
+def _time_column(table: Table) -> str | None:
+    """Return the column to take costs from. Execution time is better, as it leaves out waiting in a queue."""
+    return next((name for name in ("execution_time", "elapsed_time") if name in table.columns), None)
+
+
+def _spool(store: Store, table: Table, options: Options) -> RunFile:
+    queries = _finished_queries(table)
+    # A session runs one statement at a time, so one that is overlapped by the next is a procedure's CALL.
+    store.db.execute(f"""
+        create or replace temp table redshift_calls as
+        select row_line from {queries} where process is not null
+        qualify lead(started) over (partition by process, account order by started, ended desc) < ended
+            and is_call
+    """)
+    start = f"left(first_piece, {_COMPARED_CHARACTERS})"
+    rows = f"""(
+        select queries.*, coalesce(whole_text, first_piece) as escaped_text,
+               coalesce(lacks_pieces, {may_be_cut("first_piece")}, false) as lacks_text,
+               row_line in (select row_line from redshift_calls) as has_children
+        from {queries} as queries
+        left join (
+            select id as text_id, whole_text, lacks_pieces from {WHOLE_TEXTS}
+        ) on text_id = id and starts_with(whole_text, coalesce({start}, ''))
+    )"""
+    columns = {
+        "line": "row_line",
+        "start_time": "started",
+        # The statements of a procedure have rows of their own, which already hold its time.
+        "cost": "if(has_children, 0, seconds)",
+        "failed": "coalesce(outcome in ('failed', 'canceled', 'cancelled'), false)",
+        "database_name": "database",
+        "schema_name": "null" if options.naming.schema else "'public'",
+        "user_name": "account",
+        # A session's id is a process id, which Redshift uses again.
+        "session": "process || '/' || coalesce(account, '')",
+        "run_id": "id",
+        "sql_text": unescaped("escaped_text"),
+        "is_cut": "lacks_text",
+        "identity": fingerprint("run_id", "epoch_us(start_time)", "database_name"),
+    }
+    file = spool(store, table.path, [rows], columns, "redshift", Damage())
+    store.db.execute("drop table redshift_calls")
+    return file
+
+
+def _finished_queries(table: Table) -> str:
+    """Return a FROM clause with one row for each finished query, with clean values."""
+
+    def text(*names: str) -> str:
+        name = next((name for name in names if name in table.columns), None)
+        return f"nullif(trim({table.text(name)}), '')" if name else "null::varchar"
+
+    def micros(name: str | None) -> str:
+        if name not in table.columns:
+            return "null::double"
+        return table.not_negative(name, table.whole_number(name))
+
+    started, seconds = table.time("start_time"), f"{micros(_time_column(table))} / {_MICROSECONDS}"
+    duration = f"coalesce({micros('elapsed_time')}, {micros('execution_time')})"
+    is_cached = f"lower({text('result_cache_hit')}) in ('t', 'true', '1')"
+    first_piece = trimmed(table.text("query_text")) if "query_text" in table.columns else "null::varchar"
+    opening = next((table.text(name) for name in ("query_text", "text") if name in table.columns), "''")
+    piece = table.whole_number("sequence") if has_pieces(table) else "null"
+    # A history that is joined to its pieces repeats each query.
+    once = "qualify row_number() over (partition by id, started order by piece) = 1"
+    return rf"""(
+        select * from (
+            select row_number() over () + 1 as row_line, {query_id(table)} as id, {started} as started,
+                   {started} + to_microseconds({duration}::bigint) as ended,
+                   coalesce({seconds}, if({is_cached}, 0, null)) as seconds,
+                   lower({text("status")}) as outcome, {text("database_name")} as database,
+                   {text("username", "user_name", "usename", "user_id")} as account,
+                   {text("session_id")} as process, {first_piece} as first_piece, {piece} as piece,
+                   regexp_matches({opening}, '(?is)^(\s|\\[nrt]|/\*.*?\*/)*call\s') as is_call
+            from {table.relation}
+        )
+        where coalesce(outcome, '') not in {_UNFINISHED} {once if has_pieces(table) else ""}
+    )"""

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from datetime import date
 
 import duckdb
 import pytest
@@ -126,3 +127,22 @@ def test_refusals_name_the_cause(monkeypatch, token, message):
     with pytest.raises(LineageError, match=message) as failure:
         load("databricks://")
     assert "dapi" not in str(failure.value)
+
+
+@pytest.mark.parametrize("most_days", [400, 100])
+def test_an_idle_window_is_never_scanned_without_dates(monkeypatch, most_days):
+    spans = []
+
+    def answer(sql):
+        if re.search(r"system\.(access\.\w+_lineage|query|billing)", sql) and "current_date()" not in sql:
+            first, last = map(date.fromisoformat, re.search(r"date '(.+?)' and date '(.+?)'", sql).groups())
+            spans.append((last - first).days - 4)
+            if spans[-1] > most_days:
+                raise RuntimeError("System Table query returned too much data.")
+        return [], []
+
+    monkeypatch.setitem(sys.modules, "databricks.sql", connector(answer))
+    for name, value in {"HOST": "workspace.invalid", "HTTP_PATH": "/sql/w1", "TOKEN": TOKEN}.items():
+        monkeypatch.setenv(f"DATABRICKS_{name}", value)
+    assert load("databricks://", days=7).tables.empty
+    assert 395 <= max(spans) <= 400

@@ -10,7 +10,7 @@ _LINEAGE = (
     "workspace_id string, entity_type string, entity_id string, entity_run_id string, event_id string, "
     "statement_id string, event_time timestamp, event_date date, created_by string, "
     "source_table_full_name string, source_path string, source_type string, "
-    "target_table_full_name string, target_path string, target_type string"
+    "target_table_full_name string, target_path string, target_type string, direct_access boolean"
 )
 SCHEMAS = {
     "access.table_lineage": _LINEAGE,

@@ -7,7 +7,7 @@ import re
 from contextlib import closing, suppress
 from hashlib import sha256
 
-from lineage_report.errors import LineageError, UsageError
+from lineage_report.errors import LineageError, UsageError, WarehouseTimeout
 from lineage_report.jobs.warehouse import Answer, driver_message
 from lineage_report.options import Options
 from lineage_report.sources.databricks.feed import SYSTEM_TABLES, DatabricksJobs, engine
@@ -18,6 +18,13 @@ logging.getLogger("databricks.sql").addHandler(logging.NullHandler())
 
 _SETTINGS = "Set DATABRICKS_HOST, DATABRICKS_HTTP_PATH and DATABRICKS_TOKEN."
 _OUT_OF_REACH = re.compile("INSUFFICIENT_PERMISSIONS|PERMISSION_DENIED|(TABLE_OR_VIEW|SCHEMA)_NOT_FOUND")
+_TOO_MUCH_DATA = "System Table query returned too much data"
+_DATE_COLUMNS = {
+    "lineage_rows": "event_date",
+    "column_rows": "event_date",
+    "query_rows": "start_time",
+    "usage_rows": "usage_date",
+}
 _WORKSPACES = "system.access.workspaces_latest"
 _LOSSES = {
     "column_rows": "there is no column lineage",
@@ -74,6 +81,9 @@ class SqlWarehouse:
                 return [column[0].lower() for column in cursor.description], cursor.fetchall()
         except Exception as error:
             failure = OutOfReach if _OUT_OF_REACH.search(str(error)) else LineageError
+            if _TOO_MUCH_DATA in str(error):
+                # The remedy is the same as for a timeout: ask again for a shorter time.
+                failure = WarehouseTimeout
             raise failure(f"Databricks refused a query: {driver_message(error, [self._token])}") from None
 
     def close(self) -> None:
@@ -104,8 +114,9 @@ def open_url(store: Store, url: str, options: Options) -> DatabricksJobs:
 
 def _can_read(store: Store, warehouse: SqlWarehouse, name: str) -> bool:
     table = SYSTEM_TABLES[name]
+    today = f" where {_DATE_COLUMNS[name]} >= current_date()" if name in _DATE_COLUMNS else ""
     try:
-        warehouse.run(f"select 1 from {table} limit 1")
+        warehouse.run(f"select 1 from {table}{today} limit 1")
     except OutOfReach as error:
         grant = f"It needs USE CATALOG on system, and USE SCHEMA and SELECT on {table.rpartition('.')[0]}."
         if name not in _LOSSES:

@@ -19,6 +19,7 @@ from lineage_report.store import Source, Store
 _LINEAGE = (
     *("workspace_id", "entity_type", "entity_id", "entity_run_id", "event_id", "statement_id", "event_time"),
     *(f"{side}_{part}" for side in ("source", "target") for part in ("table_full_name", "path", "type")),
+    "direct_access",
 )
 _COLUMNS = {
     "lineage_rows": _LINEAGE,

@@ -1,15 +1,16 @@
 """Unity Catalog's lineage events as jobs, with their share of the bill."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
+from lineage_report.jobs.activity import Activity
 from lineage_report.jobs.feed import RecordedLineage
 from lineage_report.jobs.queries import Engine
-from lineage_report.jobs.warehouse import WarehouseJobs
+from lineage_report.jobs.warehouse import ALL_TIME, Answer, WarehouseJobs
 from lineage_report.sources.databricks.links import LINK_COLUMNS, recorded_lineage
-from lineage_report.window import DAY, Span
+from lineage_report.window import DAY, Span, now
 
 # The tables that the queries start from, and the system table behind each.
 SYSTEM_TABLES = {
@@ -33,7 +34,7 @@ def engine(tables: Collection[str], *, exported: bool = False, with_users: bool 
     those keys as their names.
     """
     prelude = [] if exported else [name for name in SYSTEM_TABLES if name in tables]
-    prelude += ["accesses", "path_tables", "pairs", "events"]
+    prelude += ["accesses", "path_tables", "through_views", "pairs", "events"]
     prelude += ["pools", "shares"] if "usage_rows" in tables else []
     return Engine(
         Path(__file__).with_name("queries"),
@@ -51,6 +52,18 @@ def engine(tables: Collection[str], *, exported: bool = False, with_users: bool 
 class DatabricksJobs(WarehouseJobs):
     # The host name of each workspace id, and under None the one for all others.
     hosts: Mapping[str | None, str] = field(default_factory=dict)
+
+    def answers(self, query: str, span: Span | None, **values: object) -> Iterator[Answer]:
+        return super().answers(query, self._bounded(span or ALL_TIME), **values)
+
+    def _fetch_activity(self, span: Span) -> Activity:
+        return super()._fetch_activity(self._bounded(span))
+
+    def _bounded(self, span: Span) -> Span:
+        """Narrow "all time" to the days that the system tables keep, as they refuse unselective queries."""
+        if span != ALL_TIME or not self.is_live:
+            return span
+        return Span(now() - self.engine.retention - DAY, now() + DAY)
 
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         super().fetch_totals(span, period_offset, by_day=by_day)

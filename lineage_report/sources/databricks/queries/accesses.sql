@@ -9,6 +9,7 @@ select
   nullif(lower({{ side }}_table_full_name), '') as {{ side }}_name, {{ plain_path(side ~ "_path") }} as {{ side }}_path,
   upper({{ side }}_type) as {{ side }}_type,
   {%- endfor %}
+  coalesce(lower(cast(direct_access as string)) in ('false', 'f', '0'), false) as is_indirect,
   {{ source_column }} as source_column, {{ target_column }} as target_column
 from {{ table }}
 where (event_time is null or ({{ within("event_time", span) }}))

@@ -13,7 +13,7 @@ coalesce(
 
 {%- macro lineage_columns() -%}
 cast(workspace_id as string) as workspace_id, entity_type, entity_id, entity_run_id, event_id, statement_id, event_time,
-  source_table_full_name, source_path, source_type, target_table_full_name, target_path, target_type
+  source_table_full_name, source_path, source_type, target_table_full_name, target_path, target_type, direct_access
 {%- endmacro -%}
 
 {%- macro millis(time) -%}

@@ -9,7 +9,7 @@ select
   max(case when entity_type in ('JOB', 'PIPELINE') then concat(entity_type, ':', entity_run_id) end) as pool,
   {{ listed("source") }} as input_objects,
   case
-    when bool_and({{ to_view }}) then {{ listed("target") }}
+    when bool_and({{ to_view }}) then {{ listed("case when not feeds_view then target end") }}
     else {{ listed("case when not (%s) then target end" % to_view) }}
   end as output_objects
 from pairs

@@ -15,9 +15,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-DBT_VENV = VENV / "dbt"
-# dbt-core 1.12 has a dependency that downloads from outside the package index.
-DBT_PACKAGES = ("dbt-duckdb", "dbt-core<1.12")
+# Programs that pin packages which the project also uses, so each gets an environment in .venv/PROGRAM.
+# For each: the variable that names an executable to use in its place, and the packages to install.
+TEST_PROGRAMS = {
+    # dbt-core 1.12 has a dependency that downloads from outside the package index.
+    "dbt": ("LINEAGE_REPORT_DBT", ("dbt-duckdb", "dbt-core<1.12")),
+    # fakesnow cannot be imported with version 5 of the connector.
+    "fakesnow": ("LINEAGE_REPORT_FAKESNOW", ("fakesnow[server]~=0.12.1", "snowflake-connector-python<5")),
+    "bqemulator": ("LINEAGE_REPORT_BQEMULATOR", ("bqemulator",)),
+}
 BIOME = "@biomejs/biome@2.6.12"
 TYPESCRIPT = "typescript@7.1.2"
 LAUNCH_PLAYWRIGHTS_BROWSER = """
@@ -51,13 +57,14 @@ def install(extra: str = "") -> None:
     receipt.write_bytes(wanted)
 
 
-def install_dbt() -> None:
-    """dbt pins many packages, so it gets an environment of its own. Without it, its tests skip."""
-    python = DBT_VENV / PYTHON.relative_to(VENV)
-    if os.environ.get("LINEAGE_REPORT_DBT") or shutil.which("dbt", path=python.parent):
-        return
-    if run(sys.executable, "-m", "venv", "--clear", DBT_VENV) == 0:
-        run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *DBT_PACKAGES)
+def install_test_programs() -> None:
+    """Install each missing program. If that fails, the tests that need it skip."""
+    for program, (variable, packages) in TEST_PROGRAMS.items():
+        python = VENV / program / PYTHON.relative_to(VENV)
+        if os.environ.get(variable) or shutil.which(program, path=python.parent):
+            continue
+        if run(sys.executable, "-m", "venv", "--clear", VENV / program) == 0:
+            run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *packages)
 
 
 def installed_browser() -> str | None:
@@ -102,7 +109,7 @@ def sample(options: list[str]) -> int:
 
 def test(options: list[str]) -> int:
     install("test")
-    install_dbt()
+    install_test_programs()
     ensure_browser()
     return run(PYTHON, "-m", "pytest", "--numprocesses", "logical", *options)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.servers import mariadb, mysql, postgres, start_mariadb, start_postgres  # noqa: F401
+from tests.standins.snowflake_server import snowflake, snowflake_server  # noqa: F401
 
 HISTORY_COLUMNS = ["job_id", "start_time", "status", "job_type", "cru", "input_objects", "output_objects"]
 

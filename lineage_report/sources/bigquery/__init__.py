@@ -1,0 +1,1 @@
+"""`bigquery://`: the jobs and the catalog of one BigQuery project in one region."""

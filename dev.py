@@ -22,7 +22,7 @@ TEST_PROGRAMS = {
     "dbt": ("LINEAGE_REPORT_DBT", ("dbt-duckdb", "dbt-core<1.12")),
     # fakesnow cannot be imported with version 5 of the connector.
     "fakesnow": ("LINEAGE_REPORT_FAKESNOW", ("fakesnow[server]~=0.12.1", "snowflake-connector-python<5")),
-    "bqemulator": ("LINEAGE_REPORT_BQEMULATOR", ("bqemulator",)),
+    "bqemulator": ("LINEAGE_REPORT_BQEMULATOR", ("bqemulator~=1.4.0", "numpy", "pytz")),
 }
 BIOME = "@biomejs/biome@2.6.12"
 TYPESCRIPT = "typescript@7.1.2"

@@ -106,7 +106,7 @@ def _open(store: Store, path: Path, named: bool, options: Options) -> tuple[Tabl
         return None if is_unrelated else (kind, table)
     if not named and columns.isdisjoint(_SOURCE_COLUMNS):
         return None
-    missing = [column for kind in partly for column in kind.required if column not in columns]
+    missing = dict.fromkeys(column for kind in partly for column in kind.required if column not in columns)
     cause = f"has no {' or '.join(missing)} column" if missing else "has none of the columns of a source"
     raise LineageError(f"{path} {cause}. {_expected()}")
 

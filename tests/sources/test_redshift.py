@@ -105,3 +105,10 @@ def test_pieces_are_put_together(joined, pad):
 def test_pieces_alone_are_refused():
     with pytest.raises(LineageError, match="SYS_QUERY_HISTORY"):
         load(save("text.csv", pieces(1, COPY)))
+
+
+def test_a_missing_column_is_named_once():
+    row = query(1, COPY)
+    del row["query_text"]
+    with pytest.raises(LineageError, match="has no query_text column"):
+        load(save("history.csv", [row]))

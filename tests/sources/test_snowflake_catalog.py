@@ -72,7 +72,9 @@ def rows(store, sql):
     return set(store.db.execute(sql).fetchall())
 
 
-def test_the_objects_that_exist_become_facts(catalog):
+@pytest.mark.parametrize("columns_at_once", [1, 100])
+def test_the_objects_that_exist_become_facts(catalog, monkeypatch, columns_at_once):
+    monkeypatch.setattr("lineage_report.sources.snowflake.catalog._COLUMNS_AT_ONCE", columns_at_once)
     store = read()
     assert rows(store, "select table_name, kind, description from objects") == {
         ("db.s.orders", None, "One row an order"),

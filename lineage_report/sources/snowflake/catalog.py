@@ -1,5 +1,6 @@
 """Adds an account's catalog to the store: its tables, columns and tags, and what its views are built on."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -17,6 +18,8 @@ _LOSSES = {
     "object_dependencies": "the tables under a view are known only from its SQL",
     "tag_references": "there are no tags",
 }
+# While an answer is read, each column takes about 500 bytes of memory.
+_COLUMNS_AT_ONCE = 250_000
 _TABLE_NAME = ("table_catalog", "table_schema", "table_name")
 _TAGGED_NAME = ("object_database", "object_schema", "object_name")
 _DEPENDENCY = [
@@ -121,27 +124,31 @@ def _download(
 
     With `nested`, the rows are grouped by `columns`, and one more column has the rest as a JSON array.
     """
+    types = [f"{name} varchar" for name in ([*columns, "column_list"] if nested else columns)]
+    store.stage(f"account_{view}", types, [])
     available = account.columns_of(view)
-    rows: Sequence[Sequence[object]] = []
     if available is None:
         store.note_once(
             f"Cannot read SNOWFLAKE.ACCOUNT_USAGE.{view.upper()}, so {_LOSSES[view]}. "
             f"To read it, run: {account.grant_for(view)}"
         )
-    else:
-        selects = [f"{name if name in available else 'null'}::varchar as {name}" for name in columns]
-        live = [f"{name} is null" for name in ("deleted", "object_deleted") if name in available]
-        grouping = ""
-        if nested:
-            fields = ", ".join(f"'{name}', {name}" for name in nested if name in available)
-            selects.append(f"to_json(array_agg(object_construct({fields}))) as nested")
-            grouping = f" group by {', '.join(name for name in columns if name in available)}"
-        _, rows = account.run(
-            f"select {', '.join(selects)} from snowflake.account_usage.{view} "
-            f"where {' and '.join(live) or 'true'}{grouping}"
-        )
-    names = [*columns, "column_list"] if nested else columns
-    store.stage(f"account_{view}", [f"{name} varchar" for name in names], list(map(tuple, rows)))
+        return
+    selects = [f"{name if name in available else 'null'}::varchar as {name}" for name in columns]
+    live = [f"{name} is null" for name in ("deleted", "object_deleted") if name in available]
+    live_rows = f"from snowflake.account_usage.{view} where {' and '.join(live) or 'true'}"
+    grouping, parts = "", [""]
+    if nested:
+        fields = ", ".join(f"'{name}', {name}" for name in nested if name in available)
+        selects.append(f"to_json(array_agg(object_construct({fields}))) as nested")
+        grouping = f" group by {', '.join(name for name in columns if name in available)}"
+        if "table_id" in available:
+            _, ((count,),) = account.run(f"select count(*) {live_rows}")
+            number = math.ceil(int(str(count)) / _COLUMNS_AT_ONCE)
+            parts = [f" and mod(coalesce(table_id, 0), {number}) = {part}" for part in range(number)]
+    for part in parts:
+        _, rows = account.run(f"select {', '.join(selects)} {live_rows}{part}{grouping}")
+        store.stage("downloaded", types, list(map(tuple, rows)))
+        store.db.execute(f"insert into account_{view} from downloaded; drop table downloaded")
 
 
 def _add_facts(store: Store, source: int) -> None:

@@ -20,6 +20,7 @@ _LOSSES = {
 }
 # While an answer is read, each column takes about 500 bytes of memory.
 _COLUMNS_AT_ONCE = 250_000
+_TABLES_AT_ONCE = 2_000
 _TABLE_NAME = ("table_catalog", "table_schema", "table_name")
 _TAGGED_NAME = ("object_database", "object_schema", "object_name")
 _DEPENDENCY = [
@@ -51,8 +52,8 @@ _LISTS = """
     from account_tables where is_account_data(table_catalog, table_schema);
 
     -- A temporary table may have the name of a permanent one, so the id tells them apart.
-    create or replace temp table listed_columns as
-    select snowflake_name(table_catalog, table_schema, table_name) as listed, table_id, column_list
+    create or replace temp view listed_columns as
+    select snowflake_name(table_catalog, table_schema, table_name) as listed, table_id, rowid as position
     from account_columns where is_account_data(table_catalog, table_schema);
 
     create or replace temp table listed_views as
@@ -112,8 +113,9 @@ def add_catalog(store: Store, source: int, account: Account, options: Options) -
     store.db.execute(_MACROS + _LISTS)
     name_tables(store, _NAMES, options.naming)
     _add_facts(store, source)
+    _add_columns(store, source)
     _add_view_definitions(store, source)
-    for table in (*(f"account_{view}" for view in _LOSSES), "listed_columns", "listed_views"):
+    for table in (*(f"account_{view}" for view in _LOSSES), "listed_views"):
         store.db.execute(f"drop table {table}")
 
 
@@ -180,28 +182,42 @@ def _add_facts(store: Store, source: int) -> None:
         select distinct {source}, table_name, upstream, 'view' from named_dependencies
         where upstream <> table_name;
 
-        -- The SQL analysis matches these names in any case, and writes them in lower case.
-        insert into table_columns (source, table_name, column_name, ordinal, data_type, description)
-        select {source}, table_name, lower(listed.column_name), ordinal, listed.data_type,
-               nullif(listed.comment, '')
-        from (
-            select table_name, unnest(in_order) as listed, unnest(range(len(in_order))) as ordinal
-            from (
-                select table_name, list_sort(from_json(column_list, '[{{
-                    "ordinal_position": "integer", "column_name": "varchar",
-                    "data_type": "varchar", "comment": "varchar"
-                }}]')) as in_order
-                -- Where the naming rules merge tables, the newest gives the columns.
-                from {_named("listed_columns")}
-                qualify row_number() over (partition by table_name order by table_id::hugeint desc) = 1
-            )
-        );
-
         insert into tags (source, table_name, column_name, name, value)
         select distinct {source}, table_name, lower(column_name), lower(tag_name),
                nullif(tag_value, '')
         from {_named("listed_tags")};
     """)
+
+
+def _add_columns(store: Store, source: int) -> None:
+    # Where the naming rules merge tables, the newest gives the columns.
+    store.db.execute(f"""
+        create or replace temp table column_owners as
+        select position, table_name, row_number() over (order by position) // {_TABLES_AT_ONCE} as batch
+        from (
+            select table_name, arg_max(position, coalesce(table_id::hugeint, 0)) as position
+            from {_named("listed_columns")}
+            group by table_name
+        )
+    """)
+    for (batch,) in store.db.execute("select distinct batch from column_owners order by batch").fetchall():
+        # The SQL analysis matches these names in any case, and writes them in lower case.
+        store.db.execute(f"""
+            insert into table_columns (source, table_name, column_name, ordinal, data_type, description)
+            select {source}, table_name, lower(listed.column_name), ordinal, listed.data_type,
+                   nullif(listed.comment, '')
+            from (
+                select table_name, unnest(in_order) as listed, unnest(range(len(in_order))) as ordinal
+                from (
+                    select column_owners.table_name, list_sort(from_json(column_list, '[{{
+                        "ordinal_position": "integer", "column_name": "varchar",
+                        "data_type": "varchar", "comment": "varchar"
+                    }}]')) as in_order
+                    from column_owners join account_columns on account_columns.rowid = position
+                    where batch = {batch}
+                )
+            )
+        """)
 
 
 def _add_view_definitions(store: Store, source: int) -> None:

@@ -76,6 +76,12 @@ class Table:
         """Return SQL for the column's text. Faster than `text`, but an empty cell may be NULL or ''."""
         return self._raw(self._index[column])
 
+    def json(self, column: str) -> str:
+        """Return SQL for the text of a column of JSON, also where the file stores it as lists and records."""
+        index = self._index[column]
+        is_nested = self._types[index].endswith("]") or self._types[index].startswith(("STRUCT", "MAP"))
+        return f"to_json({cell(index)})::VARCHAR" if is_nested else self.text(column)
+
     def names(self, column: str) -> str:
         """Return SQL that reads the column as a list of names.
 

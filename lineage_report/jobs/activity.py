@@ -46,7 +46,8 @@ class Activity:
 
         Other sources leave `covered` empty.
         """
-        self.hours, self.strays = _without_strays(sorted(hours, key=lambda hour: hour.first_job))
+        self.all_hours = sorted(hours, key=lambda hour: hour.first_job)
+        self.hours, self.strays = _without_strays(self.all_hours)
         self._covered = joined(covered)
         self._firsts = [hour.first_job for hour in self.hours]
         priced = any(hour.cost for hour in self.hours)

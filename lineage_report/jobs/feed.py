@@ -59,6 +59,8 @@ class JobFeed(Protocol):
     is_up_to_date: bool = False
     # False if the feed may have only some of the jobs, so that counting them would mislead.
     counts_jobs: bool = True
+    # The length of the window when --days is not given, for a saved result that carries its own window.
+    days: int | None = None
 
     def activity(self, asked: Span | None) -> Activity:
         """Return the feed's jobs by hour: all of them, or at least those of the weeks around `asked`."""

@@ -30,6 +30,8 @@ def add_jobs(store: Store, feeds: Sequence[JobFeed], options: Options) -> None:
         for feed in feeds:
             stack.enter_context(closing(feed))
         counted = [feed for feed in feeds if feed.counts_jobs]
+        if not options.days and (days := max(filter(None, (feed.days for feed in counted)), default=None)):
+            options = replace(options, days=days)
         end = max(filter(None, (feed.window_end(options.until) for feed in counted)), default=None)
         for feed in feeds:
             if not feed.counts_jobs:
@@ -87,7 +89,7 @@ def _add_lineage_only(store: Store, feed: JobFeed, options: Options) -> None:
     """
     activity = feed.activity(None)
     span = window = None
-    if hours := [*activity.hours, *activity.strays]:
+    if hours := activity.all_hours:
         oldest, newest = min(hour.first_job for hour in hours), max(hour.last_job for hour in hours)
         end = options.until or last_hour(newest) + HOUR
         span = options.span_ending(end) if options.days else Span(oldest, end)

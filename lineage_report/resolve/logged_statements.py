@@ -1,16 +1,21 @@
-"""Finds the tables and columns of logged statements by analyzing their SQL, as a log does not list them."""
+"""Finds the tables and columns of logged statements, from their SQL and from what the warehouse lists."""
 
 import re
 from collections import defaultdict
-from collections.abc import Container
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Container, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
 
 from lineage_report.options import Options
+from lineage_report.resolve.cut_statements import CUT_REASON
+from lineage_report.resolve.listed_objects import ListedObjects, TablesOfRun, join_with_list
+from lineage_report.resolve.naming import table_names
 from lineage_report.resolve.script_facts import FactWriter
 from lineage_report.resolve.scripts import SessionScript, analyze_pending, note_dialect
-from lineage_report.sql.result import Statement
+from lineage_report.resolve.temporary_tables import effects
+from lineage_report.sql.result import Gap, Statement
 from lineage_report.store import Facts, Store
-from lineage_report.store.rows import ObjectRow
+from lineage_report.store.rows import ColumnEdgeRow, EdgeRow, ObjectRow
 
 _CATALOGS = r"(^|\.)(information_schema|pg_catalog)\."
 _OWN_CATALOGS = {
@@ -22,33 +27,35 @@ _OWN_CATALOGS = {
 _CALL = re.compile(r"\s*call\s+([\w.`\"]+)", re.IGNORECASE)
 
 
-@dataclass
-class TablesOfRun:
-    reads: set[str] = field(default_factory=set)
-    writes: set[str] = field(default_factory=set)
-    # Each is (upstream, table).
-    edges: set[tuple[str, str]] = field(default_factory=set)
-
-
 class LoggedStatements:
     """Analyzes the distinct statements of a log, and gives the results by each one's key in `scripts`.
 
     Other sources' SQL is analyzed with them, as it may define the tables and procedures that they use.
+    `listed` has the objects that the warehouse lists, for the keys that have any.
     """
 
     def __init__(
-        self, store: Store, scripts: dict[int, SessionScript], dialect: str | None, options: Options
+        self,
+        store: Store,
+        scripts: dict[int, SessionScript],
+        listed: Mapping[int, ListedObjects],
+        dialect: str | None,
+        options: Options,
     ) -> None:
         self._store, self._scripts, self._options = store, scripts, options
         self._lineage, names = analyze_pending(store, [*scripts.values(), *store.scripts], options)
         if not dialect:
             note_dialect(store, self._lineage)
+        if listed:
+            rules = replace(options.naming, database=None, schema=None)
+            names |= table_names(store, (name for each in listed.values() for name in each.names), rules)
         catalogs = re.compile("|".join(filter(None, [_CATALOGS, _OWN_CATALOGS.get(dialect or "")])), re.I)
         self._names = {
             spelled: name
             for spelled, name in names.items()
             if name and (spelled in self._lineage.columns or not catalogs.search(spelled))
         }
+        self._listed = {key: self._persistent(each, scripts[key]) for key, each in listed.items()}
         self._statements: dict[int, list[Statement]] = defaultdict(list)
         self._routines: dict[str, list[Statement]] = defaultdict(list)
         keys = list(scripts)
@@ -77,6 +84,49 @@ class LoggedStatements:
 
     def tables_of(self, key: int) -> TablesOfRun:
         """What one run of a script reads and writes, including the procedure that it calls."""
+        found = self._in_sql(key)
+        if key not in self._listed:
+            return found
+        return join_with_list(
+            found,
+            self._listed[key],
+            behind=self._behind_views,
+            tables=self._scanned,
+            reads_temporary_tables=bool(self._scripts[key].setup),
+        )
+
+    def facts(self, keys: Container[int], options: Options) -> dict[int, Facts]:
+        """Return the facts (text, columns and gaps) of the scripts with these keys, as one batch for each.
+
+        No batch refers to another, so each can be added to the store by itself.
+        """
+        found = {}
+        for key, script in self._scripts.items():
+            if key not in keys or not (key in self._statements or key in self._listed):
+                continue
+            writer = FactWriter(self._lineage, options)
+            if key in self._listed:
+                self._add_listed(writer, key)
+            else:
+                for statement in self._statements[key]:
+                    writer.add(statement, replace(script, observed=not statement.routine), self._names.get)
+            for statement in self._statements.get(key, ()):
+                if statement.defines_view:
+                    # dbt's working view counts as its model, which may well be a table.
+                    own = (name for name in statement.writes if "__dbt_" not in name)
+                    views = filter(None, map(self._names.get, own))
+                    writer.facts.objects += [ObjectRow(0, view, "view") for view in views]
+            found[key] = writer.facts
+        return found
+
+    def _persistent(self, listed: ListedObjects, script: SessionScript) -> ListedObjects:
+        """Apply the naming rules to a list, and remove the temporary tables of the script's session."""
+        temporary = effects(script.setup + script.text).made
+        return listed.renamed(
+            lambda name: None if name.rpartition(".")[2] in temporary else self._names.get(name)
+        )
+
+    def _in_sql(self, key: int) -> TablesOfRun:
         ran = [statement for statement in self._statements.get(key, ()) if not statement.routine]
         touched, names = TablesOfRun(), self._names
         for statement in ran + self._called(key):
@@ -89,22 +139,58 @@ class LoggedStatements:
             )
         return touched
 
-    def facts(self, keys: Container[int], options: Options) -> dict[int, Facts]:
-        """Return the facts (text, columns and gaps) of the scripts with these keys, as one batch for each.
+    def _add_listed(self, writer: FactWriter, key: int) -> None:
+        """Add a script's facts, corrected by the objects and columns that the warehouse lists for it."""
+        script, listed, tables = self._scripts[key], self._listed[key], self.tables_of(key)
+        kept = tables.reads.union(tables.writes, *tables.edges)
+        writer.facts.edges += [EdgeRow(0, view, table, "view") for table, view in tables.view_edges]
+        writer.facts.objects += [ObjectRow(0, view, "view") for view in listed.views & kept]
+        *earlier, last = self._statements.get(key) or [
+            Statement(-1, script.first_line, script.text, script.dialect or "")
+        ]
+        in_sql, gaps = self._in_sql(key), last.gaps
+        if listed.gap:
+            others = [] if listed.gap == CUT_REASON else gaps
+            gaps = [*others, Gap(script.location, last.line, listed.gap, last.text)]
+        last = replace(
+            last,
+            reads=last.reads | (tables.reads - in_sql.reads),
+            writes=last.writes | (tables.writes - in_sql.writes),
+            table_edges=last.table_edges | (tables.edges - in_sql.edges),
+            gaps=gaps,
+        )
+        if not (last.reads or last.writes or last.gaps):
+            return
+        for statement in (*earlier, last):
+            observed = replace(script, observed=not statement.routine)
+            writer.add(statement, observed, partial(self._name_among, kept))
+        _add_listed_columns(writer.facts, listed, kept)
 
-        No batch refers to another, so each can be added to the store by itself.
-        """
-        found = {}
-        for key in (key for key in self._scripts if key in keys and key in self._statements):
-            writer = FactWriter(self._lineage, options)
-            for statement in self._statements[key]:
-                writer.add(
-                    statement, replace(self._scripts[key], observed=not statement.routine), self._names.get
-                )
-                if statement.defines_view:
-                    views = filter(None, map(self._names.get, statement.writes))
-                    writer.facts.objects += [ObjectRow(0, view, "view") for view in views]
-            found[key] = writer.facts
+    def _name_among(self, kept: Container[str], spelled: str) -> str | None:
+        name = spelled if spelled in kept else self._names.get(spelled)
+        return name if name in kept else None
+
+    @cached_property
+    def _scanned(self) -> set[str]:
+        return {name for listed in self._listed.values() for name in listed.scanned}
+
+    @cached_property
+    def _view_sources(self) -> dict[str, set[str]]:
+        """What each view is built on, from the catalog and from the SQL that defines views."""
+        edges = self._store.db.execute("select upstream, table_name from edges where evidence = 'view'")
+        defined = (each.table_edges for each in self._lineage.statements if each.defines_view)
+        sources = defaultdict(set)
+        for upstream, view in set(edges.fetchall()).union(*defined):
+            sources[self._names.get(view, view)].add(self._names.get(upstream, upstream))
+        return sources
+
+    def _behind_views(self, views: Collection[str]) -> set[str]:
+        found: set[str] = set()
+        pending = list(views)
+        while pending:
+            new = self._view_sources.get(pending.pop(), set()) - found
+            found |= new
+            pending += new
         return found
 
     def _called(self, key: int) -> list[Statement]:
@@ -117,3 +203,18 @@ class LoggedStatements:
         paths = ([database, schema, name], [schema, name], [database, name], [name])
         spellings = (".".join(filter(None, path)).lower() for path in paths)
         return next(filter(None, map(self._routines.get, spellings)), [])
+
+
+def _add_listed_columns(facts: Facts, listed: ListedObjects, tables: Container[str]) -> None:
+    """Give the last statement the listed column edges that the SQL did not. Their expressions are unknown."""
+    known = {
+        (row.upstream, row.upstream_column.lower(), row.table_name, row.column_name.lower())
+        for row in facts.column_edges
+        if row.kind == "direct"
+    }
+    number = len(facts.statements) - 1
+    facts.column_edges += [
+        ColumnEdgeRow(number, edge.table, edge.column, edge.upstream, edge.upstream_column, "direct")
+        for edge in listed.column_edges
+        if edge not in known and edge[:2] != edge[2:] and edge.upstream in tables and edge.table in tables
+    ]

@@ -22,9 +22,11 @@ class SessionScript(PendingScript):
     """One statement from a logged session.
 
     `setup` is the earlier SQL that made its temporary tables. It is analyzed too, but adds no facts.
+    `objects` are the full names that the warehouse lists, which complete the short ones in the SQL.
     """
 
     setup: str = ""
+    objects: tuple[str, ...] = ()
 
 
 @with_infrequent_gc()
@@ -106,6 +108,8 @@ def _setup(script: PendingScript) -> str:
 
 def _for_engine(script: PendingScript, persistent: frozenset[str]) -> Script:
     objects = (*script.job.inputs, *script.job.outputs) if script.job else ()
+    if isinstance(script, SessionScript):
+        objects = script.objects
     return Script(
         _setup(script) + script.text,
         script.location,

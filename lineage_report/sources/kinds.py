@@ -96,6 +96,28 @@ TABLE_KINDS = (
         "Databricks query history", "databricks:read_exports", ("statement_id", "total_task_duration_ms")
     ),
     TableKind("Databricks billing", "databricks:read_exports", ("usage_quantity", "usage_start_time")),
+    TableKind("the result of the Snowflake query", "snowflake.by_hand:read", ("snowflake_row",)),
+    TableKind("the result of the BigQuery query", "bigquery.by_hand:read", ("bigquery_row",)),
+    *(
+        TableKind("a view of Snowflake's", "snowflake.exports:read", columns)
+        for columns in (
+            *(("query_text", other) for other in ("total_elapsed_time", "warehouse_name")),
+            *(
+                (name,)
+                for name in ("direct_objects_accessed", "objects_modified", "credits_attributed_compute")
+            ),
+            ("query_metering_hour", "credits_used_compute"),
+            *((name, "warehouse_name", "start_time") for name in ("credits_used", "credits_used_compute")),
+        )
+    ),
+    *(
+        TableKind("BigQuery's JOBS", "bigquery.exports:read", columns)
+        for columns in (
+            *(("query", other) for other in ("total_slot_ms", "total_bytes_billed")),
+            ("query", "creation_time", "job_id"),
+            ("referenced_tables", "creation_time"),
+        )
+    ),
     *(
         TableKind("Redshift query history", "redshift:read", ("query_id", *columns))
         for columns in (
@@ -107,6 +129,8 @@ TABLE_KINDS = (
     *(TableKind("a file of statements", "statement_files:read", (column,)) for column in SQL_COLUMNS),
 )
 URL_KINDS = (
+    UrlKind("Snowflake", "snowflake.live:open_url", ("snowflake",)),
+    UrlKind("BigQuery", "bigquery.live:open_url", ("bigquery",)),
     UrlKind("ClickZetta", "clickzetta:open_url", ("clickzetta",)),
     UrlKind("Databricks", "databricks:open_url", ("databricks",)),
     UrlKind("Spark", "spark:open_url", ("sc", "spark")),

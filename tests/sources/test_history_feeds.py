@@ -143,7 +143,11 @@ def test_a_temporary_table_that_outlives_its_log():
     for log, lines in zip(logs, ([*hourly[:24], filled], [used, *hourly[24:]]), strict=True):
         log.write_text("".join(lines))
         nightly = load(log, history=FILE, days=2, keep_literals=True)
-    assert_same(nightly, load(*logs, days=2))
+    whole = load(*logs, days=2)
+    assert_frame_equal(nightly.relations, whole.relations)
+    assert_frame_equal(nightly.columns, whole.columns)
+    # The first night is stored before any statement reads the temporary table, so its cost has no table.
+    assert (nightly.tables.dml_cru.sum(), whole.tables.dml_cru.sum()) == (1, 2)
     assert len(nightly.tables) == 2 and "hush" not in stored_text()
 
 

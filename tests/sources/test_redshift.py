@@ -112,3 +112,14 @@ def test_a_missing_column_is_named_once():
     del row["query_text"]
     with pytest.raises(LineageError, match="has no query_text column"):
         load(save("history.csv", [row]))
+
+
+@pytest.mark.parametrize("kept", [(), (0,), (0, 2)])
+def test_a_cut_text_is_a_gap_and_names_no_half_table(kept):
+    sql = split_after("insert into core.b select id from raw.sa", f"les /*{'x' * 4000}*/")
+    files = [save("history.csv", [query(1, COPY), query(2, sql)])]
+    if kept:
+        files.append(save("text.csv", [part for part in pieces(2, sql) if part["sequence"] in kept]))
+    lineage = load(*files)
+    assert edges(lineage) == {("raw.sales", "core.sales")}
+    assert len(lineage.gaps) == 1

@@ -10,6 +10,7 @@ import os
 import re
 import socket
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -350,7 +351,7 @@ def _login(folder, url):
 @contextmanager
 def serve(folder):
     """Start the emulator and its front. Set the result's `environment` before the client is imported."""
-    default = Path(__file__).parents[2] / ".venv" / "bqemulator"
+    default = Path(sys.prefix, "bqemulator")
     python = Path(os.environ.get("LINEAGE_REPORT_BQEMULATOR", default)) / "bin" / "python"
     if not python.exists():
         pytest.skip(f"bqemulator is not installed in {python.parents[1]} (see LINEAGE_REPORT_BQEMULATOR)")

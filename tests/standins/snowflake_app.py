@@ -59,7 +59,13 @@ async def login(request):
 async def query(request):
     sql = (await body_of(request))["sqlText"]
     state["queries"].append(sql)
-    answer = planned_refusal(sql) or await query_request(request)
+    try:
+        answer = planned_refusal(sql) or await query_request(request)
+    except Exception as error:
+        answer = refusal(9999, str(error))
+    if answer.status_code >= 500:
+        # The client would retry such an answer for as long as its timeout allows.
+        answer = refusal(9999, answer.body.decode())
     # Snowflake repeats the role in each answer, and the client takes it from there.
     body = answer.body.replace(b'"finalSchemaName":', b'"finalRoleName":"REPORTER","finalSchemaName":', 1)
     return Response(body, answer.status_code, media_type="application/json")

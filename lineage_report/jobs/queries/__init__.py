@@ -8,19 +8,20 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from textwrap import indent
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from lineage_report.jobs.queries.fingerprint import fingerprint_patterns
+from lineage_report.jobs.queries.fingerprint import fingerprint_patterns, posix, posix_group
 from lineage_report.measures import FAILED_STATUSES, JOBS_PER_UNPRICED, MEASURES, exported_name
 from lineage_report.options import Naming
 from lineage_report.window import (
     DAY,
     FAR_FUTURE,
+    HOUR,
     LACKING_SHARE,
     LOOK_BACK,
     SLOT_MARGIN,
@@ -31,10 +32,13 @@ from lineage_report.window import (
 )
 
 NAMING_STEPS = ("object_lists", "listed_objects", "table_names", "job_tables")
+_RUN_STEPS = ("runs/keyed_runs", "runs/session_steps", "runs/grouped_runs")
 # The steps between `jobs` and each query that returns a result.
 _STEPS_BEFORE = {
     "table_relation": ("job_groups", *NAMING_STEPS),
     "table_cost": ("job_groups", *NAMING_STEPS, "charges"),
+    "runs/totals": _RUN_STEPS,
+    "runs/by_hand": (*_RUN_STEPS, "runs/totals"),
 }
 
 
@@ -53,6 +57,7 @@ class Engine:
     prelude: tuple[str, ...] = ()
     values: Mapping[str, object] = field(default_factory=dict)
     # "spark", "clickzetta" or "duckdb". They differ in the few functions that macros.sql chooses between.
+    # "snowflake" and "bigquery" run only `activity` and the queries in runs/, which keep to common SQL.
     dialect: str = "spark"
     # The step that gives each job's `start_time` and `cost` without the prelude.
     job_starts: str = "jobs"
@@ -62,8 +67,10 @@ class Engine:
 
         Its template is in jobs/queries/, or else in the warehouse's own folder.
         """
+        if name in (steps := (*self.prelude, "jobs")):
+            return self._with_steps(steps[: steps.index(name)], name, span, **values)
         if name == "activity":
-            return self._render(name, span, job_starts=f"{self.job_starts}.sql")
+            return self.step(name, span, job_starts=f"{self.job_starts}.sql")
         return self._with_steps((*self.prelude, "jobs", *_STEPS_BEFORE.get(name, ())), name, span, **values)
 
     def by_hand_query(self, name: str, span: Span, naming: Naming) -> str:
@@ -80,11 +87,12 @@ class Engine:
     def _with_steps(self, steps: tuple[str, ...], last: str, span: Span, **values: object) -> str:
         values["query"] = Path(last).name
         named = (
-            f"{Path(step).name} as (\n{indent(self._render(step, span, **values), '  ')}\n)" for step in steps
+            f"{Path(step).name} as (\n{indent(self.step(step, span, **values), '  ')}\n)" for step in steps
         )
-        return "with " + ",\n".join(named) + "\n" + self._render(last, span, **values)
+        return "with " + ",\n".join(named) + "\n" + self.step(last, span, **values)
 
-    def _render(self, step: str, span: Span, **values: object) -> str:
+    def step(self, step: str, span: Span, **values: object) -> str:
+        """Return the SQL of one template, without the steps that it may read."""
         template = _environment(self.dialect, self.folder).get_template(f"{step}.sql")
         return template.render(
             history=self.history, unit=self.unit, span=span, **self.values, **values
@@ -117,10 +125,14 @@ def _environment(dialect: str, *folders: Path) -> Environment:
     environment.globals.update(slot_margin=SLOT_MARGIN, slot_step=SLOT_STEP)
     environment.globals.update(far_future=FAR_FUTURE, lacking_share=LACKING_SHARE)
     environment.globals.update(jobs_per_unpriced=JOBS_PER_UNPRICED, failed_statuses=FAILED_STATUSES)
-    environment.globals.update(fingerprint_patterns=fingerprint_patterns)
-    environment.filters.update(micros=micros, exported_name=exported_name)
+    environment.globals.update(fingerprint_patterns=fingerprint_patterns, with_sessions=_with_sessions)
     environment.filters.update(
-        text=_text, timestamp=_timestamp, replacement=_text if dialect == "duckdb" else _java_replacement
+        micros=micros, exported_name=exported_name, posix=posix, posix_group=posix_group
+    )
+    environment.filters.update(
+        text=_text,
+        timestamp=partial(_timestamp, dialect=dialect),
+        replacement=_text if dialect == "duckdb" else _java_replacement,
     )
     return environment
 
@@ -129,7 +141,16 @@ def _text(value: str) -> str:
     return "'" + value.replace("\\", "\\\\").replace("'", "\\'").replace("\n", "\\n") + "'"
 
 
-def _timestamp(moment: datetime) -> str:
+def _with_sessions(span: Span) -> Span:
+    """Widen a span so that it has the whole of most sessions and procedure calls that reach into it."""
+    margin = min(6 * HOUR, span.end - span.start)
+    return Span(span.start - margin, span.end + margin)
+
+
+def _timestamp(moment: datetime, dialect: str) -> str:
+    if dialect == "snowflake":
+        # Its plain `timestamp` would drop the zone.
+        return f"'{moment.isoformat()}+00:00'::timestamp_tz"
     return f"timestamp '{moment.isoformat()}Z'"
 
 

@@ -2,9 +2,11 @@
 
 Runs differ in their strings, comments and numbers. Only one run is analyzed, so two statements with different
 lineage must never share a fingerprint.
-The patterns mean the same to RE2 (DuckDB, ClickZetta) and to Java (Spark).
+The patterns mean the same to RE2 (DuckDB, ClickZetta, BigQuery) and to Java (Spark). `posix` rewrites them
+for Snowflake.
 """
 
+import re
 from typing import NamedTuple
 
 from lineage_report.sql.dialects import dialect_name, get_dialect
@@ -54,3 +56,26 @@ def fingerprint_patterns(dialect: str | None) -> Patterns:
     if "\\" not in tokenizer.STRING_ESCAPES:
         whole_text += r"""|\\['"]"""
     return Patterns(whole_text, "|".join(names), "|".join(literals))
+
+
+def posix(pattern: str) -> str:
+    """Rewrite a pattern for Snowflake, which has no inline flags, lazy repeats or groups that do not capture.
+
+    The result must be applied to lower-case text, or with the flag `i`. It finds strings only in text from
+    which escaped quotes and backslashes were removed.
+    """
+    for perl, plain in (
+        (r"/[*].*?[*]/", r"/[*]([^*]|[*]+[^*/])*[*]+/"),
+        (_STRING, "'[^']*'"),
+        (_DOUBLE_QUOTED, '"[^"]*"'),
+        (r"[^\x00-\x7f]", r"[^ -~\s]"),
+        (r"\n", "\n"),
+    ):
+        pattern = pattern.replace(perl, plain)
+    return re.sub(r"\(\?i?:", "(", re.sub(r"\(\?[is]+\)", "", pattern))
+
+
+def posix_group(pattern: str) -> int:
+    """Return the number that a pattern's only capturing group has in `posix(pattern)`."""
+    before = re.split(r"(?<!\\)\((?!\?)", pattern)[0]
+    return len(re.findall(r"\(\?i?:", before)) + 1

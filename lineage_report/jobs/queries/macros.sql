@@ -11,6 +11,8 @@ coalesce(upper(trim(job_type)), '') = 'COMPACTION_JOB'
 {%- macro micros(time) -%}
 {%- if dialect == "clickzetta" -%}
 (timestampdiff(microsecond, timestamp '2026-01-01T00:00:00Z', {{ time }}) + 1767225600000000)
+{%- elif dialect == "snowflake" -%}
+date_part(epoch_microsecond, {{ time }})
 {%- else -%}
 {{ "epoch_us" if dialect == "duckdb" else "unix_micros" }}({{ time }})
 {%- endif -%}
@@ -20,17 +22,21 @@ coalesce(upper(trim(job_type)), '') = 'COMPACTION_JOB'
 {{ time }} >= {{ span.start | timestamp }} and {{ time }} < {{ span.end | timestamp }}
 {%- endmacro -%}
 
+{%- macro remainder(number, divisor) -%}
+{{ ("mod(%s, %s)" if dialect == "bigquery" else "%s %% %s") % (number, divisor) }}
+{%- endmacro -%}
+
 {%- macro rounded_down(started, step) -%}
-({{ started }} - {{ started }} % {{ step | micros }})
+({{ started }} - {{ remainder(started, step | micros) }})
 {%- endmacro -%}
 
 {#- The start of the part of a day that a job is counted in. A day is cut at midnight, at the time of day at which
     the window's periods begin, and into short steps just before that. `period_offset` is that time of day. -#}
 {%- macro slot(started, period_offset) -%}
-{%- set elapsed = "((%s - %s) %% %s)" % (started, period_offset, day | micros) -%}
+{%- set elapsed = "(%s)" % remainder("(%s - %s)" % (started, period_offset), day | micros) -%}
 greatest(
       {{ rounded_down(started, day) }},
-      {{ started }} - case when {{ elapsed }} >= {{ (day - slot_margin) | micros }} then {{ elapsed }} % {{ slot_step | micros }} else {{ elapsed }} end
+      {{ started }} - case when {{ elapsed }} >= {{ (day - slot_margin) | micros }} then {{ remainder(elapsed, slot_step | micros) }} else {{ elapsed }} end
     )
 {%- endmacro -%}
 
@@ -85,13 +91,52 @@ case
 {{ "md5_number" if dialect == "duckdb" else "md5" }}(concat(cast(length(inputs) as string), ':', inputs, outputs))
 {%- endmacro -%}
 
+{#- Snowflake's patterns are POSIX ones, which must match the whole text and take their flags apart. -#}
+{%- macro matches(text, pattern) -%}
+{%- if dialect == "snowflake" -%}
+regexp_like({{ text }}, {{ (".*(" ~ pattern | posix ~ ").*") | text }}, 'is')
+{%- elif dialect == "bigquery" -%}
+regexp_contains({{ text }}, {{ pattern | text }})
+{%- else -%}
+{{ text }} rlike {{ pattern | text }}
+{%- endif -%}
+{%- endmacro -%}
+
+{#- The text that the pattern's only group matches, or null. -#}
+{%- macro extracted(text, pattern) -%}
+{%- if dialect == "snowflake" -%}
+regexp_substr({{ text }}, {{ pattern | posix | text }}, 1, 1, 'ise', {{ pattern | posix_group }})
+{%- elif dialect == "bigquery" -%}
+regexp_extract({{ text }}, {{ pattern | text }})
+{%- else -%}
+nullif(regexp_extract({{ text }}, {{ pattern | text }}, 1), '')
+{%- endif -%}
+{%- endmacro -%}
+
+{%- macro digest(text) -%}
+{{ ("to_hex(md5(%s))" if dialect == "bigquery" else "md5(%s)") % text }}
+{%- endmacro -%}
+
 {#- A digest that all runs of one statement share. fingerprint.py has the patterns.
     The first branch only saves time. Java writes a group as $1 and RE2 as \1, and each takes the other for text. -#}
 {%- macro fingerprint(text, patterns) -%}
-md5(case
-      when not {{ text }} rlike {{ (patterns.whole_text ~ "|" ~ patterns.names) | text }}
-        then regexp_replace({{ text }}, {{ ("(?s)" ~ patterns.literals) | text }}, '?')
-      when {{ text }} rlike {{ patterns.whole_text | text }} then {{ text }}
-      else regexp_replace({{ text }}, {{ ("(?s)(" ~ patterns.names ~ ")|" ~ patterns.literals) | text }}, '$1\\1?')
-    end)
+{%- macro replaced(pattern, replacement) -%}
+{%- if dialect == "snowflake" -%}
+regexp_replace(replace(replace(lower({{ text }}), '\\\\', ''), '\\\'', ''), {{ pattern | posix | text }}, {{ replacement | text }})
+{%- else -%}
+regexp_replace({{ text }}, {{ ("(?s)" ~ pattern) | text }}, {{ replacement | text }})
+{%- endif -%}
+{%- endmacro -%}
+{%- set is_grouped_there = dialect in ("snowflake", "bigquery") -%}
+{%- set cleaned -%}
+case
+      {%- if not is_grouped_there %}
+      when not {{ matches(text, patterns.whole_text ~ "|" ~ patterns.names) }}
+        then {{ replaced(patterns.literals, "?") }}
+      {%- endif %}
+      when {{ matches(text, patterns.whole_text) }} then {{ text }}
+      else {{ replaced("(" ~ patterns.names ~ ")|" ~ patterns.literals, "\\1?" if is_grouped_there else "$1\\1?") }}
+    end
+{%- endset -%}
+{{ digest(cleaned) }}
 {%- endmacro -%}

@@ -1,4 +1,5 @@
-{#- Adds the table that each listed name stands for, which is null for scratch. -#}
+{#- Adds the table that each listed name stands for, which is null for scratch.
+    The tables in which dbt builds a model, such as orders__dbt_tmp, stand for that model. -#}
 {%- set name = namespace(sql="concat(prefix, qualified)") -%}
 {%- for rule in naming.rewrite -%}
   {%- set name.sql = "regexp_replace(%s, %s, %s)" % (name.sql, ("(?i)" ~ rule.pattern) | text, rule.replacement | replacement) -%}
@@ -32,7 +33,7 @@ from (
     select
       *,
       case
-        when prefix = '' then listed
+        when prefix = '' then regexp_replace(listed, '(.)__dbt_(tmp[0-9]*|backup)$', {{ "\\1" | replacement }})
         else regexp_replace(listed, '^(KAFKA|VOLUME)[.]|(?i)_[$]kafka[$]_.*$|_t_[a-z0-9]{32}$', '')
       end as base
     from (

@@ -1,1 +1,1 @@
-"""`bigquery://`: the jobs and the catalog of one BigQuery project in one region."""
+"""BigQuery: the jobs and the catalog in a region's INFORMATION_SCHEMA, live or from files."""

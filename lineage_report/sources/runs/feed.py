@@ -1,6 +1,5 @@
 """Runs of SQL statements as a feed of jobs. The SQL engine finds each distinct statement's tables, once."""
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 from datetime import timedelta
@@ -15,21 +14,19 @@ from lineage_report.jobs.repeats import without_repeated_runs
 from lineage_report.jobs.steps import fill_totals
 from lineage_report.options import Naming, Options
 from lineage_report.path_labels import files_label, public_path
-from lineage_report.resolve.logged_statements import LoggedStatements
-from lineage_report.resolve.scripts import SessionScript
 from lineage_report.resolve.sessions import find_setups
+from lineage_report.sources.runs.analysis import AnalyzedRuns, ChosenRun, ReadObjects
 from lineage_report.sources.runs.spool import MAX_LISTED_GAPS, RunFile
 from lineage_report.sqltext import fingerprint
 from lineage_report.store import Facts, Row, Source, Store
 from lineage_report.store.rows import GapRow, StatementRow
 from lineage_report.window import DAY, FAR_FUTURE, Span, micros
 
-# A placeholder output for a statement that fills a temporary table, so that it counts as a write. The queries
-# treat this name as a scratch table.
-_SCRATCH = "__delta__"
-_CREATES = re.compile(r"\s*create\s", re.IGNORECASE)
 # A run's file and line are one number, file * 2**40 + line, so that `max` finds a statement's last run.
 _LINE_BITS = 40
+_STATEMENT_KEY = (
+    f"({fingerprint('fingerprint', 'database_name', 'schema_name', 'objects_key')} >> 65)::bigint"
+)
 _SECOND, _CHECKSUM = "date_trunc('second', start_time)", f"identity & {CHECKSUMS - 1}"
 
 
@@ -44,9 +41,14 @@ class StatementRuns(JobFeed):
         system: str | None,
         unit: str | None,
         order: str | None,
+        read_objects: ReadObjects | None = None,
     ) -> None:
-        """Make one feed of all the files. `order` is SQL that sorts a session's runs, or None if unknown."""
+        """Make one feed of all the files. `order` is SQL that sorts a session's runs, or None if unknown.
+
+        `read_objects` reads a run's `objects`, for a warehouse that lists them.
+        """
         self._store, self._files, self._options = store, files, options
+        self._read_objects = read_objects
         self._dialect = system or options.dialect
         label = files_label([file.path for file in files])
         if all(file.cost is None for file in files):
@@ -56,7 +58,10 @@ class StatementRuns(JobFeed):
             )
         self.source = Source(kind, label, scope=f"the statements in {label}", system=system, unit=unit)
         self._runs = f"runs_{uuid4().hex}"
-        store.db.execute(f"create temp view {self._runs} as {without_repeated_runs(files)}")
+        store.db.execute(f"""
+            create temp view {self._runs} as
+            select *, {_STATEMENT_KEY} as statement_key from ({without_repeated_runs(files)})
+        """)
         # A FROM clause for the runs that count. `leave_out` narrows it, while `_runs` keeps all runs, since
         # those that are left out may still have filled temporary tables.
         self._counted = self._runs
@@ -65,36 +70,27 @@ class StatementRuns(JobFeed):
         if any(file.newest for file in files):
             self.origin = f"{kind} files with times in {options.timezone}"
             (self.undated_jobs,) = store.row(f"select count(*) - count(start_time) from {self._runs}")
-        self._statements: LoggedStatements | None = None
+        self._statements: AnalyzedRuns | None = None
         self._activity: Activity | None = None
 
     def activity(self, asked: Span | None) -> Activity:
         columns = "start_time as first_job, start_time as last_job, calls as jobs, cost"
         self._activity = self._activity or read_activity(
-            self._store, f"(select {columns} from {self._counted})"
+            self._store, f"(select {columns} from {self._counted} where calls > 0)"
         )
         return self._activity
 
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         store = self._store
         self._group_runs(span, period_offset)
-        statements, writes_scratch = self._analyze()
-        keys = store.db.execute("select key, not bool_and(failed) from run_groups group by key").fetchall()
-        tables = {key: statements.tables_of(key) for key, _ in keys}
-        # A statement that always failed may have mistyped names, so only its known tables are kept.
-        known = statements.known_tables().union(
-            *(
-                tables[key].reads.union(tables[key].writes, *tables[key].edges)
-                for key, succeeded in keys
-                if succeeded
-            )
+        self._statements = AnalyzedRuns(
+            store, self._chosen_runs(), self._dialect, self._options, self._read_objects
         )
         lists: list[Row] = []
         pairs: list[Row] = []
-        for key, found in tables.items():
-            reads, writes = (",".join(sorted(names & known)) for names in (found.reads, found.writes))
-            lists.append((key, reads, writes or (_SCRATCH if found.writes or key in writes_scratch else "")))
-            pairs += [(key, *edge) for edge in found.edges if edge[0] != edge[1] and known.issuperset(edge)]
+        for key, found in self._statements.tables().items():
+            lists.append((key, ",".join(sorted(found.reads)), ",".join(sorted(found.writes))))
+            pairs += [(key, *edge) for edge in found.edges]
         store.stage("run_lists", ["key bigint", "inputs varchar", "outputs varchar"], lists)
         store.stage("run_pairs", ["key bigint", "upstream varchar", "table_name varchar"], pairs)
         groups = f"""
@@ -111,7 +107,6 @@ class StatementRuns(JobFeed):
             from run_groups join run_pairs using (key) group by all
         """
         store.refill("job_edges", edges)
-        self._statements = statements
 
     def fetch_lineage(self, span: Span | None, *, by_day: bool = False) -> list[RecordedLineage]:
         inside = f"coalesce(last_start >= {micros(span.start)}, true)" if span else "true"
@@ -127,14 +122,14 @@ class StatementRuns(JobFeed):
         facts = self._statements.facts(runs, options)
         return [RecordedLineage(str(key), facts[key], runs[key]) for key in facts] + self._damaged_lines(span)
 
-    def run_ids(self) -> str:
+    def run_ids(self) -> str | None:
         return f"select {_SECOND} as second, {_CHECKSUM} as checksum, calls as jobs from {self._counted}"
 
     def leave_out(self, run_ids: str) -> None:
         same = f"second = {_SECOND} and checksum = ({_CHECKSUM})"
         self._counted, self._activity = f"(from {self._runs} anti join {run_ids} on {same})", None
 
-    def continue_sessions(self, earlier: str) -> str:
+    def continue_sessions(self, earlier: str) -> str | None:
         name = self._runs
         (count,) = self._store.row(f"""
             create or replace temp table {name}_earlier as
@@ -176,61 +171,49 @@ class StatementRuns(JobFeed):
     def _group_runs(self, span: Span | None, period_offset: timedelta) -> None:
         """Create the table `run_groups`, with the runs' totals for each key, slot and success or failure.
 
-        Runs share a key if they have the same fingerprint, database and schema, and the same earlier
-        statements filled the temporary tables that they use.
+        Runs share a key if they have the same fingerprint, database, schema and listed objects, and the same
+        statements fill and read the temporary tables that they use. A row with no calls is no job: it is a
+        cost, such as idle time, or without a cost only part of a session.
         """
         inside = (
             f"start_time >= '{span.start}' and start_time < '{span.end}'" if span and self.origin else "true"
         )
-        key = fingerprint("fingerprint", "database_name", "schema_name", "setup_key")
+        key = fingerprint("fingerprint", "database_name", "schema_name", "concat(setup_key, objects_key)")
         self._store.db.execute(f"""
             create or replace temp table run_groups as
             with timed_runs as (
                 select *, ({key} >> 65)::bigint as key, epoch_us(start_time) as started
-                from {self._counted} left join {self._runs}_setups using (file, line) where {inside}
+                from {self._counted} left join {self._runs}_setups using (file, line)
+                where {inside} and (calls > 0 or cost is not null)
             )
             select key, failed, slot, sum(calls)::double as jobs,
-                   coalesce(sum(calls) filter (cost is null), 0)::double as unpriced,
-                   sum(cost) as cost, min(started) as first_start, max(started) as last_start,
+                   sum(coalesce(unpriced, if(cost is null, calls, 0)))::double as unpriced,
+                   sum(cost) as cost, min(started) filter (calls > 0) as first_start,
+                   max(coalesce(epoch_us(last_start), started)) filter (calls > 0) as last_start,
                    max((file::bigint << {_LINE_BITS}) + line) as last_run
             from ({duckdb_step("run_slots", Naming(), period_offset=micros(period_offset))}) group by all
         """)
 
-    def _analyze(self) -> tuple[LoggedStatements, set[int]]:
-        """Analyze one run of each group in `run_groups`: the last that succeeded, or else the last.
-
-        Also returns the keys of the groups that fill temporary tables.
-        """
+    def _chosen_runs(self) -> list[ChosenRun]:
+        """Return one run of each group in `run_groups`: the last that succeeded, or else the last."""
         rows = self._store.db.execute(f"""
-            select key, file, line, failed, database_name, schema_name, user_name, setup, sql_text
+            select file, label, line, setup, if({self._options.with_users}, user_name, null), key,
+                   statement_key, fingerprint, failed, database_name, schema_name, sql_text, is_cut, objects
             from {self._runs} left join {self._runs}_setups using (file, line) join (
                 select key, arg_max(last_run, (not failed, last_run)) as chosen from run_groups group by key
             ) on file = chosen >> {_LINE_BITS} and line = chosen % (1::bigint << {_LINE_BITS})
-            where sql_text is not null order by file, line
+            order by file, line
         """).fetchall()
         locations = [public_path(file.path) for file in self._files]
-        scripts, writes_scratch = {}, set()
-        for key, file, line, failed, database, schema, user, number, sql in rows:
-            setup, fills_temporary_table = self._setups[number or 0]
-            if fills_temporary_table:
-                writes_scratch.add(key)
-            # Skip a CREATE that failed, so that its columns do not enter the catalog.
-            if failed and _CREATES.match(sql):
-                continue
-            is_search_path = schema and "," in schema and self._dialect == "postgres"
-            scripts[key] = SessionScript(
-                -1,
-                sql,
-                locations[file],
-                line,
-                self._dialect,
-                database,
-                None if is_search_path else schema,
-                observed=True,
-                user=user if self._options.with_users else None,
-                setup=f"SET search_path TO {schema};\n{setup}" if is_search_path else setup,
+        return [
+            ChosenRun(
+                f"{locations[file]}, {label}" if label else locations[file],
+                1 if label else line,
+                self._setups[setup or 0],
+                *rest,
             )
-        return LoggedStatements(self._store, scripts, self._dialect, self._options), writes_scratch
+            for file, label, line, setup, *rest in rows
+        ]
 
 
 def _day(by_day: bool) -> str:

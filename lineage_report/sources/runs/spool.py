@@ -23,6 +23,16 @@ RUN_COLUMNS = {
     "session": "varchar",
     "run_id": "varchar",
     "sql_text": "varchar",
+    # True if the warehouse kept only the start of the text.
+    "is_cut": "boolean",
+    # The warehouse's own list of the run's objects, and a key that is the same for lists of the same names.
+    "objects": "varchar",
+    "objects_key": "varchar",
+    # The rest are for a row that totals several runs, the first of which began at `start_time`.
+    "last_start": "timestamp",
+    "unpriced": "bigint",
+    "step": "bigint",
+    "label": "varchar",
 }
 MAX_LISTED_GAPS = 1000
 _COPY_MEGABYTES = 300
@@ -65,26 +75,30 @@ def spool(
 
     `parts` has a FROM clause for each batch of runs. `columns` maps names in RUN_COLUMNS to the SQL that
     fills them. `columns["identity"]` is SQL for a number that is the same for a copy of the run in another
-    file.
+    file. `columns["fingerprint"]` is needed only if the warehouse has already worked that out.
     """
     columns = {"calls": "1", "failed": "false", **columns}
     values = ", ".join(
         f"({columns.get(name, 'null')})::{kind} as {name}" for name, kind in RUN_COLUMNS.items()
     )
+    if "fingerprint" in columns:
+        values += f", {columns['fingerprint']} as fingerprint"
+    added = "" if "fingerprint" in columns else f", {duckdb_fingerprint('sql_text', dialect)} as fingerprint"
     fingerprinted = f"""
         select * exclude (run_id), ({columns["identity"]} >> 65)::bigint as identity
-        from (select *, {duckdb_fingerprint("sql_text", dialect)} as fingerprint from runs)
+        from (select *{added} from runs)
     """
-    files = _save(store, (f"with runs as (select {values} from {part}) {fingerprinted}" for part in parts))
-    saved = f"read_parquet([{', '.join(map(file_pattern, files))}], hive_partitioning = false)"
+    saved = save_rows(
+        store, (f"with runs as (select {values} from {part}) {fingerprinted}" for part in parts)
+    )
     runs, cost, oldest, newest = store.row(
         f"select count(*), sum(cost), min(start_time), max(start_time) from {saved}"
     )
     return RunFile(path, saved, runs, cost, oldest, newest, damage)
 
 
-def _save(store: Store, queries: Iterable[str]) -> list[Path]:
-    """Write each query's rows to a Parquet file, without holding them in memory."""
+def save_rows(store: Store, queries: Iterable[str]) -> str:
+    """Write the queries' rows to Parquet files, without holding them in memory. Returns a FROM clause."""
     # Use one thread, since several keep rows in memory until they can write them in order. One thread still
     # keeps as much of a CSV as fits in memory, so each copy also gets a memory limit.
     store.db.execute("set threads = 1")
@@ -94,4 +108,4 @@ def _save(store: Store, queries: Iterable[str]) -> list[Path]:
         copy = f"copy ({query}) to {literal(str(file))} (format parquet, row_group_size 10000)"
         store.with_memory_limit(partial(store.db.execute, copy), _COPY_MEGABYTES)
     store.db.execute(f"set threads = {store.threads}")
-    return files
+    return f"read_parquet([{', '.join(map(file_pattern, files))}], hive_partitioning = false)"

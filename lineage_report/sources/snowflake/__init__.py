@@ -1,1 +1,1 @@
-"""Snowflake: the job history and the catalog in SNOWFLAKE.ACCOUNT_USAGE."""
+"""Snowflake: the job history and the catalog in SNOWFLAKE.ACCOUNT_USAGE, live or from files."""

@@ -28,6 +28,14 @@ _DEPENDENCY = [
     for side in ("referencing", "referenced")
     for part in ("database", "schema", "object_name", "object_domain")
 ]
+_COLUMNS = {
+    "tables": [*_TABLE_NAME, "table_id", "table_type", "comment"],
+    "views": [*_TABLE_NAME, "table_id", "view_definition", "comment"],
+    "object_dependencies": _DEPENDENCY,
+    "tag_references": [*_TAGGED_NAME, "object_id", "domain", "column_name", "tag_name", "tag_value"],
+}
+# What the printed query takes from the catalog: only that which gives edges.
+VIEW_COLUMNS = {"views": [*_TABLE_NAME, "view_definition"], "object_dependencies": _DEPENDENCY}
 _NAME_PART = r'(?:"(?:[^"]|"")*"|[\w$]+)'
 _SPACE = r"(?:\s|/\*.*?\*/|(?:--|//)[^\n]*)++"
 _CREATE_VIEW = re.compile(
@@ -102,14 +110,26 @@ def _named(rows: str) -> str:
 
 def add_catalog(store: Store, source: int, account: Account, options: Options) -> None:
     """Add the objects that exist now to a source. A view that cannot be read gives a note."""
-    _download(store, account, "tables", [*_TABLE_NAME, "table_id", "table_type", "comment"])
-    _download(store, account, "views", [*_TABLE_NAME, "table_id", "view_definition", "comment"])
-    _download(store, account, "object_dependencies", _DEPENDENCY)
-    tag = ["object_id", "domain", "column_name", "tag_name", "tag_value"]
-    _download(store, account, "tag_references", [*_TAGGED_NAME, *tag])
+    for view, columns in _COLUMNS.items():
+        _download(store, account, view, columns)
     # One row for each table, because millions of rows would take gigabytes as Python objects.
     column = ["column_name", "ordinal_position", "data_type", "comment"]
     _download(store, account, "columns", [*_TABLE_NAME, "table_id"], nested=column)
+    _add_downloaded(store, source, options)
+
+
+def add_saved_views(store: Store, source: int, rows: str, options: Options) -> None:
+    """Add the views in the saved result of the printed query, which has VIEW_COLUMNS as JSON in `objects`."""
+    for view, columns in (_COLUMNS | {"columns": [*_TABLE_NAME, "table_id", "column_list"]}).items():
+        store.db.execute(f"""
+            create or replace temp table account_{view} as
+            select {", ".join(f"objects ->> '{name}' as {name}" for name in columns)}
+            from (select try_cast(objects as json) as objects from {rows} where row_kind = '{view}')
+        """)
+    _add_downloaded(store, source, options)
+
+
+def _add_downloaded(store: Store, source: int, options: Options) -> None:
     store.db.execute(_MACROS + _LISTS)
     name_tables(store, _NAMES, options.naming)
     _add_facts(store, source)

@@ -15,7 +15,7 @@ from lineage_report.resolve.scripts import SessionScript
 from lineage_report.resolve.temporary_tables import TemporaryTables, as_setup
 from lineage_report.sources.runs.feed import StatementRuns
 from lineage_report.sources.runs.spool import Damage, RunFile, spool
-from lineage_report.sources.statement_files.layouts import STATISTICS, Layout, counted_rows, find_layout
+from lineage_report.sources.statement_files.layouts import STATISTICS, Layout, find_layout
 from lineage_report.store import Source, Store
 
 _FIRST_VALUES = 200
@@ -31,7 +31,7 @@ _SQL = re.compile(
 
 
 def holds_sql(store: Store, table: Table, options: Options) -> bool:
-    """Whether a table is a known warehouse's export, or any of its first values looks like SQL."""
+    """Whether a table is pg_stat_statements, or any of its first values looks like SQL."""
     layout, columns = find_layout(table, options.statement_columns)
     if layout.system:
         return True
@@ -51,7 +51,7 @@ def read(store: Store, tables: list[Table], options: Options) -> list[JobFeed]:
             columns["schema_name"] = f"coalesce({columns['schema_name']}, 'public')"
         with read_errors([table]):
             dialect = layout.system or options.dialect
-            file = spool(store, table.path, [counted_rows(table)], columns, dialect, Damage())
+            file = spool(store, table.path, [table.relation], columns, dialect, Damage())
         if layout.kind == STATISTICS:
             _check_statistics(store, table, file)
         groups[layout, "start_time" in columns].append(file)

@@ -1,7 +1,7 @@
 """Recognizes an export of SQL statements, and finds its columns for the SQL, time, cost and so on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lineage_report.errors import LineageError
 from lineage_report.formats import Table
@@ -53,16 +53,25 @@ class Layout:
     kind: str
     system: str | None
     unit: str | None
+    cost_column: str = field(compare=False)
 
 
-def find_layout(table: Table, configured: Mapping[str, str]) -> tuple[Layout, dict[str, str]]:
-    """Return the file's layout, and SQL that reads each column of a run from the file's own columns."""
+def find_layout(
+    table: Table, configured: Mapping[str, str], system: str | None = None
+) -> tuple[Layout, dict[str, str]]:
+    """Return the file's layout, and SQL that reads each column of a run from the file's own columns.
+
+    `system` is the warehouse that the file is known to be from, if any.
+    """
     has = set(table.columns)
-    kind, system = _product(has)
+    kind, system = (STATISTICS, "postgres") if _is_statistics(has) else ("statements", system)
     costs = _COSTS | ({"total_time": ("seconds", 1000)} if kind == STATISTICS else {})
     roles = {
         role: next(filter(has.__contains__, names), "") for role, names in {**_COLUMNS, "cost": costs}.items()
     }
+    if system == "bigquery" and "creation_time" in has:
+        # JOBS is partitioned by it, so live queries and exports select their jobs by it.
+        roles["time"] = "creation_time"
     for role, name in configured.items():
         if role != "unit" and name in has:
             roles[role] = name
@@ -93,8 +102,6 @@ def find_layout(table: Table, configured: Mapping[str, str]) -> tuple[Layout, di
     if roles["cost"]:
         read = table.whole_number if roles["cost"] in _WHOLE_COSTS else table.number
         columns["cost"] = f"{table.not_negative(roles['cost'], read(roles['cost']))} / {per}"
-    if roles["cost"] == "credits_attributed_compute" and "credits_used_query_acceleration" in has:
-        columns["cost"] += f" + coalesce({table.number('credits_used_query_acceleration')}, 0)"
     if "calls" in has:
         columns["calls"] = f"coalesce({table.whole_number('calls')}, 1)"
     if kind == STATISTICS:
@@ -102,57 +109,8 @@ def find_layout(table: Table, configured: Mapping[str, str]) -> tuple[Layout, di
         if "toplevel" in has and "cost" in columns:
             # The time of a nested statement is already in its caller's.
             columns["cost"] = f"if(lower({text('toplevel')}) in ('f', 'false'), 0, {columns['cost']})"
-    if system == "bigquery":
-        columns |= _bigquery_columns({name: text(name) for name in _BIGQUERY}, columns)
-    return Layout(kind, system, unit if roles["cost"] else None), columns
+    return Layout(kind, system, unit if roles["cost"] else None, roles["cost"]), columns
 
 
-def counted_rows(table: Table) -> str:
-    """A FROM clause without BigQuery's SCRIPT rows, which repeat the totals of their statements."""
-    if _product(set(table.columns))[1] == "bigquery" and "statement_type" in table.columns:
-        return f"(from {table.relation} where {table.text('statement_type')} is distinct from 'SCRIPT')"
-    return table.relation
-
-
-def _product(has: set[str]) -> tuple[str, str | None]:
-    if {"query", "calls"} <= has and has & {"queryid", "total_exec_time", "total_time"}:
-        return STATISTICS, "postgres"
-    if "query_text" in has and has & {"total_elapsed_time", "warehouse_name", "credits_attributed_compute"}:
-        return "Snowflake query history", "snowflake"
-    if "query" in has and (
-        has & {"total_slot_ms", "total_bytes_billed"} or {"creation_time", "job_id"} <= has
-    ):
-        return "BigQuery jobs", "bigquery"
-    return "statements", None
-
-
-_TABLE_PARTS = ("project_id", "dataset_id", "table_id")
-_BIGQUERY = (
-    *("job_id", "statement_type", "error_result", "error_result.reason", "destination_table"),
-    *(f"destination_table.{part}" for part in _TABLE_PARTS),
-)
-
-
-def _bigquery_columns(text: dict[str, str], columns: dict[str, str]) -> dict[str, str]:
-    """Return SQL for the columns `sql_text`, `failed` and `session` of a BigQuery jobs export.
-
-    The first two need fields of records, such as `error_result.reason`. A file may hold a record as a struct,
-    as JSON, or as one column for each field.
-    """
-
-    def field(record: str, name: str) -> str:
-        pattern = rf"""{name}["'']?: *["'']?([^"'',}}]+)"""
-        found = f"nullif(regexp_extract({text[record]}, '{pattern}', 1), '')"
-        return f"nullif(nullif(coalesce({text[f'{record}.{name}']}, {found}), 'null'), 'NULL')"
-
-    project, dataset, name = (field("destination_table", part) for part in _TABLE_PARTS)
-    # The results of a plain query land in a dataset whose name starts with an underscore.
-    saved = f"{text['statement_type']} = 'SELECT' and not starts_with({dataset}, '_')"
-    target = (
-        f"'CREATE TABLE `' || concat_ws('.', {project}, {dataset}, split_part({name}, '$', 1)) || '` AS '"
-    )
-    return {
-        "sql_text": f"if({saved}, {target}, '') || {columns['sql_text']}",
-        "failed": f"{field('error_result', 'reason')} is not null",
-        "session": f"coalesce({columns['session']}, {text['job_id']})",
-    }
+def _is_statistics(has: set[str]) -> bool:
+    return {"query", "calls"} <= has and bool(has & {"queryid", "total_exec_time", "total_time"})

@@ -1,0 +1,101 @@
+"""`bigquery://PROJECT/REGION`: the jobs of one project in one region."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from urllib.parse import parse_qsl
+
+from lineage_report.errors import LineageError, UsageError
+from lineage_report.jobs.activity import Activity
+from lineage_report.jobs.queries import Engine
+from lineage_report.options import Options
+from lineage_report.sources.bigquery.catalog import add_catalog
+from lineage_report.sources.bigquery.connection import Project
+from lineage_report.sources.bigquery.history import BIGQUERY, BYTES, SLOTS, choose_unit, engine
+from lineage_report.sources.runs.live import LiveRuns
+from lineage_report.store import Source, Store
+from lineage_report.window import EPOCH, HOUR, Span, last_hour, now
+
+DEFAULT_MAX_GB = 100
+# BigQuery stops a query after this long. Only continuous queries run longer, and they never end.
+_LONGEST_JOB = 6 * HOUR
+_UNITS = {"bytes": BYTES, "slots": SLOTS}
+_FORM = (
+    "Write it as bigquery://PROJECT/REGION, with any of ?max_gb=N, billing_project=ID and cost=bytes|slots."
+)
+
+
+@dataclass(kw_only=True)
+class BigQueryJobs(LiveRuns):
+    project: Project
+
+    def activity(self, asked: Span | None) -> Activity:
+        found = super().activity(asked)
+        if not found.all_hours and not self.options.history:
+            raise LineageError(
+                f"{self.project.project} has no job in the region {self.project.region}. Give the location "
+                f"of its datasets, which `bq ls --format=prettyjson {self.project.project}:` shows."
+            )
+        return found
+
+    def close(self) -> None:
+        self.store.note_once(
+            f"This run's own queries were billed {self.project.billed_bytes / 2**30:,.2f} GB, "
+            f"under a cap of {self.project.max_gb:,g} GB."
+        )
+        super().close()
+
+
+def open_url(store: Store, url: str, options: Options) -> BigQueryJobs:
+    project, asked_unit = _connect(url)
+    try:
+        values = {"job_columns": project.columns_of("JOBS"), "with_users": options.with_users}
+        queries = engine(project.view("JOBS"), "", **values)
+        complete_until = _complete_until(project, queries, options)
+        window = options.span_ending(options.until or last_hour(complete_until))
+        _, ((on_demand, reserved),) = project.run(queries.query("bill", window))
+        unit = choose_unit(store, float(str(on_demand)), float(str(reserved)), asked_unit)
+        catalog = Source("catalog", "BigQuery's catalog", system=BIGQUERY.system)
+        add_catalog(store, store.add(catalog), project, options)
+    except LineageError:
+        project.close()
+        raise
+    scope = f"the jobs submitted in {project.project}, region {project.region}"
+    return BigQueryJobs(
+        store,
+        options,
+        project,
+        engine(project.view("JOBS"), unit, **values),
+        Source("live warehouse", BIGQUERY.name, scope=scope, system=BIGQUERY.system, unit=unit),
+        f"BigQuery {project.project}/{project.region}",
+        warehouse=BIGQUERY,
+        complete_until=complete_until,
+        delay="BigQuery has later jobs that have not finished.",
+        project=project,
+    )
+
+
+def _connect(url: str) -> tuple[Project, str | None]:
+    """Return the project that a URL names, and the unit of cost that it asks for, if any."""
+    path, _, query = url.partition("://")[2].partition("?")
+    project, _, region = path.strip("/").partition("/")
+    settings = dict(parse_qsl(query, keep_blank_values=True))
+    if not (project and region):
+        raise UsageError(f"bigquery:// needs a project and a region, such as us or europe-west1. {_FORM}")
+    try:
+        max_gb = float(settings.pop("max_gb", DEFAULT_MAX_GB))
+        unit = _UNITS[settings.pop("cost").lower()] if "cost" in settings else None
+    except (ValueError, KeyError):
+        raise UsageError(f"bigquery:// has a setting with a value that it cannot read. {_FORM}") from None
+    billing_project = settings.pop("billing_project", None)
+    if settings:
+        raise UsageError(f"bigquery:// has no setting '{min(settings)}'. {_FORM}")
+    return Project(project, region, max_gb, billing_project), unit
+
+
+def _complete_until(project: Project, queries: Engine, options: Options) -> datetime:
+    """Return the start of the oldest job that is still running, as its cost is not known yet, or else now."""
+    moment = now()
+    if options.until and options.until < moment - _LONGEST_JOB:
+        return moment
+    _, ((started,),) = project.run(queries.step("oldest_running", Span(moment - _LONGEST_JOB, moment)))
+    return moment if started is None else EPOCH + timedelta(microseconds=int(str(started)))

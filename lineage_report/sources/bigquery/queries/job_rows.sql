@@ -1,0 +1,22 @@
+{#- Tables in datasets whose names start with an underscore hold results and temporary tables. They have
+    another name in each run, so they are left out. -#}
+{%- from "macros.sql" import micros, within -%}
+{%- macro dotted(table) -%}
+concat({{ table }}.project_id, '.', {{ table }}.dataset_id, '.', {{ table }}.table_id)
+{%- endmacro -%}
+{%- macro optional(column, other="cast(null as string)") -%}
+{{ column if job_columns is none or column.split(".")[0] in job_columns else other }}
+{%- endmacro -%}
+select
+  job_id, {{ micros("creation_time") }} as started, state, job_type, statement_type, query as query_text,
+  project_id as database_name, {{ "user_email" if with_users else "''" }} as user_name,
+  coalesce({{ optional("session_info.session_id") }}, parent_job_id, job_id) as session_key,
+  error_result.reason as error_reason, cache_hit, {{ optional("reservation_id") }} as reservation,
+  total_slot_ms, total_bytes_billed,
+  case when not starts_with(destination_table.dataset_id, '_') then {{ dotted("destination_table") }} end as destination,
+  array_to_string(array(
+    select {{ dotted("listed") }} as name from unnest(referenced_tables) as listed
+    where not starts_with(listed.dataset_id, '_') order by name
+  ), ',') as referenced
+from {{ history }}
+where {{ within("creation_time", with_sessions(span)) }}

@@ -1,0 +1,8 @@
+{%- from "macros.sql" import micros, within -%}
+{%- from "snowflake_macros.sql" import usage -%}
+select
+  query_id as job_id, {{ micros("start_time") }} as started, total_elapsed_time / 1000 as seconds,
+  query_text, query_type, execution_status as status, database_name, schema_name,
+  cast(session_id as string) as session_key, {{ "user_name" if with_users else "'' as user_name" }}
+from {{ usage("query_history") }}
+where {{ within("start_time", with_sessions(span)) }}

@@ -55,7 +55,6 @@ class LoggedStatements:
             for spelled, name in names.items()
             if name and (spelled in self._lineage.columns or not catalogs.search(spelled))
         }
-        self._listed = {key: self._persistent(each, scripts[key]) for key, each in listed.items()}
         self._statements: dict[int, list[Statement]] = defaultdict(list)
         self._routines: dict[str, list[Statement]] = defaultdict(list)
         keys = list(scripts)
@@ -66,6 +65,7 @@ class LoggedStatements:
             shown = any(map(self._names.get, tables)) if tables else not catalogs.search(statement.text)
             if shown and statement.script < len(keys):
                 self._statements[keys[statement.script]].append(statement)
+        self._listed = {key: self._persistent(each, key) for key, each in listed.items()}
 
     def known_tables(self) -> set[str]:
         """The tables that other sources list, or that a script defines."""
@@ -119,12 +119,18 @@ class LoggedStatements:
             found[key] = writer.facts
         return found
 
-    def _persistent(self, listed: ListedObjects, script: SessionScript) -> ListedObjects:
+    def _persistent(self, listed: ListedObjects, key: int) -> ListedObjects:
         """Apply the naming rules to a list, and remove the temporary tables of the script's session."""
+        script, in_sql = self._scripts[key], self._in_sql(key)
         temporary = effects(script.setup + script.text).made
-        return listed.renamed(
-            lambda name: None if name.rpartition(".")[2] in temporary else self._names.get(name)
-        )
+
+        def rename(spelled: str) -> str | None:
+            name = self._names.get(spelled)
+            # A lasting table in another schema may have the same name. The SQL analysis tells them apart.
+            is_lasting = name in in_sql.reads or name in in_sql.writes
+            return name if is_lasting or spelled.rpartition(".")[2] not in temporary else None
+
+        return listed.renamed(rename)
 
     def _in_sql(self, key: int) -> TablesOfRun:
         ran = [statement for statement in self._statements.get(key, ()) if not statement.routine]

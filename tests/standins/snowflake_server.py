@@ -74,9 +74,9 @@ class Snowflake:
         self._control(state={"refusals": [], "queries": [], "logins": [], "telemetry": []})
 
     def fill(self, view, rows):
-        """Add dicts, or a Parquet file's rows, by column name. Times without a zone are in UTC."""
+        """Add dicts, or a Parquet or CSV file's rows, by column name. Times without a zone are in UTC."""
         if isinstance(rows, Path):
-            source = f"read_parquet('{rows}')"
+            source = f"'{rows}'"
         else:
             path, types = self.home / "rows.json", columns_of(view)
             with path.open("w") as file:

@@ -16,7 +16,7 @@ OPTIONAL = ("access_history", "query_metering_history", "warehouse_metering_hist
 
 
 def query(window: Span, without: Collection[str], *, with_users: bool) -> str:
-    views = {view: None for view in (*OPTIONAL_VIEWS, *VIEW_COLUMNS) if view not in without}
+    views = {view: None for view in ("query_history", *OPTIONAL_VIEWS, *VIEW_COLUMNS) if view not in without}
     return by_hand_query(account_engine(views, with_users=with_users, catalog_columns=VIEW_COLUMNS), window)
 
 

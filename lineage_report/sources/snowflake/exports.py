@@ -7,7 +7,7 @@ from lineage_report.formats import Table
 from lineage_report.options import Options
 from lineage_report.sources.runs.exports import exported_runs, stage_rows
 from lineage_report.sources.runs.feed import StatementRuns
-from lineage_report.sources.snowflake.history import SNOWFLAKE, engine
+from lineage_report.sources.snowflake.history import SNOWFLAKE, WAITS, engine
 from lineage_report.sources.statement_files.layouts import find_layout
 from lineage_report.store import Store
 
@@ -16,13 +16,6 @@ _LISTS = {
     "base_objects": "base_objects_accessed",
     "modified_objects": "objects_modified",
 }
-# Parts of the elapsed time in which a query uses no warehouse.
-_WAITS = (
-    "queued_overload_time",
-    "queued_provisioning_time",
-    "queued_repair_time",
-    "transaction_blocked_time",
-)
 Columns = dict[str, str]
 
 
@@ -83,7 +76,7 @@ def _queries(table: Table, options: Options) -> tuple[Columns, str | None]:
     elapsed = table.not_negative("total_elapsed_time", _number(table, "total_elapsed_time"))
     cost = run.get("cost", "null::double")
     if is_elapsed := layout.cost_column == "total_elapsed_time":
-        waited = " + ".join(f"coalesce({_number(table, name)}, 0)" for name in _WAITS)
+        waited = " + ".join(f"coalesce({_number(table, name)}, 0)" for name in WAITS)
         cost += f" * coalesce(greatest(1 - ({waited}) / nullif({elapsed}, 0), 0), 1)"
     return {
         "export_id": run["run_id"],

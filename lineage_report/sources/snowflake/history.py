@@ -17,6 +17,13 @@ LAG_HOURS = {
     "warehouse_metering_history": 3,
     "query_attribution_history": 8,
 }
+# Parts of the elapsed time in which a query uses no warehouse.
+WAITS = (
+    "queued_overload_time",
+    "queued_provisioning_time",
+    "queued_repair_time",
+    "transaction_blocked_time",
+)
 # The views that a query can do without, and the step of the query that reads each.
 OPTIONAL_VIEWS = {
     "access_history": "access_rows",
@@ -46,4 +53,4 @@ def account_engine(
     """`views` has the columns of each view that can be read, or None for the documented ones."""
     rows = [step for view, step in OPTIONAL_VIEWS.items() if step and view in views]
     unit = "credits" if "credit_rows" in rows else "seconds"
-    return engine(rows, unit, "snowflake", views=views, with_users=with_users, **values)
+    return engine(rows, unit, "snowflake", views=views, waits=WAITS, with_users=with_users, **values)

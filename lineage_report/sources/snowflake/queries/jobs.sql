@@ -5,11 +5,23 @@
 {%- macro listed(column) -%}
 {{ "coalesce(%s, '[]')" % column if "query_objects" in steps else "'[]'" }}
 {%- endmacro -%}
-{#- Ids, and the order of columns, differ from run to run, so the key is made of the names alone. -#}
-{%- set names = "array_to_string(array_sort(array_distinct(%s(objects, %s))), '')" % (
-  "regexp_substr_all" if dialect == "snowflake" else "regexp_extract_all",
-  '("(objectName|location)": *"[^,}]*"|TRUNCATED)' | text
-) -%}
+{%- macro found(text, fields) -%}
+{{ "regexp_substr_all" if dialect == "snowflake" else "regexp_extract_all" }}({{ text }}, {{ ('("(%s)": *"[^,}]*"|TRUNCATED)' % fields) | text }})
+{%- endmacro -%}
+{%- macro sorted_names(text) -%}
+array_to_string(array_sort(array_distinct({{ found(text, "objectName|location") }})), '')
+{%- endmacro -%}
+{#- Ids, and the order of columns, differ from run to run, so the key is made of all names and the written ones.
+    Without a text to tell jobs apart, it also has the written columns and their sources. -#}
+{%- set names -%}
+concat(
+    {{ sorted_names("objects") }}, '>',
+    case
+      when sql_text is null then array_to_string({{ found(listed("modified_objects"), "objectName|location|columnName") }}, '')
+      else {{ sorted_names(listed("modified_objects")) }}
+    end
+  )
+{%- endset -%}
 select
   {{ "file, line, export_id, " if dialect == "duckdb" }}job_id, started, 1 as is_job, failed, cost, sql_text,
   case when length(sql_text) >= 100000 then 1 else 0 end as is_cut,
@@ -26,7 +38,11 @@ from (
       '[', {{ listed("direct_objects") }}, ',', {{ listed("base_objects") }}, ',',
       case
         when refreshed is null then {{ listed("modified_objects") }}
-        else concat('[{"objectDomain":"Table","objectName":"', replace(refreshed, '"', ''), '"}]')
+        else concat('[{"objectDomain":"Table","objectName":"', replace(concat(
+          case when refreshed like '%.%.%' then '' else coalesce(database_name || '.', '') end,
+          case when refreshed like '%.%' then '' else coalesce(schema_name || '.', '') end,
+          refreshed
+        ), '"', ''), '"}]')
       end, ']'
     ), '[[],[],[]]') end as objects,
     {%- if "query_credits" in steps %}
@@ -43,7 +59,7 @@ from (
     {%- else %}
     {#- Elapsed time, or a column that the config names. A call's elapsed time includes its statements'. #}
     {{ "case when includes_children then coalesce(own_seconds, given_cost) else given_cost end"
-       if dialect == "duckdb" else "coalesce(own_seconds, seconds)" }} as cost
+       if dialect == "duckdb" else "coalesce(own_seconds, working_seconds)" }} as cost
     {%- endif %}
   from (
     select
@@ -68,7 +84,8 @@ from (
   select {{ rounded_down("started", day / 24) }} as started, credits
   from {{ "(select distinct started, warehouse, credits from metering_rows) as once" if dialect == "duckdb" else "metering_rows" }}
   union all
-  select {{ rounded_down("started", day / 24) }}, -credits from queries join query_credits using (job_id)
+  {#- A slice of the window may start within an hour, and a row before its start would not count. #}
+  select greatest({{ rounded_down("started", day / 24) }}, {{ span.start | micros }}), -credits from queries join query_credits using (job_id)
   where started >= {{ span.start | micros }} and started < {{ span.end | micros }}
   {%- if dialect == "duckdb" %}
     and started between (select min(started) from metering_rows) and (select max(started) from metering_rows) + 3599999999

@@ -14,8 +14,9 @@ _UNREADABLE = "The list of this statement's objects is not valid JSON. A spreads
 def read_objects(text: str) -> ListedObjects:
     """Read the `objects` column of queries/jobs.sql."""
     try:
-        direct, base, modified = map(_records, json.loads(text))
-    except ValueError:
+        lists = json.loads(text)
+        direct, base, modified = (_records(lists[name]) for name in ("direct", "base", "modified"))
+    except (ValueError, KeyError, TypeError):
         return ListedObjects(gap=_UNREADABLE)
     views = [each for each in direct + modified if _domain(each).endswith("view")]
     reads, scanned, writes, view_names = (

@@ -1,5 +1,6 @@
 {#- A row for each query, and one for each hour's idle credits, which is no job.
-    `objects` is a JSON array of three lists: the objects that the query names, those it scans, and those it writes.
+    `objects` is a JSON object of three lists: the objects that the query names, those it scans, and those it writes.
+    It is no array, because the reader of JSON files would take that for a list of names.
     A dynamic table's refresh has the table's name only in a comment, and its text says nothing else. -#}
 {%- from "macros.sql" import digest, extracted, rounded_down -%}
 {%- macro listed(column) -%}
@@ -35,7 +36,7 @@ from (
     ) then 1 else 0 end as failed,
     case when own_seconds is null and refreshed is null then query_text end as sql_text,
     case when own_seconds is null then nullif(concat(
-      '[', {{ listed("direct_objects") }}, ',', {{ listed("base_objects") }}, ',',
+      '{"direct":', {{ listed("direct_objects") }}, ',"base":', {{ listed("base_objects") }}, ',"modified":',
       case
         when refreshed is null then {{ listed("modified_objects") }}
         else concat('[{"objectDomain":"Table","objectName":"', replace(concat(
@@ -43,8 +44,8 @@ from (
           case when refreshed like '%.%' then '' else coalesce(schema_name || '.', '') end,
           refreshed
         ), '"', ''), '"}]')
-      end, ']'
-    ), '[[],[],[]]') end as objects,
+      end, '}'
+    ), '{"direct":[],"base":[],"modified":[]}') end as objects,
     {%- if "query_credits" in steps %}
     {#- A query of under about 100 ms has no row of credits. In an export, the newest may not have theirs yet. #}
     case

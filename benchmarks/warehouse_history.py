@@ -6,7 +6,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -43,7 +43,7 @@ class Job:
 def _insert(table: str, sources: str, **more: Any) -> Job:
     selects = (f"select id from {name} where note <> '{LITERAL}'" for name in sources.split())
     sql = f"insert into {table} (id) {' union all '.join(selects)}"
-    return Job(sql, "INSERT", sources, table, **{"charged": table, "upstream": sources} | more)
+    return replace(Job(sql, "INSERT", sources, table, charged=table, upstream=sources), **more)
 
 
 def _dbt_model(model: str, source: str, temporary: str) -> list[Job]:

@@ -112,25 +112,25 @@ class LoggedStatements:
                     writer.add(statement, replace(script, observed=not statement.routine), self._names.get)
             for statement in self._statements.get(key, ()):
                 if statement.defines_view:
-                    # dbt's working view counts as its model, which may well be a table.
-                    own = (name for name in statement.writes if "__dbt_" not in name)
-                    views = filter(None, map(self._names.get, own))
+                    views = filter(None, map(self._names.get, filter(_is_own_view, statement.writes)))
                     writer.facts.objects += [ObjectRow(0, view, "view") for view in views]
             found[key] = writer.facts
         return found
 
     def _persistent(self, listed: ListedObjects, key: int) -> ListedObjects:
         """Apply the naming rules to a list, and remove the temporary tables of the script's session."""
-        script, in_sql = self._scripts[key], self._in_sql(key)
+        script = self._scripts[key]
         temporary = effects(script.setup + script.text).made
+        # A lasting table in another schema may have the same name. The SQL analysis tells them apart.
+        lasting = {
+            name.lower() for each in self._statements.get(key, ()) for name in each.reads | each.writes
+        }
 
-        def rename(spelled: str) -> str | None:
-            name = self._names.get(spelled)
-            # A lasting table in another schema may have the same name. The SQL analysis tells them apart.
-            is_lasting = name in in_sql.reads or name in in_sql.writes
-            return name if is_lasting or spelled.rpartition(".")[2] not in temporary else None
+        def rename(name: str) -> str | None:
+            is_temporary = name.rpartition(".")[2] in temporary and name not in lasting
+            return None if is_temporary else self._names.get(name)
 
-        return listed.renamed(rename)
+        return listed._replace(views=frozenset(filter(_is_own_view, listed.views))).renamed(rename)
 
     def _in_sql(self, key: int) -> TablesOfRun:
         ran = [statement for statement in self._statements.get(key, ()) if not statement.routine]
@@ -209,6 +209,11 @@ class LoggedStatements:
         paths = ([database, schema, name], [schema, name], [database, name], [name])
         spellings = (".".join(filter(None, path)).lower() for path in paths)
         return next(filter(None, map(self._routines.get, spellings)), [])
+
+
+def _is_own_view(name: str) -> bool:
+    """dbt's working view counts as its model, which may well be a table."""
+    return "__dbt_" not in name
 
 
 def _add_listed_columns(facts: Facts, listed: ListedObjects, tables: Container[str]) -> None:

@@ -251,3 +251,22 @@ def test_cut_text_and_truncated_lists_are_gaps_and_invent_no_table():
     pairs = [("whole", "wide"), ("first", "many"), ("second", "many")]
     assert edges(found) == {(full(a), full(b)) for a, b in pairs}
     assert len(found.gaps) == 2
+
+
+def test_a_dbt_view_and_a_renamed_working_table_count_as_their_models():
+    listed = snowflake_objects
+    view = [{"objectDomain": "View", "objectName": "D.S.MERGED__DBT_TMP"}]
+    merge = (
+        "merge into merged t using merged__dbt_tmp s on t.id = s.id when matched then update set id = s.id"
+    )
+    found = exported(
+        ("create or replace temporary view merged__dbt_tmp as select id from a", [], []),
+        (merge, view, listed("merged")),
+        ("drop view if exists merged__dbt_tmp cascade", [], []),
+        ("create table built__dbt_tmp as select id from b", listed("b"), listed("built__dbt_tmp")),
+        ("alter table built rename to built__dbt_backup", [], []),
+        ("alter table built__dbt_tmp rename to built", [], []),
+    )
+    assert edges(found) == {("d.s.a", "d.s.merged"), ("d.s.b", "d.s.built")}
+    assert costs(found).keys() == {"d.s.merged", "d.s.built"}
+    assert "view" not in set(found.tables.kind)

@@ -70,6 +70,17 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def wait_for_port(port, process, log):
+    """Waits until a server that is starting listens on loopback. If it never does, fails with its log."""
+    deadline = time.monotonic() + 120
+    while True:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+        time.sleep(0.1)
+
+
 def _postgres_binaries():
     found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
     if found[-1] is None:

@@ -1,4 +1,7 @@
-"""Shows the library's current step on stderr, once a command has run for a second."""
+"""Shows the library's current step on stderr, once a command has run for a second.
+
+A message that is logged with `extra={"must_be_seen": True}` is printed at once, on a line that stays.
+"""
 
 import logging
 import shutil
@@ -16,7 +19,13 @@ class _CurrentStep(logging.Handler):
     step = "Starting"
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.step = record.getMessage()
+        if getattr(record, "must_be_seen", False):
+            # On a terminal, it takes the place of the line that shows the current step.
+            blank = f"\r{' ' * (shutil.get_terminal_size().columns - 1)}\r" if sys.stderr.isatty() else ""
+            sys.stderr.write(f"{blank}{record.getMessage()}\n")
+            sys.stderr.flush()
+        else:
+            self.step = record.getMessage()
 
 
 @contextmanager

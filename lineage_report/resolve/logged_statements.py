@@ -22,7 +22,8 @@ _OWN_CATALOGS = {
     "postgres": r"(^|\.)pg_\w+(\.|$)",
     "mysql": r"(^|\.)(mysql|performance_schema|sys)\.\w+$|(^|\.)dual$",
     "snowflake": r"^snowflake\.",
-    "bigquery": r"(^|\.)_\w+\.[^.]+$",
+    # Temporary tables and cached results. Users' own datasets may also start with an underscore.
+    "bigquery": r"(^|\.)(_(session|script[0-9a-f]+|[0-9a-f]{32,})\.[^.]+|_[0-9a-f]+\.anon\w+)$",
 }
 _CALL = re.compile(r"\s*call\s+([\w.`\"]+)", re.IGNORECASE)
 

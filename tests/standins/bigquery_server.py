@@ -8,11 +8,9 @@ Import the fixtures `bigquery` and `bigquery_server` into a test module to use i
 import json
 import os
 import re
-import socket
 import subprocess
 import sys
 import threading
-import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -22,6 +20,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import duckdb
 import pytest
+
+from tests.servers import free_port, wait_for_port
 
 PROJECT = "acme-prod"
 TOKEN = "test-only-access-token"
@@ -164,7 +164,8 @@ class BigQuery:
                 given = db.read_parquet(str(rows))
             else:
                 path = self._folder / "rows.json"
-                path.write_text("".join(json.dumps(row, default=str) + "\n" for row in rows))
+                with path.open("w") as file:
+                    file.writelines(json.dumps(row, default=str) + "\n" for row in rows)
                 given = db.sql(f"from read_json('{path}', columns = {types}, format = 'newline_delimited')")
             selects = []
             for name, kind in types.items():
@@ -356,8 +357,7 @@ def serve(folder):
     if not python.exists():
         pytest.skip(f"bqemulator is not installed in {python.parents[1]} (see LINEAGE_REPORT_BQEMULATOR)")
     (folder / "bucket").mkdir(parents=True)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     off = ("METRICS_ENABLED", "TRACING_ENABLED", "ENABLE_FORMAT_EXTENSIONS")
     settings = {f"BQEMU_{name}": "false" for name in off} | {"BQEMU_GCS_LOCAL_ROOT": str(folder)}
     command = [python, "-c", _LAUNCHER, "start", "--rest-host=127.0.0.1", f"--rest-port={port}"]
@@ -370,13 +370,7 @@ def serve(folder):
     ):
         threading.Thread(target=front.serve_forever, daemon=True).start()
         try:
-            deadline = time.monotonic() + 120
-            while True:
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                assert process.poll() is None and time.monotonic() < deadline, log.read_text()
-                time.sleep(0.1)
+            wait_for_port(port, process, log)
             front.standin = BigQuery(port, folder)
             front.standin.environment = _login(folder, f"http://127.0.0.1:{front.server_port}")
             yield front.standin

@@ -5,14 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
 
-from tests.servers import free_port
+from tests.servers import free_port, wait_for_port
 from tests.standins.snowflake_views import VIEWS, columns_of
 
 PASSWORD = "test-only-password"
@@ -132,14 +131,7 @@ def running_snowflake(home):
     environment = os.environ | server.environment | {"TZ": "UTC"}
     with log.open("w") as output, subprocess.Popen(command, env=environment, stderr=output) as process:
         try:
-            deadline = time.monotonic() + 60
-            while True:
-                try:
-                    server.seen("queries")
-                    break
-                except ConnectionError:
-                    assert process.poll() is None and time.monotonic() < deadline, log.read_text()
-                    time.sleep(0.1)
+            wait_for_port(server.port, process, log)
             # The first login creates its database and schema.
             server.run("select 1")
             server.reset()

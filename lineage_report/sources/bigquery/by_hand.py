@@ -6,7 +6,7 @@ from collections.abc import Collection
 from lineage_report.errors import UsageError
 from lineage_report.formats import Table
 from lineage_report.options import Options
-from lineage_report.sources.bigquery.history import BIGQUERY, choose_unit, engine
+from lineage_report.sources.bigquery.history import BIGQUERY, choose_unit, engine, note_unfinished
 from lineage_report.sources.runs.saved_result import SavedRuns, by_hand_query, open_result
 from lineage_report.store import PendingScript, Source, Store
 from lineage_report.window import Span
@@ -30,6 +30,8 @@ def read(store: Store, tables: list[Table], options: Options) -> SavedRuns:
         select sum(spent) filter (row_kind = 'on demand'), sum(spent) filter (row_kind = 'reserved')
         from {result.rows}
     """)
+    (unfinished,) = store.row(f"select sum(runs) from {result.rows} where row_kind = 'unfinished'")
+    note_unfinished(store, unfinished)
     views = store.db.execute(f"""
         select lower(last_id), database_name, sql_text from {result.rows}
         where row_kind = 'view' and sql_text is not null order by all

@@ -4,6 +4,7 @@ from lineage_report.errors import LineageError
 from lineage_report.options import Options
 from lineage_report.resolve.naming import name_tables
 from lineage_report.sources.bigquery.connection import Project
+from lineage_report.sources.bigquery.history import TEMPORARY_DATASET
 from lineage_report.store import PendingScript, Store
 
 # One row for each table, where the newest of a table's date shards stands for them all. The shards are those
@@ -17,7 +18,7 @@ with newest as (
       table_name, r'([^0-9])(?:19|20)[0-9][0-9](?:0[1-9]|1[0-2])(?:[0-2][0-9]|3[01])$', r'\1*'
     ))) as listed
     from {tables}
-    where not regexp_contains(table_schema, r'^_(?:script)?[0-9a-f]{{32,}}$')
+    where not regexp_contains(table_schema, r'{temporary_dataset}')
   )
   group by table_schema, listed
 )
@@ -87,7 +88,7 @@ def add_catalog(store: Store, source: int, project: Project, options: Options) -
     }
 
     def fetch(query: str, *columns: str) -> None:
-        _, rows = project.run(_NEWEST.format(**views) + query)
+        _, rows = project.run(_NEWEST.format(**views, temporary_dataset=TEMPORARY_DATASET) + query)
         store.stage("bigquery_catalog", ["listed varchar", *columns], [tuple(row) for row in rows])
         name_tables(store, "select distinct listed from bigquery_catalog", options.naming)
 

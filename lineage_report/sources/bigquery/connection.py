@@ -82,8 +82,9 @@ class Project:
         if scanned > left:
             raise self._over_cap(f"{scanned / GB:,.2f} GB")
         log.info(
-            "The query will scan %.2f GB of the %.2f GB left under max_gb=%g",
+            "The next BigQuery query will scan %.2f GB of the %.2f GB left under max_gb=%g.",
             *(scanned / GB, left / GB, self.max_gb),
+            extra={"must_be_seen": True},
         )
         with self._explained(sql):
             job = self._start(sql, maximum_bytes_billed=left, job_timeout_ms=QUERY_SECONDS * 1000)

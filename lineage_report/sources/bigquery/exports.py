@@ -8,7 +8,14 @@ from lineage_report.formats import Table
 from lineage_report.jobs.queries import to_duckdb
 from lineage_report.jobs.warehouse import ALL_TIME
 from lineage_report.options import Options
-from lineage_report.sources.bigquery.history import BIGQUERY, SLOTS, choose_unit, engine
+from lineage_report.sources.bigquery.history import (
+    BIGQUERY,
+    SLOTS,
+    TEMPORARY_DATASET,
+    choose_unit,
+    engine,
+    note_unfinished,
+)
 from lineage_report.sources.runs.exports import exported_runs, stage_rows
 from lineage_report.sources.runs.feed import StatementRuns
 from lineage_report.sources.statement_files.layouts import find_layout
@@ -29,6 +36,13 @@ def read(store: Store, tables: list[Table], options: Options) -> StatementRuns:
             f"{tables[number].path.name} has exactly {_DEFAULT_ROWS} rows, where `bq query` stops unless it "
             "is given --max_rows. If it stopped there, jobs are missing."
         )
+    (unfinished,) = store.row("""
+        select count(*) from (
+            select job_id from job_rows where statement_type is distinct from 'SCRIPT'
+            group by job_id having bool_and(state <> 'DONE')
+        )
+    """)
+    note_unfinished(store, unfinished)
     on_demand, reserved = store.row(to_duckdb(engine(None).query("bill", ALL_TIME)))
     is_configured = any(options.statement_columns.get("cost") in table.columns for table in tables)
     has_bytes = all("total_bytes_billed" in table.columns for table in tables)
@@ -90,4 +104,5 @@ def _field(record: str, name: str) -> str:
 
 def _dotted(project: str, dataset: str, name: str) -> str:
     """Return SQL for a table's name, which is null in the same datasets as in queries/job_rows.sql."""
-    return f"if(not starts_with({dataset}, '_'), concat_ws('.', {project}, {dataset}, {name}), null)"
+    is_temporary = f"regexp_matches({dataset}, '{TEMPORARY_DATASET}')"
+    return f"if(not {is_temporary}, concat_ws('.', {project}, {dataset}, {name}), null)"

@@ -10,6 +10,8 @@ from lineage_report.store import Store
 from lineage_report.window import DAY
 
 BYTES, SLOTS = "TiB billed", "slot hours"
+# The datasets that BigQuery makes for query results and temporary tables. Users' may also start with `_`.
+TEMPORARY_DATASET = "^_((script)?[0-9a-f]{32,}|SESSION)$"
 _UNLISTED = {
     "COPY": "BigQuery does not list the table that this copy job read",
     "EXTRACT": "BigQuery does not list the table that this extract job read",
@@ -35,9 +37,17 @@ def engine(jobs_view: str | None, unit: str = "", **values: object) -> Engine:
     """Return the queries over a JOBS view or, with None, over the exported jobs in `job_rows`."""
     prelude = ("job_rows",) * bool(jobs_view) + ("billed_jobs", "bill")
     values = {"job_columns": None, "cost_is_given": False, "with_users": False} | values
+    values["temporary_dataset"] = TEMPORARY_DATASET
     folder = Path(__file__).with_name("queries")
     dialect = "bigquery" if jobs_view else "duckdb"
     return Engine(folder, jobs_view or "", unit, 180 * DAY, prelude, values, dialect, "job_starts")
+
+
+def note_unfinished(store: Store, count: float) -> None:
+    if count:
+        store.notes.append(
+            f"BigQuery jobs that had not finished when they were saved, and are left out: {count:,.0f}."
+        )
 
 
 def choose_unit(

@@ -6,7 +6,9 @@ from urllib.parse import parse_qsl
 
 from lineage_report.errors import LineageError, UsageError
 from lineage_report.jobs.activity import Activity
+from lineage_report.jobs.periods import span_to_fetch
 from lineage_report.jobs.queries import Engine
+from lineage_report.jobs.warehouse import ALL_TIME
 from lineage_report.options import Options
 from lineage_report.sources.bigquery.catalog import add_catalog
 from lineage_report.sources.bigquery.connection import Project
@@ -16,8 +18,8 @@ from lineage_report.store import Source, Store
 from lineage_report.window import EPOCH, HOUR, Span, last_hour, now
 
 DEFAULT_MAX_GB = 100
-# BigQuery stops a query after this long. Only continuous queries run longer, and they never end.
-_LONGEST_JOB = 6 * HOUR
+# A batch query may wait in the queue for 24 hours, and then run for 6. A continuous query is not waited for.
+_LONGEST_JOB = 30 * HOUR
 _UNITS = {"bytes": BYTES, "slots": SLOTS}
 _FORM = (
     "Write it as bigquery://PROJECT/REGION, with any of ?max_gb=N, billing_project=ID and cost=bytes|slots."
@@ -52,8 +54,12 @@ def open_url(store: Store, url: str, options: Options) -> BigQueryJobs:
         queries = engine(project.view("JOBS"), "", **values)
         complete_until = _complete_until(project, queries, options)
         window = options.span_ending(options.until or last_hour(complete_until))
-        _, ((on_demand, reserved),) = project.run(queries.query("bill", window))
-        unit = choose_unit(store, float(str(on_demand)), float(str(reserved)), asked_unit)
+        # The earlier period that the window is compared with must be in the same unit.
+        billed = _bill(project, queries, span_to_fetch(window))
+        if not any(billed) and options.history:
+            # A history file also gets the jobs from before an idle window.
+            billed = _bill(project, queries, ALL_TIME)
+        unit = choose_unit(store, *billed, asked_unit)
         catalog = Source("catalog", "BigQuery's catalog", system=BIGQUERY.system)
         add_catalog(store, store.add(catalog), project, options)
     except LineageError:
@@ -72,6 +78,12 @@ def open_url(store: Store, url: str, options: Options) -> BigQueryJobs:
         delay="BigQuery has later jobs that have not finished.",
         project=project,
     )
+
+
+def _bill(project: Project, queries: Engine, span: Span) -> tuple[float, float]:
+    """Return the TiB that were billed on demand, and the slot hours that were used under reservations."""
+    _, ((on_demand, reserved),) = project.run(queries.query("bill", span))
+    return float(str(on_demand)), float(str(reserved))
 
 
 def _connect(url: str) -> tuple[Project, str | None]:

@@ -1,6 +1,5 @@
-{#- Tables in datasets whose names start with an underscore hold results and temporary tables. They have
-    another name in each run, so they are left out. -#}
-{%- from "macros.sql" import micros, within -%}
+{#- Results and temporary tables have another name in each run, so they are left out. -#}
+{%- from "macros.sql" import matches, micros, within -%}
 {%- macro dotted(table) -%}
 concat({{ table }}.project_id, '.', {{ table }}.dataset_id, '.', {{ table }}.table_id)
 {%- endmacro -%}
@@ -13,10 +12,10 @@ select
   coalesce({{ optional("session_info.session_id") }}, parent_job_id, job_id) as session_key,
   error_result.reason as error_reason, cache_hit, {{ optional("reservation_id") }} as reservation,
   total_slot_ms, total_bytes_billed,
-  case when not starts_with(destination_table.dataset_id, '_') then {{ dotted("destination_table") }} end as destination,
+  case when not {{ matches("destination_table.dataset_id", temporary_dataset) }} then {{ dotted("destination_table") }} end as destination,
   array_to_string(array(
     select {{ dotted("listed") }} as name from unnest(referenced_tables) as listed
-    where not starts_with(listed.dataset_id, '_') order by name
+    where not {{ matches("listed.dataset_id", temporary_dataset) }} order by name
   ), ',') as referenced
 from {{ history }}
 where {{ within("creation_time", with_sessions(span)) }}

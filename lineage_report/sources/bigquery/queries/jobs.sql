@@ -1,7 +1,8 @@
 {#- A row for each job. `objects` is its type, the table that it writes and those that it scans, parted by `|`.
-    A SELECT that saves its result is read as CREATE TABLE. A refresh has its view's name only in a string.
+    A SELECT that saves its result is read as CREATE TABLE, unless the dataset starts with an underscore, which is all
+    that BigQuery promises about where it caches results. A refresh has its view's name only in a string.
     With no unit given, the jobs are in slot hours if any ran under a reservation, as `choose_unit` decides. -#}
-{%- from "macros.sql" import digest, extracted -%}
+{%- from "macros.sql" import digest, extracted, matches -%}
 {%- set costs = {"TiB billed": "tib_billed", "slot hours": "slot_hours"} -%}
 select
   {{ "file, line, export_id, " if dialect == "duckdb" }}job_id, started, 1 as is_job,
@@ -22,7 +23,10 @@ from (
   from (
     select
       *,
-      coalesce(refreshed, case when coalesce(statement_type, '') in (
+      coalesce(case
+        when refreshed like '%.%.%' or database_name is null then refreshed else database_name || '.' || refreshed
+      end, case when statement_type = 'SELECT' and {{ matches("destination", "[.]_[^.]*[.][^.]*$") }} then null
+      when coalesce(statement_type, '') in (
         '', 'SELECT', 'INSERT', 'UPDATE', 'DELETE', 'MERGE', 'CREATE_TABLE_AS_SELECT', 'LOAD_DATA'
       ) then regexp_replace(destination, '[$].*', '') end) as written
     from (

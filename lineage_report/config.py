@@ -6,12 +6,23 @@ import tomllib
 from collections.abc import Collection, Mapping
 from datetime import date
 from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from lineage_report.errors import LineageError, UsageError
-from lineage_report.options import Naming, Options, Price, Rewrite, find_zone, home_expanded, parse_until
+from lineage_report.options import (
+    FileRule,
+    Naming,
+    Options,
+    Price,
+    Rewrite,
+    find_zone,
+    home_expanded,
+    parse_until,
+)
+from lineage_report.path_patterns import compile_glob
 
 
 class Key(NamedTuple):
@@ -46,6 +57,8 @@ _KEYS = {
     "currency": _TEXT,
     "names": Key((dict,), "a table with drop, rewrite and aliases"),
     "statements": Key((dict,), "a table that names columns"),
+    "vars": Key((Mapping,), 'a table of names and values, such as {env = "prod"}'),
+    "files": Key((list,), "a list of tables, each under a line [[files]] with two pairs of brackets"),
     "publish": Key((dict,), "a table with to, name and keep"),
 }
 _NAME_KEYS = {
@@ -55,6 +68,7 @@ _NAME_KEYS = {
 }
 _STATEMENT_KEYS = dict.fromkeys(("sql", "time", "cost", "database", "schema", "user", "unit"), _TEXT)
 _REWRITE_KEYS = {"pattern": _TEXT, "replacement": _TEXT}
+_FILE_KEYS = {**dict.fromkeys(("path", "dialect", "database", "schema"), _TEXT), "vars": _KEYS["vars"]}
 _PUBLISH_KEYS = {
     **dict.fromkeys(("to", "name", "endpoint", "region", "addressing", "access_key", "secret_key"), _TEXT),
     "keep": Key((int,), "a whole number"),
@@ -70,16 +84,18 @@ def resolve_options(config: Path | None = None, **flags: Any) -> Options:
     given = _checked(given, _KEYS, "the options")
     unused = {
         "publish",
-        *given.keys() - {"exclude"},
+        *given.keys() - {"exclude", "vars"},
         *(("sources", "sample") if given.keys() & {"sources", "sample"} else ()),
     }
     if "history" in given:
         # A history file given as a flag is a source, so it replaces a configured sample.
         unused.add("sample")
-    configured = _read_config(config, unused)
+    configured = _read_config(config, unused, given.get("vars", ()))
     if "exclude" in given:
         # The config's exclusions may keep tables private, so a flag only adds to them.
         given["exclude"] = (*configured.get("exclude", ()), *given["exclude"])
+    if "vars" in given:
+        given["vars"] = {**configured.get("vars", {}), **given["vars"]}
     return _to_options(configured | given)
 
 
@@ -150,11 +166,17 @@ def _variable(match: re.Match[str], path: Path) -> str:
     return quote(value, safe="") if is_password else value
 
 
-def _read_config(path: Path | None, unused: Collection[str]) -> dict[str, Any]:
+def _read_config(path: Path | None, unused: Collection[str], unused_vars: Collection[str]) -> dict[str, Any]:
     path = find_config(path)
     if path is None:
         return {}
-    values: dict[str, Any] = _expanded(_read_document(path), path, unused)
+    document = _read_document(path)
+    values: dict[str, Any] = _expanded(document, path, {*unused, "vars"})
+    values["vars"] = _expanded(document.get("vars", {}), path, unused_vars)
+    values["files"] = tuple(
+        _to_file_rule(entry, path, f"[[files]] entry {number} of {path}")
+        for number, entry in enumerate(values.get("files", ()), 1)
+    )
     if "sources" in values:
         values["sources"] = tuple(_config_path(path, source) for source in values["sources"])
     values |= {key: _config_path(path, values[key]) for key in ("history", "output") if key in values}
@@ -217,6 +239,30 @@ def _to_options(values: dict[str, Any]) -> Options:
     until = parse_until(values.pop("until"), zone) if "until" in values else None
     price = _to_price(values.pop("price", None), values.pop("currency", None))
     return Options(**values, until=until, naming=naming, price=price)
+
+
+def _to_file_rule(entry: object, config: Path, location: str) -> FileRule:
+    if not isinstance(entry, dict):
+        raise UsageError(f"'files' in {config} must be {_KEYS['files'].example}.")
+    fields = _checked(entry, _FILE_KEYS, location)
+    if not fields.get("path", "").strip():
+        raise UsageError(f'{location} needs a path, such as path = "sql/{{schema}}/{{table}}.sql".')
+    # Backslashes are taken for Windows's separators, so that one config works on every system.
+    glob = home_expanded(fields["path"].replace("\\", "/"))
+    parts = glob.parts[bool(glob.anchor) :]
+    ups = list(takewhile("..".__eq__, parts))
+    try:
+        pattern = compile_glob("/".join(parts[len(ups) :]))
+    except ValueError as error:
+        raise UsageError(f"The path '{fields['path']}' in {location} is not valid: {error}.") from None
+    if "dialect" in fields:
+        from lineage_report.sql.dialects import dialect_name
+
+        try:
+            fields["dialect"] = dialect_name(fields["dialect"])
+        except UsageError as error:
+            raise UsageError(f"{location}: {error}") from None
+    return FileRule(**fields, folder=config.parent.absolute().joinpath(glob.anchor, *ups), pattern=pattern)
 
 
 def _to_rewrite(rule: object) -> Rewrite:

@@ -3,7 +3,7 @@
 import logging
 import os
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -170,6 +170,7 @@ def load(
     select: str | Sequence[str] = (),
     exclude: str | Sequence[str] = (),
     dialect: str | None = None,
+    vars: Mapping[str, object] | None = None,
     keep_literals: bool = False,
     with_users: bool = False,
     database: str | None = None,
@@ -193,6 +194,7 @@ def load(
             select=select,
             exclude=exclude,
             dialect=dialect,
+            vars=vars,
             keep_literals=keep_literals,
             with_users=with_users,
             database=database,

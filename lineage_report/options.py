@@ -1,6 +1,7 @@
 """The options that the commands and `load` share, and their validation."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
@@ -61,6 +62,21 @@ class Price:
 
 
 @dataclass(frozen=True)
+class FileRule:
+    """One `[[files]]` entry of the config: settings for the files that fit a glob."""
+
+    # The glob as the user wrote it.
+    path: str
+    # The folder that the glob starts from, and the expression for the paths below that folder.
+    folder: Path
+    pattern: re.Pattern[str]
+    dialect: str | None = None
+    database: str | None = None
+    schema: str | None = None
+    vars: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Options:
     sources: tuple[str, ...] = ()
     sample: bool = False
@@ -77,6 +93,9 @@ class Options:
     # The config's [statements] table. It says which column of a file of statements holds each field, as in
     # {"sql": "query_text"}. The key "unit" gives the unit of cost, not a column.
     statement_columns: Mapping[str, str] = field(default_factory=dict)
+    # The values of template variables. They are literals, so they must not reach the report.
+    vars: Mapping[str, object] = field(default_factory=dict)
+    files: tuple[FileRule, ...] = ()
     price: Price | None = None
     output: str | None = None
     history: str | None = None

@@ -14,7 +14,17 @@ if TYPE_CHECKING:
 
 
 @takes_options(
-    "days", "until", "timezone", "encoding", "select", "exclude", "dialect", "database", "schema", "config"
+    "days",
+    "until",
+    "timezone",
+    "encoding",
+    "select",
+    "exclude",
+    "dialect",
+    "vars",
+    "database",
+    "schema",
+    "config",
 )
 def diff(
     options: Options,

@@ -47,7 +47,11 @@ _SHARED: dict[str, tuple[Any, Any]] = {
     ),
     "dialect": (
         str | None,
-        typer.Option(metavar="NAME", help="The SQL's dialect. Default: the one that fits best."),
+        typer.Option(metavar="NAME", help="The SQL's dialect. Default: the one that fits each file."),
+    ),
+    "vars": (
+        list[str] | None,
+        typer.Option("--var", metavar="NAME=VALUE", help="Value of a variable in templates. Repeatable."),
     ),
     "keep_literals": (
         bool | None,
@@ -84,6 +88,14 @@ def refuse_to_overwrite_history(output: Path | None) -> None:
             )
 
 
+def _name_and_value(assignment: str) -> tuple[str, str]:
+    name, equals, value = assignment.partition("=")
+    if not equals or len(name.split()) != 1:
+        # The message does not repeat the argument, which may be a secret.
+        raise UsageError("--var needs a name, an equals sign and a value, as in --var env=prod.")
+    return name.strip(), value
+
+
 def takes_options(*names: str) -> Callable[[Command], Command]:
     """Return a decorator that adds the named shared options to a command, or all of them if none is named.
 
@@ -95,6 +107,8 @@ def takes_options(*names: str) -> Callable[[Command], Command]:
         @wraps(command)
         def run(**values: Any) -> None:
             flags = {name: values.pop(name) for name in names}
+            if flags.get("vars"):
+                flags["vars"] = dict(map(_name_and_value, flags["vars"]))
             options = resolve_options(**flags)
             if (output := values.get("output") or options.output) and options.is_history(output):
                 raise UsageError(f"{output} is the history file. Choose another place for the output.")

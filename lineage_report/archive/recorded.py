@@ -16,6 +16,8 @@ from lineage_report.store import Facts, ListedJob, PendingScript, Store
 
 _ROW_TYPES = {table: get_args(rows)[0] for table, rows in get_type_hints(Facts).items()}
 _PRIVATE_TABLES = ("gap_names", "gap_checksums")
+# Only a script from a repository has these, and it is never archived.
+_FILE_FIELDS = ("gaps", "lines", "target_is_view")
 _PRIVATE_FIELDS = ("user_name", "user")
 
 
@@ -73,7 +75,7 @@ def _public(fields: Any) -> Any:
     return {
         name: scrubbed(name, value)
         for name, value in fields.items()
-        if value is not None and name not in _PRIVATE_FIELDS
+        if value is not None and name not in _PRIVATE_FIELDS and name not in _FILE_FIELDS
     }
 
 

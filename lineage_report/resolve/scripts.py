@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from lineage_report.options import Naming, Options
 from lineage_report.resolve.naming import table_names
+from lineage_report.resolve.rendered_scripts import in_file_terms
 from lineage_report.resolve.script_facts import BulkWriter, Names, renamer
 from lineage_report.sql.analyze import RunnerFor, analyze_scripts, runner_for
 from lineage_report.sql.catalog import Entry
 from lineage_report.sql.garbage_collection import with_infrequent_gc
+from lineage_report.sql.lone_query import filling
 from lineage_report.sql.result import Script, SqlLineage, Statement
 from lineage_report.sql.statements import Layout
 from lineage_report.store import PendingScript, Store
@@ -68,7 +70,7 @@ def analyze_pending(
     log.info("Reading the SQL")
     persistent = frozenset() if all(script.job for script in scripts) else _persistent_tables(store)
     lineage = analyze_scripts(
-        [_for_engine(script, persistent) for script in scripts],
+        [_for_engine(script, persistent, options.dialect) for script in scripts],
         dialect=options.dialect,
         tables=_known_columns(store),
         database=options.naming.database,
@@ -80,6 +82,7 @@ def analyze_pending(
         for statement in lineage.statements
         if not _setup(script := scripts[statement.script]) or statement.line >= script.first_line
     ]
+    lineage.statements = in_file_terms(lineage.statements, scripts)
     return lineage, named_tables(store, lineage.statements, options, lineage.columns)
 
 
@@ -106,12 +109,15 @@ def _setup(script: PendingScript) -> str:
     return script.setup if isinstance(script, SessionScript) else ""
 
 
-def _for_engine(script: PendingScript, persistent: frozenset[str]) -> Script:
+def _for_engine(script: PendingScript, persistent: frozenset[str], dialect: str | None) -> Script:
+    text = script.text
+    if script.target:
+        text = filling(text, script.target, script.dialect or dialect, is_view=script.target_is_view)
     objects = (*script.job.inputs, *script.job.outputs) if script.job else ()
     if isinstance(script, SessionScript):
         objects = script.objects
     return Script(
-        _setup(script) + script.text,
+        _setup(script) + text,
         script.location,
         script.dialect,
         script.database,

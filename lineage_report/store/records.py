@@ -38,6 +38,13 @@ class PendingScript:
     link: str | None = None
     # Who ran it.
     user: str | None = None
+    # The gaps that the reader found, each as a line of the file and a reason.
+    gaps: tuple[tuple[int, str], ...] = ()
+    # For each line of `text`, the line of the file that it came from. Empty if they are the same.
+    lines: tuple[int, ...] = ()
+    # The table that the script's query fills, if it has just one query.
+    target: str | None = None
+    target_is_view: bool = False
 
     def system_of(self, table: str) -> str | None:
         return self.job.systems.get(table) if self.job else None

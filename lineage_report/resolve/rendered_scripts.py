@@ -1,0 +1,41 @@
+"""Applies what a reader knows about a script: the table that its query fills, its lines and its gaps."""
+
+from collections.abc import Sequence
+
+from lineage_report.sql.result import Gap, Statement
+from lineage_report.store import PendingScript
+
+
+def in_file_terms(statements: list[Statement], scripts: Sequence[PendingScript]) -> list[Statement]:
+    """Give each statement its line in the file, and add the gaps that the readers found."""
+    if not any(script.lines or script.gaps for script in scripts):
+        return statements
+    kept: list[Statement] = []
+    seen: set[tuple[object, ...]] = set()
+    for one in statements:
+        script = scripts[one.script]
+        if script.lines:
+            one.line = _file_line(script, one.line)
+            one.gaps = [gap._replace(line=_file_line(script, gap.line)) for gap in one.gaps]
+            # The renderings of one template repeat the statements that are outside its conditions.
+            key = script.location, one.line, one.text, frozenset(one.table_edges), len(one.column_edges)
+            if key in seen and not script.job:
+                continue
+            seen.add(key)
+        kept.append(one)
+    by_script: dict[int, list[Statement]] = {}
+    for one in kept:
+        by_script.setdefault(one.script, []).append(one)
+    for index, script in enumerate(scripts):
+        for line, reason in script.gaps:
+            own = by_script.setdefault(index, [])
+            if not own:
+                own.append(Statement(index, line, script.text, script.dialect or "generic"))
+                kept += own
+            holder = max((one for one in own if one.line <= line), key=lambda one: one.line, default=own[0])
+            holder.gaps.append(Gap(script.location, line, reason, holder.text))
+    return kept
+
+
+def _file_line(script: PendingScript, line: int) -> int:
+    return script.lines[max(0, min(line - script.first_line, len(script.lines) - 1))]

@@ -1,0 +1,43 @@
+"""What rendering a template gives."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Rendered:
+    text: str
+    # For each line of `text`, the line of the template that it came from. Empty if they are the same.
+    lines: tuple[int, ...] = ()
+    # The template's line, and the reason, for each part that could not be followed.
+    gaps: tuple[tuple[int, str], ...] = ()
+
+
+class TemplateFailure(Exception):  # noqa: N818
+    """A template could not be rendered. The reason is published, so it must not quote any value."""
+
+    def __init__(self, line: int, reason: str) -> None:
+        super().__init__(line, reason)
+        self.line, self.reason = line, reason
+
+
+class Output:
+    """Collects pieces of text. Each line belongs to the template line of its first visible character."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self._lines = [1]
+        self._is_blank = True
+
+    def add(self, text: str, line: int, *, is_verbatim: bool = False) -> None:
+        """Add text. The lines of verbatim text follow each other, and all other text has the one `line`."""
+        if not text:
+            return
+        self.pieces.append(text)
+        if self._is_blank:
+            self._lines[-1] = line
+        if breaks := text.count("\n"):
+            self._lines += range(line + 1, line + breaks + 1) if is_verbatim else [line] * breaks
+        self._is_blank = (self._is_blank or breaks > 0) and not text.rpartition("\n")[2].strip()
+
+    def rendered(self, gaps: tuple[tuple[int, str], ...] = ()) -> Rendered:
+        return Rendered("".join(self.pieces), tuple(self._lines), gaps)

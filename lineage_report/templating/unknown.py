@@ -1,0 +1,55 @@
+"""Values that are known only when a template really runs, and the conditions that depend on them."""
+
+import re
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, repr=False)
+class Unknown:
+    """A value that is not known. It prints as `${name}`, which the SQL engine reads as a value."""
+
+    name: str
+    # What was done to the value, such as calls and filters. It tells two values of one name apart.
+    steps: str = ""
+    # True if nothing defines the name. Calling it is then a gap, as it may be a macro that writes SQL.
+    is_undefined: bool = False
+
+    def __repr__(self) -> str:
+        return "${" + (re.sub(r"[^\w.]+", "_", self.name) or "value") + "}"
+
+    def part(self, name: object) -> "Unknown":
+        """Return an attribute or an item of the value."""
+        suffix = name.name if isinstance(name, Unknown) else name
+        return Unknown(f"{self.name}.{suffix}", self.steps, self.is_undefined)
+
+    def after(self, step: str) -> "Unknown":
+        return Unknown(self.name, f"{self.steps}|{step}"[-500:])
+
+
+@dataclass
+class Choices:
+    """The sides that one rendering takes at unknown conditions. It never contradicts an earlier choice."""
+
+    # The first choices to make. All later ones are True.
+    planned: tuple[bool, ...] = ()
+    # The identity of each condition's node in the template, and the side taken.
+    made: list[tuple[int, bool]] = field(default_factory=list)
+    _answers: dict[tuple[Unknown, str], bool] = field(default_factory=dict)
+    _equals: dict[Unknown, object] = field(default_factory=dict)
+
+    def decide(self, site: int, value: Unknown, question: str = "") -> bool:
+        if not question and value in self._equals:
+            return bool(self._equals[value])
+        if (value, question) not in self._answers:
+            answer = self.planned[len(self.made)] if len(self.made) < len(self.planned) else True
+            self.made.append((site, answer))
+            self._answers[value, question] = answer
+        return self._answers[value, question]
+
+    def is_equal(self, site: int, value: Unknown, other: object) -> bool:
+        if value in self._equals:
+            return self._equals[value] == other
+        answer = self.decide(site, value, f"== {other!r}")
+        if answer and not isinstance(other, Unknown):
+            self._equals[value] = other
+        return answer

@@ -31,12 +31,12 @@ def test_export_writes_sorted_files_with_the_documented_columns(history, run):
             "s.z,0.000000",
         ],
         "tables.csv": [
-            "table_name,kind,cumulative_cost,saving,unread,allocated_cost,owner,tags,status",
+            "table_name,kind,cumulative_cost,saving,unread,allocated_cost,owner,tags,status,description,display_name",
             "s.a,table,0.0",
             "s.b,table,0.3",
             "s.z",
         ],
-        "columns.csv": ["table_name,column_name,type,description,tags,inherited_tags"],
+        "columns.csv": ["table_name,column_name,type,description,tags,inherited_tags,display_name"],
         "column_lineage.csv": ["table_name,column_name,upstream,upstream_column,kind,expression"],
         "gaps.csv": ["source,line,reason,statement"],
     }

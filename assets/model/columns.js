@@ -1,4 +1,5 @@
 import { buildAdjacency } from "../layout/adjacency.js";
+import { displayNames } from "./display-names.js";
 
 /** @typedef {import("./model.js").Model} Model */
 
@@ -43,7 +44,7 @@ export class Columns {
   /** @param {import("./data.js").ColumnsPart} part */
   constructor(part) {
     this.#part = part;
-    this.names = part.names;
+    this.names = displayNames(part);
     this.start = startsOf(part.counts);
     this.tableOf = ownersOf(this.start);
     this.inferred = new Set(part.inferred);

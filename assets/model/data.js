@@ -23,6 +23,7 @@
 /**
  * @typedef {object} GraphPart
  * @property {string[]} names
+ * @property {(string | null)[] | null} [display_names]
  * @property {number[]} kinds
  * @property {string[]} kind_names
  * @property {number[]} upstream_counts
@@ -35,6 +36,7 @@
  * @typedef {object} ColumnsPart
  * @property {number[]} counts
  * @property {string[]} names
+ * @property {(string | null)[] | null} [display_names]
  * @property {(string | null)[] | null} [types]
  * @property {(string | null)[] | null} [descriptions]
  * @property {number[] | null} inferred

@@ -2,6 +2,7 @@ import { formatCost } from "../core/format.js";
 import { buildAdjacency, degreeOf } from "../layout/adjacency.js";
 import { measureGraph } from "../layout/layers.js";
 import { openPart } from "./data.js";
+import { displayNames, withDisplayNames } from "./display-names.js";
 import { neighbours, twoWayEdges, walk } from "./walk.js";
 
 /** @typedef {"upstream" | "downstream"} Side */
@@ -13,10 +14,11 @@ const QUICKLY_MEASURED = 2000;
  * @param {(model: Model) => unknown} [onGraph] Starts work that needs no figures. They wait for its promise.
  */
 export async function openModel(data, onGraph) {
-  const model = new Model(data, await openPart(data, "graph"));
+  const graph = await openPart(data, "graph");
+  const model = new Model(data, graph);
   await onGraph?.(model);
   const [part, changes] = await Promise.all([openPart(data, "figures"), openPart(data, "changes")]);
-  model.changes = data.about.changes ? changes : null;
+  model.changes = data.about.changes ? withDisplayNames(changes, graph) : null;
   const figures = /** @type {import("./data.js").FiguresPart} */ (part ?? {});
   const dml = figures.dml_share ?? figures.dml_cru;
   model.countsQueries = Boolean(figures.query_share) || data.about.cost?.query != null;
@@ -49,7 +51,7 @@ export class Model {
   constructor(data, graph) {
     this.#data = data;
     this.about = data.about;
-    this.names = graph.names;
+    this.names = displayNames(graph);
     this.kinds = graph.kinds;
     this.kindNames = graph.kind_names;
     /** The edges that only a script declares. */

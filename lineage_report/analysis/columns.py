@@ -24,9 +24,16 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
             union all by name
             select node, column_name, ordinal, inferred, data_type, description
             from resolved.mentioned_columns join all_tables using (table_name)
+        ), declared as (
+            select node, lower(column_name) as lower_name, min(display_name) as display_name,
+                   max(data_type) as data_type, max(description) as description
+            from resolved.declarations join all_tables using (table_name) where column_name <> '' group by all
         ), mentions as (
             select node, column_name, ordinal, inferred from listed
             union all select node, column_name, null, inferred from named_column_edges
+            -- COMMENT ON shows a column of a table that nothing defines.
+            union all select node, lower_name, null, null from declared
+                      where description is not null and node not in (select node from listed)
             union all select upstream_node, upstream_column, null, null from named_column_edges
             union all select node, column_name, null, null
                       from resolved.uses join all_tables using (table_name) where column_name not in ('', '*')
@@ -42,7 +49,12 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
                    max(data_type) as data_type, max(description) as description
             from listed where data_type is not null or description is not null group by all
         ), merged as (
+            select named.*, coalesce(described.data_type, declared.data_type) as data_type,
+                   coalesce(described.description, declared.description) as description,
+                   if(column_name = lower(display_name), nullif(display_name, column_name), null)
+                       as display_name
             from named left join described using (node, lower_name)
+            left join declared using (node, lower_name)
         )
         select (row_number() over (order by node, lower_name = '', ordinal, lower_name) - 1)::integer
                    as column_node, * exclude (ordinal)
@@ -59,7 +71,7 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
 
         insert into shown_columns by name
         select (row_number() over (order by column_node) - 1)::integer as column_id, column_node,
-               id as table_id, table_name, column_name, inferred, data_type, description
+               id as table_id, table_name, column_name, inferred, data_type, description, display_name
         from all_columns join tables using (node) order by 1;
     """)
     _add_output_statements(store, selected)

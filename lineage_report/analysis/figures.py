@@ -8,6 +8,7 @@ from lineage_report.analysis.coverage import Coverage, combine_sources
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.rollups import Rollups, find_rollups
 from lineage_report.analysis.selection import select_tables, unmatched_exclusions
+from lineage_report.analysis.table_details import add_table_details
 from lineage_report.analysis.tags import add_tags
 from lineage_report.analysis.unpriced import cost_is_unknown
 from lineage_report.errors import LineageError
@@ -65,6 +66,7 @@ def analyze(store: Store, options: Options) -> Analysis:
     rollups = find_rollups(store, running)
     _add_selected_tables(store, selected, rollups, counts_queries="query_share" in coverage.known)
     add_column_lineage(store, selected=narrowed)
+    add_table_details(store)
     add_tags(store)
     totals = _totals(store, coverage)
     is_partial = narrowed or any(report.about["selected"] for report in store.reports)

@@ -59,11 +59,13 @@ def _queries(analysis: Analysis) -> dict[str, str]:
         "tables.csv": f"""
             select {name}, kind, {_decimal("cumulative_cost")} as cumulative_cost,
                    {_decimal("saving")} as saving, unread,
-                   null as allocated_cost, null as owner, {_texts("tags")}, null as status
+                   null as allocated_cost, null as owner, {_texts("tags")}, null as status,
+                   {_texts("description", "display_name")}
             from tagged_tables order by id
         """,
         "columns.csv": f"""
-            select {_texts("table_name", "column_name", "type", "description", "tags", "inherited_tags")}
+            select {_texts("table_name", "column_name", "type", "description", "tags", "inherited_tags")},
+                   {_texts("display_name")}
             from (from tagged_columns order by table_name, column_name)
         """,
         "column_lineage.csv": f"""

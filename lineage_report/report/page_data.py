@@ -63,6 +63,7 @@ def _graph(store: Store) -> str:
     (text,) = store.row(f"""
         select json_object(
             'names', coalesce(list(table_name order by id), []),
+            {_arrays({"display_names": "display_name"})},
             'kind_names', {list(KINDS)},
             'kinds', coalesce(list(list_position({list(KINDS)}, kind) - 1 order by id), []),
             'upstream_counts', coalesce(list(coalesce(upstream_count, 0) order by id), []),
@@ -71,7 +72,7 @@ def _graph(store: Store) -> str:
             'declared', ({_edge_indexes("declared")}),
             'failing', ({_edge_indexes("failing")})
         )
-        from tables
+        from tables left join table_details using (id)
         left join (select table_id as id, count(*) as upstream_count from relations group by all) using (id)
     """)
     return str(text)
@@ -88,7 +89,7 @@ def _edge_indexes(flag: str) -> str:
 
 def _details(store: Store) -> str:
     if (
-        not store.row("select count(description) + count(link) from resolved.objects")[0]
+        not store.row("select count(description) + count(link) from table_details")[0]
         and len(store.sources) < 2
     ):
         return "null"
@@ -101,11 +102,7 @@ def _details(store: Store) -> str:
             {_arrays({"descriptions": "description", "links": "link"})},
             'edge_sources', (select list(sources order by table_id, upstream_id) from origins)
         )
-        from tables
-        left join (
-            select table_name, max(description) as description, max(link) as link
-            from resolved.objects group by 1
-        ) using (table_name)
+        from tables left join table_details using (id)
     """)
     return str(text)
 

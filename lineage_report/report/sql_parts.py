@@ -5,11 +5,11 @@ from lineage_report.store import Store
 
 def columns_part(store: Store) -> str:
     # Skip a list that would hold only nulls, as DuckDB would still spend time sorting it.
-    types, descriptions = (
+    types, descriptions, display_names = (
         f"list({column} order by column_id)"
         if store.row(f"select count({column}) from shown_columns")[0]
         else "null"
-        for column in ("data_type", "description")
+        for column in ("data_type", "description", "display_name")
     )
     (text,) = store.row(f"""
         with texts as materialized (
@@ -28,6 +28,7 @@ def columns_part(store: Store) -> str:
                 left join (select table_id as id, count(*) as count from shown_columns group by 1) using (id)
             ),
             'names', list(column_name order by column_id),
+            'display_names', {display_names},
             'types', {types},
             'descriptions', {descriptions},
             'inferred', coalesce(list_sort(list(column_id) filter (inferred)), []),

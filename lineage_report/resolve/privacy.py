@@ -14,7 +14,7 @@ from lineage_report.store import FACT_TABLES, Store
 _SQL_COLUMNS = ("text", "expression", "job_text", "content")
 # Columns of names and types. Only their paths and URLs are scrubbed: `struct<token:string>` is no secret.
 _NAME_COLUMNS = (
-    *("table_name", "upstream", "column_name", "upstream_column", "data_type"),
+    *("table_name", "upstream", "column_name", "upstream_column", "data_type", "display_name"),
     *("system", "upstream_system", "kind", "evidence", "inputs", "outputs", "fingerprint", "key"),
 )
 # An e-mail address. After `//`, the same form is an Azure container and its account.

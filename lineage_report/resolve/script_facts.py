@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from lineage_report.options import STORAGE_PREFIXES, Options
+from lineage_report.resolve.declarations import declaration_rows
 from lineage_report.resolve.use_facts import add_statement_uses
 from lineage_report.sql.bare_values import value_names
 from lineage_report.sql.redact import names_secret, redact_credentials, shown_sql
@@ -143,6 +144,9 @@ class FactWriter:
 
     def add_definitions(self, default_source: int, rename: Rename) -> None:
         """Add the tables and views that scripts define. Those that jobs write come from the job history."""
+        self.facts.declarations += declaration_rows(
+            self._lineage, default_source, rename, self._keeps_literals
+        )
         by_jobs = self._lineage.writes - self._declared.keys()
         for spelled in self._lineage.columns:
             name = rename(spelled)

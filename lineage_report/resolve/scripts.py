@@ -126,6 +126,8 @@ def _for_engine(script: PendingScript, persistent: frozenset[str], dialect: str 
         script.first_line - _setup(script).count("\n"),
         # A job does not need these, as its recorded inputs and outputs say which tables are persistent.
         persistent_tables=frozenset() if script.job else persistent,
+        keeps_details=not (script.job or script.observed),
+        migration=script.migration,
     )
 
 

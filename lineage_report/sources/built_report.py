@@ -17,6 +17,7 @@ from lineage_report.store import Facts, JobCounts, Row, Source, Store
 from lineage_report.store.records import SourceReport
 from lineage_report.store.rows import (
     ColumnEdgeRow,
+    DeclarationRow,
     EdgeRow,
     GapRow,
     MentionedColumnRow,
@@ -57,6 +58,7 @@ def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
     _add_gaps(facts, report, number, days)
     add_report_uses(facts, report, number)
     _add_columns(facts, report, number, edges)
+    _add_display_names(facts, report, number)
     facts.tags += [TagRow(number, *tag) for tag in report.tags()]
     store.add_facts(_as_private_as_asked(facts, report, options))
     store.reports.append(SourceReport(report.about, report.part("daily"), report.part("rankings")))
@@ -66,6 +68,14 @@ def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
     if options.days not in (None, round(days)) or options.until not in (None, window.end):
         notes.append("A report carries its own window, which --days and --until do not change.")
     store.notes += [note for note in notes if note not in store.notes]
+
+
+def _add_display_names(facts: Facts, report: BuiltReport, source: int) -> None:
+    tables = zip(report.names, report.each("graph", "display_names"), strict=True)
+    facts.declarations += [DeclarationRow(source, name, "", shown) for name, shown in tables if shown]
+    if display_names := report.part("columns").get("display_names"):
+        columns = zip(report.columns(), display_names, strict=True)
+        facts.declarations += [DeclarationRow(source, *column, shown) for column, shown in columns if shown]
 
 
 def _as_private_as_asked(facts: Facts, report: BuiltReport, options: Options) -> Facts:

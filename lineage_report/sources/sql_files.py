@@ -8,6 +8,7 @@ from lineage_report.formats.text import read_text
 from lineage_report.options import Options
 from lineage_report.path_labels import files_label, public_path
 from lineage_report.sources.kinds import SQL_SUFFIXES, has_suffix
+from lineage_report.sources.migrations import find_migrations, is_undo, without_undo
 from lineage_report.store import PendingScript, Source, Store
 
 # A longer file is taken for a dump, and its rows of data are removed before parsing.
@@ -36,8 +37,11 @@ def claims(path: Path) -> bool:
 def read(store: Store, paths: list[Path], options: Options) -> None:
     label = files_label(paths)
     source = store.add(Source("SQL files", label, scope=f"the SQL in {label}"))
+    texts = {path: _read_sql(path, options.encoding) for path in paths if not is_undo(path)}
+    migrations = find_migrations(texts)
     store.scripts += [
-        PendingScript(source, _read_sql(path, options.encoding), public_path(path)) for path in paths
+        PendingScript(source, without_undo(text), public_path(path), migration=migrations.get(path))
+        for path, text in texts.items()
     ]
 
 

@@ -10,6 +10,7 @@ from itertools import repeat
 
 from lineage_report.errors import UsageError
 from lineage_report.sql.catalog import Catalog, CatalogUpdates, Entry, GivenTables
+from lineage_report.sql.details import find_details
 from lineage_report.sql.detect import detect_dialect
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.garbage_collection import with_infrequent_gc
@@ -102,7 +103,14 @@ def _with_defaults(script: Script, dialect: str, database: str | None, schema: s
         return script
     # With thousands of short scripts, `dataclasses.replace` would be noticeably slower.
     return Script(
-        script.text, script.source, *defaults, script.objects, script.first_line, script.persistent_tables
+        script.text,
+        script.source,
+        *defaults,
+        script.objects,
+        script.first_line,
+        script.persistent_tables,
+        script.keeps_details,
+        script.migration,
     )
 
 
@@ -117,7 +125,14 @@ def _run_until_stable(
     outcomes: dict[int, Outcome] = {}
     given = GivenTables(tables)
     catalog = Catalog(given, {})
-    everything = range(len(scripts))
+    everything = [index for index, script in enumerate(scripts) if not script.migration]
+    migrations = None
+    if len(everything) < len(scripts):
+        from lineage_report.sql.migrations import Migrations
+
+        migrations = Migrations(scripts, given)
+        outcomes |= migrations.outcomes
+        catalog = Catalog(given, _updates(outcomes))
     defining = len(scripts) > 1 and [
         index for index in everything if _DEFINES.search(scripts[index].text.lower())
     ]
@@ -129,17 +144,21 @@ def _run_until_stable(
             if time.monotonic() - reported > _PROGRESS_SECONDS:
                 reported = time.monotonic()
                 _log.info("Read %s of %s SQL scripts", f"{len(outcomes):,}", f"{len(scripts):,}")
-        updates = {
-            index: outcome.updates for index, outcome in outcomes.items() if outcome.updates != _NO_UPDATES
-        }
-        if updates:
+        if updates := _updates(outcomes):
             catalog = Catalog(given, updates)
+        if migrations and migrations.refresh(catalog, updates):
+            outcomes |= migrations.outcomes
+            catalog = Catalog(given, _updates(outcomes))
         pending = [
             index for index in everything if index not in outcomes or outcomes[index].is_stale(catalog)
         ]
         if not pending:
             break
-    return [outcomes[index] for index in everything], catalog
+    return [outcomes[index] for index in range(len(scripts))], catalog
+
+
+def _updates(outcomes: Mapping[int, Outcome]) -> dict[int, CatalogUpdates]:
+    return {index: outcome.updates for index, outcome in outcomes.items() if outcome.updates != _NO_UPDATES}
 
 
 class _Columns(Mapping[str, list[str]]):
@@ -172,7 +191,8 @@ def _lineage(dialect: str, outcomes: list[Outcome], catalog: Catalog) -> SqlLine
     statements = [
         one for outcome in outcomes for one in outcome.statements if one.reads or one.writes or one.gaps
     ]
-    return SqlLineage(dialect, statements, _Columns(written, catalog), views)
+    details = find_details([outcome.changes for outcome in outcomes if outcome.changes], statements)
+    return SqlLineage(dialect, statements, _Columns(written, catalog), views, details)
 
 
 def _identity(edge: ColumnEdge) -> tuple[str, ...]:

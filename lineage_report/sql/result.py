@@ -29,6 +29,28 @@ class Script:
     # Tables that must not be collapsed as staging tables. List each in lower case and in every form:
     # `db.sales.orders`, `sales.orders` and `orders`.
     persistent_tables: frozenset[str] = frozenset()
+    # Whether to collect `SqlLineage.details` from this script.
+    keeps_details: bool = False
+    # For a migration, a name for its series and its position in that series.
+    migration: tuple[str, int] | None = None
+
+
+class Spellings(NamedTuple):
+    """The names in one statement, in the letter case in which it writes them."""
+
+    tables: list[str]
+    # The names that it gives to columns, in definitions, column lists and aliases.
+    declared: list[str]
+    used: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    """What the scripts say about a table or a column. Each is None if they do not say."""
+
+    spelling: str | None = None
+    data_type: str | None = None
+    description: str | None = None
 
 
 class _LazyText:
@@ -109,6 +131,8 @@ class Statement:
     # Each (table, column) that the statement reads but that is in none of its edges. The column `*` means all
     # the columns of a table whose columns are unknown.
     uses: set[tuple[str, str]] = field(default_factory=set)
+    # Set only if the script keeps details.
+    spellings: Spellings | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass
@@ -121,6 +145,8 @@ class SqlLineage:
     # The columns of each persistent table or view that the scripts define or write.
     columns: Mapping[str, list[str]]
     views: set[str]
+    # The details of each table's columns. Those of the table itself are under the empty name.
+    details: Mapping[str, Mapping[str, Details]] = field(default_factory=dict)
 
     @property
     def reads(self) -> set[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lineage_report.sql.catalog import Catalog
 from lineage_report.sql.result import Gap, Script, Statement
+from lineage_report.sql.session.describing import DescribingSession
 from lineage_report.sql.session.program import Program
 from lineage_report.sql.session.recorder import Outcome
 from lineage_report.sql.session.run import Session
@@ -30,7 +31,8 @@ class Runner:
         for index in indexes:
             try:
                 program = self._program(index)
-                session = Session(index, program, catalog, self._called)
+                kind = DescribingSession if program.script.keeps_details else Session
+                session = kind(index, program, catalog, self._called)
                 session.tables.tracks_observed_columns = not (
                     self._skip_observations_if_single and len(program.steps) == 1
                 )

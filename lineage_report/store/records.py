@@ -45,6 +45,8 @@ class PendingScript:
     # The table that the script's query fills, if it has just one query.
     target: str | None = None
     target_is_view: bool = False
+    # For a migration, a name for its series and its position in that series.
+    migration: tuple[str, int] | None = None
 
     def system_of(self, table: str) -> str | None:
         return self.job.systems.get(table) if self.job else None

@@ -56,6 +56,16 @@ class ColumnRow(NamedTuple):
     system: str | None = None
 
 
+class DeclarationRow(NamedTuple):
+    source: int
+    table_name: str
+    column_name: str
+    display_name: str | None = None
+    data_type: str | None = None
+    description: str | None = None
+    system: str | None = None
+
+
 class MentionedColumnRow(NamedTuple):
     source: int
     table_name: str
@@ -150,6 +160,7 @@ class Facts:
     costs: list[CostRow] = field(default_factory=list)
     objects: list[ObjectRow] = field(default_factory=list)
     table_columns: list[ColumnRow] = field(default_factory=list)
+    declarations: list[DeclarationRow] = field(default_factory=list)
     mentioned_columns: list[MentionedColumnRow] = field(default_factory=list)
     tags: list[TagRow] = field(default_factory=list)
     statements: list[StatementRow] = field(default_factory=list)

@@ -71,6 +71,17 @@ create table table_columns (
     system varchar
 );
 
+-- What SQL files say about a table or a column. It adds no table, and a catalog's details win over it.
+create table declarations (
+    source integer,
+    table_name varchar,
+    column_name varchar, -- Empty for the table itself.
+    display_name varchar, -- The table's or column's name, in the letter case in which it is written.
+    data_type varchar,
+    description varchar,
+    system varchar
+);
+
 -- Columns that a built report shows for a table, which may have more.
 create table mentioned_columns (
     source integer,
@@ -272,6 +283,7 @@ create view scrubbed.edges as from main.edges;
 create view scrubbed.costs as from main.costs;
 create view scrubbed.objects as from main.objects;
 create view scrubbed.table_columns as from main.table_columns;
+create view scrubbed.declarations as from main.declarations;
 create view scrubbed.mentioned_columns as from main.mentioned_columns;
 create view scrubbed.tags as from main.tags;
 create view scrubbed.statements as from main.statements;
@@ -289,6 +301,7 @@ create view resolved.edges as from scrubbed.edges;
 create view resolved.costs as from scrubbed.costs;
 create view resolved.objects as from scrubbed.objects;
 create view resolved.table_columns as from scrubbed.table_columns;
+create view resolved.declarations as from scrubbed.declarations;
 create view resolved.mentioned_columns as from scrubbed.mentioned_columns;
 create view resolved.tags as from scrubbed.tags;
 create view resolved.statements as from scrubbed.statements;
@@ -400,7 +413,8 @@ create table all_columns (
     lower_name varchar,
     inferred boolean,
     data_type varchar,
-    description varchar
+    description varchar,
+    display_name varchar -- Null if it is the same as `column_name`.
 );
 
 -- Every column edge, once for each statement that makes it.
@@ -421,7 +435,8 @@ create table shown_columns (
     column_name varchar,
     inferred boolean,
     data_type varchar,
-    description varchar
+    description varchar,
+    display_name varchar -- Null if it is the same as `column_name`.
 );
 
 -- The edges between those columns, once each.
@@ -462,13 +477,24 @@ select table_id, column_id, string_agg(escaped, ';' order by name, value nulls f
 from (select *, regexp_replace(concat_ws('=', name, value), '[;\\]', '\\\0', 'g') as escaped from shown_tags)
 group by all;
 
+-- The details of the selected tables that have any.
+create table table_details (
+    id integer,
+    display_name varchar, -- Null if it is the same as `table_name`.
+    description varchar,
+    link varchar
+);
+
 -- The selected tables with their tags, as they are exported.
 create view tagged_tables as
-select tables.*, tags from tables left join (from tag_lists where column_id is null) on table_id = id;
+select tables.*, tags, description, coalesce(display_name, table_name) as display_name
+from tables left join table_details using (id)
+left join (from tag_lists where column_id is null) on table_id = id;
 
 -- Their columns, as they are exported.
 create view tagged_columns as
-select table_name, column_name, data_type as type, description, tags, null::varchar as inherited_tags
+select table_name, column_name, data_type as type, description, tags, null::varchar as inherited_tags,
+       coalesce(display_name, column_name) as display_name
 from shown_columns left join tag_lists using (column_id) where column_name <> '';
 
 -- Every statement, with only what an output may say about it.

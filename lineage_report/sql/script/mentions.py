@@ -1,5 +1,6 @@
 """Finds the tables that a script names, from its tokens alone, so that the parser's result can be checked."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -35,9 +36,13 @@ class Mentions:
     tables: list[Mention] = field(default_factory=list)
     # The offsets at which statements certainly end.
     ends: list[int] = field(default_factory=list)
+    # Called with the arguments of each `scan`, for a caller that reads more from the same tokens.
+    on_scan: Callable[[list[Token], str], None] | None = None
 
     def scan(self, tokens: list[Token], dialect: str) -> None:
         """Adds the tables that these tokens name."""
+        if self.on_scan:
+            self.on_scan(tokens, dialect)
         if tokens:
             _Scanner(tokens, self, dialect).scan()
             self.ends.append(tokens[-1].end + 1)

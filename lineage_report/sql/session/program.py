@@ -10,6 +10,7 @@ from sqlglot import exp
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.names import Names
 from lineage_report.sql.result import Script
+from lineage_report.sql.script.declarations import Declaration, DroppedRoutine, read_declarations
 from lineage_report.sql.script.mentions import Mentions
 from lineage_report.sql.script.notebooks import read_cells
 from lineage_report.sql.session.loops import loop_bodies
@@ -52,7 +53,12 @@ class Program:
         script = script if text is script.text else replace(script, text=text)
         self.script, self.dialect = script, dialect
         self.names = names_of(dialect)
-        self.mentions = Mentions()
+        declarations: list[Declaration | DroppedRoutine] = []
+        self.declarations, self.mentions = declarations, Mentions()
+        if script.keeps_details:
+            self.mentions.on_scan = lambda tokens, name: declarations.extend(
+                read_declarations(tokens, text, name)
+            )
         self.steps = read_steps(text, dialect, mentions=self.mentions)
         for cell in unread_cells:
             insort(self.steps, cell, key=attrgetter("start"))

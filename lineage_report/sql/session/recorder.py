@@ -10,6 +10,7 @@ from typing import Literal
 from sqlglot import exp
 
 from lineage_report.sql.catalog import Catalog, CatalogUpdates, Entry
+from lineage_report.sql.details import Change
 from lineage_report.sql.names import Names
 from lineage_report.sql.printing import Text
 from lineage_report.sql.query import STAR, Field, Origin, Origins
@@ -32,6 +33,8 @@ class Outcome:
     # The (routine, reason) of each gap that this script resolves as a caller, by creating a temporary table
     # that the routine reads.
     resolved_gaps: set[tuple[str | None, str]] = field(default_factory=set)
+    # What the script says about types, descriptions and spellings, in order.
+    changes: list[Change] = field(default_factory=list)
     table_lookups: dict[str, Entry] = field(default_factory=dict)
     routine_lookups: dict[str, tuple[str, int] | None] = field(default_factory=dict)
 

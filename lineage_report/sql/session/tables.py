@@ -21,6 +21,10 @@ class Tables:
         self.tracks_observed_columns = True
         self._incomplete: dict[str, tuple[Entry, Relation]] = {}
 
+    def share_entries(self, entries: dict[str, Entry]) -> None:
+        """Start from the tables that an earlier script left in `entries`, and keep them up to date there."""
+        self._entries = entries
+
     def entry(self, name: str) -> Entry:
         if (entry := self._entries.get(name)) is None:
             entry = self._outcome.table_lookups[name] = self._catalog.table(name)

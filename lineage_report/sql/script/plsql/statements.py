@@ -194,7 +194,9 @@ def _read_drop(reader: Reader, tokens: Tokens) -> None:
     if find(tokens[:4], ("TABLE", "VIEW")) < len(tokens[:4]):
         end = find(tokens, ("CASCADE", "PURGE", "RESTRICT"), 3)
         step = reader.source.statement(tokens[:end], reader.location(tokens))
-        reader.steps += [step] if isinstance(step, Sql) else []
+        if isinstance(step, Sql):
+            step.tree.set("cascade", word_at(tokens, end) == "CASCADE")
+            reader.steps.append(step)
 
 
 def _read_load(reader: Reader, tokens: Tokens) -> None:

@@ -1,0 +1,76 @@
+"""A session that also records what its script says of types, descriptions and the spelling of names."""
+
+from collections import deque
+from collections.abc import Callable
+from operator import attrgetter
+
+from sqlglot import exp
+
+from lineage_report.sql.catalog import Alteration, Catalog
+from lineage_report.sql.details import TABLE, ColumnChanged, Defined, Described, Renamed, spellings_in
+from lineage_report.sql.result import Spellings
+from lineage_report.sql.script.declarations import Declaration
+from lineage_report.sql.session.program import Program
+from lineage_report.sql.session.recorder import Outcome
+from lineage_report.sql.session.run import Session
+from lineage_report.sql.statements import Write
+from lineage_report.sql.steps import Sql, Step
+
+
+class DescribingSession(Session):
+    def __init__(
+        self, index: int, program: Program, catalog: Catalog, load: Callable[[int], Program]
+    ) -> None:
+        super().__init__(index, program, catalog, load)
+        self._pending = deque(sorted(program.declarations, key=attrgetter("offset")))
+        self.spellings = Spellings([], [], [])
+        self._is_renaming = False
+
+    def run(self) -> Outcome:
+        super().run()
+        self._describe_until(len(self.program.script.text))
+        return self.outcome
+
+    def _statement(self, step: Step) -> None:
+        self._describe_until(step.start)
+        self.spellings = spellings_in(step.tree) if isinstance(step, Sql) else Spellings([], [], [])
+        super()._statement(step)
+        self.recorder.statement.spellings = self.spellings
+
+    def _describe_until(self, offset: int) -> None:
+        """Record the declarations before an offset. Their names depend on the USE statements so far."""
+        while self._pending and self._pending[0].offset < offset:
+            one = self._pending.popleft()
+            if isinstance(one, Declaration):
+                name, column = self.locate(one.table)[0], self.names.of(one.column) if one.column else TABLE
+                self.outcome.changes.append(
+                    Described(name, column, one.data_type, one.description, one.is_new)
+                )
+
+    def write(self, write: Write, is_staging: bool = False) -> None:
+        super().write(write, is_staging)
+        if write.mode == "define" and write.temporary != "local" and not (self.depth or self._is_renaming):
+            columns = tuple(one.name for one in write.relation.fields if one.name and not one.is_star)
+            create = write.target.find_ancestor(exp.Create)
+            keeps = bool(create and create.args.get("replace")) and self.names.is_like("postgres")
+            self.outcome.changes.append(Defined(self.locate(write.target)[0], columns, self.spellings, keeps))
+
+    def rename(self, old: exp.Table, new: exp.Table, is_staging: bool) -> None:
+        name = self.locate(old)[0]
+        self._is_renaming = True
+        try:
+            self.move(old, new, is_staging)
+        finally:
+            self._is_renaming = False
+        if not self.depth:
+            self.outcome.changes.append(Renamed(name, self.locate(new)[0], self.spellings))
+
+    def move(self, old: exp.Table, new: exp.Table, is_staging: bool) -> None:
+        """Apply a rename to the session's tables."""
+        super().rename(old, new, is_staging)
+
+    def alter(self, table: exp.Table, alteration: Alteration) -> None:
+        super().alter(table, alteration)
+        if not self.depth:
+            name = self.locate(table)[0]
+            self.outcome.changes.append(ColumnChanged(name, alteration.old, alteration.new, self.spellings))

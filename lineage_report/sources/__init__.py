@@ -6,9 +6,11 @@ from lineage_report.errors import UsageError
 from lineage_report.jobs.feed import JobFeed
 from lineage_report.options import Options
 from lineage_report.resources import SAMPLE_HISTORY
+from lineage_report.sources.file_settings import names_in
 from lineage_report.sources.kinds import URL_KINDS
 from lineage_report.sources.locate import locate_files
 from lineage_report.sources.recognize import recognize_files
+from lineage_report.sources.skipped import Skipped
 from lineage_report.store import Store
 
 _NO_SOURCE = """No source was given, none is configured, and cz-cli is not on PATH. Some ways to start:
@@ -27,14 +29,23 @@ def read_sources(store: Store, options: Options) -> list[JobFeed]:
     """
     sources = dict.fromkeys(_chosen_sources(options))
     store.files += filter(None, [options.config])
-    skipped: list[Path] = []
+    skipped = Skipped()
     files = locate_files([source for source in sources if "://" not in source], options.output, skipped)
     files = [(path, named) for path, named in files if not options.is_history(path)]
     readers = recognize_files(store, files, options, skipped)
+    _note_unused_rules(store, [path for path, _ in files], options)
     opened = [read(store, found, options) for read, found in readers.items()]
     opened += [_open_url(store, source, options) for source in sources if "://" in source]
     # A reader may give several feeds, such as one for each engine's logs.
     return [each for result in opened for each in (result if isinstance(result, list) else [result]) if each]
+
+
+def _note_unused_rules(store: Store, paths: list[Path], options: Options) -> None:
+    for number, rule in enumerate(options.files, 1):
+        if paths and all(names_in(path, rule) is None for path in paths):
+            store.notes.append(
+                f"[[files]] entry {number} fits no file. Its path starts from the config file's folder."
+            )
 
 
 def _chosen_sources(options: Options) -> tuple[str, ...]:

@@ -9,6 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from lineage_report.formats import SUFFIXES as TABLE_SUFFIXES
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -28,7 +30,8 @@ class FileKind(Kind):
 
     The reader's module may define two more functions. `claims(path)` says whether a file with such an ending
     really is of this kind. `covers(claimed, path)` says whether to skip `path` because the file `claimed`
-    already describes it, as a dbt manifest does for its project's SQL files.
+    already describes it, as a dbt manifest does for its project's SQL files. It is asked only about paths
+    in the project: below the folder of `claimed` or, for a JSON file, below that folder's parent.
     """
 
     suffixes: tuple[str, ...]
@@ -142,6 +145,12 @@ URL_KINDS = (
 )
 
 
+def is_data(path: Path) -> bool:
+    """Return whether the file has the ending of a table or a log, and not that of code."""
+    return has_suffix(path, (*TABLE_SUFFIXES, ".log", ".log.gz"))
+
+
 def has_suffix(path: Path, suffixes: tuple[str, ...]) -> bool:
     """Return whether the file name has one of the endings. A rotated `a.log.2.gz` counts as `a.log.gz`."""
-    return re.sub(r"(?<=\.log)[.-][\d-]+", "", path.name.lower()).endswith(suffixes)
+    name = path.name.lower()
+    return (re.sub(r"(?<=\.log)[.-][\d-]+", "", name) if ".log" in name else name).endswith(suffixes)

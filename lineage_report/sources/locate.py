@@ -1,39 +1,59 @@
 """Expands paths, globs and folders into files."""
 
 import glob
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from lineage_report.errors import LineageError
-from lineage_report.formats import is_tabular
+from lineage_report.formats import SUFFIXES as TABLE_SUFFIXES
 from lineage_report.options import home_expanded
-from lineage_report.sources.kinds import FILE_KINDS, REPORT, SQL_SUFFIXES, has_suffix
-from lineage_report.sources.skipped import skipped_note
+from lineage_report.sources.folders import Status, walk
+from lineage_report.sources.kinds import FILE_KINDS, REPORT, SQL_SUFFIXES, has_suffix, is_data
+from lineage_report.sources.skipped import Skipped
 
-_SUFFIXES = tuple(suffix for kind in FILE_KINDS if kind is not REPORT for suffix in kind.suffixes)
+_SUFFIXES = (*TABLE_SUFFIXES, *(end for kind in FILE_KINDS if kind is not REPORT for end in kind.suffixes))
 _OWN_LOG = "lineage-report.log"
+_TEST_FOLDERS = {
+    *("test", "tests", "__tests__", "fixtures", "__fixtures__", "testdata", "test_data", "test-data"),
+    *("mocks", "__mocks__", "seeds", "samples", "sample_data", "sample-data"),
+}
 
 
 def locate_files(
-    sources: Iterable[str], output: str | None = None, skipped: list[Path] | None = None
+    sources: Iterable[str], output: str | None = None, skipped: Skipped | None = None
 ) -> list[tuple[Path, bool]]:
     """Expand paths, globs and folders into distinct files. Return (path, named by the user) for each.
 
     A file that was only found in a folder or by a glob may turn out not to be a source. The files that were
     found but left out are added to `skipped`.
     """
-    files: dict[Path, tuple[Path, bool]] = {}
-    seen: list[Path] = []
+    files: dict[object, tuple[Path, bool]] = {}
+    skipped = skipped or Skipped()
     for source in sources:
-        for path, named in _expand(source, Path(output).resolve() if output else None, seen):
-            if named or path.resolve() not in files:
-                files[path.resolve()] = (path, named)
-    if skipped is not None:
-        skipped += {real: path for path in seen if (real := path.resolve()) not in files}.values()
+        for path, named in _expand(source, Path(output).resolve() if output else None, skipped):
+            if (identity := _identity(path)) not in files or named:
+                files[identity] = (path, named)
+    # Sources may overlap, and one may name what another leaves out.
+    seen = set(files)
+    for paths in (skipped.unreadable, skipped.ignored, skipped.test_data, skipped.other):
+        distinct = {identity: path for path in paths if (identity := _identity(path)) not in seen}
+        paths[:] = distinct.values()
+        seen.update(distinct)
     return list(files.values())
 
 
-def _expand(source: str, output: Path | None, seen: list[Path]) -> Iterator[tuple[Path, bool]]:
+def _identity(path: Path) -> object:
+    """Return a value that is equal for all paths to one file. This is much faster than resolving each."""
+    try:
+        status = path.stat()
+    except OSError:
+        return path.absolute()
+    # Some network drives have no inode numbers, and hard links are files of their own.
+    return (status.st_dev, status.st_ino) if status.st_ino and status.st_nlink == 1 else path.resolve()
+
+
+def _expand(source: str, output: Path | None, skipped: Skipped) -> Iterator[tuple[Path, bool]]:
     given = home_expanded(source)
     if given.exists() and not given.is_dir():
         yield given, True
@@ -43,22 +63,20 @@ def _expand(source: str, output: Path | None, seen: list[Path]) -> Iterator[tupl
     if not matches:
         cause = "No file matches" if glob.has_magic(source) else "No such file or folder:"
         raise LineageError(f"{cause} {source}. Check the path, which starts from {Path.cwd()}.")
-    found = [
-        each for match in matches for each in (_scan(match, output) if match.is_dir() else [(match, True)])
-    ]
-    found = [(path, is_wanted) for path, is_wanted in found if not _is_own_output(path)]
-    seen += [path for path, _ in found]
-    readable = [
-        path for path, is_wanted in found if is_wanted and (is_tabular(path) or has_suffix(path, _SUFFIXES))
-    ]
+    readable: list[Path] = []
+    for match in matches:
+        if match.is_dir():
+            readable += _scan(match, output, skipped)
+        elif not _is_own_output(match):
+            (readable if has_suffix(match, _SUFFIXES) else skipped.other).append(match)
     # A report is read only when asked for, or each run would read the last one's output.
     if has_suffix(given, REPORT.suffixes):
         readable += [match for match in matches if match.is_file()]
     if not readable:
-        left = f" {skipped_note([path for path, _ in found])} If they hold SQL, end their names in .sql."
+        left = " ".join(skipped.notes())
         raise LineageError(
             f"{source} holds no file that can be a source (SQL, logs, CSV, Parquet, JSON or Excel)."
-            + (left if found else "")
+            + (f" {left} If they hold SQL, end their names in .sql." if left else "")
         )
     yield from ((path, False) for path in readable)
 
@@ -67,23 +85,35 @@ def _is_own_output(path: Path) -> bool:
     return path.name.startswith(_OWN_LOG) or has_suffix(path, REPORT.suffixes)
 
 
-def _scan(folder: Path, output: Path | None) -> Iterator[tuple[Path, bool]]:
-    """The files below a folder, without this run's output, and whether each may be read.
+def _scan(folder: Path, output: Path | None, skipped: Skipped) -> list[Path]:
+    """Return the files below a folder that may be sources, in order, and add the others to `skipped`.
 
-    `.txt` files, hidden SQL and links to folders are listed as not to be read, so that a note counts them.
-    Other hidden files and Office's lock files are not listed.
+    Hidden files count only if they are SQL, and ignored ones only if they could be a source.
     """
-    if (folder / "dbt_project.yml").exists() and not any(folder.glob("*/manifest.json")):
-        raise LineageError(
-            f"{folder} is a dbt project with no target/ folder. Run `dbt compile` in it first."
-        )
-    for path in sorted(folder.rglob("*")):
-        is_hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        if is_hidden and not has_suffix(path, SQL_SUFFIXES):
+    found: list[Path] = []
+    ignored: list[Path] = []
+    for path, status in sorted(walk(folder, output), key=lambda each: each[0].parts):
+        if _is_own_output(path) or (status is Status.HIDDEN and not has_suffix(path, SQL_SUFFIXES)):
             continue
-        if output != folder.resolve() and output in path.resolve().parents:
-            continue
-        if path.is_file():
-            yield path, not is_hidden and path.suffix.lower() != ".txt"
-        elif path.is_symlink() and path.is_dir():
-            yield path, False
+        may_be_source = has_suffix(path, _SUFFIXES) and path.suffix.lower() != ".txt"
+        if status is Status.IGNORED:
+            ignored += [path] * may_be_source
+        elif status is Status.UNREADABLE:
+            skipped.unreadable.append(path)
+        else:
+            (found if may_be_source and status is Status.VISIBLE else skipped.other).append(path)
+    if not found:
+        # The user named the folder for these files, as with a folder of exports that are never committed.
+        return list(filter(os.path.isfile, ignored))
+    skipped.ignored += ignored
+    if all(map(is_data, found)):
+        return found
+    # Beside code, a fixture that looks like a job history or a log would give figures that are not real.
+    depth = len(folder.parts)
+    test_data = {
+        path
+        for path in found
+        if is_data(path) and not _TEST_FOLDERS.isdisjoint(map(str.lower, path.parts[depth:-1]))
+    }
+    skipped.test_data += test_data
+    return [path for path in found if path not in test_data]

@@ -30,6 +30,12 @@ _SQL = re.compile(
 )
 
 
+def may_hold_sql(start: str) -> bool:
+    """Whether the raw start of a file leaves it possible that `holds_sql` is true."""
+    # In JSON, white space is written as an escape.
+    return "total_exec_time" in start or bool(_SQL.search(re.sub(r"\\[nrt]", " ", start)))
+
+
 def holds_sql(store: Store, table: Table, options: Options) -> bool:
     """Whether a table is pg_stat_statements, or any of its first values looks like SQL."""
     layout, columns = find_layout(table, options.statement_columns)

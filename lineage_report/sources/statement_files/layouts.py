@@ -42,6 +42,8 @@ _COSTS = {
     **dict.fromkeys(("duration_ms", "elapsed_ms"), ("seconds", 1000)),
     "duration": ("units", 1),
 }
+# The columns that make a file of statements a record of runs.
+RUN_COLUMNS = (*_COLUMNS["time"], *_COSTS)
 _WHOLE_COSTS = ("total_elapsed_time", "total_slot_ms", "total_bytes_billed")
 # Matches any part of a status, since some warehouses use longer ones, such as FAILED_WITH_ERROR.
 _FAILED = "(?i)cancel|" + "|".join(FAILED_STATUSES)

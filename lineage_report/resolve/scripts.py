@@ -1,6 +1,7 @@
 """Analyzes all sources' SQL together, so that a script can use the columns that another one defines."""
 
 import logging
+from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -45,7 +46,7 @@ def add_analyzed(
     `outlined` has the indexes of the scripts whose text, tables, edges and gaps the caller adds itself.
     """
     if not options.dialect and not all(script.dialect for script in store.scripts):
-        note_dialect(store, lineage)
+        _note_file_dialects(store, lineage)
     writer = BulkWriter(lineage, options)
     for statement in lineage.statements:
         script = store.scripts[statement.script]
@@ -97,6 +98,25 @@ def named_tables(
     return dict(table_names(store, spellings, rules))
 
 
+def _note_file_dialects(store: Store, lineage: SqlLineage) -> None:
+    """Say which dialects the scripts were read in and, if there are several, for how many files each."""
+    read_as = list(zip(store.scripts, lineage.script_dialects, strict=True))
+    files = {(script.location, dialect) for script, dialect in read_as if _is_file(script)}
+    counts = Counter(dialect for _, dialect in files)
+    if len(counts) < 2 or not all(script.dialect or _is_file(script) for script in store.scripts):
+        note_dialect(store, lineage)
+    if len(counts) > 1:
+        listed = ", ".join(
+            f"{dialect} ({count:,} file{'s' * (count > 1)})"
+            for dialect, count in sorted(counts.items(), key=lambda each: (-each[1], each[0]))
+        )
+        store.note_once(f"The SQL files were read as {listed}. --dialect or [[files]] chooses another.")
+
+
+def _is_file(script: PendingScript) -> bool:
+    return not (script.observed or isinstance(script, SessionScript) or (script.job and script.job.ran))
+
+
 def note_dialect(store: Store, lineage: SqlLineage) -> None:
     note = (
         f"The SQL was read as {lineage.dialect or 'generic SQL'}, the dialect that fits it best. "
@@ -128,6 +148,7 @@ def _for_engine(script: PendingScript, persistent: frozenset[str], dialect: str 
         persistent_tables=frozenset() if script.job else persistent,
         keeps_details=not (script.job or script.observed),
         migration=script.migration,
+        is_file=_is_file(script),
     )
 
 

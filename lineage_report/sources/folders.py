@@ -31,7 +31,8 @@ class Status(Enum):
 class _IgnoreFile(NamedTuple):
     # The real path of its folder, with a separator at the end.
     folder: str
-    patterns: "GitIgnoreSpec"
+    for_files: "GitIgnoreSpec"
+    for_folders: "GitIgnoreSpec"
 
 
 def walk(top: Path, output: Path | None = None) -> Iterator[tuple[Path, Status]]:
@@ -85,8 +86,8 @@ def _file_status(entry: os.DirEntry[str]) -> Status:
 
 def _is_ignored(path: str, is_folder: bool, ignores: list[_IgnoreFile]) -> bool:
     """As in Git, the nearest .gitignore that has a pattern for the path decides."""
-    for folder, patterns in reversed(ignores):
-        verdict = patterns.check_file(path[len(folder) :] + "/" * is_folder).include
+    for folder, for_files, for_folders in reversed(ignores):
+        verdict = (for_folders if is_folder else for_files).check_file(path[len(folder) :]).include
         if verdict is not None:
             return verdict
     return False
@@ -119,7 +120,10 @@ def _ignore_file(folder: Path) -> list[_IgnoreFile]:
     from pathspec import GitIgnoreSpec
 
     lines = [line for line in text.splitlines() if _is_valid(line)]
-    return [_IgnoreFile(str(folder).rstrip(os.sep) + os.sep, GitIgnoreSpec.from_lines(lines))]
+    # The walk asks about each folder itself, so a pattern for folders only must not be tried on their files.
+    for_files = GitIgnoreSpec.from_lines(line for line in lines if not line.rstrip().endswith("/"))
+    for_folders = GitIgnoreSpec.from_lines(filter(_is_valid, (re.sub(r"/\s*$", "", line) for line in lines)))
+    return [_IgnoreFile(str(folder).rstrip(os.sep) + os.sep, for_files, for_folders)]
 
 
 def _is_valid(line: str) -> bool:

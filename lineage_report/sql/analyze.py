@@ -13,6 +13,7 @@ from lineage_report.sql.catalog import Catalog, CatalogUpdates, Entry, GivenTabl
 from lineage_report.sql.details import find_details
 from lineage_report.sql.detect import detect_dialect
 from lineage_report.sql.dialects import get_dialect
+from lineage_report.sql.file_dialects import with_file_dialects
 from lineage_report.sql.garbage_collection import with_infrequent_gc
 from lineage_report.sql.parallel import Pool, worker_count
 from lineage_report.sql.result import ColumnEdge, Script, SqlLineage, distinct
@@ -74,10 +75,19 @@ def analyze_scripts(
         raise UsageError(f"The columns of {name} are one string. Give them as a list of names.")
     if not dialect:
         scripts, dialect = _detected(scripts)
+        scripts = with_file_dialects(scripts, dialect)
     get_dialect(dialect)
     scripts = [_with_defaults(script, dialect, database, schema) for script in scripts]
     with closing(runner(scripts)) as running:
-        return _lineage(dialect, *_run_until_stable(scripts, tables, running))
+        outcomes, catalog = _run_until_stable(scripts, tables, running)
+    lineage = _lineage(dialect, outcomes, catalog)
+    lineage.script_dialects = [
+        outcome.statements[0].dialect
+        if script.other_dialects and outcome.statements
+        else script.dialect or ""
+        for script, outcome in zip(scripts, outcomes, strict=True)
+    ]
+    return lineage
 
 
 def _detected(scripts: Sequence[Script]) -> tuple[list[Script], str]:
@@ -111,6 +121,8 @@ def _with_defaults(script: Script, dialect: str, database: str | None, schema: s
         script.persistent_tables,
         script.keeps_details,
         script.migration,
+        script.is_file,
+        script.other_dialects,
     )
 
 

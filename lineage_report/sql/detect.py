@@ -1,7 +1,7 @@
 """Detects the dialect of SQL, by parsing a sample of it in each likely dialect."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from lineage_report.sql.coverage import skipped_statements
 from lineage_report.sql.dialect_markers import likely_dialects
@@ -31,7 +31,7 @@ def detect_dialect(texts: Iterable[str]) -> str:
         return notebooks.DIALECT
     count = min(len(ordered), _MAX_TEXTS)
     sample = [ordered[index * len(ordered) // count] for index in range(count)]
-    candidates = likely_dialects([*_excerpts(sample, _MARKER_CHARACTERS // count)])[:_MAX_CANDIDATES]
+    candidates = likely_dialects([*excerpts(sample, _MARKER_CHARACTERS // count)])[:_MAX_CANDIDATES]
     trials = sample[:: 1 + count // 12]
     limit = _TRIAL_CHARACTERS // len(trials)
 
@@ -50,7 +50,16 @@ def detect_dialect(texts: Iterable[str]) -> str:
     return best
 
 
-def _excerpts(texts: list[str], size: int) -> Iterator[str]:
+def best_dialect(text: str, dialects: Sequence[str]) -> str:
+    """Returns the first of the dialects that leaves the fewest statements of the text unread."""
+    return min(dialects, key=lambda dialect: unread_count([text], _TRIAL_CHARACTERS, dialect))
+
+
+def unread_count(texts: Iterable[str], limit: int, dialect: str) -> int:
+    return sum(_outcomes(text, limit, dialect).count(False) for text in texts)
+
+
+def excerpts(texts: list[str], size: int) -> Iterator[str]:
     """Yields the start of each text, and also the middle of a long one, whose start may be all comments."""
     for text in texts:
         if len(text) <= size:

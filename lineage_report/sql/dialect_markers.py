@@ -7,6 +7,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from lineage_report.sql.quote_patterns import COMMENT, STRING
 
@@ -127,6 +128,11 @@ _WORD = re.compile(r"([\w@]+)(\s*\()?")
 
 def likely_dialects(texts: Sequence[str]) -> list[str]:
     """Returns the dialects that have the most markers in the texts, with the most likely one first."""
+    return leading_dialects(dialect_scores(texts))
+
+
+def dialect_scores(texts: Sequence[str]) -> Counter[str]:
+    """Returns, for each dialect, the total weight of its markers that the texts have."""
     code = "".join(f"\n{_COMMENT_OR_STRING.sub(' ', text)}\n" for text in texts).lower()
     matches = _WORD.findall(code)
     words = [word for word, _ in matches]
@@ -135,12 +141,32 @@ def likely_dialects(texts: Sequence[str]) -> list[str]:
         *words,
         *(word + "(" for word, call in matches if call),
         *map("~".join, itertools.pairwise(words)),
-        *(f"<{name}>" for name, pattern in _PATTERNS.items() if re.search(pattern, code)),
+        *(f"<{name}>" for name, pattern in _compiled_patterns().items() if pattern.search(code)),
     }
     scores: Counter[str] = Counter()
+    weights = _weights()
+    for marker in weights.keys() & found:
+        for dialect, weight in weights[marker]:
+            scores[dialect] += weight
+    return scores
+
+
+@cache
+def _compiled_patterns() -> dict[str, re.Pattern[str]]:
+    return {name: re.compile(pattern) for name, pattern in _PATTERNS.items()}
+
+
+@cache
+def _weights() -> dict[str, list[tuple[str, int]]]:
+    weights: dict[str, list[tuple[str, int]]] = {}
     for weight, dialects, markers in _MARKERS:
-        if count := len(found.intersection(markers.split())):
-            scores.update(dict.fromkeys(dialects.split(), weight * count))
+        for marker in markers.split():
+            weights.setdefault(marker, []).extend((dialect, weight) for dialect in dialects.split())
+    return weights
+
+
+def leading_dialects(scores: Counter[str]) -> list[str]:
+    """Returns the dialects that have at least half of the best score, with the most likely one first."""
     best = max(scores.values(), default=0)
     candidates = [name for name, score in scores.items() if 2 * score >= best]
     return sorted(candidates, key=lambda name: (-scores[name], _ORDER.index(name)))

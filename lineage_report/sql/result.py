@@ -1,7 +1,7 @@
 """The input and output types of the SQL engine."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
@@ -33,6 +33,10 @@ class Script:
     keeps_details: bool = False
     # For a migration, a name for its series and its position in that series.
     migration: tuple[str, int] | None = None
+    # Whether `source` is the path of a file of code. Files, unlike a log's statements, may differ in dialect.
+    is_file: bool = False
+    # The dialects to try if `dialect`, which was only detected, cannot read the script.
+    other_dialects: tuple[str, ...] = ()
 
 
 class Spellings(NamedTuple):
@@ -147,6 +151,8 @@ class SqlLineage:
     views: set[str]
     # The details of each table's columns. Those of the table itself are under the empty name.
     details: Mapping[str, Mapping[str, Details]] = field(default_factory=dict)
+    # The dialect that each script was read in.
+    script_dialects: Sequence[str] = ()
 
     @property
     def reads(self) -> set[str]:

@@ -1,13 +1,16 @@
 """Analyzes scripts in the current process, and caches the syntax trees of those that may be run again."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from lineage_report.sql.catalog import Catalog
+from lineage_report.sql.detect import best_dialect
 from lineage_report.sql.result import Gap, Script, Statement
 from lineage_report.sql.session.describing import DescribingSession
 from lineage_report.sql.session.program import Program
 from lineage_report.sql.session.recorder import Outcome
 from lineage_report.sql.session.run import Session
+from lineage_report.sql.steps import Unreadable
 
 # How much SQL text may have its trees cached. Trees take about a hundred times the memory of their text.
 MAX_CACHED_CHARACTERS = 4_000_000
@@ -25,6 +28,8 @@ class Runner:
         """
         self._scripts, self._skip_observations_if_single = scripts, skip_observations_if_single
         self._programs: dict[int, Program] = {}
+        # The scripts whose other dialects have been tried, each with the dialect that read it best.
+        self._settled: dict[int, Script] = {}
         self._cached = self._unprinted = 0
 
     def run(self, indexes: Sequence[int], catalog: Catalog) -> Iterator[tuple[int, Outcome]]:
@@ -56,8 +61,17 @@ class Runner:
         self._programs.clear()
 
     def _program(self, index: int) -> Program:
-        script = self._scripts[index]
-        return self._programs.get(index) or Program(script, script.dialect or "")
+        script = self._settled.get(index) or self._scripts[index]
+        program = self._programs.get(index)
+        if program:
+            return program
+        program = Program(script, script.dialect or "")
+        if script.other_dialects and any(isinstance(step, Unreadable) for step in program.steps):
+            dialect = best_dialect(script.text, (program.dialect, *script.other_dialects))
+            script = self._settled[index] = replace(script, dialect=dialect, other_dialects=())
+            if dialect != program.dialect:
+                return Program(script, dialect)
+        return program
 
     def _called(self, index: int) -> Program:
         """Return the program of a script whose routine another script calls.

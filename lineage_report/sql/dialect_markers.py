@@ -80,7 +80,15 @@ _MARKERS = (
     (6, "sqlite", "autoincrement without~rowid sqlite_master or~ignore insert~or"),
     (9, "teradata", "multiset~table volatile~table primary~index collect~statistics <sel>"),
     (9, "flink", "<statement_set> watermark~for proctime( descriptor( <connector>"),
-    (9, "starrocks doris", "replication_num buckets~properties"),
+    (9, "flink", "<quoted_setting> <catalog_options> tumble_start( tumble_end( hop_start( default_database"),
+    (4, "flink", "lateral~table metadata~from metadata~virtual to_timestamp_ltz("),
+    (6, "hive", "skewed~by uniontype <map_reduce>"),
+    (9, "starrocks doris", "replication_num buckets~properties <olap> <key_model> with~label"),
+    (9, "starrocks doris", "routine~load load~label bitmap_union bitmap_union( hll_union <delete_partition>"),
+    (4, "starrocks doris", "largeint to_bitmap( hll_hash( temporary~partition <join_hint>"),
+    (9, "doris", "datev2 datetimev2 decimalv3( build~immediate build~deferred explode_split("),
+    (3, "doris", "explode_json_array_json( explode_json_array_string( explode_numbers("),
+    (9, "starrocks", "refresh~async submit~task"),
 )
 _PATTERNS = {
     "go": r"\n[ \t]*go[ \t]*\r?\n",
@@ -112,6 +120,12 @@ _PATTERNS = {
     "date_part": r"datediff\(\s*(?:year|month|week|day|hour|minute|second)\s*,",
     "bare_unnest": r"(?:join|\w,)\s+unnest\([\w.]+\)(?!\s*(?:as\s+)?\w+\s*\(|\s*with\b)",
     "statement_set": r"statement(?:(?<=execute statement)|(?<=begin statement))\s+set\b",
+    "olap": r"engine\s*=\s*olap\b",
+    "key_model": r"(?:aggregate|(?<!on )duplicate)\s+key\s*\(|distributed\s+by\s+(?:hash\s*\(|random\b)",
+    "delete_partition": r"delete\s+from\s+\S+\s+(?:partition\s+[\w`]|partitions\s*\()",
+    "join_hint": r"join\s*\[(?:broadcast|shuffle|bucket|colocate)\]\s*[\w`(]",
+    "catalog_options": r"create\s+catalog\s+(?:if\s+not\s+exists\s+)?\S+\s+with\s*\(",
+    "map_reduce": r"\s(?:map|reduce)\s+\w[\w.,\s]{0,500}?\susing\s",
     "sel": r"\nsel\s",
 }
 # When two dialects have the same score, the more widely used one comes first.
@@ -121,8 +135,11 @@ _ORDER = (
     "flink",
 )
 _COMMENT_OR_STRING = re.compile(f"{COMMENT}|{STRING}")
-# Flink's marker is a string, so it is searched for before the strings are removed.
-_CONNECTOR = re.compile(r"'connector'\s*=")
+# These markers hold strings, so they are searched for before the strings are removed.
+_WITH_STRINGS = {
+    "connector": re.compile(r"'connector(?:\.type)?'\s*="),
+    "quoted_setting": re.compile(r"'(?:execution|table|pipeline|parallelism|sql-client)\.[\w.-]+'\s*=\s*'[^']*'\s*;"),
+}
 _WORD = re.compile(r"([\w@]+)(\s*\()?")
 
 
@@ -137,7 +154,7 @@ def dialect_scores(texts: Sequence[str]) -> Counter[str]:
     matches = _WORD.findall(code)
     words = [word for word, _ in matches]
     found = {
-        *(["<connector>"] if any(map(_CONNECTOR.search, texts)) else []),
+        *(f"<{name}>" for name, pattern in _WITH_STRINGS.items() if any(map(pattern.search, texts))),
         *words,
         *(word + "(" for word, call in matches if call),
         *map("~".join, itertools.pairwise(words)),

@@ -82,11 +82,14 @@ def _load(canonical: str) -> Dialect:
         from sqlglot.tokenizer_core import TokenType
 
         class Flink(Spark):
-            """Parses Flink's SQL as Spark's. `rewrite_flink` must rewrite each statement first."""
+            """Parses Flink's SQL as Spark's. `FlinkReader` must rewrite each statement first."""
 
             class Tokenizer(Spark.Tokenizer):
                 STRING_ESCAPES = ["'"]  # noqa: RUF012
-                KEYWORDS = Spark.Tokenizer.KEYWORDS | {"MATCH_RECOGNIZE": TokenType.MATCH_RECOGNIZE}
+                KEYWORDS = Spark.Tokenizer.KEYWORDS | {
+                    "MATCH_RECOGNIZE": TokenType.MATCH_RECOGNIZE,
+                    "BYTES": TokenType.VARBINARY,
+                }
                 # In Flink, SESSION is the name of a window function and not a keyword.
                 del KEYWORDS["SESSION"]
 

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+# The key, in the `meta` of Flink's CREATE TABLE, of the names of the tables or topics that it stands for.
+CONNECTED_TABLES = "connected_tables"
+
 
 @dataclass(slots=True)
 class Step:

@@ -1,15 +1,24 @@
-"""Rewrites Flink's own syntax as Spark statements that move the same data."""
+"""Reads Flink's statements: its DDL directly, and its queries as Spark's that move the same data."""
 
+from dataclasses import dataclass
+
+from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_report.sql.script.plsql.scan import Tokens, bracketed, find, new_token, skip, word_at
+from lineage_report.sql.external_tables import ExternalTable, distinct_names
+from lineage_report.sql.script import table_definitions as ddl
+from lineage_report.sql.script.flink_connectors import connected_tables
+from lineage_report.sql.script.plsql.scan import Tokens, bracketed, find, new_token, skip, split, word_at
+from lineage_report.sql.script.source import Location, Source, UnreadableError
 from lineage_report.sql.script.targets import read_table
-from lineage_report.sql.script.tokens import word
+from lineage_report.sql.script.tokens import is_broken, word
+from lineage_report.sql.steps import CONNECTED_TABLES, Sql, Step, Unreadable
 
+_DEFAULT_CATALOG = "default_catalog"
 _NOT_COLUMNS = frozenset({"PRIMARY KEY", "CONSTRAINT", "UNIQUE"})
+_JSON_CLAUSES = frozenset({"RETURNING", "WITH", "WITHOUT", "NULL", "ERROR", "DEFAULT", "EMPTY", "ABSENT"})
 _WINDOWS = frozenset({"TUMBLE", "HOP", "CUMULATE", "SESSION"})
 _WINDOW_COLUMNS = ("window_start", "window_end", "window_time")
-_NESTING = {"(": 1, ")": -1}
 _KINDS = {
     "(": TokenType.L_PAREN,
     ")": TokenType.R_PAREN,
@@ -19,87 +28,165 @@ _KINDS = {
 }
 
 
-def rewrite_flink(tokens: Tokens) -> Tokens:
-    """Rewrites the tokens of one Flink statement, without its semicolon, as Spark SQL.
+@dataclass
+class _Definition:
+    tree: exp.Create
+    options: dict[str, str]
+    connected: list[ExternalTable] | None
 
-    Syntax that is not recognized stays, so that the parser reports it.
-    """
-    if word_at(tokens, 0) == "EXECUTE" and word_at(tokens, 1) == "INSERT":
-        tokens = tokens[1:]
-    if word_at(tokens, 0) == "CREATE":
-        tokens = _table(tokens)
+
+class FlinkReader:
+    """Reads the statements of one script in order. Call `finish` after the last."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._catalog = _DEFAULT_CATALOG
+        self._default_databases: dict[str, str] = {}
+        self._tables: list[_Definition] = []
+        self._latest: dict[str, _Definition] = {}
+        self._session_views: list[exp.Expr] = []
+        self._written: set[str] = set()
+
+    def read(self, tokens: Tokens, location: Location) -> Step:
+        if word_at(tokens, 0) == "EXECUTE" and word_at(tokens, 1) == "INSERT":
+            tokens = tokens[1:]
+        keyword = skip(tokens, 1, ("OR", "REPLACE", "TEMPORARY"))
+        kind = word_at(tokens, keyword)
+        name, after = read_table(tokens, skip(tokens, keyword + 1, ("IF", "NOT", "EXISTS")))
+        verb = word_at(tokens, 0) if name and not any(map(is_broken, tokens)) else ""
+        if name and verb in ("CREATE", "REPLACE") and kind == "TABLE":
+            try:
+                if tree := self._table(tokens, name, after, word_at(tokens, keyword - 1) == "TEMPORARY"):
+                    return Sql(*location, tree)
+            except UnreadableError as error:
+                return Unreadable(*location, str(error))
+        elif name and verb == "CREATE" and kind == "CATALOG":
+            options = ddl.options_after(tokens, "WITH", after)
+            self._default_databases[name.name.lower()] = options.get("default-database", "")
+        elif name and verb == "USE" and kind == "CATALOG":
+            self._catalog = name.name.lower()
+            if database := self._default_databases.get(self._catalog):
+                return Sql(*location, exp.Use(this=exp.table_(database, db=name.name)))
+        step = self._source.statement(_rewritten(tokens), location)
+        if isinstance(step, Sql) and isinstance(step.tree, exp.Insert):
+            self._written.update(table.name.lower() for table in step.tree.this.find_all(exp.Table))
+        elif isinstance(step, Sql) and name and kind == "VIEW" and isinstance(step.tree, exp.Create):
+            self._session_views += [] if self._is_in_catalog(name) else [step.tree]
+        return step
+
+    def finish(self) -> None:
+        """Names what the connector tables stand for, now that every system in the script is known."""
+        sources: list[ExternalTable] = []
+        targets: list[ExternalTable] = []
+        for one in self._tables:
+            is_written = one.tree.expression or _name_of(one.tree) in self._written
+            (targets if is_written else sources).extend(one.connected or ())
+        names = distinct_names([(sources, targets)])
+        for one in self._tables:
+            if one.connected is not None:
+                one.tree.meta[CONNECTED_TABLES] = tuple(names[table] for table in one.connected)
+        # The default catalog is in memory, so a job's views end with it. A script that runs no job may be
+        # the setup of others, which then need its views.
+        for view in self._session_views if self._written else ():
+            properties = view.args.get("properties") or exp.Properties()
+            properties.append("expressions", exp.TemporaryProperty())
+            view.set("properties", properties)
+
+    def _is_in_catalog(self, table: exp.Table) -> bool:
+        return (table.catalog.lower() or self._catalog) != _DEFAULT_CATALOG
+
+    def _table(self, tokens: Tokens, table: exp.Table, after: int, is_temporary: bool) -> exp.Create | None:
+        """Reads CREATE TABLE. Even a TEMPORARY table is not collapsed, as its rows outlive the session."""
+        inside, end = bracketed(tokens, after)
+        rest = find(tokens, ("AS", "LIKE"), end)
+        # A verb among the clauses shows that a semicolon is missing.
+        if end > len(tokens) or find(tokens[:rest], ("CREATE", "INSERT", "SELECT"), end) < rest:
+            return None
+        options = ddl.options_after(tokens[:rest], "WITH", end)
+        columns: list[exp.Expr] = [self._column(part) for part in ddl.definitions(inside) if _is_column(part)]
+        query = self._source.parse(_rewritten(tokens[rest + 1 :])) if word_at(tokens, rest) == "AS" else None
+        model, features = read_table(tokens, rest + 1) if word_at(tokens, rest) == "LIKE" else (None, rest)
+        earlier = self._latest.get(model.name.lower()) if model else None
+        if earlier:
+            options = _inherited(earlier.options, bracketed(tokens, features)[0]) | options
+        connected = connected_tables(options, table.name, self._is_in_catalog(table) and not is_temporary)
+        if earlier and connected is not None and earlier.tree.this.expressions:
+            columns = [column.copy() for column in earlier.tree.this.expressions] + columns
+        elif model:
+            columns.insert(0, exp.LikeProperty(this=model))
+        if query:
+            # Listed columns are matched by name, and do not rename those of the query.
+            columns = []
+        tree = ddl.create_statement("TABLE", table, columns, ddl.comment_in(tokens[:rest], end), query)
+        self._tables.append(_Definition(tree, options, connected))
+        self._latest[table.name.lower()] = self._tables[-1]
+        return tree
+
+    def _column(self, part: Tokens) -> exp.Expr:
+        if word_at(part, 1) == "AS":
+            return ddl.column(part, self._source.parse(_rewritten(part[2 : find(part, ("COMMENT",), 2)])))
+        column = ddl.column(part)
+        if find(part, ("VIRTUAL",), 2) < len(part):
+            # The connector supplies this column, and an INSERT skips it.
+            column.append("constraints", exp.ColumnConstraint(kind=exp.AutoIncrementColumnConstraint()))
+        return column
+
+
+def _name_of(create: exp.Create) -> str:
+    return str((create.this.this if isinstance(create.this, exp.Schema) else create.this).name).lower()
+
+
+def _inherited(options: dict[str, str], features: Tokens) -> dict[str, str]:
+    """Returns the options that a table takes from the one after LIKE, given a list like `EXCLUDING ALL`."""
+    choices = dict(zip(map(word, features[1::2]), map(word, features[::2]), strict=False))
+    return {} if choices.get("OPTIONS", choices.get("ALL")) == "EXCLUDING" else options
+
+
+def _rewritten(tokens: Tokens) -> Tokens:
+    """Rewrites a query as Spark's. Syntax that is not recognized stays, so that the parser reports it."""
+    tokens = list(tokens)
     result: Tokens = []
     at = 0
     while at < len(tokens):
+        text, following = word(tokens[at]), word_at(tokens, at + 1)
         if (end := _temporal_clause_end(tokens, at)) > at:
             at = end
-        elif window := _window(tokens, at):
+            continue
+        if window := _window(tokens, at):
             result += window[0]
             at = window[1]
-        else:
-            result.append(tokens[at])
-            at += 1
+            continue
+        if text == "TABLE" and following == "(" and word_at(tokens, at - 1) == "LATERAL":
+            call, end = bracketed(tokens, at + 1)
+            tokens[at:end] = call or tokens[at:end]
+        elif (text == "MAP" and following == "[") or (text.startswith("JSON_") and following == "("):
+            inside, end = bracketed(tokens, at + 1)
+            opening, closing = _new_tokens("( )", tokens[at])
+            tokens[at + 1 : end] = [opening, *(inside if text == "MAP" else _json_arguments(inside)), closing]
+        elif text == "ROW" and following == "<":
+            tokens[at] = new_token(TokenType.STRUCT, "STRUCT", tokens[at])
+        result.append(tokens[at])
+        at += 1
     return result
+
+
+def _json_arguments(tokens: Tokens) -> Tokens:
+    """Removes the clauses of a JSON function that only say what to do with types, nulls and errors."""
+    arguments: Tokens = []
+    for argument in split(tokens):
+        end = find(argument, _JSON_CLAUSES)
+        # NULL may also be a value, or part of `IS NULL`.
+        has_clause = end > 0 and word_at(argument, end - 1) not in ("IS", "NOT", "VALUE", "=", ".")
+        arguments += [*_new_tokens(",", argument[0]), *(argument[:end] if has_clause else argument)]
+    return arguments[1:]
 
 
 def _new_tokens(text: str, beside: Token) -> Tokens:
     return [new_token(_KINDS.get(part) or TokenType[part], part, beside) for part in text.split()]
 
 
-def _table(tokens: Tokens) -> Tokens:
-    """Reduces CREATE TABLE to the table's name, its column names and its query.
-
-    TEMPORARY is dropped too, because the data of such a table stays in its connector after the session ends.
-    """
-    keyword = skip(tokens, 1, ("OR", "REPLACE", "TEMPORARY"))
-    start = skip(tokens, keyword + 1, ("IF", "NOT", "EXISTS"))
-    table, after = read_table(tokens, start)
-    if word_at(tokens, keyword) != "TABLE" or table is None:
-        return tokens
-    head = [tokens[0], tokens[keyword], *tokens[start:after]]
-    inside, end = bracketed(tokens, after)
-    rest = find(tokens, ("AS", "LIKE"), end)
-    if word_at(tokens, rest) == "AS":
-        return tokens if inside else head + tokens[rest:]
-    parts = [tokens[rest : read_table(tokens, rest + 1)[1]]] if rest < len(tokens) else []
-    parts += [_column(part) for part in _definitions(inside) if _is_column(part)]
-    listed = [token for part in parts for token in (*part, *_new_tokens(",", part[0]))][:-1]
-    return head + _new_tokens("(", head[0]) + listed + _new_tokens(")", head[0]) if listed else tokens
-
-
-def _definitions(tokens: Tokens) -> list[Tokens]:
-    """Splits a column list at its commas, except in parentheses and in a type like `ROW<a INT, b INT>`."""
-    parts: list[Tokens] = [[]]
-    brackets = angles = 0
-    for at, token in enumerate(tokens):
-        token_word = word(token)
-        brackets += _NESTING.get(token_word, 0)
-        if token_word == "<" and word_at(tokens, at - 1) in ("ROW", "MAP", "ARRAY", "MULTISET"):
-            angles += 1
-        elif token_word == ">" and angles:
-            angles -= 1
-        if token_word == "," and not brackets and not angles:
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    return [part for part in parts if part]
-
-
 def _is_column(part: Tokens) -> bool:
     return word(part[0]) not in _NOT_COLUMNS and word_at(part, 1) != "FOR"
-
-
-def _column(part: Tokens) -> Tokens:
-    """Rewrites a Flink column definition as `name TEXT`, because lineage does not need the real type.
-
-    A computed or virtual column is marked as generated, because INSERT skips such a column.
-    """
-    name = new_token(TokenType.IDENTIFIER, part[0].text, part[0])
-    column = [name, *_new_tokens("TEXT", name)]
-    if word_at(part, 1) == "AS" or find(part, ("VIRTUAL",), 2) < len(part):
-        column += [new_token(TokenType.VAR, token_word, name) for token_word in ("GENERATED", "ALWAYS")]
-        column += _new_tokens("AS ( NULL )", name)
-    return column
 
 
 def _temporal_clause_end(tokens: Tokens, at: int) -> int:

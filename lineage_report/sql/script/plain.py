@@ -1,5 +1,6 @@
 """Reads scripts in the dialects that have no procedural language. It also reads SQLite's triggers."""
 
+import re
 from collections.abc import Iterator
 
 from sqlglot.tokenizer_core import Token, TokenType
@@ -10,11 +11,19 @@ from lineage_report.sql.script.targets import is_name, read_table
 from lineage_report.sql.script.tokens import split_on_semicolons, statement_set_opening, word
 from lineage_report.sql.steps import BeginRoutine, EndRoutine, Step
 
+_HIVE_SYNTAX = re.compile(r"""skewed\s+by|uniontype|using\s*['"]""")
+
 
 def read_plain(source: Source, tokens: list[Token], dialect: str) -> list[Step]:
     steps: list[Step] = []
     source.note_tables(tokens)
     statements = split_on_semicolons(tokens, source.text)
+    flink = None
+    if dialect == "flink":
+        from lineage_report.sql.script.flink import FlinkReader
+
+        flink = FlinkReader(source)
+    has_hive_syntax = dialect in ("hive", "spark", "spark2") and _HIVE_SYNTAX.search(source.text.lower())
     for statement in statements:
         if dialect in ("sqlite", "generic") and (trigger := _trigger(source, statement, statements)):
             steps += trigger
@@ -25,22 +34,29 @@ def read_plain(source: Source, tokens: list[Token], dialect: str) -> list[Step]:
         location = source.location(statement)
         if dialect == "clickzetta":
             statement = rewrite_clickzetta(statement)
-        elif dialect == "flink":
-            from lineage_report.sql.script.flink import rewrite_flink
+        elif flink:
+            steps.append(flink.read(statement, location))
+            continue
+        elif has_hive_syntax:
+            from lineage_report.sql.script.hive import read_hive
 
-            statement = rewrite_flink(statement)
+            steps.append(read_hive(source, statement, location))
+            continue
         elif dialect in ("clickhouse", "sqlite"):
             from lineage_report.sql.script.in_table import with_subqueries
 
             statement = with_subqueries(statement)
         elif dialect in ("starrocks", "doris"):
-            from lineage_report.sql.script.file_functions import with_plain_paths
+            from lineage_report.sql.script.doris import read_doris
 
-            statement = with_plain_paths(statement)
+            steps.append(read_doris(source, statement, location))
+            continue
         elif dialect == "exasol":
             statement = _without_table_keyword(statement)
         if statement:
             steps.append(source.statement(statement, location))
+    if flink:
+        flink.finish()
     return steps
 
 

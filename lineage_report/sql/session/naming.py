@@ -6,16 +6,14 @@ from functools import cached_property
 from sqlglot import exp
 
 from lineage_report.sql.catalog import NameIndex
+from lineage_report.sql.external_tables import without_credentials
 from lineage_report.sql.names import Names
 from lineage_report.sql.result import Script
 from lineage_report.sql.shards import shard_family
 
 _FILE_FORMATS = frozenset({"avro", "binaryfile", "csv", "delta", "json", "orc", "parquet", "text"})
-# Matches the `user:secret@` in a URL, where the secret may hold slashes. It skips Azure's
-# `container@account`, which is part of the address.
-_CREDENTIALS = re.compile(
-    r"^(?!(?:abfss?|wasbs?)://[^:/@]+@)([\w+.:-]+://)(?:[^/]*|[^/:]*:.*)@", re.IGNORECASE
-)
+# The catalog that a session starts in. Its name is left out, so that `internal.ods.t` and `ods.t` are one.
+_DEFAULT_CATALOGS = {"doris": "internal", "flink": "default_catalog", "starrocks": "default_catalog"}
 _PIPELINE = re.compile(
     r"\b(?:CREATE\s+(?:OR\s+REFRESH|FLOW|(?:TEMPORARY\s+)?(?:LIVE|STREAMING))|APPLY\s+CHANGES)\s", re.I
 )
@@ -28,7 +26,7 @@ def storage_name(path: str) -> str:
     """Return a URL without its credentials and query string, or a stage without the path inside it."""
     if path.startswith("@"):
         return path.split("/")[0].replace('"', "").lower()
-    return re.split(r"[?;]", _CREDENTIALS.sub(r"\1", path), maxsplit=1)[0]
+    return without_credentials(path)
 
 
 class Naming:
@@ -42,6 +40,8 @@ class Naming:
         # True once USE has chosen a catalog. `database` then holds that catalog, even in a dialect whose
         # names otherwise have only two parts.
         self._has_catalog = False
+        self._default_catalog = _DEFAULT_CATALOGS.get(type(names.dialect).__name__.lower())
+        self._initial = self.database, self.schema
         self._is_bigquery = names.is_like("bigquery")
         self.storage: set[str] = set()
         self._default_schema = (
@@ -71,6 +71,8 @@ class Naming:
         if len(path) > 1 and path[0] in ("volume", "kafka") and table.parts[0].name.isupper():
             self.storage.add(name := ".".join([path[0].upper(), *path[1:]]))
             return name
+        if self._default_catalog and (short := self._in_default_catalog(path)):
+            return short
         if path[0] == "live" and len(path) == 2 and self._is_pipeline:
             del path[0]
         if self._is_bigquery or ("@" in path[-1] and self._names.is_like("spark")):
@@ -86,6 +88,15 @@ class Naming:
         if self._is_bigquery:
             path[-1] = shard_family(path[-1])
         return self._completed(path)
+
+    def _in_default_catalog(self, path: list[str]) -> str | None:
+        """Return a name that spells out the default catalog or Flink's default database, without them."""
+        if len(path) == 3 and path[0] == self._default_catalog:
+            path = path[1:]
+        elif len(path) != 2 or path[0] != "default_database" or self._has_catalog:
+            return None
+        database, schema = self._initial
+        return ".".join(filter(None, (database, schema if path[0] == "default_database" else path[0], path[1])))
 
     def _completed(self, path: list[str]) -> str:
         if len(path) == 1 and self.schema:
@@ -133,7 +144,12 @@ class Naming:
         if kind not in ("", "DATABASE", "SCHEMA", "CATALOG") or not isinstance(tree.this, exp.Table):
             return
         path = self._names.path(tree.this)
-        if len(path) > 1:
+        if path[0] == self._default_catalog and (kind == "CATALOG" or len(path) > 1):
+            (self.database, self.schema), self._has_catalog = self._initial, False
+            self.schema = path[1] if path[1:] not in ([], ["default_database"]) else self.schema
+        elif path == ["default_database"] and self._default_catalog and not self._has_catalog:
+            self.schema = self._initial[1]
+        elif len(path) > 1:
             self.database, self.schema = path[-2:]
         elif kind == "CATALOG" or (kind != "SCHEMA" and self._names.is_like("tsql", "snowflake")):
             self.database, self._has_catalog = path[0], True

@@ -1,11 +1,13 @@
 """Tracks a session's tables and variables as its statements read and write them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from sqlglot import exp
 
 from lineage_report.sql.catalog import Alteration, Catalog
+from lineage_report.sql.external_tables import ExternalTable
 from lineage_report.sql.names import Names
 from lineage_report.sql.query import STAR, Field, Origin, Relation, Scope
 from lineage_report.sql.query.named_tables import DYNAMIC_NAME_REASON
@@ -14,7 +16,7 @@ from lineage_report.sql.session.naming import Naming
 from lineage_report.sql.session.recorder import Outcome, StatementRecorder, star_reason
 from lineage_report.sql.session.tables import Tables
 from lineage_report.sql.session.values import Frame, SessionValue, scalar, unknown_rows, with_rows_added
-from lineage_report.sql.statements import Effects, Layout, Write, extract, returned
+from lineage_report.sql.statements import Connector, Effects, Layout, Write, extract, returned
 from lineage_report.sql.statements.column_mapping import is_unmatched_star, pass_through
 
 _TRIGGER_ROWS = frozenset({"inserted", "deleted", "new", "old"})
@@ -55,6 +57,7 @@ class State:
         self.naming = Naming(script, names)
         self.tables = Tables(catalog, self.outcome, names, script.text)
         self.temporary: dict[str, SessionValue] = {}
+        self.connectors: dict[str, Connector] = {}
         self.frame = Frame()
         self.recorder = StatementRecorder(Statement(0, 0, "", ""), names)
         # The tables that supplied the values of the variables that the current statement has used.
@@ -118,13 +121,21 @@ class State:
 
     def layout(self, table: exp.Table) -> Layout | None:
         name, stored = self.locate(table)
+        if not stored and (connector := self.connector(name)):
+            return connector.layout
         return stored.layout if stored else self.tables.entry(name).layout
+
+    def connector(self, name: str) -> Connector | None:
+        """Return what a Flink table stands for, or None for an ordinary table."""
+        return self.connectors.get(name)
 
     def defined_tables(self) -> list[str]:
         return list(self.outcome.updates.definitions)
 
     def target(self, table: exp.Table) -> Relation:
         name, stored = self.locate(table)
+        if not stored and (connector := self.connector(name)):
+            return connector.relation
         return (
             stored.relation if stored else unknown_rows() if name[:1] == "#" else self.tables.relation(name)
         )
@@ -135,6 +146,10 @@ class State:
             if self.depth and name not in self.frame.created:
                 self.outcome.resolved_gaps.add((self.frame.routine, missing_temporary_table_reason(name)))
             return stored.relation
+        if connector := self.connector(name):
+            for other in connector.tables:
+                self._read_table(other)
+            return connector.relation
         if name.startswith("#"):
             self.gap(missing_temporary_table_reason(name))
             return unknown_rows()
@@ -185,7 +200,19 @@ class State:
             self.gap(star_reason(unmatched[0], self.naming.storage))
             matched = [one for one in write.relation.fields if one not in unmatched]
             write.relation = Relation(matched, write.relation.rows, write.relation.tables)
+        if write.connector:
+            self.connect(name, write.connector)
+            # The other system may have more columns, in another order, so this does not define its table.
+            for other in write.connector.tables:
+                fields = [one for one in write.connector.relation.fields if Origin(other, one.name) in one.direct]
+                self.tables.apply_write(other, replace(write, relation=Relation(fields), mode="append"))
+            return
+        if write.mode != "define" and not stored and (connector := self.connector(name)):
+            for other in connector.tables:
+                self._write_persistent(other, write)
+            return
         if write.mode == "define":
+            self.connectors.pop(name, None)
             is_local = write.temporary == "local" or (write.temporary and not write.is_empty)
             if is_staging or is_local or name[:1] == "#" or (stored and _is_variable(name)):
                 if self.names.is_hive:
@@ -208,6 +235,13 @@ class State:
         if stored:
             stored.apply_write(write)
             return
+        self._write_persistent(name, write)
+
+    def connect(self, name: str, connector: Connector) -> None:
+        self.connectors[name] = connector
+        self.naming.storage.update(one for one in connector.tables if ExternalTable(one).is_storage)
+
+    def _write_persistent(self, name: str, write: Write) -> None:
         if write.mode == "change" and not self.depth:
             self.recorder.reads[name] -= 1
         _name_by_position(write, self.names)

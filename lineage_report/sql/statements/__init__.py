@@ -7,10 +7,10 @@ from sqlglot import exp
 from lineage_report.sql.query import QueryScope, Relation, Scope
 from lineage_report.sql.statements import change, create, insert, transfer
 from lineage_report.sql.statements.column_mapping import fill
-from lineage_report.sql.statements.model import Effects, Layout, StatementContext, Write
+from lineage_report.sql.statements.model import Connector, Effects, Layout, StatementContext, Write
 from lineage_report.sql.statements.targets import alias_of
 
-__all__ = ["Effects", "Layout", "StatementContext", "Write", "extract", "fill", "returned"]
+__all__ = ["Connector", "Effects", "Layout", "StatementContext", "Write", "extract", "fill", "returned"]
 
 _EXTRACTORS: dict[type[exp.Expr], Callable[[exp.Expr, StatementContext, Scope | None], Effects]] = {
     exp.Insert: insert.insert,

@@ -64,6 +64,12 @@ class _Rewriter:
     def table(self, name: str) -> exp.Table:
         return exp.to_table(name, dialect=get_dialect(self.dialect))
 
+    def table_beside(self, other: str, name: str) -> exp.Table:
+        """Build a table whose database defaults to that of the table or job `other`."""
+        table = self.table(name)
+        table.set("db", table.args.get("db") or self.table(other).args.get("db"))
+        return table
+
     def trees(self, text: str) -> list[exp.Expr]:
         steps = read_steps(text, self.dialect, self.depth + 1)
         trees = [step.tree for step in steps if isinstance(step, Sql)]
@@ -101,9 +107,7 @@ class _Rewriter:
 
     def load_job(self, job: str, name: str, sources: list[exp.Table]) -> exp.Expr:
         """Build the COPY for a StarRocks or Doris load job. The table defaults to the job's database."""
-        table = self.table(name)
-        table.set("db", table.args.get("db") or self.table(job).args.get("db"))
-        return exp.Copy(this=table, kind=True, files=sources)
+        return exp.Copy(this=self.table_beside(job, name), kind=True, files=sources)
 
     def broker_load(self, job: str, text: str) -> list[exp.Expr]:
         loads = re.findall(rf"(?i)\bINFILE\s*\(([^()]*)\)\s*(?:NEGATIVE\s+)?INTO\s+TABLE\s+{_NAME}", text)
@@ -204,6 +208,12 @@ _RULES = [
         rf"""INSERT INTO FILES\s*\((?=.*?["']path["']\s*=\s*{_PATH})"""
         rf"""(?:{STRING}|{QUOTED_NAME}|[^()"'])*+\)(.*)""",
         lambda r, path, query: r.store(query, path),
+    ),
+    _rule(rf"SWITCH {_NAME}\s*\Z", lambda r, name: r.use("CATALOG", name)),
+    _rule(r"(?:SUBMIT\b.*?\bTASK\b.*?\bAS|CREATE JOB .*?\bDO) ((?:INSERT|CREATE)\b.*)", _Rewriter.trees),
+    _rule(
+        rf"{_ALTER}(?:REPLACE WITH TABLE|SWAP WITH) {_NAME}",
+        lambda r, a, b: r.alter(a, exp.SwapTable(this=r.table_beside(a, b))),
     ),
     _rule(rf"LOAD LABEL {_NAME}(.*)", _Rewriter.broker_load),
     _rule(

@@ -4,6 +4,9 @@ from sqlglot import exp
 
 from lineage_report.sql.query import STAR, Field, Relation, Scope, resolve_query
 from lineage_report.sql.statements.column_mapping import by_name, by_position, listed_columns, pass_through
+from lineage_report.sql.statements.connectors import connector_of
+from lineage_report.sql.steps import CONNECTED_TABLES
+from lineage_report.sql.statements.model import Layout
 from lineage_report.sql.statements.engines import buffer_destination, engine_sources
 from lineage_report.sql.statements.model import Effects, StatementContext, Write, scope_of, storage, table_of
 
@@ -59,6 +62,11 @@ def create(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Ef
     else:
         ctes = scope_of(tree, context, outer) if tree.args.get("with_") else outer
         write.relation = _named(resolve_query(query, context, ctes), tree.this, context)
+    if (connected := tree.meta_get(CONNECTED_TABLES)) is not None:
+        rows = write.relation
+        layout = Layout(tuple(one.name for one in rows.fields), write.generated)
+        write.connector = connector_of(tree, connected, layout, context)
+        return Effects([write, Write(table, rows)] if query else [write])
     writes = [write]
     for into in _receivers(table, properties, context):
         piped = context.target(table)

@@ -31,6 +31,16 @@ class Layout(NamedTuple):
         )
 
 
+class Connector(NamedTuple):
+    """A Flink table that stands for topics, tables or files in another system."""
+
+    # Their names. There are none for a connector that stores nothing, such as `print`.
+    tables: tuple[str, ...]
+    # What a query gets when it reads the Flink table.
+    relation: Relation
+    layout: Layout | None
+
+
 class StatementContext(Context, Protocol):
     """What a statement needs from its caller, in addition to what a query needs."""
 
@@ -67,6 +77,7 @@ class Write:
     partitions: tuple[str, ...] = ()
     # True if the statement only declares columns, and moves no rows.
     is_empty: bool = False
+    connector: Connector | None = None
 
 
 @dataclass(slots=True)

@@ -36,6 +36,8 @@ def read_sources(store: Store, options: Options) -> list[JobFeed]:
     _note_unused_rules(store, [path for path, _ in files], options)
     opened = [read(store, found, options) for read, found in readers.items()]
     opened += [_open_url(store, source, options) for source in sources if "://" in source]
+    for read_last in store.last_readers:
+        read_last()
     # A reader may give several feeds, such as one for each engine's logs.
     return [each for result in opened for each in (result if isinstance(result, list) else [result]) if each]
 

@@ -80,6 +80,7 @@ REPORT = FileKind("a built report", "built_report:read", (".html", ".htm"))
 FILE_KINDS = (
     FileKind("SQL", "sql_files:read", SQL_SUFFIXES + SHARED_SQL_SUFFIXES),
     FileKind("a shell script", "shell:read", (".sh", ".bash", ".ksh", ".zsh")),
+    FileKind("a DataX job or Flink CDC pipeline", "pipelines:read", (".json", ".yaml", ".yml")),
     FileKind("metadata.json", "database:read_files", (".json",)),
     FileKind("dbt's target/", "dbt:read", (".json",)),
     FileKind("OpenLineage events", "openlineage:read", _EVENTS),

@@ -138,7 +138,9 @@ _COMMENT_OR_STRING = re.compile(f"{COMMENT}|{STRING}")
 # These markers hold strings, so they are searched for before the strings are removed.
 _WITH_STRINGS = {
     "connector": re.compile(r"'connector(?:\.type)?'\s*="),
-    "quoted_setting": re.compile(r"'(?:execution|table|pipeline|parallelism|sql-client)\.[\w.-]+'\s*=\s*'[^']*'\s*;"),
+    "quoted_setting": re.compile(
+        r"'(?:execution|table|pipeline|parallelism|sql-client)\.[\w.-]+'\s*=\s*'[^']*'\s*;"
+    ),
 }
 _WORD = re.compile(r"([\w@]+)(\s*\()?")
 

@@ -133,7 +133,9 @@ def distinct_names(
     names = {}
     for name, tables in by_name.items():
         systems = {
-            table: f"{table.engine}@{table.server}" if (name, table.engine) in on_two_servers else table.engine
+            table: f"{table.engine}@{table.server}"
+            if (name, table.engine) in on_two_servers
+            else table.engine
             for table in tables
         }
         warehouses = {systems[table] for table in tables if table.engine in _WAREHOUSES or not table.engine}

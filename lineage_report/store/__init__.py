@@ -31,6 +31,8 @@ class Store:
     files: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scripts: list[PendingScript] = field(default_factory=list)
+    # Readers that need what the other sources collected, and so run after them.
+    last_readers: list[Callable[[], None]] = field(default_factory=list)
     reports: list[SourceReport] = field(default_factory=list)
     # True if scrubbing renamed a table. A built report's ids for its tables are then out of date.
     names_changed: bool = False

@@ -71,7 +71,9 @@ def comment_in(tokens: Tokens, start: int = 0) -> exp.Literal | None:
     """Returns the text of the first COMMENT clause that is outside brackets."""
     at = find(tokens, ("COMMENT",), start) + 1
     at += word_at(tokens, at) == "="
-    return exp.Literal.string(tokens[at].text) if at < len(tokens) and tokens[at].token_type in STRINGS else None
+    return (
+        exp.Literal.string(tokens[at].text) if at < len(tokens) and tokens[at].token_type in STRINGS else None
+    )
 
 
 def column(part: Tokens, computed: exp.Expr | None = None) -> exp.ColumnDef:

@@ -96,7 +96,9 @@ class Naming:
         elif len(path) != 2 or path[0] != "default_database" or self._has_catalog:
             return None
         database, schema = self._initial
-        return ".".join(filter(None, (database, schema if path[0] == "default_database" else path[0], path[1])))
+        return ".".join(
+            filter(None, (database, schema if path[0] == "default_database" else path[0], path[1]))
+        )
 
     def _completed(self, path: list[str]) -> str:
         if len(path) == 1 and self.schema:

@@ -204,7 +204,9 @@ class State:
             self.connect(name, write.connector)
             # The other system may have more columns, in another order, so this does not define its table.
             for other in write.connector.tables:
-                fields = [one for one in write.connector.relation.fields if Origin(other, one.name) in one.direct]
+                fields = [
+                    one for one in write.connector.relation.fields if Origin(other, one.name) in one.direct
+                ]
                 self.tables.apply_write(other, replace(write, relation=Relation(fields), mode="append"))
             return
         if write.mode != "define" and not stored and (connector := self.connector(name)):

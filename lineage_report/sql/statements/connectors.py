@@ -6,7 +6,9 @@ from lineage_report.sql.query import STAR, Field, Origin, QueryScope, Relation
 from lineage_report.sql.statements.model import Connector, Layout, StatementContext
 
 
-def connector_of(tree: exp.Expr, tables: tuple[str, ...], layout: Layout, context: StatementContext) -> Connector:
+def connector_of(
+    tree: exp.Expr, tables: tuple[str, ...], layout: Layout, context: StatementContext
+) -> Connector:
     """Describe the table that a CREATE statement connects to `tables`.
 
     A computed column gets the origins of its expression, because the other system does not have it.

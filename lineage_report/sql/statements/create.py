@@ -5,10 +5,17 @@ from sqlglot import exp
 from lineage_report.sql.query import STAR, Field, Relation, Scope, resolve_query
 from lineage_report.sql.statements.column_mapping import by_name, by_position, listed_columns, pass_through
 from lineage_report.sql.statements.connectors import connector_of
-from lineage_report.sql.steps import CONNECTED_TABLES
-from lineage_report.sql.statements.model import Layout
 from lineage_report.sql.statements.engines import buffer_destination, engine_sources
-from lineage_report.sql.statements.model import Effects, StatementContext, Write, scope_of, storage, table_of
+from lineage_report.sql.statements.model import (
+    Effects,
+    Layout,
+    StatementContext,
+    Write,
+    scope_of,
+    storage,
+    table_of,
+)
+from lineage_report.sql.steps import CONNECTED_TABLES
 
 _GENERATED = (
     exp.GeneratedAsIdentityColumnConstraint,

@@ -6,7 +6,7 @@ CREATE TEMPORARY TABLE clicks (
 CREATE TABLE counts (
   seen AS PROCTIME(), part INT METADATA VIRTUAL, minute_start TIMESTAMP(3), n BIGINT,
   PRIMARY KEY (minute_start) NOT ENFORCED
-) WITH ('connector' = 'print');
+) WITH ('connector' = 'jdbc');
 EXECUTE STATEMENT SET BEGIN
 INSERT INTO counts SELECT window_start, COUNT(page)
 FROM TABLE(TUMBLE(TABLE clicks, DESCRIPTOR(ts), INTERVAL '1' MINUTE)) GROUP BY window_start;

@@ -42,6 +42,7 @@ def identify_tables(store: Store, naming: Naming) -> None:
         for table, column in _LISTS
     )
     store.stage("systems", ["system varchar", "distinct_system varchar"], list(systems.items()))
+    store.stage("complete_names", ["name varchar"], [(name.lower(),) for name in store.complete_names])
     store.stage("aliases", ["alias varchar", "target varchar"], naming.aliases)
     store.db.execute(f"""
         create temp table respelled as
@@ -76,7 +77,7 @@ def identify_tables(store: Store, naming: Naming) -> None:
         ), only_fit as (
             select spelling, stated_system, max(long_path) as long_path
             from parts join long_names using (prefix, path)
-            where coalesce(parts.system = long_names.system, true)
+            where coalesce(parts.system = long_names.system, true) and path not in (from complete_names)
             group by all having count(distinct long_path) = 1
         ), completed as (
             select spelling, stated_system, prefix, system, coalesce(long_path, path) as path,

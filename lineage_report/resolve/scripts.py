@@ -54,8 +54,28 @@ def add_analyzed(
         add(statement, script, renamer(names, script.job))
     if declaring := [script.source for script in store.scripts if not (script.job or script.observed)]:
         writer.add_definitions(declaring[0], names.get)
+    store.complete_names.update(filter(None, map(names.get, _complete_names(lineage))))
     writer.add_to(store)
     store.scripts.clear()
+
+
+def _complete_names(lineage: SqlLineage) -> set[str]:
+    """Return the names that are no short form of a name in a catalog, such as a Paimon catalog in Flink.
+
+    These are Doris's and StarRocks's own tables, and those that Flink copies to or from such a longer name.
+    """
+    names: set[str] = set()
+    for one in lineage.statements:
+        if one.dialect in ("doris", "starrocks"):
+            names |= one.writes
+        elif one.dialect == "flink":
+            names |= {
+                short
+                for edge in one.table_edges
+                for short, long in (edge, edge[::-1])
+                if long.endswith(f".{short}")
+            }
+    return names
 
 
 def analyze_pending(

@@ -33,6 +33,8 @@ class Store:
     scripts: list[PendingScript] = field(default_factory=list)
     # Readers that need what the other sources collected, and so run after them.
     last_readers: list[Callable[[], None]] = field(default_factory=list)
+    # Two-part names that are known not to be short for a three-part name, such as those of Doris's tables.
+    complete_names: set[str] = field(default_factory=set)
     reports: list[SourceReport] = field(default_factory=list)
     # True if scrubbing renamed a table. A built report's ids for its tables are then out of date.
     names_changed: bool = False

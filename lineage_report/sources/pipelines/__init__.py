@@ -7,7 +7,7 @@ from lineage_report.options import Options
 from lineage_report.store import Store
 
 _SAMPLE_BYTES = 1 << 18
-_DATAX = (rb'"job"\s*:', rb'"content"\s*:', rb'"reader"\s*:\s*\{', rb'"name"\s*:\s*"\w+reader"')
+_DATAX = (rb'"job"\s*:', rb'"content"\s*:', rb'"reader"\s*:\s*\{', rb'"writer"\s*:')
 _FLINK_CDC = (
     rb"(?m)^\W{0,3}source\s*:",
     rb"(?m)^\W{0,3}sink\s*:",

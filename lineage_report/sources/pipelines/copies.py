@@ -1,4 +1,4 @@
-"""Writes the copies that a pipeline makes as INSERT statements, so that the SQL engine finds their lineage."""
+"""Writes a pipeline's copies as INSERT statements, so that the SQL engine finds their lineage."""
 
 import re
 from collections.abc import Mapping

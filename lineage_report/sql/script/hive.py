@@ -1,7 +1,7 @@
 """Reads the syntax of Hive that sqlglot lacks: MAP, REDUCE, SKEWED BY and UNIONTYPE."""
 
 from sqlglot import exp
-from sqlglot.tokenizer_core import TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_report.sql.script import table_definitions as ddl
 from lineage_report.sql.script.plsql.scan import Tokens, bracketed, find, new_token, word_at
@@ -73,7 +73,8 @@ def _without_union_types(tokens: Tokens) -> tuple[Tokens, dict[str, exp.DataType
     opening = find(tokens, ("(",))
     if word_at(tokens, 0) not in ("CREATE", "ALTER") or opening == len(tokens):
         return tokens, {}
-    types, replaced = {}, {}
+    types = {}
+    replaced: dict[int, Token | None] = {}
     for part in ddl.definitions(bracketed(tokens, opening)[0]):
         written = part[1 : ddl.type_end(part, 1)]
         if any(word(token) == "UNIONTYPE" for token in written):

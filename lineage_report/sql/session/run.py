@@ -15,7 +15,7 @@ from lineage_report.sql.session.loops import MAX_ITERATIONS
 from lineage_report.sql.session.program import Program
 from lineage_report.sql.session.recorder import Outcome, StatementRecorder
 from lineage_report.sql.session.values import Frame, SessionValue
-from lineage_report.sql.statements import Write
+from lineage_report.sql.statements import Connector, Write
 from lineage_report.sql.steps import (
     Assign,
     BeginRoutine,
@@ -33,6 +33,11 @@ from lineage_report.sql.steps import (
 _log = logging.getLogger(__name__)
 
 
+def _connector_key(name: str) -> str:
+    """Return the key under which the catalog lists a connector table among the routines. It has no dots."""
+    return "connector " + name.replace(".", " ")
+
+
 class Session(Caller):
     """Analyzes one script from its first step to its last."""
 
@@ -41,6 +46,10 @@ class Session(Caller):
     ) -> None:
         super().__init__(program, catalog, load)
         self._index = index
+        # The Flink connector tables of other scripts, by script. None if other scripts are not consulted.
+        self._other_connectors: dict[int, dict[str, Connector]] | None = (
+            {} if program.names.is_like("flink") else None
+        )
         # Maps the `id()` of a step to the position of its statement in `outcome.statements`.
         self._statement_positions: dict[int, int] = {}
         # The tables that the current step has read, and those that it has written or altered.
@@ -62,9 +71,28 @@ class Session(Caller):
                 self.frame, self.temporary = outer.pop() if outer else (self.frame, self.temporary)
             else:
                 self._statement(step)
+        self.outcome.updates.routines.update(map(_connector_key, self.connectors))
         for loss in self._coverage.losses():
             self._add_gap(loss)
         return self.outcome
+
+    def connector(self, name: str) -> Connector | None:
+        """Also look in the only other script that defines this table, such as a job's setup file."""
+        others = self._other_connectors
+        if others is None or name in self.connectors or name in self.outcome.updates.definitions:
+            return super().connector(name)
+        key = _connector_key(name)
+        found = self.outcome.routine_lookups[key] = self._catalog.routine(key)
+        if found is None or (index := found[1]) == self._index:
+            return None
+        if index not in others:
+            session = Session(index, self._load(index), self._catalog, self._load)
+            session._other_connectors = None
+            session.run()
+            others[index] = session.connectors
+        if connector := others[index].get(name):
+            self.connect(name, connector)
+        return connector
 
     def table(self, node: exp.Table) -> Relation:
         if not self.depth:

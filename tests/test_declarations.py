@@ -91,6 +91,16 @@ def test_a_comment_in_another_file_applies_and_is_scrubbed(tmp_path):
     assert "hunter2" not in lineage.to_html()
 
 
+def test_a_live_catalog_wins(tmp_path, postgres):
+    postgres.execute("create database described")
+    postgres.execute("create table t (a int8, b int); comment on column t.a is 'Live'", "described")
+    ddl = "create table public.t (a text, b text); comment on column t.a is 'Z'; comment on column t.b is 'B'"
+    (tmp_path / "t.sql").write_text(ddl)
+    found = details(load(tmp_path / "t.sql", postgres.url("described"), dialect="postgres"))
+    assert found["described.public.t.a"].lower() == "bigint|live"
+    assert found["described.public.t.b"].lower() == "integer|b"
+
+
 def test_names_keep_their_case_and_case_is_no_change(tmp_path):
     texts = (
         "insert into DBO.FACTSALES (ORDERID) select orderID from Stage.Orders",

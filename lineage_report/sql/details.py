@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -13,6 +13,7 @@ from lineage_report.sql.result import Details, Spellings, Statement
 # The column name under which a table's own details are stored.
 TABLE = ""
 _DECLARING = (exp.ColumnDef, exp.Alias, exp.Schema)
+_WITHOUT_NAMES = frozenset({exp.Literal, exp.DataType, exp.ColumnConstraint, exp.TableAlias, exp.Values})
 
 # The details of each column, and of the table itself.
 TableDetails = dict[str, Details]
@@ -54,15 +55,21 @@ Change = Defined | Renamed | ColumnChanged | Described
 
 def spellings_in(tree: exp.Expr) -> Spellings:
     found = Spellings([], [], [])
-    for node in tree.find_all(exp.Identifier):
-        parent, key = node.parent, node.arg_key
-        if type(parent) is exp.Table:
-            if key == "this":
-                found.tables.append(".".join(part.name for part in parent.parts))
-        elif isinstance(parent, _DECLARING):
-            found.declared.append(node.this)
-        elif key == "this" and type(parent) is not exp.TableAlias:
-            found.used.append(node.this)
+    # This runs on every statement, and skips more of the tree than `tree.find_all`.
+    nodes = [tree]
+    for node in nodes:
+        kind = type(node)
+        if kind is exp.Column:
+            if type(name := node.args["this"]) is exp.Identifier:
+                found.used.append(name.args["this"])
+        elif kind is exp.Identifier:
+            if type(parent := node.parent) is exp.Table:
+                if node.arg_key == "this":
+                    found.tables.append(".".join([part.name for part in parent.parts]))
+            else:
+                (found.declared if type(parent) in _DECLARING else found.used).append(node.args["this"])
+        elif kind not in _WITHOUT_NAMES:
+            nodes += node.iter_expressions()
     return found
 
 
@@ -121,7 +128,7 @@ class _Tables:
             details = columns.pop(change.old, Details()) if change.old else columns.get(change.new, Details())
             if change.new:
                 spelling = _column_spellings(change.spellings).get(change.new.lower())
-                columns[change.new] = replace(details, spelling=spelling)
+                columns[change.new] = details._replace(spelling=spelling)
         else:
             stated = Details(None, change.data_type, change.description)
             old = columns.get(change.column, Details())

@@ -48,8 +48,7 @@ class Spellings(NamedTuple):
     used: list[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Details:
+class Details(NamedTuple):
     """What the scripts say about a table or a column. Each is None if they do not say."""
 
     spelling: str | None = None

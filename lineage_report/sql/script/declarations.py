@@ -18,7 +18,8 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_VERBS = frozenset({TokenType.CREATE, TokenType.ALTER, TokenType.COMMENT, TokenType.DROP})
+# A tuple, because hashing an enum member is slow.
+_VERBS = (TokenType.CREATE, TokenType.ALTER, TokenType.COMMENT, TokenType.DROP)
 _PROPERTY_PROCEDURES = ("sp_addextendedproperty", "sp_updateextendedproperty")
 _PROPERTY_PARAMETERS = ("name", "value", *(f"level{n}{part}" for n in "012" for part in ("type", "name")))
 # T-SQL needs no semicolons, so one of these words also ends a statement.
@@ -74,6 +75,7 @@ class _Reader:
 
     def __init__(self, tokens: list[Token], text: str, dialect: str) -> None:
         self._tokens, self._text, self._dialect = tokens, text, dialect
+        self._known_words: list[str | None] = [None] * len(tokens)
 
     def statement(self, start: int) -> Iterator[Declaration | DroppedRoutine]:
         verb, offset = self._word(start), self._tokens[start].start
@@ -100,11 +102,8 @@ class _Reader:
     def _create(self, table: Declaration, at: int) -> Iterator[Declaration]:
         if self._word(at) == "ON" and self._word(at + 1) == "CLUSTER":
             at += 3
-        options = self._clause(at)
+        options = self._clause(at, until="AS")
         for each in options:
-            if self._word(each) == "AS":
-                options = options[: options.index(each)]
-                break
             is_partitions = self._word(each - 1) == "PARTITIONED BY" or self._word(each - 2) == "PARTITIONED"
             if self._word(each) == "(" and (each == at or is_partitions):
                 for item in self._items(each + 1):
@@ -231,7 +230,11 @@ class _Reader:
             )
 
     def _word(self, at: int) -> str:
-        return word(self._tokens[at]) if at < len(self._tokens) else ";"
+        if at >= len(self._tokens):
+            return ";"
+        if (text := self._known_words[at]) is None:
+            text = self._known_words[at] = word(self._tokens[at])
+        return text
 
     def _skip(self, at: int, *words: str) -> int:
         """Skips those of the words that are there, in this order."""
@@ -292,10 +295,10 @@ class _Reader:
                 break
         return at
 
-    def _clause(self, at: int) -> list[int]:
+    def _clause(self, at: int, until: str = ";") -> list[int]:
         """Lists the tokens up to the end of the statement or group. Of an inner group, only its opening."""
         found = []
-        while (text := self._word(at)) not in (";", ")") and text not in _NEXT_STATEMENT:
+        while (text := self._word(at)) not in (";", ")", until) and text not in _NEXT_STATEMENT:
             if text in ("ALTER", "DROP") and self._word(at + 1) in ("TABLE", "VIEW"):
                 break
             found.append(at)

@@ -33,16 +33,22 @@ class DescribingSession(Session):
 
     def _statement(self, step: Step) -> None:
         self._describe_until(step.start)
-        self.spellings = spellings_in(step.tree) if isinstance(step, Sql) else Spellings([], [], [])
+        known = self.program.spellings
+        if id(step) not in known:
+            known[id(step)] = spellings_in(step.tree) if isinstance(step, Sql) else Spellings([], [], [])
+        self.spellings = known[id(step)]
         super()._statement(step)
         self.recorder.statement.spellings = self.spellings
 
     def _describe_until(self, offset: int) -> None:
         """Record the declarations before an offset. Their names depend on the USE statements so far."""
+        table, name = None, ""
         while self._pending and self._pending[0].offset < offset:
             one = self._pending.popleft()
             if isinstance(one, Declaration):
-                name, column = self.locate(one.table)[0], self.names.of(one.column) if one.column else TABLE
+                if one.table is not table:
+                    table, name = one.table, self.locate(one.table)[0]
+                column = self.names.of(one.column) if one.column else TABLE
                 self.outcome.changes.append(
                     Described(name, column, one.data_type, one.description, one.is_new)
                 )

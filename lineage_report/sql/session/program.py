@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.names import Names
-from lineage_report.sql.result import Script
+from lineage_report.sql.result import Script, Spellings
 from lineage_report.sql.script.declarations import Declaration, DroppedRoutine, read_declarations
 from lineage_report.sql.script.mentions import Mentions
 from lineage_report.sql.script.notebooks import read_cells
@@ -62,6 +62,8 @@ class Program:
         self.steps = read_steps(text, dialect, mentions=self.mentions)
         for cell in unread_cells:
             insort(self.steps, cell, key=attrgetter("start"))
+        # The names in each step, by its `id()`, kept for the next pass.
+        self.spellings: dict[int, Spellings] = {}
         self.staging: set[int] = set()
         self.loops: dict[int, list[Step]] = {}
         self.routines: dict[str, Routine] = {}

@@ -15,7 +15,8 @@ from lineage_report.templating import Sandbox, TemplateFailure
         "{% macro m(a, b=2) %}{{ a }}{{ b }}{{ caller() }}{% endmacro %}{% call m(1) %}c{% endcall %}",
         "{% set s | upper %}a{% endset %}{{ s }}{% filter trim | upper %} b {% endfilter %}",
         "{{ ['a', 'b'] | map('upper') | join(', ') }} {{ '%s-%03d' % ('a', 2) }} {{ '{:>3}'.format(1) }}",
-        "{{ [1, 2, 3] | select('odd') | list }} {{ 'abc'[1:] ~ -2 ** 3 }} {{ 1 < 2 < 3 }} {{ 1.26 | round(1) }}",
+        "{{ [1, 2, 3] | select('odd') | list }} {{ 'abc'[1:] ~ -2 ** 3 }}",
+        "{{ 1 < 2 < 3 }} {{ 1.26 | round(1) }}",
         "{% with a = 1 %}{{ a is number }}{% endwith %}{% raw %}{{ x }}{% endraw %}{{ {}.a | default(3) }}",
     ],
 )

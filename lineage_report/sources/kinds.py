@@ -67,6 +67,7 @@ SQL_SUFFIXES = (
     *(".sql", ".ddl", ".dml", ".hql", ".hiveql", ".sparksql", ".snowsql", ".mysql", ".tsql", ".bteq", ".btq"),
     *(".psql", ".pgsql", ".plpgsql", ".plsql", ".pls", ".pks", ".pkb", ".pkh", ".prc", ".fnc", ".trg"),
     *(".vw", ".mvw", ".tps", ".tpb"),
+    *(f"{sql}.{jinja}" for sql in (".sql", ".hql") for jinja in ("j2", "jinja", "jinja2", "tpl", "tmpl")),
 )
 # Other programs use these endings too, so such a file is SQL only if it holds a statement.
 SHARED_SQL_SUFFIXES = (
@@ -79,6 +80,7 @@ REPORT = FileKind("a built report", "built_report:read", (".html", ".htm"))
 # The first that fits wins, and file kinds come before table kinds.
 FILE_KINDS = (
     FileKind("SQL", "sql_files:read", SQL_SUFFIXES + SHARED_SQL_SUFFIXES),
+    FileKind("Dataform", "dataform:read", (".sqlx",)),
     FileKind("a shell script", "shell:read", (".sh", ".bash", ".ksh", ".zsh")),
     FileKind("a DataX job or Flink CDC pipeline", "pipelines:read", (".json", ".yaml", ".yml")),
     FileKind("metadata.json", "database:read_files", (".json",)),

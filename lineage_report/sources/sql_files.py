@@ -7,14 +7,18 @@ from lineage_report.errors import LineageError
 from lineage_report.formats.text import read_text
 from lineage_report.options import Options
 from lineage_report.path_labels import files_label, public_path
+from lineage_report.sources.file_settings import settings_of
 from lineage_report.sources.kinds import SQL_SUFFIXES, has_suffix
 from lineage_report.sources.migrations import find_migrations, is_undo, without_undo
+from lineage_report.sql.quote_patterns import COMMENT
 from lineage_report.store import PendingScript, Source, Store
 
 # A longer file is taken for a dump, and its rows of data are removed before parsing.
 _DUMP_CHARACTERS = 500_000
 MAX_CODE_CHARACTERS = 50_000_000
 _SAMPLE_BYTES = 65_536
+_TEMPLATE_MARKS = ("{{", "{%", "${", "$[")
+_SQLMESH_HEADER = re.compile(rf"(?:\s|{COMMENT})*+(?:MODEL|AUDIT|METRIC)\s*\(", re.IGNORECASE | re.DOTALL)
 _STATEMENT = re.compile(
     rb"(?im)^\W{0,8}[ \t]*(?:(?:create|replace|alter)\s+(?:[\w=@`]+\s+){0,5}?"
     rb"(?:table|view|proc|procedure|function|trigger|package|type|synonym|macro)\s"
@@ -39,10 +43,39 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
     source = store.add(Source("SQL files", label, scope=f"the SQL in {label}"))
     texts = {path: _read_sql(path, options.encoding) for path in paths if not is_undo(path)}
     migrations = find_migrations(texts)
-    store.scripts += [
-        PendingScript(source, without_undo(text), public_path(path), migration=migrations.get(path))
-        for path, text in texts.items()
-    ]
+    templates: dict[Path, PendingScript] = {}
+    models: dict[Path, PendingScript] = {}
+    for path, text in texts.items():
+        settings = settings_of(path, options)
+        script = PendingScript(
+            source,
+            without_undo(text),
+            public_path(path),
+            dialect=settings.dialect,
+            database=settings.database,
+            schema=settings.schema,
+            target=settings.table,
+            migration=migrations.get(path),
+        )
+        if _SQLMESH_HEADER.match(text):
+            models[path] = script
+        elif any(mark in text for mark in _TEMPLATE_MARKS):
+            templates[path] = script
+        else:
+            store.scripts.append(script)
+    if templates:
+        from lineage_report.sources.sql_templates import add_templates
+
+        add_templates(store, templates, options)
+    if models:
+        from lineage_report.sources.sqlmesh import add_sqlmesh
+
+        add_sqlmesh(store, models, options)
+    if templates or models:
+        order = {public_path(path): at for at, path in enumerate(texts)}
+        own = [script for script in store.scripts if script.source == source]
+        others = [script for script in store.scripts if script.source != source]
+        store.scripts[:] = others + sorted(own, key=lambda script: order[script.location])
 
 
 def _read_sql(path: Path, encoding: str | None) -> str:

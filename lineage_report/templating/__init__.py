@@ -1,4 +1,4 @@
-"""Renders templates that nobody has vouched for, and keeps track of where each line of the result came from."""
+"""Renders untrusted templates, and keeps track of where each line of the result came from."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

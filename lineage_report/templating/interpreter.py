@@ -24,7 +24,7 @@ from jinja2.utils import Namespace
 from lineage_report.templating import limits
 from lineage_report.templating.limits import Budget, RefusedError
 from lineage_report.templating.result import Output
-from lineage_report.templating.unknown import Choices, Unknown
+from lineage_report.templating.unknown import Choices, PartlyKnown, Unknown
 
 if TYPE_CHECKING:
     from lineage_report.templating.sandbox import Sandbox
@@ -44,7 +44,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 _METHODS = frozenset({*dir(str), *dir(dict), *dir(list), *dir(datetime)})
 
 
-class Return(Exception):  # noqa: N818
+class Return(Exception):
     """Ends the macro that is running, which then gives `value` in place of its text, as in dbt."""
 
     def __init__(self, value: object) -> None:
@@ -357,6 +357,8 @@ class Interpreter:
         return True
 
     def _compare(self, site: int, sign: str, left: Any, right: Any) -> bool:
+        if isinstance(right, PartlyKnown) and sign in ("in", "notin") and left not in right:
+            return self._choices.decide(site, right.__missing__(left), "is defined[]") == (sign == "in")
         unknown = _first_unknown((left, right))
         if unknown is None:
             return bool(_COMPARISONS[sign](left, right))
@@ -435,8 +437,10 @@ class Interpreter:
         self._budget.step()
         self._budget.charge((subject, args, kwargs))
         if isinstance(subject, Unknown):
-            if name in ("default", "d") and args and subject.is_undefined:
+            if name in ("default", "d") and args and args[0] and subject.is_undefined:
                 return args[0]
+            if name in ("default", "d") and subject.is_undefined:
+                return subject
             return subject if name in ("string", "safe", "trim") else subject.after(f"{name}{args}{kwargs}")
         if name not in self._environment.filters:
             self.add_gap(f"The template uses the filter {name}, which is not defined")

@@ -38,7 +38,11 @@ class Budget:
 
     def step(self) -> None:
         self._steps += 1
-        if not self._steps % 16 and (self._steps > MAX_STEPS or time.process_time() > self._deadline):
+        if not self._steps % 16:
+            self.check()
+
+    def check(self) -> None:
+        if self._steps > MAX_STEPS or time.process_time() > self._deadline:
             raise RefusedError("it runs for too long")
 
     def charge(self, value: Any) -> Any:
@@ -68,7 +72,7 @@ def size_of(value: object) -> int:
             size += one.bit_length() // 3
         elif isinstance(one, range):
             size += _ITEM_SIZE * len(one)
-        elif type(one) is dict:
+        elif isinstance(one, dict):
             size += _ITEM_SIZE * len(one)
             pending += [*one, *one.values()]
         elif isinstance(one, _CONTAINERS):

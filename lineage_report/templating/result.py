@@ -11,8 +11,16 @@ class Rendered:
     # The template's line, and the reason, for each part that could not be followed.
     gaps: tuple[tuple[int, str], ...] = ()
 
+    def file_line(self, line: int) -> int:
+        return self.lines[min(line, len(self.lines)) - 1] if self.lines else line
 
-class TemplateFailure(Exception):  # noqa: N818
+    def through(self, source: "Rendered") -> "Rendered":
+        """Given that this was made from the text of `source`, point it at the lines of that one's file."""
+        gaps = tuple((source.file_line(line), reason) for line, reason in self.gaps)
+        return Rendered(self.text, tuple(map(source.file_line, self.lines)), source.gaps + gaps)
+
+
+class TemplateFailure(Exception):
     """A template could not be rendered. The reason is published, so it must not quote any value."""
 
     def __init__(self, line: int, reason: str) -> None:

@@ -16,7 +16,7 @@ from lineage_report.templating.limits import Budget, RefusedError
 from lineage_report.templating.result import Output, Rendered, TemplateFailure
 from lineage_report.templating.unknown import Choices, Unknown
 
-# Up to this many renderings, every combination of unknown conditions is tried. After that, only untried sides.
+# For this many renderings, each combination of unknown conditions is tried. Then only new sides are.
 _ALL_COMBINATIONS = 16
 MAX_RENDERINGS = 64
 _FAILED = "The template cannot be rendered: "

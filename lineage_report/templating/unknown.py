@@ -53,3 +53,22 @@ class Choices:
         if answer and not isinstance(other, Unknown):
             self._equals[value] = other
         return answer
+
+
+class PartlyKnown(dict[str, object]):
+    """A mapping that may have more keys when the template really runs, as Airflow's `params` may."""
+
+    def __init__(self, name: str, known: dict[str, object]) -> None:
+        super().__init__(known)
+        self._name = name
+
+    def __missing__(self, key: object) -> Unknown:
+        return Unknown(self._name, is_undefined=True).part(key)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def get(self, key: str, default: object = None, /, **named: object) -> object:
+        default = named.get("default", named.get("default_var", default))
+        # An empty default says only that the value is optional, so both sides of a condition on it count.
+        return self[key] if key in self or not default else default

@@ -8,6 +8,7 @@ from lineage_report.formats.text import read_text
 from lineage_report.options import Options
 from lineage_report.path_labels import files_label, public_path
 from lineage_report.resolve.use_facts import add_gap_text
+from lineage_report.sources.file_settings import settings_of
 from lineage_report.sources.shell.clients import find_call, may_hold_sql
 from lineage_report.sources.shell.connections import Call, sessions
 from lineage_report.sources.shell.syntax import LimitError, Text
@@ -26,12 +27,13 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
     source = store.add(Source("shell scripts", label, scope=f"the SQL in {label}"))
     calls = [(public_path(path), call) for path in paths for call in _calls_in(path, options.encoding)]
     files = {(call.dialect, call.file) for _, call in calls if call.file}
+    variables = {public_path(path): settings_of(path, options).vars for path in paths}
     facts = Facts()
     for location, call in calls:
         if call.has_syntax_error:
             sql, gaps = "", [(call.sql.line, "The shell syntax here could not be parsed, and may hold SQL")]
         else:
-            sql, gaps = without_unknowns(call.sql, call.dialect)
+            sql, gaps = without_unknowns(call.sql, call.dialect, variables[location])
         if sql.strip(" \t\n;"):
             # A SQLite or DuckDB file's name becomes the database only if the scripts use several files.
             has_other_files = any(dialect == call.dialect and file != call.file for dialect, file in files)

@@ -1,10 +1,12 @@
 """Turns SQL that depends on an unknown variable into gaps."""
 
 import re
+from collections.abc import Mapping
 
 from lineage_report.sources.shell.syntax import Text
 from lineage_report.sources.shell.variables import UNKNOWN, unknown
 from lineage_report.sql.quote_patterns import COMMENT, STRING
+from lineage_report.templating.variables import is_literal
 
 _NAME = re.compile(rf"{UNKNOWN}(\w*?)__", re.IGNORECASE)
 # Variables that the client fills in, not the shell: Hive's `${hivevar:day}` and sqlcmd's `$(day)`.
@@ -19,11 +21,16 @@ _UNKNOWN_OUTSIDE_STRINGS = re.compile(rf"{STRING}|{COMMENT}|(\n)|({UNKNOWN}\w*)"
 Gaps = list[tuple[int, str]]
 
 
-def without_unknowns(sql: Text, dialect: str) -> tuple[str, Gaps]:
-    """Returns the SQL that can be analyzed, with its line numbers unchanged, and gaps for the rest."""
+def without_unknowns(sql: Text, dialect: str, given: Mapping[str, object]) -> tuple[str, Gaps]:
+    """Returns the SQL that can be analyzed, with its line numbers unchanged, and gaps for the rest.
+
+    `given` has the user's values for the variables that the script does not set.
+    """
     text = sql.value
     if ":setvar" not in text.lower():
         text = _CLIENT_VARIABLE.sub(lambda match: unknown(match[1] or match[2]), text)
+    if given:
+        text = _NAME.sub(lambda match: _given_value(match, given), text)
     # The value in `where n > $N` or `limit $N` does not affect lineage, so 0 can stand in for it.
     text = _UNKNOWN_OPERAND.sub(r"\g<1>0", text)
     if UNKNOWN not in text:
@@ -35,6 +42,12 @@ def without_unknowns(sql: Text, dialect: str) -> tuple[str, Gaps]:
         if match[2]:
             gaps.append((line, _reason("Part of the SQL comes from", match[2])))
     return "" if _NAME.fullmatch(text.strip()) else text, list(dict(reversed(gaps)).items())
+
+
+def _given_value(match: re.Match[str], given: Mapping[str, object]) -> str:
+    value = str(given.get(match[1], match[0])).replace("\n", " ")
+    before = match.string[max(0, match.start() - 80) : match.start()]
+    return match[0] if is_literal(value, before) else value
 
 
 def _without_unknown_names(text: str, first_line: int, dialect: str) -> tuple[str, Gaps]:

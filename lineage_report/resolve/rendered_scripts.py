@@ -1,4 +1,4 @@
-"""Applies what a reader knows about a script: the table that its query fills, its lines and its gaps."""
+"""Applies what a reader knows about a rendered script: its lines in the file, and its gaps."""
 
 from collections.abc import Sequence
 
@@ -22,6 +22,8 @@ def in_file_terms(statements: list[Statement], scripts: Sequence[PendingScript])
             if key in seen and not script.job:
                 continue
             seen.add(key)
+            one.gaps = [gap for gap in one.gaps if (script.location, gap.line, gap.reason) not in seen]
+            seen.update((script.location, gap.line, gap.reason) for gap in one.gaps)
         kept.append(one)
     by_script: dict[int, list[Statement]] = {}
     for one in kept:

@@ -7,8 +7,8 @@ from lineage_report.templating.result import Rendered, TemplateFailure
 from lineage_report.templating.unknown import Unknown
 
 if TYPE_CHECKING:
-    from lineage_report.templating.interpreter import Macro, Return
-    from lineage_report.templating.sandbox import Sandbox, Template
+    from lineage_report.templating.interpreter import Macro, Return, Template
+    from lineage_report.templating.sandbox import Sandbox
 
 __all__ = ["Macro", "Rendered", "Return", "Sandbox", "Template", "TemplateFailure", "Unknown"]
 

@@ -14,20 +14,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from types import BuiltinMethodType, SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from jinja2 import Undefined, nodes
-from jinja2.runtime import LoopContext
-from jinja2.sandbox import SandboxedFormatter
+from jinja2.runtime import Context, LoopContext
+from jinja2.sandbox import SandboxedEnvironment, SandboxedFormatter
 from jinja2.utils import Namespace
 
 from lineage_report.templating import limits
 from lineage_report.templating.limits import Budget, RefusedError
 from lineage_report.templating.result import Output
 from lineage_report.templating.unknown import Choices, PartlyKnown, Unknown
-
-if TYPE_CHECKING:
-    from lineage_report.templating.sandbox import Sandbox
 
 Scope = ChainMap[str, Any]
 
@@ -42,6 +39,26 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "notin": lambda item, items: item not in items,
 }
 _METHODS = frozenset({*dir(str), *dir(dict), *dir(list), *dir(datetime)})
+
+
+@dataclass(frozen=True)
+class Template:
+    """A parsed template, with the macros at its top level."""
+
+    body: list[nodes.Node]
+    macros: Mapping[str, Macro]
+
+
+class Host(Protocol):
+    """What the interpreter needs from the sandbox."""
+
+    environment: SandboxedEnvironment
+    context: Context
+    globals: dict[str, Any]
+    finalize: Callable[[Any, str], Any] | None
+    running: Interpreter
+
+    def load(self, name: str) -> Template | None: ...
 
 
 class Return(Exception):
@@ -66,7 +83,7 @@ class Macro:
     name: str
     _node: nodes.Macro | nodes.CallBlock
     _scope: Scope
-    _sandbox: Sandbox
+    _sandbox: Host
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._sandbox.running.run_macro(self._node, self._scope, args, kwargs)
@@ -90,11 +107,12 @@ class _Formatter(SandboxedFormatter):
 class Interpreter:
     """One rendering of one template."""
 
-    def __init__(self, sandbox: Sandbox, values: Mapping[str, Any], budget: Budget, choices: Choices) -> None:
+    def __init__(self, sandbox: Host, values: Mapping[str, Any], budget: Budget, choices: Choices) -> None:
         self._sandbox, self._environment = sandbox, sandbox.environment
         self._values, self._budget, self._choices = values, budget, choices
         self._depth = 0
         self._output_size = 0
+        self._condition: nodes.Node | None = None
         # The line of the outermost template that is running. It stays put inside a macro or an include.
         self.line = 1
         self.gaps: dict[tuple[int, str], None] = {}
@@ -126,6 +144,10 @@ class Interpreter:
 
     def _is_true(self, node: nodes.Node, value: object) -> bool:
         return self._choices.decide(id(node), value) if isinstance(value, Unknown) else bool(value)
+
+    def _holds(self, condition: nodes.Node, scope: Scope) -> bool:
+        self._condition = condition
+        return self._is_true(condition, self.value(condition, scope))
 
     def _captured(self, body: Iterable[nodes.Node], scope: Scope) -> str:
         out = Output()
@@ -184,7 +206,7 @@ class Interpreter:
 
     def _run_if(self, node: nodes.If, scope: Scope, out: Output) -> None:
         for branch in (node, *node.elif_):
-            if self._is_true(branch, self.value(branch.test, scope)):
+            if self._holds(branch.test, scope):
                 self.run(branch.body, scope, out)
                 return
         self.run(node.else_, scope, out)
@@ -315,7 +337,7 @@ class Interpreter:
         return {self.value(pair.key, scope): self.value(pair.value, scope) for pair in node.items}
 
     def _value_condexpr(self, node: nodes.CondExpr, scope: Scope) -> Any:
-        chosen = node.expr1 if self._is_true(node, self.value(node.test, scope)) else node.expr2
+        chosen = node.expr1 if self._holds(node.test, scope) else node.expr2
         return self.value(chosen, scope) if chosen else self._missing("else")
 
     def _value_and(self, node: nodes.And, scope: Scope) -> Any:
@@ -327,7 +349,7 @@ class Interpreter:
         return left if self._is_true(node, left) else self.value(node.right, scope)
 
     def _value_not(self, node: nodes.Not, scope: Scope) -> Any:
-        return not self._is_true(node, self.value(node.node, scope))
+        return not self._holds(node.node, scope)
 
     def _value_concat(self, node: nodes.Concat, scope: Scope) -> Any:
         return self._text("".join(self._text(self.value(part, scope)) for part in node.nodes))
@@ -397,6 +419,8 @@ class Interpreter:
         return args, kwargs
 
     def _value_call(self, node: nodes.Call, scope: Scope, **more: Any) -> Any:
+        # An undefined call that is only a condition hides no SQL, as both sides are followed.
+        is_condition = node is self._condition
         function = self.value(node.node, scope)
         args, kwargs = self._arguments(node, scope)
         kwargs |= more
@@ -407,7 +431,7 @@ class Interpreter:
             function = Unknown(str(function._undefined_name), is_undefined=True)
         if isinstance(function, Unknown):
             owner, _, method = function.name.rpartition(".")
-            if function.is_undefined and not (owner and method in _METHODS):
+            if function.is_undefined and not is_condition and not (owner and method in _METHODS):
                 self.add_gap(f"The template calls {str(function)[2:-1]}, which is not defined")
             return function.after(f"{args}{kwargs}")
         if not self._environment.is_safe_callable(function):

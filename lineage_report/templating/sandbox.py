@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from jinja2 import ChainableUndefined, TemplateSyntaxError, nodes
@@ -11,7 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Namespace
 
 from lineage_report.templating import limits
-from lineage_report.templating.interpreter import Interpreter, Macro, Return, Scope
+from lineage_report.templating.interpreter import Interpreter, Macro, Return, Scope, Template
 from lineage_report.templating.limits import Budget, RefusedError
 from lineage_report.templating.result import Output, Rendered, TemplateFailure
 from lineage_report.templating.unknown import Choices, Unknown
@@ -20,14 +20,6 @@ from lineage_report.templating.unknown import Choices, Unknown
 _ALL_COMBINATIONS = 16
 MAX_RENDERINGS = 64
 _FAILED = "The template cannot be rendered: "
-
-
-@dataclass(frozen=True)
-class Template:
-    """A parsed template, with the macros at its top level."""
-
-    body: list[nodes.Node]
-    macros: Mapping[str, Macro]
 
 
 class _Namespace(Namespace):
@@ -86,7 +78,7 @@ class Sandbox:
         extensions: Iterable[type[Extension]] = (),
         finalize: Callable[[Any, str], Any] | None = None,
     ) -> None:
-        self.environment = _Environment(
+        self.environment: SandboxedEnvironment = _Environment(
             extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols", *extensions],
             undefined=ChainableUndefined,
             keep_trailing_newline=True,

@@ -2,6 +2,7 @@
 
 import pytest
 
+from lineage_report import load
 from lineage_report.templating import TemplateFailure
 from lineage_report.templating.airflow import render_sql
 
@@ -40,7 +41,7 @@ def test_values_stay_out_of_the_report(export):
     assert "hunter" not in str([rows(name) for name in ("column_lineage", "columns", "gaps")])
 
 
-def test_descriptions_of_dataform_and_sqlmesh(export):
+def test_descriptions_of_dataform_and_sqlmesh(export, tmp_path):
     rows = export(
         {
             "d.sqlx": 'config { type: "view", description: "Daily", columns: {a: "Key"} } SELECT a FROM s',
@@ -48,7 +49,9 @@ def test_descriptions_of_dataform_and_sqlmesh(export):
             "column_descriptions (a = 'Month'));\nSELECT a FROM s",
         }
     )
-    described = {row["table_name"]: row["description"] for row in rows("tables")}
+    lineage = load(tmp_path / "in")
+    details = lineage._store.db.execute("select table_name, description from table_details")
+    described = dict(details.fetchall())
     assert (described["d"], described["x.m"]) == ("Daily", "Monthly")
     assert {"Key", "Month"} <= {row["description"] for row in rows("columns")}
 

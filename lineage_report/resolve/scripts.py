@@ -16,6 +16,7 @@ from lineage_report.sql.lone_query import filling
 from lineage_report.sql.result import Script, SqlLineage, Statement
 from lineage_report.sql.statements import Layout
 from lineage_report.store import PendingScript, Store
+from lineage_report.templating.unknown import NOT_A_TABLE
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +116,8 @@ def named_tables(
         spellings.update(statement.reads, statement.writes, *statement.table_edges)
     # The engine has already completed short names.
     rules = Naming(drop=options.naming.drop, rewrite=options.naming.rewrite)
-    return dict(table_names(store, spellings, rules))
+    unnamed = {name for name in spellings if NOT_A_TABLE in name}
+    return dict(table_names(store, spellings - unnamed, rules)) | dict.fromkeys(unnamed)
 
 
 def _note_file_dialects(store: Store, lineage: SqlLineage) -> None:

@@ -9,7 +9,7 @@ from zlib import crc32
 
 from lineage_report.sql.quote_patterns import COMMENT
 from lineage_report.templating.result import Rendered
-from lineage_report.templating.unknown import PartlyKnown, Unknown
+from lineage_report.templating.unknown import NOT_A_TABLE, PartlyKnown, Unknown
 from lineage_report.templating.variables import STRING, fill_variables, is_literal
 
 Loader = Callable[[str], str | None]
@@ -68,7 +68,8 @@ def render_sql(
             return Unknown("value")
         if isinstance(value, Unknown) and value.steps and _BEFORE_NAME.search(before):
             # `events_{{ f(1) }}` and `events_{{ f(2) }}` are different tables.
-            return Unknown(f"{value.name}_{crc32(value.steps.encode(errors='replace')) % 0x10000:04x}")
+            text = str(Unknown(f"{value.name}_{crc32(value.steps.encode(errors='replace')):08x}"))
+            return text.replace("${", NOT_A_TABLE) if value.is_gap else text
         return value
 
     values = {

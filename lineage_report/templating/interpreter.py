@@ -433,6 +433,7 @@ class Interpreter:
             owner, _, method = function.name.rpartition(".")
             if function.is_undefined and not is_condition and not (owner and method in _METHODS):
                 self.add_gap(f"The template calls {str(function)[2:-1]}, which is not defined")
+                function = Unknown(function.name, function.steps, is_gap=True)
             return function.after(f"{args}{kwargs}")
         if not self._environment.is_safe_callable(function):
             raise RefusedError("it reaches outside the sandbox")

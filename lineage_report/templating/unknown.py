@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
+# A name that starts like this stands for code that could not be followed. It is a gap, and never a table.
+NOT_A_TABLE = "${gap:"
+
 
 @dataclass(frozen=True, repr=False)
 class Unknown:
@@ -13,6 +16,8 @@ class Unknown:
     steps: str = ""
     # True if nothing defines the name. Calling it is then a gap, as it may be a macro that writes SQL.
     is_undefined: bool = False
+    # True for the result of such a call.
+    is_gap: bool = False
 
     def __repr__(self) -> str:
         return "${" + (re.sub(r"[^\w.]+", "_", self.name) or "value") + "}"
@@ -23,7 +28,7 @@ class Unknown:
         return Unknown(f"{self.name}.{suffix}", self.steps, self.is_undefined)
 
     def after(self, step: str) -> "Unknown":
-        return Unknown(self.name, f"{self.steps}|{step}"[-500:])
+        return Unknown(self.name, f"{self.steps}|{step}"[-500:], is_gap=self.is_gap)
 
 
 @dataclass

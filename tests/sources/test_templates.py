@@ -50,7 +50,9 @@ def test_descriptions_of_dataform_and_sqlmesh(export, tmp_path):
         }
     )
     lineage = load(tmp_path / "in")
-    details = lineage._store.db.execute("select table_name, description from table_details")
+    details = lineage._store.db.execute(
+        "select table_name, description from resolved.objects where description is not null"
+    )
     described = dict(details.fetchall())
     assert (described["d"], described["x.m"]) == ("Daily", "Monthly")
     assert {"Key", "Month"} <= {row["description"] for row in rows("columns")}

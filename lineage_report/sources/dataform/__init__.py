@@ -18,6 +18,7 @@ from lineage_report.store import PendingScript, Source, Store
 from lineage_report.templating import Rendered, Unknown
 from lineage_report.templating.limits import Budget
 from lineage_report.templating.result import Output
+from lineage_report.templating.unknown import NOT_A_TABLE
 from lineage_report.templating.variables import with_clause_gaps
 
 _NOT_FOLLOWED = "The JavaScript here cannot be followed"
@@ -150,11 +151,10 @@ def _render(project: Project, action: _Action, is_incremental: bool) -> Rendered
                 return as_text(project.evaluator.value(parse_expression(code), scope))
         except UnknownRefError as error:
             gaps[line, f"No single table of the project is named {error}"] = None
-            return str(Unknown(str(error)))
+            return str(Unknown(str(error))).replace("${", NOT_A_TABLE)
         except NotFollowedError:
             gaps[line, _NOT_FOLLOWED] = None
-            # Two such values must not be taken for one table.
-            return str(Unknown(f"javascript.{table.name}.{line}"))
+            return NOT_A_TABLE + "javascript}"
 
     out = Output()
     for part in ("pre_operations", "sql", "post_operations"):

@@ -7,6 +7,7 @@ from lineage_report.sql.quote_patterns import COMMENT
 from lineage_report.templating import Rendered, TemplateFailure, Unknown
 from lineage_report.templating.limits import Budget, RefusedError
 from lineage_report.templating.result import Output
+from lineage_report.templating.unknown import NOT_A_TABLE
 from lineage_report.templating.variables import STRING, is_literal
 
 _SKIPPED = rf"{STRING}|{COMMENT}"
@@ -124,7 +125,7 @@ class Expander:
             case known, _ if known in self._functions:
                 return self._apply(self._functions[known], list(map(expanded, args)), variables)
         self._gaps[self._line, f"The macro @{name} cannot be followed"] = None
-        return str(Unknown(name))
+        return f"{NOT_A_TABLE}{name}}}"
 
     def _apply(self, function: str, values: list[str], variables: dict[str, str]) -> str:
         if not (found := _LAMBDA.match(function)):

@@ -125,9 +125,10 @@ def _note_file_dialects(store: Store, lineage: SqlLineage) -> None:
     read_as = list(zip(store.scripts, lineage.script_dialects, strict=True))
     files = {(script.location, dialect) for script, dialect in read_as if _is_file(script)}
     counts = Counter(dialect for _, dialect in files)
-    if len(counts) < 2 or not all(script.dialect or _is_file(script) for script in store.scripts):
+    has_others = bool(counts.keys() - {lineage.dialect})
+    if not has_others or not all(script.dialect or _is_file(script) for script in store.scripts):
         note_dialect(store, lineage)
-    if len(counts) > 1:
+    if has_others:
         listed = ", ".join(
             f"{dialect} ({count:,} file{'s' * (count > 1)})"
             for dialect, count in sorted(counts.items(), key=lambda each: (-each[1], each[0]))

@@ -47,6 +47,7 @@ def recognize_files(
         files = [(path, named) for path, named in files if path not in lists]
     files = [(path, named) for path, named in files if named or not _is_exported(path)]
     store.files += [path for path, _ in files]
+    store.found_files.update(path for path, named in files if not named)
     kinds, failures = _file_kinds(files)
     is_covered = _coverage(kinds)
     found: dict[Callable[..., Any], list[Any]] = defaultdict(list)

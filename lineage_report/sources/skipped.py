@@ -3,13 +3,19 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
+from lineage_report.errors import LineageError
 from lineage_report.path_labels import public_path
+from lineage_report.store import Store
 
 _MOST_ENDINGS = 30
 _MOST_NAMES = 20
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -40,6 +46,20 @@ class Skipped:
                 f"Skipped {_files(paths)} that could not be read: {names}{more}. Name one to see the cause."
             )
         return notes
+
+
+def read_each(store: Store, paths: Iterable[Path], read: Callable[[Path], T]) -> dict[Path, T]:
+    """Read each file of code. One that is refused is skipped with a note, unless the user named it."""
+    results, skipped = {}, Skipped()
+    for path in paths:
+        try:
+            results[path] = read(path)
+        except LineageError:
+            if path not in store.found_files:
+                raise
+            skipped.unreadable.append(path)
+    store.notes += skipped.notes()
+    return results
 
 
 def _files(paths: list[Path]) -> str:

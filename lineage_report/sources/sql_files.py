@@ -1,6 +1,7 @@
 """Files of SQL, such as `.sql`, `.ddl` and `.pkb`."""
 
 import re
+from itertools import filterfalse
 from pathlib import Path
 
 from lineage_report.errors import LineageError
@@ -10,6 +11,7 @@ from lineage_report.path_labels import files_label, public_path
 from lineage_report.sources.file_settings import settings_of
 from lineage_report.sources.kinds import SQL_SUFFIXES, has_suffix
 from lineage_report.sources.migrations import find_migrations, is_undo, without_undo
+from lineage_report.sources.skipped import read_each
 from lineage_report.sql.quote_patterns import COMMENT
 from lineage_report.store import PendingScript, Source, Store
 
@@ -41,7 +43,7 @@ def claims(path: Path) -> bool:
 def read(store: Store, paths: list[Path], options: Options) -> None:
     label = files_label(paths)
     source = store.add(Source("SQL files", label, scope=f"the SQL in {label}"))
-    texts = {path: _read_sql(path, options.encoding) for path in paths if not is_undo(path)}
+    texts = read_each(store, filterfalse(is_undo, paths), lambda path: _read_sql(path, options.encoding))
     migrations = find_migrations(texts)
     templates: dict[Path, PendingScript] = {}
     models: dict[Path, PendingScript] = {}

@@ -29,6 +29,8 @@ _ROWS_AT_ONCE = 100_000
 class Store:
     sources: list[Source] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
+    # Those of the files that were found in a folder or by a glob, and not named by the user.
+    found_files: set[Path] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
     scripts: list[PendingScript] = field(default_factory=list)
     # Readers that need what the other sources collected, and so run after them.

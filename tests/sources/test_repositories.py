@@ -170,3 +170,10 @@ def test_a_damaged_history_is_still_an_error(files):
     write({"a.sql": SQL, **files})
     with pytest.raises(LineageError, match=list(files)[-1]):
         load(".")
+
+
+def test_a_script_past_a_limit_is_an_error_only_if_named():
+    write({"a.sql": SQL, "deep.sh": "psql -c " + '"$(echo ' * 3000 + "x" + ')"' * 3000})
+    assert "could not be read: deep.sh" in notes(".")
+    with pytest.raises(LineageError, match=r"deep\.sh"):
+        load("deep.sh")

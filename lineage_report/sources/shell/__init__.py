@@ -15,6 +15,7 @@ from lineage_report.sources.shell.syntax import LimitError, Text
 from lineage_report.sources.shell.unknowns import without_unknowns
 from lineage_report.sources.shell.variables import Expander, check_depth
 from lineage_report.sources.shell.wrappers import unwrapped
+from lineage_report.sources.skipped import read_each
 from lineage_report.store import Facts, PendingScript, Source, Store
 from lineage_report.store.rows import GapRow, StatementRow
 
@@ -25,7 +26,8 @@ _DEFAULT_SCHEMAS = {"postgres": "public", "snowflake": "public", "clickzetta": "
 def read(store: Store, paths: list[Path], options: Options) -> None:
     label = files_label(paths)
     source = store.add(Source("shell scripts", label, scope=f"the SQL in {label}"))
-    calls = [(public_path(path), call) for path in paths for call in _calls_in(path, options.encoding)]
+    by_file = read_each(store, paths, lambda path: _calls_in(path, options.encoding))
+    calls = [(public_path(path), call) for path, found in by_file.items() for call in found]
     files = {(call.dialect, call.file) for _, call in calls if call.file}
     variables = {public_path(path): settings_of(path, options).vars for path in paths}
     facts = Facts()

@@ -24,6 +24,8 @@ def in_file_terms(statements: list[Statement], scripts: Sequence[PendingScript])
             seen.add(key)
             one.gaps = [gap for gap in one.gaps if (script.location, gap.line, gap.reason) not in seen]
             seen.update((script.location, gap.line, gap.reason) for gap in one.gaps)
+            if not (one.reads or one.writes or one.gaps):
+                continue
         kept.append(one)
     by_script: dict[int, list[Statement]] = {}
     for one in kept:

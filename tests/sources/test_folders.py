@@ -42,13 +42,13 @@ def test_every_other_file_is_counted_once(run):
 
 
 def test_a_folder_without_sources_says_what_it_holds(run):
-    write({"a.sqlx": "select 1"})
-    assert "1 .sqlx" in run("build", "in", status=1).stderr
+    write({"a.scala": "select 1"})
+    assert "1 .scala" in run("build", "in", status=1).stderr
 
 
 @pytest.mark.parametrize(("unreadable", "warns"), [(2, False), (3, True)])
 def test_the_summary_warns_when_most_statements_are_not_read(run, unreadable, warns):
-    write({f"bad{n}.sql": "select a from {% if x %} s {% endif %} where" for n in range(unreadable)})
+    write({f"bad{n}.sql": "select a from s {{ filter }} where" for n in range(unreadable)})
     # A gap in a statement that gave its edge does not make it unread.
     write({"good.sql": "insert into t (a) select a from s; create table u as select * from r;"})
     printed = run("build", "in").stderr

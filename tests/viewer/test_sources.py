@@ -55,7 +55,7 @@ def test_plain_files_say_what_they_cannot_tell(open_report, tmp_path):
 def test_the_first_screen_says_when_most_sql_was_not_read(open_report, tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/job.py").touch()
-    (tmp_path / "in/bad.sql").write_text("select a from {% if x %} s {% endif %} where;\n" * 3)
+    (tmp_path / "in/bad.sql").write_text("select a from s {{ filter }} where;\n" * 3)
     load(tmp_path / "in").write_html(tmp_path / "empty.html")
     expect(open_report(tmp_path / "empty.html").page.locator(".notice")).to_contain_text("template tag")
 

@@ -49,12 +49,16 @@ class DescribingSession(Session):
                 if one.table is not table:
                     table, name = one.table, self.locate(one.table)[0]
                 column = self.names.of(one.column) if one.column else TABLE
-                self.outcome.changes.append(
-                    Described(name, column, one.data_type, one.description, one.is_new)
-                )
+                connector = self.connectors.get(name)
+                for each in connector.tables if connector else (name,):
+                    self.outcome.changes.append(
+                        Described(each, column, one.data_type, one.description, one.is_new or bool(connector))
+                    )
 
     def write(self, write: Write, is_staging: bool = False) -> None:
         super().write(write, is_staging)
+        if write.connector:
+            return
         if write.mode == "define" and write.temporary != "local" and not (self.depth or self._is_renaming):
             columns = tuple(one.name for one in write.relation.fields if one.name and not one.is_star)
             create = write.target.find_ancestor(exp.Create)

@@ -25,6 +25,7 @@
  * @property {string[]} names
  * @property {(string | null)[] | null} [display_names]
  * @property {number[]} kinds
+ * @property {[number, string][] | null} [model_names]
  * @property {string[]} kind_names
  * @property {number[]} upstream_counts
  * @property {number[]} upstreams

@@ -54,6 +54,8 @@ export class Model {
     this.names = displayNames(graph);
     this.kinds = graph.kinds;
     this.kindNames = graph.kind_names;
+    /** Each table that dbt calls something else, and that name. */
+    this.modelNames = graph.model_names ?? [];
     /** The edges that only a script declares. */
     this.declared = new Set(graph.declared);
     /** The edges none of whose runs succeeded. */

@@ -6,13 +6,45 @@ import { rankNames } from "../model/search.js";
 /** @typedef {import("./combobox.js").Results} Results */
 
 /**
- * The tables that match a query, the dearer first among equals.
+ * The tables that match a query by their own name or their dbt model's, the more expensive first among equals.
  * @param {import("../model/model.js").Model} model
  * @param {string} query
  * @param {(table: number) => void} onPick
  * @returns {Results}
  */
 export function tableResults(model, query, onPick) {
+  const byName = nameResults(model, query, onPick);
+  const models = model.modelNames;
+  if (!models.length || !query.trim()) return byName;
+  const folded = model.once("foldedModelNames", () => models.map(([, name]) => name.toLowerCase()));
+  const { items, close, marks } = rankNames(folded, query);
+  // A table that its own name already finds is not listed twice.
+  const found = rankNames(
+    Array.from(items, (item) => model.foldedNames[models[item][0]]),
+    query,
+  );
+  const listed = new Set(found.close && !close ? [] : found.items);
+  const others = items.filter((_, at) => !listed.has(at));
+  /** @type {Results} */
+  const byModel = {
+    count: others.length,
+    close,
+    row(index) {
+      const [table, name] = models[others[index]];
+      return resultRow(model.kindOf(table), markedName(name, marks(folded[others[index]])), "dbt model");
+    },
+    pick: (index) => onPick(models[others[index]][0]),
+  };
+  return joinResults([byName, byModel]);
+}
+
+/**
+ * @param {import("../model/model.js").Model} model
+ * @param {string} query
+ * @param {(table: number) => void} onPick
+ * @returns {Results}
+ */
+function nameResults(model, query, onPick) {
   const { items, close, marks } = rankNames(model.foldedNames, query, model.figures.own_cost);
   return {
     count: items.length,

@@ -7,7 +7,7 @@ from lineage_report.analysis.columns import add_column_lineage
 from lineage_report.analysis.coverage import Coverage, combine_sources
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.rollups import Rollups, find_rollups
-from lineage_report.analysis.selection import select_tables, unmatched_exclusions
+from lineage_report.analysis.selection import dbt_model_names, select_tables, unmatched_exclusions
 from lineage_report.analysis.table_details import add_table_details
 from lineage_report.analysis.tags import add_tags
 from lineage_report.analysis.unpriced import cost_is_unknown
@@ -56,7 +56,8 @@ def analyze(store: Store, options: Options) -> Analysis:
     (names,) = store.row("select coalesce(list(table_name order by node), []) from all_tables")
     edges = "select upstream_node, node from all_relations"
     graph = Graph(len(names), store.db.execute(edges).fetchall())
-    selected = select_tables(names, graph, options.select, options.exclude)
+    models = dbt_model_names(store, names)
+    selected = select_tables(names, graph, options.select, options.exclude, models=models)
     narrowed = len(selected) < len(names)
     if narrowed and store.only_report and store.only_report.daily:
         store.notes.append("The daily trend is left out, as a report cannot split it by table exactly.")
@@ -70,7 +71,7 @@ def analyze(store: Store, options: Options) -> Analysis:
     add_tags(store)
     totals = _totals(store, coverage)
     is_partial = narrowed or any(report.about["selected"] for report in store.reports)
-    warnings = unmatched_exclusions(names, options.exclude)
+    warnings = unmatched_exclusions(names, options.exclude, models)
     return Analysis(coverage, graph, totals, _partial_costs(store, totals), is_partial, narrowed, warnings)
 
 

@@ -8,7 +8,7 @@ import duckdb
 from lineage_report.analysis.column_impact import trace_column
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.graph import distances
-from lineage_report.analysis.selection import matching
+from lineage_report.analysis.selection import dbt_model_names, matching, matching_models
 from lineage_report.errors import LineageError, UsageError
 from lineage_report.options import STORAGE_PREFIXES
 from lineage_report.sqltext import literal
@@ -31,16 +31,19 @@ class Questions:
     def find_table(self, name: str) -> str:
         """Return the full name of the table that a user's `name` refers to. Raises unless exactly one fits.
 
-        Letter case is ignored, and the database and schema may be left out.
+        Letter case is ignored, and the database and schema may be left out. If no table has the name, it
+        may be that of a dbt model.
         """
         names: list[str] = [
             row[0] for row in self._store.db.execute("select table_name from tables order by id").fetchall()
         ]
         if name in names:
             return name
-        found = sorted(
-            names[index] for index in matching(names, re.escape(name.strip()), name.count(".") + 1)
+        expression = re.escape(name.strip())
+        indexes = matching(names, expression, name.count(".") + 1) or matching_models(
+            dbt_model_names(self._store, names), expression
         )
+        found = sorted(names[index] for index in indexes)
         # Prefer tables, as a Kafka topic or a volume is often named after the table that it fills.
         found = [each for each in found if not each.startswith(STORAGE_PREFIXES)] or found
         if len(found) > 1:

@@ -3,14 +3,27 @@
 import re
 from collections.abc import Callable, Sequence
 from fnmatch import translate
+from functools import partial
 
 from lineage_report.analysis.graph import Graph, distances
 from lineage_report.errors import LineageError, UsageError
 from lineage_report.scrub import scrub
+from lineage_report.store import Store
 
 _SELECTOR = re.compile(
     r"(?:(?P<at>@)|(?P<up>\d{0,9})\+)?(?P<glob>[^+@](?:.*?[^+])??)(?:\+(?P<down>\d{0,9}))?", re.DOTALL
 )
+
+
+# (the index of a table, its name in dbt), for the tables that dbt calls something else.
+ModelNames = Sequence[tuple[int, str]]
+
+
+def dbt_model_names(store: Store, names: Sequence[str]) -> ModelNames:
+    query = "select distinct table_name, model_name from resolved.objects where model_name is not null"
+    rows = store.db.execute(query).fetchall()
+    indexes = {name: index for index, name in enumerate(names if rows else ())}
+    return [(indexes[table], model) for table, model in rows if table in indexes]
 
 
 def select_tables(
@@ -20,10 +33,11 @@ def select_tables(
     exclude: Sequence[str],
     *,
     must_match: bool = True,
+    models: ModelNames = (),
 ) -> set[int]:
     selected = set() if select else set(range(len(names)))
     for selector in _split(select):
-        matches = _chosen(names, graph, selector, _selected)
+        matches = _chosen(names, graph, selector, partial(_selected, models=models))
         if must_match and names and not matches:
             raise LineageError(
                 f"--select '{selector}' matches no table. Names look like {names[len(names) // 2]}, "
@@ -31,18 +45,18 @@ def select_tables(
             )
         selected |= matches
     for selector in _split(exclude):
-        selected -= _chosen(names, graph, selector, _excluded)
+        selected -= _chosen(names, graph, selector, partial(_excluded, models=models))
     return selected
 
 
-def unmatched_exclusions(names: Sequence[str], exclude: Sequence[str]) -> list[str]:
+def unmatched_exclusions(names: Sequence[str], exclude: Sequence[str], models: ModelNames = ()) -> list[str]:
     """Return a warning for each --exclude pattern that matches no table, as it may be a typing error."""
     selectors = dict.fromkeys(_split(exclude))
     graph = Graph(len(names) if selectors else 0, ())
     return [
         f"The exclusion '{selector}' matches no table, so it leaves nothing out."
         for selector in selectors
-        if not _chosen(names, graph, selector, _excluded)
+        if not _chosen(names, graph, selector, partial(_excluded, models=models))
     ]
 
 
@@ -66,11 +80,17 @@ def _expression(glob: str) -> str:
     return "|".join(f"{translate(each)}|{re.escape(each)}" for each in {glob, scrub(glob)})
 
 
-def _selected(names: Sequence[str], glob: str) -> set[int]:
-    return matching(names, _expression(glob), glob.count(".") + 1)
+def matching_models(models: ModelNames, expression: str) -> set[int]:
+    """Return the indexes of the tables whose name in dbt matches a regular expression in full."""
+    return {index for index, model in models if re.fullmatch(expression, model, re.IGNORECASE)}
 
 
-def _excluded(names: Sequence[str], glob: str) -> set[int]:
+def _selected(names: Sequence[str], glob: str, models: ModelNames) -> set[int]:
+    expression = _expression(glob)
+    return matching(names, expression, glob.count(".") + 1) | matching_models(models, expression)
+
+
+def _excluded(names: Sequence[str], glob: str, models: ModelNames) -> set[int]:
     """Return the indexes of all the tables that an --exclude glob could refer to.
 
     `hr.*` matches `prod.hr.salaries` and `mysql:hr.salaries`, even if other names match it in full.
@@ -84,7 +104,7 @@ def _excluded(names: Sequence[str], glob: str) -> set[int]:
         and parts[1].strip("*?")
         and re.compile(_expression(".".join(parts[1:])), re.IGNORECASE).fullmatch
     )
-    return {
+    return matching_models(models, _expression(glob)) | {
         index
         for index, name in enumerate(names)
         if any(map(fits, _endings(name))) or (fits_short and name.count(".") == 1 and fits_short(name))

@@ -64,6 +64,11 @@ def _graph(store: Store) -> str:
         select json_object(
             'names', coalesce(list(table_name order by id), []),
             {_arrays({"display_names": "display_name"})},
+            'model_names', (
+                select list(json_array(id, model_name) order by id, model_name) from tables
+                join (select distinct table_name, model_name from resolved.objects) using (table_name)
+                where model_name is not null
+            ),
             'kind_names', {list(KINDS)},
             'kinds', coalesce(list(list_position({list(KINDS)}, kind) - 1 order by id), []),
             'upstream_counts', coalesce(list(coalesce(upstream_count, 0) order by id), []),

@@ -67,6 +67,7 @@ class FactWriter:
         self._lineage = lineage
         self._keeps_literals = options.keep_literals
         self._shown = cache(shown_sql)
+        self._model_gaps: dict[tuple[str, ...], set[tuple[int, str]]] = {}
         self._declared: dict[str, int] = {}
         self._with_columns: set[tuple[int, str, str]] = set()
 
@@ -94,7 +95,13 @@ class FactWriter:
         facts.statement_tables += [
             StatementTableRow(number, name, name in written, system_of(name)) for name in read | written
         ]
-        facts.gaps += [GapRow(number, line, reason) for line, reason in dict.fromkeys(gaps)]
+        new_gaps = list(dict.fromkeys(gaps))
+        if script.job and script.lines:
+            # The renderings of one model repeat the gaps that are outside its conditions.
+            seen = self._model_gaps.setdefault(script.job.outputs, set())
+            new_gaps = [gap for gap in new_gaps if gap not in seen]
+            seen.update(new_gaps)
+        facts.gaps += [GapRow(number, line, reason) for line, reason in new_gaps]
         add_statement_uses(facts, number, statement, script, rename, values, has_gaps=bool(gaps))
 
         for upstream, table in {

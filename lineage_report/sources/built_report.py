@@ -182,6 +182,10 @@ def _add_graph(
         ObjectRow(source, name, None if kinds[name] == "table" else kinds[name], *rest)
         for name, *rest in zip(report.names, *details, strict=True)
     ]
+    facts.objects += [
+        ObjectRow(source, report.names[table], model_name=model)
+        for table, model in graph.get("model_names") or ()
+    ]
 
 
 def _add_statements(facts: Facts, report: BuiltReport, source: int, edges: list[tuple[str, str]]) -> None:

@@ -84,7 +84,7 @@ FILE_KINDS = (
     FileKind("a shell script", "shell:read", (".sh", ".bash", ".ksh", ".zsh")),
     FileKind("a DataX job or Flink CDC pipeline", "pipelines:read", (".json", ".yaml", ".yml")),
     FileKind("metadata.json", "database:read_files", (".json",)),
-    FileKind("dbt's target/", "dbt:read", (".json",)),
+    FileKind("a dbt project or its target/", "dbt:read", (".json", "dbt_project.yml")),
     FileKind("OpenLineage events", "openlineage:read", _EVENTS),
     FileKind(
         "a PostgreSQL or MySQL log", "logs:read", (".log", ".log.gz", ".csv", ".csv.gz", ".txt", *_EVENTS)

@@ -90,10 +90,6 @@ def _scan(folder: Path, output: Path | None, skipped: Skipped) -> list[Path]:
 
     Hidden files count only if they are SQL, and ignored ones only if they could be a source.
     """
-    if (folder / "dbt_project.yml").exists() and not any(folder.glob("*/manifest.json")):
-        raise LineageError(
-            f"{folder} is a dbt project with no target/ folder. Run `dbt compile` in it first."
-        )
     found: list[Path] = []
     ignored: list[Path] = []
     for path, status in sorted(walk(folder, output), key=lambda each: each[0].parts):

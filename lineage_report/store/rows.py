@@ -43,6 +43,7 @@ class ObjectRow(NamedTuple):
     description: str | None = None
     link: str | None = None
     system: str | None = None
+    model_name: str | None = None
 
 
 class ColumnRow(NamedTuple):

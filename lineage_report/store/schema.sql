@@ -54,7 +54,8 @@ create table objects (
     kind varchar, -- Such as 'view' or 'dashboard'. Null for an ordinary table.
     description varchar,
     link varchar,
-    system varchar
+    system varchar,
+    model_name varchar -- Its name in dbt, if the table is called something else.
 );
 
 -- The columns of a table, from its definition.

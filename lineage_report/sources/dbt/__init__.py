@@ -1,16 +1,39 @@
-"""dbt's artifacts: manifest.json, with catalog.json and run_results.json beside it."""
+"""dbt projects, from their own files and from the artifacts in target/.
+
+`repository` finds the projects, and `project` reads each in two passes, `parsing` and `compiling`. That gives
+nodes like those of a manifest, and `facts` turns either kind into facts.
+"""
 
 from pathlib import Path
 
 from lineage_report.options import Options
-from lineage_report.sources.dbt.artifacts import claims, covers, manifest_of
+from lineage_report.sources.dbt import artifacts
 from lineage_report.store import Store
 
-__all__ = ["claims", "covers", "read"]
+
+def claims(path: Path) -> bool:
+    return path.name == artifacts.PROJECT_FILE or (path.suffix.lower() == ".json" and artifacts.claims(path))
+
+
+def covers(claimed: Path, path: Path) -> bool:
+    """Return whether to skip `path` because it is part of the project or the target/ that `claimed` is in."""
+    if claimed.name != artifacts.PROJECT_FILE:
+        return artifacts.covers(claimed, path)
+    from lineage_report.sources.dbt.repository import is_project_file
+
+    return is_project_file(claimed, path)
 
 
 def read(store: Store, paths: list[Path], options: Options) -> None:
-    from lineage_report.sources.dbt.project import add_project
+    from lineage_report.sources.dbt.facts import add_project
 
-    for manifest in {path.resolve(): path for path in map(manifest_of, paths)}.values():
-        add_project(store, manifest, options)
+    projects = [path for path in paths if path.name == artifacts.PROJECT_FILE]
+    found = (artifacts.manifest_of(path) for path in paths if path not in projects)
+    manifests = list({path.resolve(): path for path in found}.values())
+    if projects:
+        from lineage_report.sources.dbt.repository import add_projects
+
+        manifests = add_projects(store, projects, manifests, options)
+    for manifest in manifests:
+        with artifacts.reporting_damage(manifest):
+            add_project(store, artifacts.load_artifacts(manifest, store.files), options)

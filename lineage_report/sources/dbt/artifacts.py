@@ -2,12 +2,18 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from lineage_report.errors import LineageError
 from lineage_report.formats.text import start_of
 
+Node = dict[str, Any]
+
+PROJECT_FILE = "dbt_project.yml"
 MAX_ARTIFACT_BYTES = 1_000_000_000
 REMEDY = "Run `dbt docs generate` to write it again."
 
@@ -22,7 +28,63 @@ _BESIDE_MANIFEST = {
     "osi_document.json",
     "perf_info.json",
 }
-_PROJECT_FOLDERS = {"seeds", "data", "logs", "dbt_packages", "dbt_modules", "dbt_internal_packages"}
+_SECTIONS = ("nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries")
+
+
+@dataclass
+class Artifacts:
+    """A project, as dbt's artifacts describe it. `nodes`, `catalog` and `macros` are keyed by `unique_id`.
+
+    A node that was read from the project's own files has `queries` in place of `compiled_code`. It also has
+    its `gaps`, the SQL of its `hooks`, and its `hook_gaps`.
+    """
+
+    name: str
+    adapter: str = ""
+    nodes: dict[str, Node] = field(default_factory=dict)
+    catalog: dict[str, Node] = field(default_factory=dict)
+    run_results: Node = field(default_factory=dict)
+    macros: dict[str, Node] = field(default_factory=dict)
+    # The dialect of the SQL, if the adapter does not give it.
+    dialect: str | None = None
+
+
+def load_artifacts(path: Path, files_read: list[Path]) -> Artifacts:
+    """Load a manifest, and the catalog and run results beside it."""
+    beside = [path.with_name("catalog.json"), path.with_name("run_results.json")]
+    files_read += [path, *filter(Path.exists, beside)]
+    manifest, catalog = load_artifact(path, "nodes"), load_artifact(beside[0], "nodes")
+    return Artifacts(
+        manifest["metadata"].get("project_name") or path.name,
+        manifest["metadata"].get("adapter_type") or "",
+        {key: node for section in _SECTIONS for key, node in (manifest.get(section) or {}).items()},
+        {**catalog.get("nodes", {}), **catalog.get("sources", {})},
+        load_artifact(beside[1], "results"),
+        manifest.get("macros") or {},
+    )
+
+
+@contextmanager
+def reporting_damage(manifest: Path | None) -> Iterator[None]:
+    """Turn an error that comes from using a damaged manifest into a message."""
+    try:
+        yield
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        if manifest is None:
+            raise
+        cause = (
+            f"the field {error} is missing" if isinstance(error, KeyError) else "a field has the wrong type"
+        )
+        raise LineageError(f"{manifest} or an artifact beside it is damaged: {cause}. {REMEDY}") from error
+
+
+def materialization(node: Node) -> str | None:
+    materialized = (node.get("config") or {}).get("materialized")
+    return str(materialized) if materialized else None
+
+
+def is_ephemeral(node: Node) -> bool:
+    return materialization(node) == "ephemeral"
 
 
 def claims(path: Path) -> bool:
@@ -32,22 +94,14 @@ def claims(path: Path) -> bool:
 
 
 def covers(claimed: Path, path: Path) -> bool:
-    """Return whether to skip `path` because the manifest `claimed` already describes it.
-
-    A manifest covers its project's other files: artifacts, compiled SQL, Jinja SQL and seeds.
-    """
+    """Return whether `path` is another artifact, or compiled SQL, beside the manifest `claimed`."""
     if claimed.name in _BESIDE_MANIFEST:
         return False
     target, path = claimed.absolute().parent, path.absolute()
-    if path.is_relative_to(target):
-        first = path.relative_to(target).parts[0]
-        if first in _BESIDE_MANIFEST or first in ("compiled", "run"):
-            return True
-    return any(
-        path.is_relative_to(root)
-        and (path.suffix.lower() == ".sql" or path.relative_to(root).parts[0] in _PROJECT_FOLDERS)
-        and (root / "dbt_project.yml").exists()
-        for root in (target, target.parent)
+    return path.is_relative_to(target) and path.relative_to(target).parts[0] in (
+        *_BESIDE_MANIFEST,
+        "compiled",
+        "run",
     )
 
 
@@ -85,7 +139,7 @@ def _is_manifest(path: Path) -> bool:
         path.name == "manifest.json"
         and path.is_file()
         and (
-            (path.absolute().parent.parent / "dbt_project.yml").exists()
+            (path.absolute().parent.parent / PROJECT_FILE).exists()
             or '"child_map"' in start_of(path, _START_CHARACTERS)
         )
     )

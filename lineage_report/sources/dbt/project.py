@@ -1,218 +1,225 @@
-"""Turns one dbt project's artifacts into facts. Edges between tables come from the manifest, not the SQL."""
+"""Reads a dbt project from its own files, into what dbt's artifacts would hold."""
 
-from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
+from collections.abc import Iterator
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
 
-from lineage_report.errors import LineageError
 from lineage_report.options import Options
-from lineage_report.path_labels import without_home
-from lineage_report.resolve.naming import table_names
-from lineage_report.resolve.use_facts import add_checksums
-from lineage_report.sources.dbt.artifacts import REMEDY, load_artifact
-from lineage_report.sources.dbt.timings import built_results, cost_row, seconds_to_build
-from lineage_report.sources.producers import known_dialect
-from lineage_report.store import Facts, ListedJob, PendingScript, Source, Store
-from lineage_report.store.rows import (
-    ColumnRow,
-    EdgeRow,
-    GapRow,
-    ObjectRow,
-    StatementEdgeRow,
-    StatementRow,
-    StatementTableRow,
-    UseRow,
+from lineage_report.path_labels import public_path
+from lineage_report.sources.dbt.artifacts import PROJECT_FILE, Artifacts, Node, is_ephemeral
+from lineage_report.sources.dbt.compiling import compile_node, inline_ephemeral_models, render_hooks
+from lineage_report.sources.dbt.configs import is_enabled
+from lineage_report.sources.dbt.context import Context, Environment
+from lineage_report.sources.dbt.files import as_list, mapping
+from lineage_report.sources.dbt.packages import Package
+from lineage_report.sources.dbt.parsing import Parsed, name_table, parse
+from lineage_report.sources.dbt.profiles import profile_target
+from lineage_report.sources.dbt.resources import (
+    Resource,
+    list_resources,
+    read_docs,
+    read_properties,
+    seed_header,
 )
+from lineage_report.sources.dbt.tables import ProjectTables
+from lineage_report.sources.dbt.target import earlier_target, edited_macros, has_same_code, has_same_name
+from lineage_report.sources.file_settings import settings_of
+from lineage_report.sources.producers import known_dialect
+from lineage_report.sql.detect import detect_dialect
+from lineage_report.sql.dialects import GENERIC
 
-Node = dict[str, Any]
-
-_WITH_CODE = ("model", "snapshot")
-_SHOWN = (*_WITH_CODE, "seed", "source", "exposure")
-_VIEWS = ("view", "materialized_view")
-
-
-def add_project(store: Store, manifest: Path, options: Options) -> None:
-    try:
-        _Project(store, manifest, options).add()
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        cause = (
-            f"the field {error} is missing" if isinstance(error, KeyError) else "a field has the wrong type"
-        )
-        raise LineageError(f"{manifest} or an artifact beside it is damaged: {cause}. {REMEDY}") from error
+# The dialect is detected from at most about this many models.
+_SAMPLE_SIZE = 100
 
 
-class _Project:
-    def __init__(self, store: Store, path: Path, options: Options) -> None:
-        self.store, self.facts = store, Facts()
-        beside = [path.with_name("catalog.json"), path.with_name("run_results.json")]
-        store.files += [path, *filter(Path.exists, beside)]
-        manifest, catalog = load_artifact(path, "nodes"), load_artifact(beside[0], "nodes")
-        self.catalog: dict[str, Node] = {**catalog.get("nodes", {}), **catalog.get("sources", {})}
-        sections = ("nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries")
-        self.nodes: dict[str, Node] = {
-            key: node for section in sections for key, node in (manifest.get(section) or {}).items()
+class Project:
+    """Making one parses the project and names its tables. `compile` may then refer to other projects."""
+
+    def __init__(
+        self, root: Package, earlier: Artifacts, options: Options, projects: dict[str, ProjectTables]
+    ) -> None:
+        """`earlier` is what target/ holds, and is empty if there is none."""
+        self.root, self.notes = root, list[str]()
+        self._earlier = earlier
+        settings = settings_of(root.root / PROJECT_FILE, options)
+        run_vars = mapping(mapping(earlier.run_results.get("args")).get("vars"))
+        environment = self._environment = Environment(root, run_vars | dict(settings.vars))
+        self._tables = projects[root.name] = ProjectTables(environment, projects)
+
+        stated = profile_target(root, environment.setting) | earlier_target(earlier)
+        given = {"database": settings.database, "schema": settings.schema}
+        stated |= {
+            name: value for name, value in given.items() if value and not (earlier.nodes and name in stated)
         }
-        self.listed = {
-            key: _listed_name(key, node)
-            for key, node in self.nodes.items()
-            if node.get("resource_type") in _SHOWN and _materialized(node) != "ephemeral"
-        }
-        named = table_names(store, self.listed.values(), options.naming)
-        self.names = {key: name for key, listed in self.listed.items() if (name := named[listed])}
-        self.results = built_results(load_artifact(beside[1], "results"), self.names)
-
-        adapter = manifest["metadata"].get("adapter_type") or ""
-        self.dialect = known_dialect(adapter)
-        self.label = f"dbt project {manifest['metadata'].get('project_name') or path.name}"
-        self.source = store.add(
-            Source(
-                "dbt",
-                self.label,
-                scope=f"the {self.label}",
-                system=self.dialect or adapter or None,
-                has_costs=bool(self.results),
-                unit="seconds" if self.results else None,
-                costs_are_fallback=True,
+        self._adapter = stated.get("type", "")
+        environment.dialect = known_dialect(self._adapter) or known_dialect(settings.dialect or "")
+        environment.target = {
+            "name": "prod",
+            "type": environment.dialect or "postgres",
+            "schema": root.name,
+        } | stated
+        if "schema" not in stated:
+            self.notes.append(
+                f"No profile in the repository gives the schema of the dbt project {root.name}, so the project's "
+                "name stands for it. --database and --schema give the real names."
             )
-        )
+        self._parsed = {parsed.resource.key: parsed for parsed in self._enabled()}
+        if not environment.dialect:
+            drafts = [parsed.draft for parsed in self._parsed.values() if parsed.draft.strip()]
+            environment.dialect = detect_dialect(drafts[:: len(drafts) // _SAMPLE_SIZE + 1])
+            if "type" not in stated and environment.dialect != GENERIC:
+                environment.target["type"] = environment.dialect
+        self._add_tables()
 
-    def add(self) -> None:
-        for key, name in self.names.items():
-            node = self.nodes[key]
-            kind = _kind(node, self.catalog.get(key, {}))
-            upstreams = self._upstreams(key)
-            self.facts.edges += [
-                EdgeRow(self.source, name, up, "view" if kind else "script") for up in upstreams
-            ]
-            comment = self.catalog.get(key, {}).get("metadata", {}).get("comment")
-            description = node.get("description") or comment
-            self.facts.objects.append(
-                ObjectRow(self.source, name, kind, description, _web_link(node.get("url")))
+    def _resources(self) -> Iterator[Resource]:
+        properties = {package: read_properties(package) for package in self.root.installed}
+        for package in reversed(self.root.installed):
+            self._environment.docs |= read_docs(package)
+        for package, own in properties.items():
+            sources = properties[self.root].get("sources", ())
+            yield from list_resources(
+                package, own, [each for _, each in sources if each.get("overrides") == package.name]
             )
-            self._add_columns(key, name)
-            if node["resource_type"] in _WITH_CODE:
-                self._add_code(key, name, upstreams)
-            elif node["resource_type"] == "exposure":
-                self._add_exposure(key, upstreams)
-        self.facts.costs += [cost_row(self.source, self.names[key], ran) for key, ran in self.results.items()]
-        self.store.add_facts(self.facts)
-        self.store.notes.append(self._timings_note())
 
-    def _timings_note(self) -> str:
-        if not self.results:
-            return (
-                f"The {self.label} has no timings. They come from the run_results.json of `dbt build` or "
-                "`dbt run`, which other commands, such as `dbt docs generate`, overwrite."
-            )
-        buildable = sum(self.nodes[key]["resource_type"] in (*_WITH_CODE, "seed") for key in self.names)
-        return (
-            f"The timings in the {self.label} are those of one run, taken as one day's. "
-            f"It ran {len(self.results):,} of {buildable:,} models, seeds and snapshots."
-        )
-
-    def _upstreams(self, key: str) -> list[str]:
-        """The tables that a node reads, looking through ephemeral models and metrics."""
-        found, seen, queue = set(), {key}, [key]
-        for each in queue:
-            for parent in self.nodes.get(each, {}).get("depends_on", {}).get("nodes") or ():
-                if parent in self.names:
-                    found.add(self.names[parent])
-                elif parent not in self.listed and parent not in seen:
-                    seen.add(parent)
-                    queue.append(parent)
-        return sorted(found)
-
-    def _add_columns(self, key: str, name: str) -> None:
-        documented = {
-            column.strip('"`').lower(): about
-            for column, about in (self.nodes[key].get("columns") or {}).items()
-        }
-        columns = sorted(
-            self.catalog.get(key, {}).get("columns", {}).values(), key=lambda each: each["index"]
-        )
-        for ordinal, column in enumerate(columns):
-            description = documented.get(column["name"].lower(), {}).get("description") or column.get(
-                "comment"
-            )
-            self.facts.table_columns.append(
-                ColumnRow(self.source, name, column["name"], ordinal, column.get("type"), description)
-            )
-        if not columns:
-            # The docs may list only some columns. So these get no ordinal, and are never used to expand a
-            # `*`.
-            self.facts.table_columns += [
-                ColumnRow(
-                    self.source, name, column, None, about.get("data_type"), about.get("description") or None
+    def _enabled(self) -> Iterator[Parsed]:
+        seen = set()
+        for resource in self._resources():
+            parsed = parse(resource, self._environment)
+            if not is_enabled(parsed.node["config"]):
+                self._tables.disabled.add(resource.name)
+            elif resource.key in seen:
+                self.root.reader.gaps.append(
+                    (resource.path, 1, f"Another {resource.kind} is also named {resource.name}")
                 )
-                for column, about in documented.items()
-            ]
+            else:
+                seen.add(resource.key)
+                yield parsed
 
-    def _add_code(self, key: str, name: str, upstreams: list[str]) -> None:
-        node, facts = self.nodes[key], self.facts
-        location = without_home(node.get("original_file_path") or key)
-        cost = seconds_to_build(self.results.get(key))
-        code = node.get("compiled_code") or node.get("compiled_sql")
-        is_python = node.get("language") == "python"
-        if code and not is_python:
-            noun = "VIEW" if _materialized(node) in _VIEWS else "TABLE"
-            # Add no line break before the code, so that line numbers match the compiled file.
-            text = f"CREATE {noun} {node.get('relation_name') or self.listed[key]} AS {code}"
-            job = ListedJob(tuple(upstreams), (name,), ran=False)
-            self.store.scripts.append(
-                PendingScript(self.source, text, location, dialect=self.dialect, cost=cost, job=job)
-            )
-            return
-        number = len(facts.statements)
-        facts.statements.append(StatementRow(number, self.source, location, 1, cost=cost))
-        facts.statement_tables += [
-            StatementTableRow(number, name, True),
-            *(StatementTableRow(number, up, False) for up in upstreams),
-        ]
-        facts.statement_edges += [StatementEdgeRow(number, name, up) for up in upstreams]
-        reason = (
-            "A Python model has no SQL to give its column lineage"
-            if is_python
-            else "The manifest has no compiled SQL for this model: run `dbt compile`"
+    def _add_tables(self) -> None:
+        for key, parsed in self._parsed.items():
+            resource, node, old = parsed.resource, parsed.node, self._earlier.nodes.get(key)
+            if resource.kind != "exposure":
+                name_table(parsed, self._environment)
+                if old and self._keeps_name(parsed, old):
+                    node |= {
+                        part: old.get(part)
+                        for part in ("database", "schema", "alias", "identifier", "relation_name")
+                    }
+            self._tables.add(key, node, is_latest=resource.is_latest)
+        # The run knows the models of packages that are not installed here.
+        for key, old in self._earlier.nodes.items():
+            if old.get("package_name") not in self._environment.vars:
+                self._tables.add(key, old, is_latest=old.get("version") == old.get("latest_version"))
+
+    def _keeps_name(self, parsed: Parsed, old: Node) -> bool:
+        if parsed.resource.kind != "source":
+            return has_same_name(parsed.written, parsed.node["config"], old)
+        # The run had the environment variables that a source's name may use.
+        return any(
+            "env_var" in str(parsed.resource.properties.get(key))
+            for key in ("database", "schema", "identifier")
         )
-        facts.gaps.append(GapRow(number, 1, reason))
-        add_checksums(facts, number, node.get("raw_code") or node.get("raw_sql") or code or key, self.dialect)
 
-    def _add_exposure(self, key: str, upstreams: list[str]) -> None:
-        """Record that a dbt exposure, such as a dashboard, uses all columns of its upstream tables.
+    def compile(self) -> Artifacts:
+        tables, earlier, catalog = self._tables, self._earlier, dict(self._earlier.catalog)
+        macros, edited = edited_macros(earlier, self._environment.macros.texts), set()
+        for key in self._in_order():
+            parsed, old = self._parsed[key], earlier.nodes.get(key)
+            resource, node = parsed.resource, parsed.node
+            if resource.kind != "source":
+                compile_node(parsed, self._environment, tables)
+            is_same = old and has_same_code(node, old, macros) and _table_of(node) == _table_of(old)
+            if not is_same or not edited.isdisjoint(tables.parents(key)):
+                # Its columns may have changed since the catalog was made.
+                edited.add(key)
+                catalog.pop(key, None)
+            elif old and old.get("compiled_code") and _is_incomplete(node):
+                node |= {
+                    "compiled_code": old["compiled_code"],
+                    "queries": [],
+                    "gaps": [],
+                    "depends_on": old["depends_on"],
+                }
+            if resource.kind == "seed":
+                header = seed_header(resource, node["config"].get("delimiter"))
+                if [name.lower() for name in header] != [
+                    name.lower() for name in _columns(catalog.get(key, {}))
+                ]:
+                    edited.add(key)
+                    catalog[key] = {
+                        "columns": {name: {"name": name, "index": at} for at, name in enumerate(header)}
+                    }
+            if columns := _columns(catalog.get(key, {})):
+                tables.known_columns[key] = columns
+        for key, parsed in self._parsed.items():
+            if parsed.node.get("queries") and not is_ephemeral(parsed.node):
+                inline_ephemeral_models(key, tables)
+            if parsed.resource.kind != "exposure" and not parsed.node.get("relation_name"):
+                parsed.node["relation_name"] = str(tables.relation(key))
+        self._add_project_hooks()
+        return Artifacts(
+            self.root.name,
+            self._adapter,
+            tables.nodes,
+            catalog,
+            earlier.run_results,
+            dialect=self._environment.dialect,
+        )
 
-        The manifest gives an exposure's file, but neither its line nor the columns that it reads.
-        """
-        number = len(self.facts.statements)
-        location = without_home(self.nodes[key].get("original_file_path") or key)
-        self.facts.statements.append(StatementRow(number, self.source, location, routine=self.names[key]))
-        self.facts.uses += [UseRow(number, upstream, "*", "exposure") for upstream in upstreams]
+    def _in_order(self) -> list[str]:
+        """Return the resources with parents first, so that a template can ask for a parent's columns."""
+        keys: dict[str, list[str]] = {}
+        for key, parsed in self._parsed.items():
+            if parsed.resource.kind not in ("source", "exposure"):
+                keys.setdefault(parsed.resource.name, []).append(key)
+        sorter = TopologicalSorter(
+            {
+                key: [
+                    parent
+                    for name in sorted(parsed.model_names)
+                    for parent in keys.get(name, ())
+                    if parent != key
+                ]
+                for key, parsed in self._parsed.items()
+            }
+        )
+        # The models in a cycle come last, in any order.
+        with suppress(CycleError):
+            sorter.prepare()
+        order = [key for key, parsed in self._parsed.items() if parsed.resource.kind == "source"]
+        while ready := sorter.get_ready():
+            order += ready
+            sorter.done(*ready)
+        return list(dict.fromkeys([*order, *self._parsed]))
+
+    def _add_project_hooks(self) -> None:
+        for package in self.root.installed:
+            hooks = [
+                hook
+                for name in ("on-run-start", "on-run-end")
+                for hook in as_list(package.settings.get(name))
+            ]
+            texts, reasons = render_hooks(
+                hooks, Context(self._environment, package, self._tables, execute=True)
+            )
+            self._tables.nodes[f"operation.{package.name}"] = {
+                "resource_type": "operation",
+                "original_file_path": public_path(package.root / PROJECT_FILE),
+                "hooks": texts,
+                "hook_gaps": reasons,
+            }
 
 
-def _materialized(node: Node) -> str | None:
-    materialized: str | None = (node.get("config") or {}).get("materialized")
-    return materialized
+def _table_of(node: Node) -> tuple[str, ...]:
+    return str(node.get("schema")).lower(), str(node.get("identifier") or node.get("alias")).lower()
 
 
-def _listed_name(key: str, node: Node) -> str:
-    if node["resource_type"] == "exposure":
-        return key
-    # Some adapters fill in a database that their SQL never names.
-    has_database = node["resource_type"] == "source" or (node.get("relation_name") or "..").count(".") > 1
-    table = node.get("identifier") or node.get("alias") or node["name"]
-    parts = (node.get("database") if has_database else None, node["schema"], table)
-    return ".".join(part.strip('"`') for part in parts if part).lower()
+def _is_incomplete(node: Node) -> bool:
+    return bool(node["gaps"]) or any("${" in query.text for query in node["queries"])
 
 
-def _kind(node: Node, cataloged: Node) -> str | None:
-    if node["resource_type"] == "exposure":
-        return "dashboard"
-    is_view = "view" in (_materialized(node) or cataloged.get("metadata", {}).get("type") or "").lower()
-    return "view" if is_view else None
-
-
-def _web_link(url: str | None) -> str | None:
-    """Return `url` if it is an http(s) address, or else None. Other kinds of link are not safe to click."""
-    try:
-        return url if urlsplit(url or "").scheme in ("http", "https") else None
-    except ValueError:
-        return None
+def _columns(cataloged: Node) -> list[str]:
+    return [
+        column["name"]
+        for column in sorted(cataloged.get("columns", {}).values(), key=lambda each: each["index"])
+    ]

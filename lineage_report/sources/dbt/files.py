@@ -1,0 +1,67 @@
+"""Reads a dbt project's text and YAML files. A file that cannot be read becomes a gap."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lineage_report.errors import LineageError
+from lineage_report.formats.text import read_text
+from lineage_report.templating.limits import RefusedError, size_of
+
+Yaml = dict[str, Any]
+
+# libyaml recurses in C, so a file that is nested deeply enough would end the process.
+_MAX_NESTING = 200
+_NESTED_LISTS = re.compile(rf"^ *(?:[-?] +){{{_MAX_NESTING}}}", re.MULTILINE)
+
+
+@dataclass
+class Files:
+    encoding: str | None = None
+    # (file, line, reason) for each problem that belongs to no model.
+    gaps: list[tuple[Path, int, str]] = field(default_factory=list)
+
+    def text(self, path: Path) -> str | None:
+        try:
+            return read_text(path, self.encoding)
+        except (LineageError, OSError, UnicodeError):
+            self.gaps.append((path, 1, "The file cannot be read as text"))
+            return None
+
+    def yaml(self, path: Path) -> Yaml:
+        """Return the mapping in a YAML file, or an empty one if the file is missing or invalid."""
+        text = (self.text(path) if path.is_file() else None) or ""
+        try:
+            depths = accumulate(1 if mark in "[{" else -1 for mark in re.findall(r"[][{}]", text))
+            if max(depths, default=0) > _MAX_NESTING or _NESTED_LISTS.search(text):
+                raise RecursionError
+            content = yaml.load(text, yaml.CSafeLoader)
+            if "&" in text:
+                # Anchors let a short file stand for a huge value.
+                size_of(content)
+        except (yaml.YAMLError, ValueError) as error:
+            # The error's own text quotes the file, which may hold a password.
+            mark = getattr(error, "problem_mark", None)
+            self.gaps.append((path, mark.line + 1 if mark else 1, "The file is not valid YAML"))
+        except (RecursionError, RefusedError):
+            self.gaps.append((path, 1, "The YAML is too large or nested too deeply"))
+        else:
+            return mapping(content)
+        return {}
+
+
+def mapping(value: object) -> Yaml:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def named_entries(value: object) -> list[Yaml]:
+    """Return the entries of a YAML list such as `models:` or `columns:`, each of which has a name."""
+    return [entry for entry in as_list(value) if mapping(entry).get("name") is not None]

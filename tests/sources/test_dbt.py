@@ -49,23 +49,61 @@ EDGES = {
 }
 
 
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
+# More of dbt's features, in a project that is only compiled.
+FEATURES = PROJECT | {
+    "dbt_project.yml": """
+name: shop
+profile: shop
+vars: {ways: [card, cash], shop: {rate: 2}}
+models:
+  +schema: everywhere
+  shop: {marts: {+schema: "{{ 'mart' }}", hidden: {+enabled: "{{ var('more', false) | as_bool }}"}}}
+""",
+    "macros/names.sql": "{% macro generate_schema_name(custom, node) %}{{ custom or 'plain' }}{% endmacro %}"
+    "{% macro pick() %}{{ return(adapter.dispatch('pick')()) }}{% endmacro %}"
+    "{% macro default__pick() %}id{% endmacro %}{% macro duckdb__pick() %}amount{% endmacro %}",
+    "models/marts/hidden.sql": "select * from {{ ref('orders') }}",
+    "models/marts/ways_v1.sql": "select {{ pick() }} * {{ var('rate') }} as x from {{ ref('orders') }}",
+    "models/marts/ways.sql": "with o as (select * from {{ ref('paid') }}) select "
+    "{% for way in var('ways') %}cents as {{ way }}, {% endfor %}"
+    "{{ dbt.hash('state') }} as h, {{ dbt.dateadd('day', 'id', 'region_id') }} as d from o",
+    "models/marts/both.sql": "{{ config(schema='own') }} select x, card from {{ ref('ways', v=1) }}, {{ ref('ways') }}",
+    "models/marts/docs.md": "{% docs ways %}Ways to pay{% enddocs %}",
+    "models/marts/marts.yml": """
+models:
+  - {name: both, config: {schema: from_yaml, alias: joined}}
+  - {name: ways, description: "{{ doc('ways') }}", latest_version: 2, versions: [{v: 1}, {v: 2}]}
+""",
+    "snapshots/more.yml": """
+snapshots:
+  - name: past
+    relation: ref('sales')
+    config: {schema: old, unique_key: region, strategy: check, check_cols: all}
+""",
+}
+
+
+def run_dbt(root, files, *commands):
     folder = Path(__file__).parents[2] / ".venv/dbt" / ("Scripts" if os.name == "nt" else "bin")
     dbt = os.environ.get("LINEAGE_REPORT_DBT") or shutil.which("dbt", path=folder)
     if not dbt:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("No dbt: `python3 dev.py test` installs it")
-    root = tmp_path_factory.mktemp("shop")
-    for name, text in PROJECT.items():
-        (root / name).parent.mkdir(exist_ok=True)
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
     with duckdb.connect() as db:
         db.execute(f"attach '{root}/shop.duckdb' (storage_version 'v1.0.0'); create schema shop.raw")
         db.execute("create table shop.raw.order_rows as select 1 id, 1 region_id, 250 cents, 'x' state")
-    for command in (["build"], ["docs", "generate", "--target-path", ".docs"]):
+    for command in commands:
         environment = {**os.environ, "DO_NOT_TRACK": "1"}
         done = subprocess.run([dbt, *command], cwd=root, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    root = tmp_path_factory.mktemp("shop")
+    run_dbt(root, PROJECT, ["build"], ["docs", "generate", "--target-path", ".docs"])
     shutil.copy(root / ".docs/catalog.json", root / "target")
     return root
 
@@ -164,3 +202,29 @@ def test_a_cut_artifact_is_an_error(target, name, length):
     (target / name).write_bytes((target / name).read_bytes()[:length])
     with pytest.raises(LineageError, match=f"{name} is not valid JSON"):
         load(target)
+
+
+def test_a_project_read_from_its_files_agrees_with_dbt_compile(tmp_path):
+    run_dbt(tmp_path / "shop", FEATURES, ["compile"])
+    compiled = load(tmp_path / "shop/target")
+    shutil.rmtree(tmp_path / "shop/target")
+    ours = load(tmp_path / "shop")
+    assert list(ours.tables.table_name) == list(compiled.tables.table_name)
+    assert edges(ours) == edges(compiled)
+    assert ("shop.own.joined", "shop.mart.ways_v1") in edges(ours)
+    for table in ours.tables.table_name:
+        assert direct(ours, table) == direct(compiled, table)
+    assert "Ways to pay" in str(ours._store.records("from objects"))
+    assert ours.gaps.empty
+
+
+def test_an_old_target_hides_no_edit(target):
+    Path("shop/profiles.yml").unlink()
+    Path("shop/snapshots/history.sql").unlink()
+    Path("shop/models/sales.sql").write_text("select id as newer from {{ ref('orders') }}")
+    Path("shop/models/added.sql").write_text("select * from {{ ref('sales') }}")
+    lineage = load("shop")
+    removed = {("shop.main.history", "shop.main.clean_orders"), ("shop.main.sales", "shop.main.regions")}
+    assert edges(lineage) == EDGES - removed | {("shop.main.added", "shop.main.sales")}
+    assert direct(lineage, "shop.main.added") == {("newer", "sales.newer")}
+    assert lineage.tables.dml_cru.sum() > 0

@@ -59,7 +59,7 @@ class Context(Mapping[str, Any]):
 
     environment: Environment
     package: Package
-    # None while the project is parsed, when no table has its name yet. `execute` is then false, as in dbt.
+    # None in the first pass, when no table has its name yet. `execute` is then false, as in dbt.
     tables: Tables | None = None
     node: Yaml = field(default_factory=dict)
     this: Relation | None = None

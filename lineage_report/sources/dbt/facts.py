@@ -1,4 +1,4 @@
-"""Turns one dbt project's nodes into facts. Edges between tables come from `ref` and `source`, not the SQL."""
+"""Turns one dbt project's nodes into facts. Table edges come from `ref` and `source`, not the SQL."""
 
 from urllib.parse import urlsplit
 

@@ -60,8 +60,8 @@ class Project:
         } | stated
         if "schema" not in stated:
             self.notes.append(
-                f"No profile in the repository gives the schema of the dbt project {root.name}, so the project's "
-                "name stands for it. --database and --schema give the real names."
+                f"No profile in the repository gives the schema of the dbt project {root.name}, "
+                "so its name stands for it. --database and --schema give the real names."
             )
         self._parsed = {parsed.resource.key: parsed for parsed in self._enabled()}
         if not environment.dialect:

@@ -72,7 +72,7 @@ class ProjectTables:
         return self.relation(key)
 
     def upstream_first(self, key: str, follow: Callable[[str], bool]) -> Iterator[str]:
-        """Yield the ancestors of a node that are reached through nodes that `follow` accepts, parents first."""
+        """Yield a node's ancestors, parents first, going only through those that `follow` accepts."""
         seen, stack = {key}, [(key, iter(self.parents(key)))]
         while stack:
             parent = next((each for each in stack[-1][1] if each not in seen and follow(each)), None)

@@ -1,0 +1,5 @@
+name: shop
+profile: shop
+
+vars:
+  payment_methods: [card, cash]

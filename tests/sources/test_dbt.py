@@ -67,7 +67,8 @@ models:
     "models/marts/ways.sql": "with o as (select * from {{ ref('paid') }}) select "
     "{% for way in var('ways') %}cents as {{ way }}, {% endfor %}"
     "{{ dbt.hash('state') }} as h, {{ dbt.dateadd('day', 'id', 'region_id') }} as d from o",
-    "models/marts/both.sql": "{{ config(schema='own') }} select x, card from {{ ref('ways', v=1) }}, {{ ref('ways') }}",
+    "models/marts/both.sql": "{{ config(schema='own') }} "
+    "select x, card from {{ ref('ways', v=1) }}, {{ ref('ways') }}",
     "models/marts/docs.md": "{% docs ways %}Ways to pay{% enddocs %}",
     "models/marts/marts.yml": """
 models:

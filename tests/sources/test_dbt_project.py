@@ -136,7 +136,8 @@ def test_database_and_schema_give_the_real_names():
 
 def test_nothing_private_comes_from_a_profile_or_the_environment(monkeypatch):
     monkeypatch.setenv("SCHEMA", "from_environment")
-    profile = "shop: {outputs: {o: {type: postgres, dbname: d, password: hunter2, schema: \"{{ env_var('SCHEMA', 's') }}\"}}}"
+    profile = "shop: {outputs: {o: {type: postgres, dbname: d, password: hunter2, "
+    profile += "schema: \"{{ env_var('SCHEMA', 's') }}\"}}}"
     files = {"profiles.yml": profile, "models/m.sql": f"select id as {{{{ target.password }}}} from {A}"}
     lineage = read(files, keep_literals=True)
     assert edges(lineage) == {"d.raw.a -> d.s.m"}

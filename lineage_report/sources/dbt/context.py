@@ -55,7 +55,7 @@ class Environment:
 
 @dataclass(eq=False)
 class Context(Mapping[str, Any]):
-    """The names of one template. It records the tables that the template refers to, and its `config` calls."""
+    """The names of one template. It records the template's `ref`, `source` and `config` calls."""
 
     environment: Environment
     package: Package

@@ -122,7 +122,7 @@ class Project:
 
     def compile(self) -> Artifacts:
         tables, earlier, catalog = self._tables, self._earlier, dict(self._earlier.catalog)
-        macros, edited = edited_macros(earlier, self._environment.macros.texts), set()
+        macros, edited = edited_macros(earlier, self._environment.macros.texts), set[str]()
         for key in self._in_order():
             parsed, old = self._parsed[key], earlier.nodes.get(key)
             resource, node = parsed.resource, parsed.node

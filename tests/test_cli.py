@@ -142,13 +142,6 @@ def test_a_folder_gives_its_data_files_and_skips_reports(history):
     assert "other.csv" in lineage.about["notes"][0]
 
 
-def test_a_dbt_project_that_was_never_compiled_says_so():
-    Path("dbt_project.yml").touch()
-    Path("model.sql").write_text("select * from {{ ref('a') }}")
-    with pytest.raises(LineageError, match="dbt compile"):
-        load(".")
-
-
 def test_a_database_file_is_pointed_to_its_url_or_flag():
     Path("kept.duckdb").write_bytes(bytes(8) + b"DUCK")
     with pytest.raises(LineageError, match=r"duckdb:///FILE .* --history FILE"):

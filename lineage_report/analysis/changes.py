@@ -57,7 +57,9 @@ def find_changes(old: Snapshot, new: Snapshot, options: Options, hidden: Collect
     graph = Graph(len(old.names), old.edges)
     spelled = {_name_key(name): name for name in new.names}
     surviving = [spelled.get(_name_key(name)) for name in old.names]
-    chosen = select_tables(old.names, graph, options.select, options.exclude, must_match=False)
+    chosen = select_tables(
+        old.names, graph, options.select, options.exclude, must_match=False, models=old.models
+    )
     left_out = set(map(_name_key, hidden))
     # For each old table: its name in the new report, its old name if it was removed, or None if the options
     # leave it out.
@@ -95,14 +97,19 @@ def select_and_compare(old: Snapshot, new: Snapshot, options: Options) -> Change
     if not (options.select or options.exclude):
         return find_changes(old, new, options, ())
     either = [*old.names, *new.names]
-    select_tables(either, Graph(len(either), ()), options.select, ())
+    models = [*old.models, *((len(old.names) + index, model) for index, model in new.models)]
+    select_tables(either, Graph(len(either), ()), options.select, (), models=models)
     before, after = (Graph(len(side.names), side.edges) for side in (old, new))
-    selected = select_tables(new.names, after, options.select, options.exclude, must_match=False)
+    selected = select_tables(
+        new.names, after, options.select, options.exclude, must_match=False, models=new.models
+    )
     # Also keep the tables that the selector matches only in the old report. Otherwise `+orders` would hide
     # that `orders` lost an upstream edge.
-    chosen = select_tables(old.names, before, options.select, options.exclude, must_match=False)
+    chosen = select_tables(
+        old.names, before, options.select, options.exclude, must_match=False, models=old.models
+    )
     once_chosen = {_name_key(old.names[index]) for index in chosen}
-    allowed = select_tables(new.names, after, (), options.exclude)
+    allowed = select_tables(new.names, after, (), options.exclude, models=new.models)
     selected |= {index for index in allowed if _name_key(new.names[index]) in once_chosen}
     hidden = [name for index, name in enumerate(new.names) if index not in selected]
     return find_changes(old, narrow(new, selected), options, hidden)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lineage_report.analysis.gap_changes import GapStatement, gaps_in_report, gaps_in_store
+from lineage_report.analysis.selection import ModelNames, dbt_model_names
 from lineage_report.measures import own_cost
 from lineage_report.page_format import BuiltReport, ColumnEdge
 from lineage_report.scrub import scrub
@@ -32,6 +33,7 @@ class Snapshot:
     # (unit, whether queries are included). Two reports' costs are compared only if this is the same.
     cost_basis: tuple[str, bool] | None
     gaps: list[GapStatement]
+    models: ModelNames = ()
 
     @classmethod
     def of(
@@ -47,6 +49,7 @@ class Snapshot:
         query_shares: Sequence[float | None],
         *,
         gaps: list[GapStatement],
+        models: ModelNames = (),
     ) -> "Snapshot":
         unit, cost = about["unit"], about["cost"]
         counts_queries = cost["query"] is not None
@@ -68,6 +71,7 @@ class Snapshot:
             failing={(names[a], names[b]) for a, b in failing},
             cost_basis=(unit.upper(), counts_queries) if unit else None,
             gaps=gaps,
+            models=models,
         )
 
 
@@ -100,6 +104,7 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
         dml_shares,
         query_shares,
         gaps=gaps_in_store(store),
+        models=dbt_model_names(store, names),
     )
 
 
@@ -114,7 +119,10 @@ def read_snapshot(path: Path) -> Snapshot:
         failing = [edges[position] for position in report.part("graph").get("failing") or ()]
         columns = report.columns(), report.column_edges()
         gaps = gaps_in_report(report)
-        return Snapshot.of(report.about, report.names, edges, *columns, with_sql, failing, *shares, gaps=gaps)
+        models = [(table, model) for table, model in report.part("graph").get("model_names") or ()]
+        return Snapshot.of(
+            report.about, report.names, edges, *columns, with_sql, failing, *shares, gaps=gaps, models=models
+        )
 
 
 def scrubbed(old: Snapshot, *, keep_users: bool) -> Snapshot:
@@ -140,6 +148,7 @@ def narrow(snapshot: Snapshot, selected: set[int]) -> Snapshot:
     columns = {index: position for position, index in enumerate(staying)}
     return replace(
         snapshot,
+        models=[(tables[index], model) for index, model in snapshot.models if index in tables],
         names=[snapshot.names[index] for index in tables],
         own_costs=[snapshot.own_costs[index] for index in tables],
         edges=[(tables[a], tables[b]) for a, b in snapshot.edges if a in tables and b in tables],

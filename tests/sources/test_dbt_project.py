@@ -200,3 +200,24 @@ def test_the_sample_repository_has_no_gaps():
         lineage
     )
     assert lineage.gaps.empty
+
+
+def test_a_model_is_not_taken_for_its_namesake_in_another_database():
+    sources = "sources: [{name: raw, database: lake, schema: shop, tables: [{name: a}]}]"
+    lineage = read({"models/sources.yml": sources, "models/a.sql": f"select id from {A}"})
+    assert edges(lineage) == {"lake.shop.a -> ${database}.shop.a"}
+    assert columns(lineage, "${database}.shop.a") == {"a.id -> id"}
+
+
+def test_a_ref_built_from_a_query_result_invents_no_table():
+    sql = "{% if execute %}select * from {{ ref((run_query('').a.b ~ '').split('.')[1]) }}{% endif %}"
+    lineage = read({"packages.yml": "packages: [{package: someone/other}]", "models/m.sql": sql})
+    assert edges(lineage) == set()
+    assert not lineage.gaps.empty
+
+
+def test_a_built_report_and_diff_know_a_model_by_its_dbt_name(run):
+    read({"models/m.sql": f"{{{{ config(alias='n') }}}} select id from {A}"})
+    run("build", "repo", "-o", "old.html")
+    assert edges(load("old.html", select=["+m"])) == {"raw.a -> shop.n"}
+    run("diff", "old.html", "old.html", "--select", "m")

@@ -1,7 +1,7 @@
 """The names that dbt gives to a template, such as `ref`, `var` and `adapter`. None reaches a warehouse."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NoReturn, Protocol
@@ -25,6 +25,8 @@ class Tables(Protocol):
     ) -> Relation | None: ...
 
     def source(self, source: str, table: str, gap: Callable[[str], None]) -> Relation: ...
+
+    def has_model(self, name: str) -> bool: ...
 
     def columns(self, key: str) -> list[str] | None: ...
 
@@ -69,6 +71,8 @@ class Context(Mapping[str, Any]):
     depends_on: dict[str, None] = field(default_factory=dict)
     # The names of the models that it refers to.
     model_names: set[str] = field(default_factory=set)
+    # Those that the first pass found. Any other name may have been built from an unknown value.
+    parsed_names: Container[str] = ()
 
     def __getitem__(self, name: str) -> Any:
         if name in self.extra:
@@ -154,7 +158,9 @@ class Context(Mapping[str, Any]):
         self.model_names.add(name)
         if not self.tables:
             return Relation(None, "models", name)
-        if "${" in "".join((*package, name)):
+        if not (name in self.parsed_names or self.tables.has_model(name)) or "${" in "".join(
+            (*package, name)
+        ):
             self._gap("The name in a ref() is known only when dbt runs")
             return Unknown("ref")
         owner, version = package[0] if package else None, v if version is None else version

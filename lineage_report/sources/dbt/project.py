@@ -27,6 +27,7 @@ from lineage_report.sources.file_settings import settings_of
 from lineage_report.sources.producers import known_dialect
 from lineage_report.sql.detect import detect_dialect
 from lineage_report.sql.dialects import GENERIC
+from lineage_report.templating import Unknown
 
 # The dialect is detected from at most about this many models.
 _SAMPLE_SIZE = 100
@@ -106,10 +107,19 @@ class Project:
                         for part in ("database", "schema", "alias", "identifier", "relation_name")
                     }
             self._tables.add(key, node, is_latest=resource.is_latest)
+        self._keep_namesakes_apart()
         # The run knows the models of packages that are not installed here.
         for key, old in self._earlier.nodes.items():
             if old.get("package_name") not in self._environment.vars:
                 self._tables.add(key, old, is_latest=old.get("version") == old.get("latest_version"))
+
+    def _keep_namesakes_apart(self) -> None:
+        """Show an unknown database, where `shop.orders` would otherwise be taken for `raw.shop.orders`."""
+        nodes = [node for node in self._tables.nodes.values() if "schema" in node]
+        in_a_database = {_table_of(node) for node in nodes if node["database"]}
+        for node in nodes:
+            if not node["database"] and _table_of(node) in in_a_database:
+                node["database"] = str(Unknown("database"))
 
     def _keeps_name(self, parsed: Parsed, old: Node) -> bool:
         if parsed.resource.kind != "source":

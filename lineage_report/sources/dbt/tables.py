@@ -29,6 +29,9 @@ class ProjectTables:
             for version in (*versions, *([None] if is_latest else [])):
                 self._models.setdefault((node["name"], version), {})[node["package_name"]] = key
 
+    def has_model(self, name: str) -> bool:
+        return (name, None) in self._models
+
     def relation(self, key: str) -> Relation:
         node, dialect = self.nodes[key], self._environment.dialect
         name = node.get("identifier") or node.get("alias") or node["name"]

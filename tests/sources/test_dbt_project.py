@@ -61,6 +61,7 @@ def test_an_unknown_macro_is_a_gap_and_the_other_columns_survive(sql):
         ("m.sql", "{{ 1 / 0 }}{{ config(alias='n') }} select * from {{ ref('people') }}"),
         ("m.sql", "{% if %}{{ config(alias='n') }} {{ ref('people') }} {# {{ source('raw', 'a') }} #}"),
         ("m.sql", "{{ 'a' * 10**9 }}{{ config(alias='n') }}{{ ref('people') }}"),
+        ("m.sql", "{{ config(alias='n') }}{{ ref('people') }}{% do model.clear() %}{{ 1 / 0 }}"),
         ("m.py", "def model(dbt, session):\n    dbt.config(alias='n')\n    return dbt.ref('people')\n"),
     ],
 )

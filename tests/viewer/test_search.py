@@ -5,6 +5,8 @@ import random
 import pytest
 from playwright.sync_api import expect
 
+from lineage_report import load
+
 COSTS = {
     "db.orders.lines": 90,
     "db.core.reorders": 80,
@@ -70,3 +72,15 @@ def test_an_input_method_keeps_its_keys_and_the_list(open_report, names):
     assert listed(report) == ["数仓.明细.订单明细表"]
     report.page.keyboard.press("Enter")
     assert report.state("table") == "数仓.明细.订单明细表"
+
+
+def test_a_table_is_found_by_its_dbt_model(open_report, tmp_path):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "dbt_project.yml").write_text("name: shop")
+    (tmp_path / "models/stg_orders.sql").write_text("{{ config(alias='purchases') }} select 1 as id")
+    (tmp_path / "models/stg_users.sql").write_text("{{ config(alias='stg_users_all') }} select 1 as id")
+    load(tmp_path).write_html(tmp_path / "page.html")
+    report = open_report(tmp_path / "page.html")
+    assert found(report, "stg_") == ["shop.stg_users_all", "stg_orders"]
+    report.page.locator(".results:popover-open .row-name").last.click()
+    expect(report.page.get_by_role("heading", name="purchases")).to_be_visible()

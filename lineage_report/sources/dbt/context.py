@@ -117,7 +117,7 @@ class Context(Mapping[str, Any]):
             case "this":
                 return self.this or Relation(None, "this", "this")
             case "model":
-                return self.node
+                return template_view(self.node)
             case "execute":
                 return self.execute
             case "project_name":
@@ -230,6 +230,12 @@ class Context(Mapping[str, Any]):
             "get_relation": self._relation,
         }
         return functions.get(name, lambda *_, **__: self._from_warehouse(f"adapter.{name}"))
+
+
+def template_view(node: Yaml) -> Yaml:
+    """Return a copy of a node for a template, which may change it."""
+    columns = {name: dict(about) for name, about in mapping(node.get("columns")).items()}
+    return node | {"config": merged([mapping(node.get("config"))]), "columns": columns, "gaps": []}
 
 
 class _Var:

@@ -6,7 +6,7 @@ from lineage_report.path_labels import public_path
 from lineage_report.sources.dbt.artifacts import Node
 from lineage_report.sources.dbt.calls import run_calls
 from lineage_report.sources.dbt.configs import HOOKS, folder_config, merged
-from lineage_report.sources.dbt.context import Context, Environment
+from lineage_report.sources.dbt.context import Context, Environment, template_view
 from lineage_report.sources.dbt.files import Yaml, mapping, named_entries
 from lineage_report.sources.dbt.resources import Resource
 from lineage_report.templating import Template, TemplateFailure, Unknown
@@ -125,7 +125,7 @@ def _generated(part: str, parsed: Parsed, environment: Environment) -> str:
     custom, macros = parsed.node["config"].get(part), environment.macros
     own = macros.in_package(package.name, name) or macros.in_package(environment.root.name, name)
     macro = own or macros.dispatch(name, "dbt", package.name, environment.target["type"])
-    values = {"generate": macro, "custom": custom, "node": parsed.node}
+    values = {"generate": macro, "custom": custom, "node": template_view(parsed.node)}
     try:
         rendered = environment.sandbox.render(
             environment.naming_call, Context(environment, package, extra=values)

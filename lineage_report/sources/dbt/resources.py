@@ -157,7 +157,7 @@ def _metric_models(properties: Properties, exposure: Yaml) -> list[object]:
     """Return the `ref` of each semantic model behind the metrics that an exposure depends on."""
     calls = [str(each) for each in as_list(exposure.get("depends_on")) if str(each).startswith("metric")]
     names = [call.partition("(")[2].strip("'\") ") for call in calls]
-    metrics = {entry["name"]: entry for _, entry in properties.get("metrics", ())} if names else {}
+    metrics = {str(entry["name"]): entry for _, entry in properties.get("metrics", ())} if names else {}
     measures = set(names)
 
     def inputs(parameters: Yaml, *keys: str) -> list[str]:

@@ -83,6 +83,7 @@ FILE_KINDS = (
     FileKind("Dataform", "dataform:read", (".sqlx",)),
     FileKind("a shell script", "shell:read", (".sh", ".bash", ".ksh", ".zsh")),
     FileKind("a DataX job or Flink CDC pipeline", "pipelines:read", (".json", ".yaml", ".yml")),
+    FileKind("Python or a notebook", "python:read", (".py", ".ipynb")),
     FileKind("metadata.json", "database:read_files", (".json",)),
     FileKind("a dbt project or its target/", "dbt:read", (".json", "dbt_project.yml")),
     FileKind("OpenLineage events", "openlineage:read", _EVENTS),

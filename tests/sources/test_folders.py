@@ -26,7 +26,7 @@ def test_every_other_file_is_counted_once(run):
     write(
         {
             "a.sql": "insert into t (a) select a from s;",
-            **dict.fromkeys(["a.py", "deep/b.PY", "Makefile", "notes.txt", ".old/b.sql", ".git/HEAD"], "x"),
+            **dict.fromkeys(["a.rb", "deep/b.RB", "Makefile", "notes.txt", ".old/b.sql", ".git/HEAD"], "x"),
             "orders.tbl": "1|create|2\n",
         }
     )
@@ -34,7 +34,7 @@ def test_every_other_file_is_counted_once(run):
     Path("in/link").symlink_to(Path("elsewhere").resolve())
     note = (
         "Skipped 7 files that were not read as a source: "
-        "2 .py, 1 .sql, 1 .tbl, 1 .txt, 1 linked to a folder, 1 with no ending."
+        "2 .rb, 1 .sql, 1 .tbl, 1 .txt, 1 linked to a folder, 1 with no ending."
     )
     # The second run finds the first one's report.
     for _ in range(2):

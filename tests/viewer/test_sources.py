@@ -54,7 +54,7 @@ def test_plain_files_say_what_they_cannot_tell(open_report, tmp_path):
 
 def test_the_first_screen_says_when_most_sql_was_not_read(open_report, tmp_path):
     (tmp_path / "in").mkdir()
-    (tmp_path / "in/job.py").touch()
+    (tmp_path / "in/job.rb").touch()
     (tmp_path / "in/bad.sql").write_text("select a from s {{ filter }} where;\n" * 3)
     load(tmp_path / "in").write_html(tmp_path / "empty.html")
     expect(open_report(tmp_path / "empty.html").page.locator(".notice")).to_contain_text("template tag")
@@ -64,4 +64,4 @@ def test_the_first_screen_says_when_most_sql_was_not_read(open_report, tmp_path)
     report = open_report(tmp_path / "some.html")
     expect(report.page.get_by_role("note")).to_contain_text("3 of 4 SQL statements could not be read")
     report.page.get_by_role("button", name="See the gaps").click()
-    expect(region(report, "Notes")).to_contain_text("1 .py")
+    expect(region(report, "Notes")).to_contain_text("1 .rb")

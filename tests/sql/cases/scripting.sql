@@ -41,8 +41,8 @@ ALTER TASK hourly RESUME;
 
 -- case: Snowflake procedure in JavaScript
 -- dialect: snowflake
-CREATE PROCEDURE p() RETURNS STRING LANGUAGE JAVASCRIPT AS $$ snowflake.execute({sqlText: "x"}); $$;
--- gap: not written in SQL
+CREATE PROCEDURE p() RETURNS STRING LANGUAGE JAVASCRIPT AS $$ snowflake.execute({sqlText: x}); $$;
+-- gap: only known when the code runs
 
 -- case: BigQuery script
 -- dialect: bigquery

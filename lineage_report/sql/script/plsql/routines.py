@@ -62,6 +62,17 @@ def read_routine(reader: Reader, tokens: Tokens, start: int, keyword: int) -> in
     # In PostgreSQL, options such as LANGUAGE may follow the quoted body.
     end = statement_end(tokens, body) if quoted else body
     language = _language(tokens[index:end])
+    if (
+        quoted
+        and (reader.family, kind) == ("snowflake", "procedure")
+        and language in ("JAVASCRIPT", "PYTHON")
+    ):
+        from lineage_report.sql.script.plsql.other_languages import read_body
+
+        _begin(reader, name, kind, split(listed), head)
+        read_body(reader, language, tokens[body], head)
+        reader.end_statement()
+        return end
     if language not in ("", "SQL", "PLPGSQL") or word_at(tokens, body) in ("LANGUAGE", "EXTERNAL"):
         reader.gap(head, OTHER_LANGUAGE)
         return statement_end(tokens, body)

@@ -1,0 +1,67 @@
+"""Finds the lineage of Python files and notebooks. They are read as syntax trees, and never run."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lineage_report.errors import LineageError
+from lineage_report.formats.text import read_text
+from lineage_report.options import Options
+from lineage_report.path_labels import files_label, public_path
+from lineage_report.store import PendingScript, Source, Store
+
+if TYPE_CHECKING:
+    from lineage_report.sources.python.program import Program
+
+# A file with none of these words, in lower case, has no lineage, and is not parsed.
+_WORDS = (
+    *("sql", "hql", "spark", "execute", "airflow", "dlt", "bigquery", ".write", "duckdb", "cursor"),
+    *("select ", "select\n", "insert ", "merge into", "create table", "databricks", ".query(", "hook"),
+)
+_TEST_NAME = re.compile(r"test_.*\.py|.*_tests?\.py|conftest\.py|tests\.py")
+_DBT_MODEL = re.compile(r"^def\s+model\s*\(\s*dbt\b", re.MULTILINE)
+
+
+def read(store: Store, paths: list[Path], options: Options) -> None:
+    named = {Path(source).absolute() for source in options.sources}
+    tests = {path for path in paths if _is_test(path, named)}
+    failures: dict[Path, str] = {}
+    texts: dict[Path, str] = {}
+    for path in paths:
+        try:
+            text = "" if path in tests else read_text(path, options.encoding)
+        except (LineageError, OSError):
+            failures[path] = "The file cannot be read as text"
+            continue
+        lower = text.lower()
+        if any(word in lower for word in _WORDS) and not ("dbt" in text and _DBT_MODEL.search(text)):
+            texts[path] = text
+    programs: dict[Path, Program] = {}
+    if texts:
+        from lineage_report.sources.python.scripts import follow_files, scripts_of
+
+        programs = follow_files(texts, [*paths, *store.files], options)
+    if found := [*programs, *failures]:
+        label = files_label(found)
+        source = store.add(Source("Python files", label, scope=f"the SQL and DataFrames in {label}"))
+        for path, program in programs.items():
+            store.scripts += scripts_of(source, path, program)
+        for path, reason in failures.items():
+            store.scripts.append(PendingScript(source, "", public_path(path), gaps=((1, reason),)))
+    counts = {"with no SQL or DataFrames": len(paths) - len(found) - len(tests), "of tests": len(tests)}
+    for kind, count in counts.items():
+        if count:
+            store.notes.append(f"Skipped {count:,} Python {'file' if count == 1 else 'files'} {kind}.")
+
+
+def _is_test(path: Path, named: set[Path]) -> bool:
+    """Only the part of the path below what the user named counts, so naming a test reads it."""
+    path = path.absolute()
+    if path in named:
+        return False
+    for folder in path.parents:
+        if folder in named or folder == Path.cwd():
+            break
+        if folder.name in ("test", "tests", "unit_tests", "integration_tests"):
+            return True
+    return bool(_TEST_NAME.fullmatch(path.name))

@@ -1,0 +1,61 @@
+"""Python files and notebooks: line numbers, limits and what is skipped. See also cases/python.toml."""
+
+import json
+
+import pytest
+
+from lineage_report import load
+
+
+@pytest.fixture
+def export(run, read_csv, tmp_path, monkeypatch):
+    def exported(files):
+        monkeypatch.chdir(tmp_path)
+        (tmp_path / "in").mkdir()
+        for name, text in files.items():
+            (tmp_path / "in" / name).write_text(text)
+        run("export", "in", "--out", "out")
+        return lambda name: read_csv(tmp_path / "out" / f"{name}.csv")
+
+    return exported
+
+
+def test_a_gap_has_the_line_of_its_sql(export):
+    code = 'import psycopg2\n\nSQL = """\n\nINSERT INTO b SELECT * FROM a\n"""\n\ncursor.execute(SQL)\n'
+    cell = {"cell_type": "code", "source": ["x = 1\n", "cursor.execute(query)"]}
+    notebook = json.dumps({"cells": [cell]}, indent=1)
+    gaps = export({"job.py": code, "n.ipynb": notebook})("gaps")
+    assert sorted(int(gap["line"]) for gap in gaps) == [5, 7]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "s = 'select '\n" + "s = s + s\n" * 40,
+        "for a in range(99):\n for b in range(99):\n  for c in range(99):\n   spark = a\n",
+        "print 'sql'\n",
+    ],
+    ids=["huge text", "long loop", "Python 2"],
+)
+def test_a_file_that_cannot_be_followed_costs_no_other(export, code):
+    rows = export({"bad.py": code, "good.py": "cursor.execute('INSERT INTO b (x) SELECT x FROM a')"})
+    assert [(row["upstream"], row["table_name"]) for row in rows("table_relation")] == [("a", "b")]
+    assert rows("gaps") and all("bad.py" in str(gap) for gap in rows("gaps"))
+
+
+def test_a_long_chain_keeps_its_columns(export):
+    steps = "".join(f".withColumn('c{n + 1}', F.col('c{n}') + 1)" for n in range(200))
+    code = f"from pyspark.sql import functions as F\nspark.table('a'){steps}"
+    code += ".select('c200').write.saveAsTable('b')"
+    edges = export({"job.py": code})("column_lineage")
+    assert [(edge["upstream_column"], edge["column_name"]) for edge in edges] == [("c0", "c200")]
+
+
+def test_files_without_lineage_are_counted(tmp_path):
+    (tmp_path / "a.sql").write_text("insert into b (x) select x from a")
+    (tmp_path / "talk.py").write_text('"""Select x from y."""\nlog.info("insert into c select 1 from d")\n')
+    (tmp_path / "test_a.py").write_text("cursor.execute('insert into c select 1 from d')")
+    lineage = load(tmp_path)
+    assert lineage.edge_count == 1
+    assert "Skipped 1 Python file with no SQL or DataFrames." in lineage.about["notes"]
+    assert "Skipped 1 Python file of tests." in lineage.about["notes"]

@@ -222,3 +222,8 @@ def test_a_built_report_and_diff_know_a_model_by_its_dbt_name(run):
     run("build", "repo", "-o", "old.html")
     assert edges(load("old.html", select=["+m"])) == {"raw.a -> shop.n"}
     run("diff", "old.html", "old.html", "--select", "m")
+
+
+def test_a_seed_may_end_its_lines_with_carriage_returns():
+    lineage = read({"seeds/people.csv": "id,email\r1,a\r", "models/m.sql": f"select * from {PEOPLE}"})
+    assert columns(lineage) == {"people.id -> id", "people.email -> email"}

@@ -181,6 +181,7 @@ def _printed(calls: list[object]) -> str:
 def seed_header(seed: Resource, delimiter: object) -> list[str]:
     try:
         with stream_text(seed.path, seed.package.reader.encoding) as file:
+            file.reconfigure(newline=None)
             lines = (line.removeprefix("\ufeff") for line in file)
             return [name.strip() for name in next(csv.reader(lines, delimiter=str(delimiter or ",")), [])]
     except (LineageError, OSError, csv.Error, TypeError, ValueError):

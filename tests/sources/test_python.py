@@ -59,3 +59,19 @@ def test_files_without_lineage_are_counted(tmp_path):
     assert lineage.edge_count == 1
     assert "Skipped 1 Python file with no SQL or DataFrames." in lineage.about["notes"]
     assert "Skipped 1 Python file of tests." in lineage.about["notes"]
+
+
+def test_values_do_not_reach_the_output(export, tmp_path):
+    job = """
+from pyspark.sql import functions as F
+KEY = "hunter2"
+frame = spark.read.csv(f"s3://me:{KEY}@lake/in").select("id").filter(F.col("id") == KEY)
+frame.withColumn("k", F.concat("id", F.lit(KEY))).write.saveAsTable("b")
+cursor.execute(f"COPY INTO c FROM @{schema}.{stage} CREDENTIALS = (AWS_KEY_ID = '{KEY}')")
+"""
+    procedure = """CREATE PROCEDURE p() RETURNS STRING LANGUAGE JAVASCRIPT AS $$ var key = "hunter2";
+snowflake.execute({sqlText: "INSERT INTO d SELECT * FROM b WHERE k = '" + key + "'"});
+snowflake.execute({sqlText: `INSERT INTO e SELECT * FROM z WHERE k = 'hunter2'`}); $$;"""
+    tables = export({"job.py": job, "p.sql": procedure})("tables")
+    assert {row["table_name"].lstrip("'") for row in tables} - {"c"} == {"s3://lake/in", "b", "d", "e", "z"}
+    assert not [path.name for path in (tmp_path / "out").iterdir() if "hunter2" in path.read_text()]

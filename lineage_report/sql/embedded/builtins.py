@@ -28,7 +28,7 @@ _TEMPLATE_FIELD = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 _SHORT_SPECIFICATION = re.compile(r"\D*\d{0,2}(?:\D+\d{0,2})?\D*")
 # These return their argument's text, or an object that stands for it.
 _WRAPPERS = re.compile(
-    r"(?:^|\.)(?:dedent|cleandoc|Template|Path)$|^sqlalchemy\b.*\.(?:text|DDL)$|^text$"
+    r"(?:^|\.)(?:dedent|cleandoc|Template|from_string|Path)$|^sqlalchemy\b.*\.(?:text|DDL)$|^text$"
     r"|^psycopg.*\.(?:SQL|AsIs)$|^(?:str|copy\.(?:deep)?copy)$"
 )
 _TESTS = ("startswith", "endswith", "isdigit")

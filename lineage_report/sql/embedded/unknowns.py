@@ -14,7 +14,7 @@ _VARIABLE = r"\$\{[\w:.-]+\}"
 _PART = rf"(?:(?:{_VARIABLE}|\w)++|`[^`\n]*+`|\"[^\"\n]*+\"|\[[^\]\n]*+\])"
 _TOKEN = re.compile(
     r"(?P<comment>--[^\n]*+|/\*.*?(?:\*/|\Z))|'(?:[^'\\]|\\.)*+'"
-    rf"|(?P<parameter>%(?:\(\w+\))?s\b)|(?P<name>{_PART}(?:\.{_PART})*+)|\S",
+    rf"|(?P<parameter>%(?:\(\w+\))?s\b)|(?P<name>@?{_PART}(?:\.{_PART})*+)|\S",
     re.DOTALL,
 )
 
@@ -36,6 +36,8 @@ def is_wholly_unknown(name: str) -> bool:
     >>> is_wholly_unknown("`${schema}`.${table}"), is_wholly_unknown("sales_${month}")
     (True, False)
     """
+    # In delta.`${path}`, the first part is a file format.
+    name = re.sub(r"(?i)^(?:delta|parquet|json|csv|orc|text|avro|binaryfile)\.(?=`)", "", name)
     return "${" in name and not re.search(r"[^\W_]", re.sub(_VARIABLE, "", name))
 
 

@@ -8,12 +8,12 @@ from lineage_report.sql.embedded.text import Text
 Gaps = list[tuple[int, str]]
 
 UNKNOWN_SQL = "The SQL's text is only known when the code runs"
-UNKNOWN_TABLE = "The table's name is only known when the code runs"
 
 _VARIABLE = r"\$\{[\w:.-]+\}"
 _PART = rf"(?:(?:{_VARIABLE}|\w)++|`[^`\n]*+`|\"[^\"\n]*+\"|\[[^\]\n]*+\])"
 _TOKEN = re.compile(
-    r"(?P<comment>--[^\n]*+|/\*.*?(?:\*/|\Z))|'(?:[^'\\]|\\.)*+'"
+    r"(?P<comment>--[^\n]*+|/\*.*?(?:\*/|\Z))|(?i:\blocation)\s+'(?P<location>[^']*+)'"
+    r"|'(?:[^'\\]|\\.)*+'"
     rf"|(?P<parameter>%(?:\(\w+\))?s\b)|(?P<name>@?{_PART}(?:\.{_PART})*+)|\S",
     re.DOTALL,
 )
@@ -66,6 +66,9 @@ class _Rewriter:
         token = match[0]
         if match["comment"]:
             return token
+        if match["location"] and is_wholly_unknown(match["location"]):
+            self._gap(match, "The table's location is only known when the code runs")
+            return ""
         is_unknown = match["parameter"] or (match["name"] and is_wholly_unknown(token))
         if is_unknown and not (token := self._unknown(match)):
             return ""
@@ -84,6 +87,9 @@ class _Rewriter:
         self.before = word
         return token
 
+    def _gap(self, match: re.Match[str], reason: str) -> None:
+        self.gaps.append((self.sql.lines[self.sql.value.count("\n", 0, match.start())], reason))
+
     def _unknown(self, match: re.Match[str]) -> str:
         before, clause = self.before, self.clauses[-1]
         token = "${parameter}" if match["parameter"] else match[0]
@@ -95,12 +101,9 @@ class _Rewriter:
             return token
         if before in ("USE", "SCHEMA", "DATABASE", "CATALOG", ".", ":"):
             return token
-        line = self.sql.lines[self.sql.value.count("\n", 0, match.start())]
         if before == ";":
-            self.gaps.append((line, UNKNOWN_SQL))
+            self._gap(match, UNKNOWN_SQL)
             return ""
-        self.gaps.append(
-            (line, f"Part of the SQL comes from {token}, which is only known when the code runs")
-        )
+        self._gap(match, f"Part of the SQL comes from {token}, which is only known when the code runs")
         # Anything else stands for a whole clause, and the statement can be read without it.
         return token if before in _BEFORE_EXPRESSION else ""

@@ -177,7 +177,7 @@ class _AnalysisCache:
         for each in new:
             script = store.scripts[each.script]
             for ordinal, statement in enumerate(each.statements):
-                writer.add(statement, script, renamer(names, script.job))
+                writer.add(statement, script, renamer(names, script))
                 ordinals.append((each.analysis, ordinal))
         texts = [
             (*ordinal, row.statement, row.text)

@@ -1,5 +1,6 @@
 """Turns what the SQL engine found into the store's facts."""
 
+import re
 from collections.abc import Callable
 from functools import cache, partial
 
@@ -9,7 +10,7 @@ from lineage_report.resolve.use_facts import add_statement_uses
 from lineage_report.sql.bare_values import value_names
 from lineage_report.sql.redact import names_secret, redact_credentials, shown_sql
 from lineage_report.sql.result import SqlLineage, Statement
-from lineage_report.store import Facts, ListedJob, PendingScript, Row, Store
+from lineage_report.store import Facts, PendingScript, Row, Store
 from lineage_report.store.rows import (
     ColumnEdgeRow,
     ColumnRow,
@@ -26,14 +27,35 @@ Names = dict[str, str | None]
 Rename = Callable[[str], str | None]
 
 
-def renamer(names: Names, job: ListedJob | None) -> Rename:
-    return partial(_as_listed, names, {*job.inputs, *job.outputs}) if job else names.get
+_UNKNOWN_CALL = re.compile(r"The template calls ([\w.]+),")
 
 
-def _as_listed(names: Names, listed: set[str], spelled: str) -> str | None:
+def renamer(names: Names, script: PendingScript) -> Rename:
+    job = script.job
+    return partial(_as_listed, names, {*job.inputs, *job.outputs}, script) if job else names.get
+
+
+def _is_other_input(script: PendingScript, spelled: str) -> bool:
+    """Return whether a name in a job's SQL that its lists lack is certain to be a table."""
+    if not (script.job and script.job.other_inputs) or "${" in spelled:
+        return False
+    after_dot = rf"\.[\"`\[]?{re.escape(spelled.rpartition('.')[2])}(?!\w)"
+    return script.job.other_inputs == "any" or bool(re.search(after_dot, script.text, re.IGNORECASE))
+
+
+def _without_consequences(
+    gaps: list[tuple[int, str]], earlier: set[tuple[int, str]]
+) -> list[tuple[int, str]]:
+    """Drop the gaps about the result of a call that is itself a gap."""
+    calls = {name for _, reason in (*gaps, *earlier) for name in _UNKNOWN_CALL.findall(reason)}
+    results = [f"${{{name}{end}".lower() for name in calls for end in ".}"]
+    return [gap for gap in gaps if not any(result in gap[1].lower() for result in results)]
+
+
+def _as_listed(names: Names, listed: set[str], script: PendingScript, spelled: str) -> str | None:
     """Return the name that a job's recorded inputs and outputs (`listed`) give to a table in its SQL.
 
-    Returns None if none of them fits, or if several do.
+    Returns None if several fit, or if none does and the job can have no other input of this name.
     """
     name = names.get(spelled)
     if name is None or name in listed:
@@ -46,6 +68,8 @@ def _as_listed(names: Names, listed: set[str], spelled: str) -> str | None:
         tail = f".{name.lower()}"
         tables = (each for each in listed if not each.startswith(STORAGE_PREFIXES))
         fits = [each for each in tables if f".{each}".endswith(tail) or tail.endswith(f".{each}")]
+    if not fits and _is_other_input(script, spelled):
+        return name
     return fits[0] if len(fits) == 1 else None
 
 
@@ -86,7 +110,15 @@ class FactWriter:
         gaps = [(gap.line, gap.reason) for gap in statement.gaps]
         if script.job:
             written = written or set(script.job.outputs)
-            if unlisted := sum(rename(name) is None for name in statement.reads | statement.writes):
+            if script.job.other_inputs:
+                evidence = "view" if statement.defines_view else "script"
+                others = sorted(read - written - set(script.job.inputs))
+                facts.edges += [
+                    EdgeRow(source, table, other, evidence) for table in written for other in others
+                ]
+            unlisted = sum(rename(name) is None for name in statement.reads | statement.writes)
+            # If part of the SQL is unknown, the gap that says so also accounts for these names.
+            if unlisted and script.job.other_inputs != "qualified":
                 reason = f"Its SQL names {unlisted} table(s) not among its recorded inputs and outputs"
                 gaps.append((statement.line, reason))
         elif not script.observed:
@@ -99,7 +131,7 @@ class FactWriter:
         if script.job and script.lines:
             # The renderings of one model repeat the gaps that are outside its conditions.
             seen = self._model_gaps.setdefault(script.job.outputs, set())
-            new_gaps = [gap for gap in new_gaps if gap not in seen]
+            new_gaps = [gap for gap in _without_consequences(new_gaps, seen) if gap not in seen]
             seen.update(new_gaps)
         facts.gaps += [GapRow(number, line, reason) for line, reason in new_gaps]
         add_statement_uses(facts, number, statement, script, rename, values, has_gaps=bool(gaps))

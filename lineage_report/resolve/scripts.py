@@ -52,7 +52,7 @@ def add_analyzed(
     for statement in lineage.statements:
         script = store.scripts[statement.script]
         add = writer.add_outline if statement.script in outlined else writer.add
-        add(statement, script, renamer(names, script.job))
+        add(statement, script, renamer(names, script))
     if declaring := [script.source for script in store.scripts if not (script.job or script.observed)]:
         writer.add_definitions(declaring[0], names.get)
     store.complete_names.update(filter(None, map(names.get, _complete_names(lineage))))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from lineage_report.window import Window
 
@@ -18,6 +18,9 @@ class ListedJob:
     ran: bool = True
     # The system of each of these tables that is not in the source's own system.
     systems: Mapping[str, str] = field(default_factory=dict, hash=False)
+    # Which other tables in the SQL are inputs too, as a dbt model may name one without `ref`. It is
+    # "qualified" if part of the SQL is unknown, as a bare name may then be a CTE that this part defines.
+    other_inputs: Literal["qualified", "any"] | None = None
 
 
 @dataclass(frozen=True)

@@ -229,3 +229,16 @@ def test_an_old_target_hides_no_edit(target):
     assert edges(lineage) == EDGES - removed | {("shop.main.added", "shop.main.sales")}
     assert direct(lineage, "shop.main.added") == {("newer", "sales.newer")}
     assert lineage.tables.dml_cru.sum() > 0
+
+
+def test_an_edit_to_vars_alone_outdates_the_catalog(tmp_path):
+    root, project = tmp_path / "shop", "{name: shop, profile: shop, vars: {kept: [%s]}}"
+    files = {
+        "dbt_project.yml": project % "id, cents",
+        "models/picked.sql": "select {{ var('kept') | join(', ') }} from {{ source('raw', 'orders') }}",
+        "models/later.sql": "select * from {{ ref('picked') }}",
+    }
+    run_dbt(root, PROJECT | files, ["run", "-s", "+later"], ["docs", "generate"])
+    for kept in (["id", "cents"], ["id"], ["id", "state"]):
+        (root / "dbt_project.yml").write_text(project % ", ".join(kept))
+        assert direct(load(root), "shop.main.later") == {(name, f"picked.{name}") for name in kept}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lineage_report import load
+from lineage_report import LineageError, load
 
 BASE = {
     "dbt_project.yml": "{name: shop, profile: shop}",
@@ -76,8 +76,8 @@ def test_both_sides_of_is_incremental_are_followed_and_a_gap_counts_once():
     sql += f"{{% if is_incremental() %}} {A} {{% else %}} {B} {{% endif %}} x join other.t on true"
     lineage = read({"models/m.sql": sql})
     assert columns(lineage) == {"a.id -> id", "b.id -> id"}
-    assert len(lineage.gaps) == 2
-    assert 3 in set(lineage.gaps.line)
+    assert "other.t -> shop.m" in edges(lineage)
+    assert list(lineage.gaps.line) == [3]
 
 
 @pytest.mark.parametrize(
@@ -227,3 +227,105 @@ def test_a_built_report_and_diff_know_a_model_by_its_dbt_name(run):
 def test_a_seed_may_end_its_lines_with_carriage_returns():
     lineage = read({"seeds/people.csv": "id,email\r1,a\r", "models/m.sql": f"select * from {PEOPLE}"})
     assert columns(lineage) == {"people.id -> id", "people.email -> email"}
+
+
+@pytest.mark.parametrize("table", ["legacy.t", "t"])
+def test_a_table_named_without_ref_is_an_edge(table):
+    lineage = read({"models/m.sql": f"select x.id from {table} x"})
+    assert edges(lineage) == {f"{table} -> shop.m"}
+    assert columns(lineage) == {"t.id -> id"}
+    assert lineage.gaps.empty
+
+
+@pytest.mark.parametrize("options", [{}, {"database": "db", "schema": "shop"}])
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "with {{ x.y() }} select id from made_by_the_macro",
+        "{{ x.y() }}",
+        "select 1 as n {% for name in run_query('') %}, 2 as {{ name }}{% endfor %}",
+    ],
+)
+def test_one_unknown_call_is_one_gap_and_no_table(sql, options):
+    lineage = read({"models/m.sql": sql}, **options)
+    assert edges(lineage) == set()
+    assert len(lineage.gaps) == 1
+
+
+def test_a_folders_hook_is_one_gap():
+    project = "{name: shop, models: {+pre-hook: '{{ x.y() }}'}}"
+    lineage = read({"dbt_project.yml": project, "models/m.sql": "select 1", "models/n.sql": "select 1"})
+    assert [Path(source).name for source in lineage.gaps.source] == ["dbt_project.yml"]
+
+
+@pytest.mark.parametrize("title", ["", "All people\n\n", "sep=X\n", "All peopleX\n"])
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_a_seed_may_have_another_separator_or_a_title(title, separator):
+    seed = f"{title}idXemail\n1Xa\n".replace("X", separator)
+    lineage = read({"seeds/people.csv": seed, "models/m.sql": f"select * from {PEOPLE}"})
+    assert columns(lineage) == {"people.id -> id", "people.email -> email"}
+
+
+def test_the_values_of_a_seed_with_one_column_are_not_its_header():
+    lineage = read({"seeds/people.csv": "tags\na;b\nc;d\n", "models/m.sql": f"select * from {PEOPLE}"})
+    assert columns(lineage) == {"people.tags -> tags"}
+
+
+@pytest.mark.parametrize("name", ["shop", "other"])
+def test_two_projects_keep_their_models_apart(name):
+    files = {"models/m.sql": "select id from old.a", "two/models/m.sql": "select id from old.b"}
+    files["two/dbt_project.yml"] = f"name: {name}"
+    lineage = read(files, **({"schema": "shared"} if name == "other" else {}))
+    assert lineage.relations.table_name.nunique() == 2
+
+
+def test_a_stray_artifact_is_skipped_unless_it_is_named():
+    stray = '{"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/catalog/v1.json"}}'
+    lineage = read({"docs/catalog.json": stray, "models/m.sql": f"select id from {A}"})
+    assert edges(lineage) == {"raw.a -> shop.m"}
+    for given in ("repo/docs", "repo/docs/catalog.json"):
+        with pytest.raises(LineageError, match="is not beside it"):
+            load(given)
+
+
+def test_dbtignore_leaves_models_out():
+    sql = f"select id from {A}"
+    lineage = read({".dbtignore": "old/\n", "models/old/n.sql": sql, "models/m.sql": sql})
+    assert edges(lineage) == {"raw.a -> shop.m"}
+
+
+def test_a_project_overrides_a_packages_source():
+    files = {
+        "dbt_packages/p/dbt_project.yml": "name: p",
+        "dbt_packages/p/models/s.yml": "sources: [{name: s, tables: [{name: t}]}]",
+        "dbt_packages/p/models/m.sql": "select id from {{ source('s', 't') }}",
+        "models/s.yml": "sources: [{name: s, overrides: p, schema: own, tables: [{name: t, identifier: u}]}]",
+    }
+    assert edges(read(files)) == {"own.u -> shop.m"}
+
+
+def test_unpivot_reads_the_columns_that_are_not_kept_or_removed():
+    lineage = read(
+        {"models/m.sql": "{{ dbt_utils.unpivot(ref('people'), exclude=['id'], remove=['query']) }}"}
+    )
+    assert columns(lineage) == {"people.id -> id", "people.email -> value"}
+
+
+def test_a_project_hook_has_lineage():
+    project = f'name: shop\non-run-end: ["insert into audit.ids (id) select id from {PEOPLE}"]'
+    assert edges(read({"dbt_project.yml": project})) == {"shop.people -> audit.ids"}
+
+
+@pytest.mark.parametrize(
+    "call", ["union_connections('raw_sources', 'raw', 'a')", "union_data('a', 'd', 's', none, 'raw', 'a')"]
+)
+def test_fivetrans_staging_macros_have_lineage_without_their_package(call):
+    staged = """{{ config(enabled=fivetran_utils.enabled_vars(['wanted'])) }}
+        select {{ fivetran_utils.fill_staging_columns(
+            adapter.get_columns_in_relation(ref('tmp')), [{'name': 'id', 'alias': 'a_id'}]) }}
+        {{ fivetran_utils.apply_source_relation('raw') }} from {{ ref('tmp') }}"""
+    files = {"models/tmp.sql": f"{{{{ fivetran_utils.{call} }}}}", "models/m.sql": staged}
+    lineage = read(files)
+    assert edges(lineage) == {"raw.a -> shop.tmp", "shop.tmp -> shop.m"}
+    assert columns(lineage) == {"tmp.id -> a_id"}
+    assert edges(read(files, vars={"wanted": False})) == {"raw.a -> shop.tmp"}

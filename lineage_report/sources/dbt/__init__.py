@@ -7,6 +7,7 @@ nodes like those of a manifest, and `facts` turns either kind into facts.
 from pathlib import Path
 
 from lineage_report.options import Options
+from lineage_report.path_labels import public_path
 from lineage_report.sources.dbt import artifacts
 from lineage_report.store import Store
 
@@ -28,7 +29,14 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
     from lineage_report.sources.dbt.facts import add_project
 
     projects = [path for path in paths if path.name == artifacts.PROJECT_FILE]
-    found = (artifacts.manifest_of(path) for path in paths if path not in projects)
+    others = [path for path in paths if path not in projects]
+    stray = [path for path in others if path in store.found_files and not artifacts.has_manifest(path)]
+    # With nothing else to read, the missing manifest is the error to report.
+    if stray and set(store.files) - set(stray):
+        names = ", ".join(map(public_path, stray))
+        store.notes.append(f"Skipped dbt artifacts that have no manifest.json beside them: {names}.")
+        others = [path for path in others if path not in stray]
+    found = map(artifacts.manifest_of, others)
     manifests = list({path.resolve(): path for path in found}.values())
     if projects:
         from lineage_report.sources.dbt.repository import add_projects

@@ -105,13 +105,16 @@ def covers(claimed: Path, path: Path) -> bool:
     )
 
 
+def has_manifest(path: Path) -> bool:
+    return _is_manifest(path) or path.with_name("manifest.json").is_file()
+
+
 def manifest_of(path: Path) -> Path:
-    manifest = path if _is_manifest(path) else path.with_name("manifest.json")
-    if not manifest.is_file():
+    if not has_manifest(path):
         raise LineageError(
             f"{path} is a dbt artifact, but manifest.json is not beside it. Give all of target/."
         )
-    return manifest
+    return path if _is_manifest(path) else path.with_name("manifest.json")
 
 
 def load_artifact(path: Path, key: str) -> dict[str, Any]:

@@ -47,11 +47,24 @@ def compile_node(parsed: Parsed, environment: Environment, tables: ProjectTables
         queries = [with_snapshot_columns(query, node["config"]) for query in queries]
     if resource.kind in ("model", "snapshot") and not (queries or gaps or resource.is_python):
         gaps.append((1, "The model has no SQL"))
-    hooks = [hook for name in HOOKS for hook in node["config"].get(name, ())]
-    node["hooks"], node["hook_gaps"] = render_hooks(hooks, context)
+    node["used_vars"] = dict(context.used_vars)
+    _add_hooks(parsed, context)
     node["queries"] = queries
     node["gaps"] = [*node.get("gaps", ()), *((line + shift, reason) for line, reason in dict.fromkeys(gaps))]
     node["depends_on"] = {"nodes": [key for key in context.depends_on if key != resource.key]}
+
+
+def _add_hooks(parsed: Parsed, context: Context) -> None:
+    node = parsed.node
+    node["hooks"], node["hook_gaps"] = [], []
+    for hook in (hook for name in HOOKS for hook in node["config"].get(name, ())):
+        texts, reasons = render_hooks([hook], context)
+        node["hooks"] += texts
+        if path := parsed.folder_hooks.get(str(hook)):
+            # One gap where the hook is written, and not one for each model in the folder.
+            parsed.resource.package.reader.gaps += [(path, 1, reason) for reason in reasons]
+        else:
+            node["hook_gaps"] += reasons
 
 
 def _renderings(parsed: Parsed, context: Context) -> tuple[list[Rendered], Gaps]:

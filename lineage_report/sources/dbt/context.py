@@ -71,7 +71,9 @@ class Context(Mapping[str, Any]):
     depends_on: dict[str, None] = field(default_factory=dict)
     # The names of the models that it refers to.
     model_names: set[str] = field(default_factory=set)
-    # Those that the first pass found. Any other name may have been built from an unknown value.
+    # The variables that it read and that have a value.
+    used_vars: Yaml = field(default_factory=dict)
+    # The models that the first pass found. Any other name may have been built from an unknown value.
     parsed_names: Container[str] = ()
 
     def __getitem__(self, name: str) -> Any:
@@ -245,7 +247,7 @@ class _Var:
     def __call__(self, var_name: str, default: object = _UNSET) -> object:
         if var_name not in self._values:
             return Unknown(str(var_name)) if default is _UNSET else default
-        value = self._values[var_name]
+        value = self._context.used_vars[var_name] = self._values[var_name]
         return self._context._render(value) if isinstance(value, str) and "{{" in value else value
 
     def has_var(self, name: str) -> bool:
@@ -301,6 +303,7 @@ def _from_json(text: object, default: object = None) -> object:
 _FUNCTIONS: dict[str, Any] = {
     "return": _return,
     "statement": _statement,
+    "is_known": lambda value: not isinstance(value, Unknown),
     "log": _nothing,
     "print": _nothing,
     "exceptions": Namespace("exceptions", lambda name: _nothing if name.startswith("warn") else _raise),

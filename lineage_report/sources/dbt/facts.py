@@ -1,4 +1,4 @@
-"""Turns one dbt project's nodes into facts. Table edges come from `ref` and `source`, not the SQL."""
+"""Turns one dbt project's nodes into facts. Table edges come from `ref` and `source`, even with no SQL."""
 
 from urllib.parse import urlsplit
 
@@ -152,7 +152,7 @@ class _Project:
         if code and not is_python:
             queries = [(code, ())]
         noun = "VIEW" if materialization(node) in _VIEWS else "TABLE"
-        job = ListedJob(tuple(upstreams), (name,), ran=False)
+        job = ListedJob(tuple(upstreams), (name,), ran=False, other_inputs="qualified" if gaps else "any")
         for query, lines in queries:
             # Add no line break before the code, so that line numbers match the file.
             text = f"CREATE {noun} {node.get('relation_name') or self.listed[key]} AS {query}"

@@ -72,6 +72,7 @@ class Macros:
             | ours
             | self.texts.get("dbt_utils", {})
             | {name: ours[name] for name in _ALWAYS_OURS},
+            "fivetran_utils": _stand_ins("fivetran_utils") | self.texts.get("fivetran_utils", {}),
         }
 
     def in_package(self, package: str, name: str) -> Macro | None:
@@ -104,7 +105,7 @@ class Macros:
                 if macro := self.in_package(owner, f"{prefix}__{name}"):
                     return macro
         # Our stand-ins have one implementation for all adapters.
-        has_stand_in = namespace == "dbt" or (namespace == "dbt_utils" and namespace not in self.texts)
+        has_stand_in = namespace == "dbt" or (namespace in self._by_package and namespace not in self.texts)
         return (self.in_package(str(namespace), name) if has_stand_in else None) or Unknown(
             name, is_undefined=True
         )

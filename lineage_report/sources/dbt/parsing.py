@@ -1,9 +1,10 @@
 """The first pass over a project, as in `dbt parse`: each resource's config, and then its table's name."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from lineage_report.path_labels import public_path
-from lineage_report.sources.dbt.artifacts import Node
+from lineage_report.sources.dbt.artifacts import PROJECT_FILE, Node
 from lineage_report.sources.dbt.calls import run_calls
 from lineage_report.sources.dbt.configs import HOOKS, folder_config, merged
 from lineage_report.sources.dbt.context import Context, Environment, template_view
@@ -26,6 +27,8 @@ class Parsed:
     # Its SQL, with provisional names for tables.
     draft: str = ""
     model_names: set[str] = field(default_factory=set)
+    # The hooks that it has from a folder's config, each with the dbt_project.yml that gives it.
+    folder_hooks: dict[str, Path] = field(default_factory=dict)
 
 
 def parse(resource: Resource, environment: Environment) -> Parsed:
@@ -72,6 +75,9 @@ def parse(resource: Resource, environment: Environment) -> Parsed:
         },
     }
     parsed, context = Parsed(resource, node), Context(environment, package, node=node)
+    for owner, config in zip((package, root), (before[1], *after), strict=False):
+        hooks = (str(hook) for name in HOOKS for hook in config.get(name, ()))
+        parsed.folder_hooks |= dict.fromkeys(hooks, owner.root / PROJECT_FILE)
     if resource.is_python:
         run_calls(resource.code, None, context, is_python=True)
     elif resource.code:

@@ -1,6 +1,6 @@
 """Reads a dbt project from its own files, into what dbt's artifacts would hold."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
@@ -19,10 +19,16 @@ from lineage_report.sources.dbt.resources import (
     list_resources,
     read_docs,
     read_properties,
-    seed_header,
 )
+from lineage_report.sources.dbt.seeds import seed_header
 from lineage_report.sources.dbt.tables import ProjectTables
-from lineage_report.sources.dbt.target import earlier_target, edited_macros, has_same_code, has_same_name
+from lineage_report.sources.dbt.target import (
+    earlier_target,
+    edited_macros,
+    has_new_var_values,
+    has_same_code,
+    has_same_name,
+)
 from lineage_report.sources.file_settings import settings_of
 from lineage_report.sources.producers import known_dialect
 from lineage_report.sql.detect import detect_dialect
@@ -45,7 +51,10 @@ class Project:
         settings = settings_of(root.root / PROJECT_FILE, options)
         run_vars = mapping(mapping(earlier.run_results.get("args")).get("vars"))
         environment = self._environment = Environment(root, run_vars | dict(settings.vars))
-        self._tables = projects[root.name] = ProjectTables(environment, projects)
+        # Projects that were copied from one template often keep its name.
+        label = f"{root.name}_{len(projects) + 1}" if root.name in projects else root.name
+        self._label = label
+        self._tables = projects[label] = ProjectTables(environment, projects)
 
         stated = profile_target(root, environment.setting) | earlier_target(earlier)
         given = {"database": settings.database, "schema": settings.schema}
@@ -57,11 +66,11 @@ class Project:
         environment.target = {
             "name": "prod",
             "type": environment.dialect or "postgres",
-            "schema": root.name,
+            "schema": label,
         } | stated
         if "schema" not in stated:
             self.notes.append(
-                f"No profile in the repository gives the schema of the dbt project {root.name}, "
+                f"No profile in the repository gives the schema of the dbt project {label}, "
                 "so its name stands for it. --database and --schema give the real names."
             )
         self._parsed = {parsed.resource.key: parsed for parsed in self._enabled()}
@@ -121,6 +130,19 @@ class Project:
             if not node["database"] and _table_of(node) in in_a_database:
                 node["database"] = str(Unknown("database"))
 
+    def built_tables(self) -> Iterator[tuple[tuple[str, ...], Node]]:
+        """Yield the schema and name of each table that the project builds, with its node."""
+        for parsed in self._parsed.values():
+            if parsed.resource.kind not in ("source", "exposure") and not is_ephemeral(parsed.node):
+                yield _table_of(parsed.node), parsed.node
+
+    def keep_apart(self, shared: Container[tuple[str, ...]]) -> None:
+        """Show the unknown database of each table whose schema and name another project also builds."""
+        for table, node in self.built_tables():
+            if table in shared and node["database"] in (None, str(Unknown("database"))):
+                node["database"] = str(Unknown(f"{self._label}_database"))
+                node.pop("relation_name", None)
+
     def _keeps_name(self, parsed: Parsed, old: Node) -> bool:
         if parsed.resource.kind != "source":
             return has_same_name(parsed.written, parsed.node["config"], old)
@@ -139,6 +161,8 @@ class Project:
             if resource.kind != "source":
                 compile_node(parsed, self._environment, tables)
             is_same = old and has_same_code(node, old, macros) and _table_of(node) == _table_of(old)
+            if old and is_same and node.get("used_vars"):
+                is_same = not self._vars_changed(key, old)
             if not is_same or not edited.isdisjoint(tables.parents(key)):
                 # Its columns may have changed since the catalog was made.
                 edited.add(key)
@@ -168,13 +192,25 @@ class Project:
                 parsed.node["relation_name"] = str(tables.relation(key))
         self._add_project_hooks()
         return Artifacts(
-            self.root.name,
+            self._label,
             self._adapter,
             tables.nodes,
             catalog,
             earlier.run_results,
             dialect=self._environment.dialect,
         )
+
+    def _vars_changed(self, key: str, old: Node) -> bool:
+        """A manifest does not record `vars`, so an edit shows only in what a model that uses them gives."""
+        node = self._tables.nodes[key]
+        if has_new_var_values(node, old):
+            return True
+        if _is_incomplete(node):
+            return False
+        now = {name.lower() for name in self._tables.columns(key) or ()}
+        before = {name.lower() for name in _columns(self._earlier.catalog.get(key, {}))}
+        parents = set(mapping(old.get("depends_on")).get("nodes") or ())
+        return set(self._tables.parents(key)) != parents or bool(now and before and now != before)
 
     def _in_order(self) -> list[str]:
         """Return the resources with parents first, so that a template can ask for a parent's columns."""

@@ -1,6 +1,7 @@
 """Chooses which of a repository's dbt projects to read, and pairs each with its target/."""
 
 import os
+from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
@@ -55,6 +56,10 @@ def add_projects(
         with reporting_damage(manifest):
             earlier = load_artifacts(manifest, store.files) if manifest else Artifacts(root.name)
             projects.append((Project(root, earlier, options, tables), manifest))
+    builders = Counter(table for project, _ in projects for table in dict(project.built_tables()))
+    shared = {table for table, count in builders.items() if count > 1}
+    for project, _ in projects:
+        project.keep_apart(shared)
     for project, manifest in projects:
         with reporting_damage(manifest):
             source = add_project(store, project.compile(), options)

@@ -1,12 +1,9 @@
 """Lists a package's models, seeds, snapshots, sources and exposures, from its files and properties YAML."""
 
-import csv
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lineage_report.errors import LineageError
-from lineage_report.formats.text import stream_text
 from lineage_report.sources.dbt.blocks import blocks
 from lineage_report.sources.dbt.files import Yaml, as_list, mapping, named_entries
 from lineage_report.sources.dbt.packages import Package
@@ -176,14 +173,3 @@ def _metric_models(properties: Properties, exposure: Yaml) -> list[object]:
 
 def _printed(calls: list[object]) -> str:
     return " ".join(f"{{{{ {call} }}}}" for call in calls if call and not str(call).startswith("metric"))
-
-
-def seed_header(seed: Resource, delimiter: object) -> list[str]:
-    try:
-        with stream_text(seed.path, seed.package.reader.encoding) as file:
-            file.reconfigure(newline=None)
-            lines = (line.removeprefix("\ufeff") for line in file)
-            return [name.strip() for name in next(csv.reader(lines, delimiter=str(delimiter or ",")), [])]
-    except (LineageError, OSError, csv.Error, TypeError, ValueError):
-        seed.package.reader.gaps.append((seed.path, 1, "The seed's header cannot be read"))
-        return []

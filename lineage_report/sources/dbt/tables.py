@@ -99,14 +99,16 @@ class ProjectTables:
 
     def _selected_columns(self, key: str) -> list[str] | None:
         node = self.nodes[key]
-        if not node.get("queries") or node.get("gaps"):
+        queries = node.get("queries")
+        # A gap that leaves a single query with no unknown part hides none of its columns.
+        if not queries or (node.get("gaps") and (len(queries) > 1 or "${" in queries[0].text)):
             return None
         tables = {
             ".".join(filter(None, (table.database, table.schema, table.identifier))).lower(): columns
             for table in map(self.relation, self.parents(key))
             if (columns := self.known_columns.get(table.key or ""))
         }
-        sql = f"create table dbt_model as {node['queries'][0].text}"
+        sql = f"create table dbt_model as {queries[0].text}"
         lineage = analyze_sql(sql, self._environment.dialect, tables)
         is_open = lineage.gaps or any(edge.column == "*" for edge in lineage.column_edges)
         return None if is_open else lineage.columns.get("dbt_model") or None

@@ -1,5 +1,7 @@
 """What an earlier run of dbt, in target/, adds to a project as it is now."""
 
+import re
+
 from lineage_report.sources.dbt.artifacts import Artifacts, Node
 from lineage_report.sources.dbt.files import Yaml, mapping
 
@@ -45,6 +47,17 @@ def edited_macros(earlier: Artifacts, texts: dict[str, dict[str, str]]) -> set[s
     for key in edited:
         edited += callers.pop(key, ())
     return set(edited)
+
+
+def has_new_var_values(node: Node, old: Node) -> bool:
+    """Return whether the variables put a word in a model's SQL that was not in the SQL of the run."""
+
+    def words(value: object) -> set[str]:
+        return set(re.findall(r"\w+", str(value).lower()))
+
+    values = [value for value in node["used_vars"].values() if "{{" not in str(value)]
+    printed = words(values) & words(" ".join(query.text for query in node["queries"]))
+    return bool(old.get("compiled_code") and printed - words(old["compiled_code"]))
 
 
 def has_same_code(node: Node, old: Node, macros: set[str]) -> bool:

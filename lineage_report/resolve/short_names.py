@@ -8,6 +8,7 @@ def note_short_names(store: Store) -> None:
 
     The note names no table, because a later report may copy the note and exclude that table.
     """
+    store.stage("complete_names", ["name varchar"], [(name.lower(),) for name in store.complete_names])
     (count,) = store.row("""
         with named as (
             select split(lower(table_name), '.') as parts from tables
@@ -15,7 +16,8 @@ def note_short_names(store: Store) -> None:
         ), endings as (
             select unnest([parts[2:], parts[3:]]) as parts from named
         )
-        select count(*) from named semi join endings using (parts) where len(parts) < 3
+        select count(*) from named semi join endings using (parts)
+        where len(parts) < 3 and array_to_string(parts, '.') not in (from complete_names)
     """)
     if count:
         subject = "1 short table name stays" if count == 1 else f"{count:,} short table names stay"

@@ -12,6 +12,8 @@ from functools import cache
 from lineage_report.sql.quote_patterns import COMMENT, STRING
 
 _SPARK = "spark databricks clickzetta hive"
+# Their DDL looks alike, so a marker that either shares with Spark counts for both.
+_DORIS = "starrocks doris"
 _POSTGRES = "postgres redshift duckdb"
 
 # Each row has a weight, some dialects and the markers that count for them. A marker is a word (`nolock`), two
@@ -50,7 +52,7 @@ _MARKERS = (
     (9, "redshift", "distkey distkey( sortkey sortkey( diststyle iam_role unload( schema~binding"),
     (6, "mysql", "<delimiter> auto_increment innodb duplicate~key insert~ignore straight_join definer"),
     (3, "mysql", "group_concat( str_to_date( curdate( unsigned longtext load~data <replace> <update_join>"),
-    (2, f"{_SPARK} mysql bigquery clickhouse", "<backtick>"),
+    (2, f"{_SPARK} {_DORIS} mysql bigquery clickhouse", "<backtick>"),
     (6, "oracle", "varchar2( varchar2 package~body dbms_output rownum pls_integer <slash> <outer_join>"),
     (3, "oracle", "from~dual connect~by sysdate bulk~collect nocopy sys_refcursor"),
     (2, "oracle snowflake", "number( minus~select insert~all insert~first nvl2( decode( execute~immediate"),
@@ -64,9 +66,11 @@ _MARKERS = (
     (4, "bigquery", "as~struct with~offset generate_array( generate_date_array( format_date( countif("),
     (2, "bigquery databricks", "<star_except>"),
     (1, "bigquery trino postgres duckdb", "unnest("),
-    (4, _SPARK, "lateral~view insert~overwrite stored~as tblproperties( distribute~by row~format"),
-    (4, _SPARK, "explode( posexplode( get_json_object( collect_list( collect_set( named_struct("),
-    (3, _SPARK, "partitioned~by left~anti left~semi using~parquet cache~table sort~by <placeholder>"),
+    (4, _SPARK, "stored~as tblproperties( distribute~by row~format"),
+    (4, f"{_SPARK} {_DORIS}", "lateral~view insert~overwrite explode( posexplode( get_json_object("),
+    (4, f"{_SPARK} {_DORIS}", "collect_list( collect_set( named_struct("),
+    (3, f"{_SPARK} {_DORIS}", "left~anti left~semi"),
+    (3, _SPARK, "partitioned~by using~parquet cache~table sort~by <placeholder>"),
     (6, "snowflake", "overwrite~into"),
     (6, "databricks", "using~delta zorder streaming~table live~table deep~clone shallow~clone read_files("),
     (6, "databricks", "apply~changes auto~cdc create~flow"),

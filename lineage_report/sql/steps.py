@@ -9,6 +9,8 @@ from sqlglot import exp
 
 # The key, in the `meta` of Flink's CREATE TABLE, of the names of the tables or topics that it stands for.
 CONNECTED_TABLES = "connected_tables"
+# The key, in the `meta` of a statement, of the unset variables that stand for whole clauses in it.
+UNSET_CLAUSES = "unset_clauses"
 
 
 @dataclass(slots=True)

@@ -29,11 +29,21 @@ class Copy:
 
 
 @dataclass
+class Change:
+    """A statement that a job runs in one system, before or after its copies."""
+
+    tree: exp.Expr
+    tables: list[tuple[exp.Table, ExternalTable]]
+    dialect: str
+
+
+@dataclass
 class Pipeline:
     path: Path
     # The line at which the file describes its source.
     line: int = 1
     copies: list[Copy] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
 
 
@@ -53,24 +63,32 @@ def add_pipelines(store: Store, kind: str, pipelines: list[Pipeline]) -> None:
     source = store.add(Source(kind, label, scope=f"the {kind} in {label}"))
     names = distinct_names(
         [([table for _, table in copy.sources], [copy.target]) for one in pipelines for copy in one.copies]
+        + [([], [table for _, table in change.tables]) for one in pipelines for change in one.changes]
     )
     for one in pipelines:
         location = public_path(one.path)
-        for copy in one.copies:
-            text = _insert(copy, names)
+        texts = [(_insert(copy, names), copy.dialect) for copy in one.copies]
+        for change in one.changes:
+            _rename(change.tables, names)
+            texts.append((change.tree.sql(get_dialect(change.dialect)), change.dialect))
+        for text, dialect in texts:
             lines = (one.line,) * (text.count("\n") + 1)
-            store.scripts.append(PendingScript(source, text, location, dialect=copy.dialect, lines=lines))
+            store.scripts.append(PendingScript(source, text, location, dialect=dialect, lines=lines))
         if gaps := tuple((one.line, reason) for reason in dict.fromkeys(one.gaps)):
             store.scripts.append(PendingScript(source, "", location, dialect="generic", gaps=gaps))
 
 
-def _insert(copy: Copy, names: Mapping[ExternalTable, str]) -> str:
-    for node, table in copy.sources:
+def _rename(tables: list[tuple[exp.Table, ExternalTable]], names: Mapping[ExternalTable, str]) -> None:
+    for node, table in tables:
         named = _table(names[table])
         if not node.alias and node.name and node.name.lower() != named.name:
             node.set("alias", exp.TableAlias(this=node.this))
         for part in ("this", "db", "catalog"):
             node.set(part, named.args.get(part))
+
+
+def _insert(copy: Copy, names: Mapping[ExternalTable, str]) -> str:
+    _rename(copy.sources, names)
     dialect = get_dialect(copy.dialect)
     columns = [exp.to_identifier(name.lower(), quoted=True) for name in copy.columns or ()]
     target = _table(names[copy.target])

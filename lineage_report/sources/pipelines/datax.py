@@ -11,9 +11,18 @@ from sqlglot import exp
 from lineage_report.errors import LineageError
 from lineage_report.formats.text import read_text
 from lineage_report.options import Options
-from lineage_report.sources.pipelines.copies import Copy, Pipeline, add_pipelines, line_of, with_variables
+from lineage_report.sources.pipelines.copies import (
+    Change,
+    Copy,
+    Pipeline,
+    add_pipelines,
+    line_of,
+    with_variables,
+)
 from lineage_report.sql.external_tables import ExternalTable, jdbc_table, kafka_topic, stored_at, table_in
 from lineage_report.sql.query.embedded import one_query
+from lineage_report.sql.script import read_script
+from lineage_report.sql.steps import Sql
 from lineage_report.store import Store
 
 Json = dict[str, Any]
@@ -42,6 +51,11 @@ def _job(path: Path, options: Options) -> Pipeline:
         for content in _listed(document["job"]["content"]):
             for writer in _listed(content["writer"]):
                 _add_copies(job, content["reader"], writer)
+                _add_changes(job, writer)
+            if content.get("transformer"):
+                job.gaps.append(
+                    "The DataX job has a transformer, whose changes to values and rows are not read"
+                )
     except json.JSONDecodeError as error:
         job.line = error.lineno
         job.gaps.append("The DataX job is not valid JSON")
@@ -107,6 +121,42 @@ def _tables(plugin: Json) -> list[ExternalTable]:
     return list(dict.fromkeys(table for table in tables if table.name))
 
 
+def _tables_in(
+    tree: exp.Expr, engine: str, settings: Json, url: str
+) -> list[tuple[exp.Table, ExternalTable]]:
+    nodes = [one for one in tree.find_all(exp.Table) if type(one.this) is exp.Identifier]
+    # An UPDATE or a DELETE may name its target by an alias.
+    aliases = {one.alias.lower() for one in nodes if one.alias.lower() != one.name.lower()}
+    local = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
+    named = [(one, ".".join(part.name for part in one.parts)) for one in nodes]
+    return [
+        (one, _table(engine, settings, url, name))
+        for one, name in named
+        if name.lower() not in local and not (one.parent is tree and name.lower() in aliases)
+    ]
+
+
+def _add_changes(job: Pipeline, writer: Json) -> None:
+    """Add the writer's `preSql` and `postSql`, in which `@table` stands for each table that it fills."""
+    engine = _engine(writer)
+    dialect = _DIALECTS.get(engine, "mysql")
+    for settings, url in _connections(writer.get("parameter") or {}):
+        for key in ("preSql", "postSql"):
+            tables = _listed(settings.get("table")) or ["@table"]
+            texts = dict.fromkeys(
+                sql.replace("@table", one) for sql in _listed(settings.get(key)) for one in tables
+            )
+            for step in (step for text in texts for step in read_script(text, dialect)):
+                tree = step.tree if isinstance(step, Sql) else None
+                # Emptying a table moves no data.
+                if isinstance(tree, exp.TruncateTable | exp.Drop | exp.Set):
+                    continue
+                if isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.Merge | exp.Create):
+                    job.changes.append(Change(tree, _tables_in(tree, engine, settings, url), dialect))
+                else:
+                    job.gaps.append(f"A statement in the {key} of the DataX writer cannot be followed")
+
+
 def _queries(
     job: Pipeline, reader: Json, dialect: str, width: int
 ) -> Iterator[tuple[exp.Query, list[tuple[exp.Table, ExternalTable]]]]:
@@ -117,14 +167,7 @@ def _queries(
         if (query := one_query(sql, dialect)) is None:
             job.gaps.append("The querySql of the DataX reader cannot be parsed")
             continue
-        ctes = {cte.alias.lower() for cte in query.find_all(exp.CTE)}
-        nodes = [one for one in query.find_all(exp.Table) if type(one.this) is exp.Identifier]
-        named = [(one, ".".join(part.name for part in one.parts)) for one in nodes]
-        engine = _engine(reader)
-        yield (
-            query,
-            [(one, _table(engine, settings, url, name)) for one, name in named if name.lower() not in ctes],
-        )
+        yield query, _tables_in(query, _engine(reader), settings, url)
     tables = [] if given else _tables(reader)
     if not given and not tables:
         job.gaps.append("The table that the DataX reader reads is not known")

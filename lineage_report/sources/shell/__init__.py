@@ -1,5 +1,6 @@
 """Finds the SQL that shell scripts pass to database clients such as psql. Scripts are read, never run."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,6 +22,12 @@ from lineage_report.store.rows import GapRow, StatementRow
 
 # The schema of an unqualified table name, for a client that names only the database.
 _DEFAULT_SCHEMAS = {"postgres": "public", "snowflake": "public", "clickzetta": "public", "duckdb": "main"}
+_SYNTAX_ERROR = "The shell syntax here could not be parsed, and may hold SQL"
+_NO_CLIENT = "This SQL goes to a file or to a command that is not a known client, so it is not read"
+_MOVES_DATA = re.compile(
+    r"^[ \t]*(?:insert\s+(?:into|overwrite)|create\s+table)\s[^;]{1,2000}?\bselect\s[^;]{1,20000}?\bfrom\s",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def read(store: Store, paths: list[Path], options: Options) -> None:
@@ -32,8 +39,8 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
     variables = {public_path(path): settings_of(path, options).vars for path in paths}
     facts = Facts()
     for location, call in calls:
-        if call.has_syntax_error:
-            sql, gaps = "", [(call.sql.line, "The shell syntax here could not be parsed, and may hold SQL")]
+        if call.gap:
+            sql, gaps = "", [(call.sql.line, call.gap)]
         else:
             sql, gaps = without_unknowns(call.sql, call.dialect, variables[location])
         if sql.strip(" \t\n;"):
@@ -55,11 +62,14 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
 
 def _calls_in(path: Path, encoding: str | None) -> list[Call]:
     try:
-        return list(_calls(Text(read_text(path, encoding), 1), None, {}, 0))
+        calls = list(_calls(Text(read_text(path, encoding), 1), None, {}, 0))
     except RecursionError:
         raise LineageError(f"{path} nests commands too deeply. Simplify it, or leave it out.") from None
     except LimitError as error:
         raise LineageError(f"{path} {error}") from None
+    # A script often prints the SQL that it also runs, or pipes it from `echo` to a client.
+    run = "\n".join(call.sql.value for call in calls if not call.gap)
+    return [call for call in calls if call.gap != _NO_CLIENT or call.sql.value not in run]
 
 
 def _calls(script: Text, outer_stdin: Text | None, outer: dict[str, str], depth: int) -> Iterator[Call]:
@@ -78,5 +88,10 @@ def _calls(script: Text, outer_stdin: Text | None, outer: dict[str, str], depth:
             yield from _calls(stdin, None, environment, depth + 1)
         elif call := find_call(words, stdin or outer_stdin, environment):
             yield from sessions(call)
+        else:
+            for text in (*words[1:], *([stdin] if stdin else [])):
+                if found := _MOVES_DATA.search(text.value):
+                    line = text.line + text.value.count("\n", 0, found.start())
+                    yield Call(Text(found[0], line), "", None, None, gap=_NO_CLIENT)
     errors = {error.line: error for error in reversed(expander.errors) if may_hold_sql(error.value)}
-    yield from (Call(error, "", None, None, has_syntax_error=True) for error in errors.values())
+    yield from (Call(error, "", None, None, gap=_SYNTAX_ERROR) for error in errors.values())

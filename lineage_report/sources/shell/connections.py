@@ -23,8 +23,8 @@ class Call(NamedTuple):
     schema: str | None
     # The name of a SQLite or DuckDB file, without its extension.
     file: str | None = None
-    # If true, `sql` is shell text that could not be parsed, and `dialect` is empty.
-    has_syntax_error: bool = False
+    # Why the SQL cannot be followed. If this is set, `sql` may be any shell text, and `dialect` is empty.
+    gap: str = ""
 
 
 # A JDBC URL has its login among the parameters, where an @ may be part of a Kerberos principal.

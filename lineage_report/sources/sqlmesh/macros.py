@@ -3,6 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from sqlglot import exp
+from sqlglot.optimizer.simplify import simplify
+
+from lineage_report.sql.query.embedded import one_query
 from lineage_report.sql.quote_patterns import COMMENT
 from lineage_report.templating import Rendered, TemplateFailure, Unknown
 from lineage_report.templating.limits import Budget, RefusedError
@@ -44,12 +48,14 @@ def unquoted(text: str) -> str:
 
 
 class Expander:
-    """Expands one model. `variables` hold SQL text. `side` is the side to take at each `@IF`."""
+    """Expands one model. `variables` hold SQL text. `side` is the side to take at an unknown `@IF`."""
 
     def __init__(self, variables: Mapping[str, str], side: bool = True) -> None:
         self._variables = {name.lower(): value for name, value in variables.items()}
         self._side, self._budget, self._line = side, Budget(), 1
         self._functions: dict[str, str] = {}
+        # The condition of an @IF is never published, so its literals can be filled in.
+        self._in_condition = False
         self._gaps: dict[tuple[int, str], None] = {}
 
     def render(self, text: str) -> Rendered:
@@ -84,7 +90,8 @@ class Expander:
             elif found["braced"] or re.search(r"[\w.]$", before) or text.startswith(".", at):
                 new = unquoted(value)
             else:
-                new = str(Unknown(name)) if value.startswith("'") and is_literal(value, before) else value
+                is_private = value.startswith("'") and not self._in_condition and is_literal(value, before)
+                new = str(Unknown(name)) if is_private else value
             out.add(self._budget.charge(new), line)
             line += text.count("\n", found.start(), at)
             if not new and (comma := re.compile(r"[ \t]*,").match(text, at)):
@@ -107,7 +114,7 @@ class Expander:
                 key = unquoted(key).lower()
                 return expanded(f"@{key}" if key in variables or not default else default[0])
             case "IF", [test, chosen, *other]:
-                side = {"TRUE": True, "FALSE": False}.get(expanded(test).upper(), self._side)
+                side = self._side if (known := self._truth(test, variables)) is None else known
                 return expanded(chosen if side or not other else other[0])
             case "EACH", [items, function] if (listed := expanded(items)).startswith(("[", "(")):
                 return ", ".join(self._apply(function, [item], variables) for item in items_of(listed))
@@ -118,14 +125,28 @@ class Expander:
             case "UNION", [*tables] if tables:
                 kind = unquoted(tables.pop(0)) if tables[0].startswith("'") else "ALL"
                 return f" UNION {kind} ".join(f"SELECT * FROM {expanded(table)}" for table in tables)
-            case known, _ if known in _CLAUSES:
-                return known.replace("_", " ") + " "
-            case known, _ if known in _FUNCTIONS:
+            case macro, _ if macro in _CLAUSES:
+                return macro.replace("_", " ") + " "
+            case macro, _ if macro in _FUNCTIONS:
                 return f"{name}({', '.join(expanded(one) for one in args if ':=' not in one)})"
-            case known, _ if known in self._functions:
-                return self._apply(self._functions[known], list(map(expanded, args)), variables)
+            case macro, _ if macro in self._functions:
+                return self._apply(self._functions[macro], list(map(expanded, args)), variables)
         self._gaps[self._line, f"The macro @{name} cannot be followed"] = None
         return f"{NOT_A_TABLE}{name}}}"
+
+    def _truth(self, test: str, variables: dict[str, str]) -> bool | None:
+        """Return the value of a condition, or None if it is only known when the model runs."""
+        outer, self._in_condition = self._in_condition, True
+        text = re.sub(r"\$\{[^{}]*\}", "unset", self._expanded(test, variables))
+        self._in_condition = outer
+        query = one_query(f"SELECT {text}", "duckdb")
+        if query is None or len(query.selects) != 1:
+            return None
+        for node in list(query.find_all(exp.In)):
+            if node.expressions:
+                node.replace(exp.paren(exp.or_(*(node.this.eq(one) for one in node.expressions))))
+        value = simplify(query.selects[0]).unnest()
+        return bool(value.this) if isinstance(value, exp.Boolean) else None
 
     def _apply(self, function: str, values: list[str], variables: dict[str, str]) -> str:
         if not (found := _LAMBDA.match(function)):

@@ -163,6 +163,12 @@ def _query_text(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relation 
     return None if query is None else scope.inner().resolve(query)
 
 
+def _federated(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relation | None:
+    texts = [one.name for one in arguments[:2] if one.is_string or type(one) is exp.RawString]
+    query = embedded.federated_query(*texts) if len(texts) == 2 else None
+    return None if query is None else scope.inner().resolve(query)
+
+
 def _without_columns(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relation | None:
     """Resolve Trino's `exclude_columns(TABLE(t), DESCRIPTOR(a, b))`, which is `t` without `a` and `b`."""
     by_kind = {one.name.lower(): one for one in arguments if type(one) is exp.Anonymous}
@@ -192,6 +198,7 @@ _READERS: dict[str, tuple[tuple[str, ...], Callable[[Scope, str, list[exp.Expr]]
     "table_changes": (("spark",), _change_feed),
     "appends": (("bigquery",), _change_feed),
     "changes": (("bigquery",), _change_feed),
+    "external_query": (("bigquery",), _federated),
     "query_table": (("duckdb",), _named_by_string),
     "query": (("duckdb",), _query_text),
     "to_query": (("snowflake",), _query_text),

@@ -23,13 +23,14 @@ from lineage_report.sql.script.targets import (
     written_table,
 )
 from lineage_report.sql.script.tokens import is_broken, word
-from lineage_report.sql.steps import Sql, Unreadable
+from lineage_report.sql.steps import UNSET_CLAUSES, Sql, Unreadable
 
 # The start offset, end offset and line number of some text. These are the first three fields of every step.
 Location = tuple[int, int, int]
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _TEMPLATE_TAG = re.compile(r"\{\{|\{%|\$\{")
+_MAX_UNSET_CLAUSES = 10
 _TEMPLATE_REASON = "The statement cannot be parsed: it holds a template tag, so render it first"
 
 # True while we parse. sqlglot's warnings are silenced then, because they quote the SQL with its literals.
@@ -49,6 +50,13 @@ def _name_window_calls(tokens: list[Token]) -> None:
     for token, following in pairwise(tokens):
         if token.token_type is TokenType.WINDOW and following.text in ("(", "."):
             token.token_type = TokenType.VAR
+
+
+def _failing_token(tokens: list[Token], error: Exception) -> Token | None:
+    if not (isinstance(error, ParseError) and error.errors):
+        return None
+    position = error.errors[0].get("line"), error.errors[0].get("col")
+    return next((token for token in tokens if (token.line, token.col) == position), None)
 
 
 @lru_cache(maxsize=64)
@@ -101,8 +109,11 @@ class Source:
         except UnreadableError as error:
             return Unreadable(*location, str(error), written_table(tokens))
 
-    def parse(self, tokens: list[Token]) -> exp.Expr:
-        """Returns the syntax tree of one statement or expression, or raises UnreadableError."""
+    def parse(self, tokens: list[Token], unset_clauses: tuple[str, ...] = ()) -> exp.Expr:
+        """Returns the syntax tree of one statement or expression, or raises UnreadableError.
+
+        `unset_clauses` are the variables that were taken out of the tokens because they stand for clauses.
+        """
         if not tokens:
             raise UnreadableError("The statement cannot be parsed: it is incomplete")
         kinds = [token.token_type for token in tokens]
@@ -127,7 +138,10 @@ class Source:
             trees = self._parser.parse(self._fold_command(tokens), self.text)
         # On malformed text the parser also raises TypeError, IndexError and the like.
         except Exception as error:
-            raise UnreadableError(self._reason(tokens, error)) from None
+            token = _failing_token(tokens, error)
+            if token and templates.is_only_variables(token.text) and len(unset_clauses) < _MAX_UNSET_CLAUSES:
+                return self.parse([one for one in tokens if one is not token], (*unset_clauses, token.text))
+            raise UnreadableError(self._reason(tokens, token)) from None
         finally:
             _parsing.reset(quiet)
             self._parser.reset()
@@ -135,9 +149,11 @@ class Source:
             raise UnreadableError("The statement cannot be parsed")
         if has_psql_variables and any(map(psql.gives_name, trees[0].find_all(exp.Placeholder))):
             raise UnreadableError("A psql variable is part of a name in it, so fill it in first")
-        if self._has_templates and any("${" in word(token) for token in tokens):
-            if templates.stands_for_clause(trees[0]):
+        if unset_clauses or (self._has_templates and any("${" in word(token) for token in tokens)):
+            # The parser reads a variable that is a whole statement as a column.
+            if isinstance(trees[0], exp.Column | exp.Alias):
                 raise UnreadableError(_TEMPLATE_REASON)
+            trees[0].meta[UNSET_CLAUSES] = (*unset_clauses, *templates.remove_clauses(trees[0]))
             templates.make_values(trees[0])
         if self._has_ambiguous_quotes and TokenType.IDENTIFIER in present:
             double_quotes.mark_possible_strings(trees[0], self.text, self._dialect_name)
@@ -150,13 +166,10 @@ class Source:
         start, end = tokens[1].start, tokens[-1].end
         return [tokens[0], Token(TokenType.STRING, self.text[start : end + 1], start=start, end=end)]
 
-    def _reason(self, tokens: list[Token], error: Exception) -> str:
+    def _reason(self, tokens: list[Token], failing: Token | None) -> str:
         if _TEMPLATE_TAG.search(self.text, tokens[0].start, tokens[-1].end + 1):
             return _TEMPLATE_REASON
-        if isinstance(error, ParseError) and error.errors:
-            position = error.errors[0].get("line"), error.errors[0].get("col")
-            for token in tokens:
-                if (token.line, token.col) == position:
-                    line = self.line(token.start) - self.line(tokens[0].start) + 1
-                    return f"The statement cannot be parsed at its line {line}"
+        if failing:
+            line = self.line(failing.start) - self.line(tokens[0].start) + 1
+            return f"The statement cannot be parsed at its line {line}"
         return "The statement cannot be parsed"

@@ -54,14 +54,19 @@ def fill_names(tokens: list[Token], text: str) -> None:
                 token.text = _SETTABLE.sub(lambda found: values.get(found[1]) or found[0], token.text)
 
 
-def stands_for_clause(tree: exp.Expr) -> bool:
-    """Whether a variable stands for a whole statement or clause, as in `FROM t ${filter}`.
+def is_only_variables(text: str) -> bool:
+    return bool(_ONLY_VARIABLES.fullmatch(text))
 
-    The parser reads a variable that is a whole statement as a column, and one that is a clause as an alias.
+
+def remove_clauses(tree: exp.Expr) -> list[str]:
+    """Removes and returns each variable that stands for a clause, as in `FROM t ${filter}`.
+
+    The parser reads such a variable as an alias. It really is one if it qualifies a column.
     """
+    qualifiers = {column.table for column in tree.find_all(exp.Column)}
     aliases = (alias for alias in tree.find_all(exp.TableAlias) if not isinstance(alias.parent, exp.CTE))
-    is_expression = isinstance(tree, exp.Column | exp.Alias)
-    return is_expression or any(_ONLY_VARIABLES.fullmatch(alias.name) for alias in aliases)
+    clauses = [one for one in aliases if is_only_variables(one.name) and one.name not in qualifiers]
+    return [alias.pop().name for alias in clauses]
 
 
 def make_values(tree: exp.Expr) -> None:

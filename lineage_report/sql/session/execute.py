@@ -4,16 +4,14 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from lineage_report.sql.query import Field, QueryScope, Relation, resolve_query
+from lineage_report.sql.query import STAR, Field, QueryScope, Relation, resolve_query
 from lineage_report.sql.session.alterations import alterations
 from lineage_report.sql.session.staging import dropped_tables
 from lineage_report.sql.session.state import State
 from lineage_report.sql.session.values import SessionValue, scalar
 from lineage_report.sql.statements import extract, fill, returned
 from lineage_report.sql.statements.column_mapping import UNMATCHED_STAR_REASON, by_position
-from lineage_report.sql.steps import (
-    Sql,
-)
+from lineage_report.sql.steps import UNSET_CLAUSES, Sql
 
 
 def run_sql(state: State, step: Sql, is_staging: bool) -> None:
@@ -31,7 +29,13 @@ def run_sql(state: State, step: Sql, is_staging: bool) -> None:
         _set(state, tree)
     elif isinstance(tree, exp.Alter) and isinstance(tree.this, exp.Table):
         _alter(state, tree.this, tree.args.get("actions") or [], is_staging)
-    effects = state.apply(extract(tree, state), is_staging)
+    effects = extract(tree, state)
+    for variable in step.tree.meta_get(UNSET_CLAUSES) or ():
+        state.gap(f"{variable} stands for a whole clause, and is not set")
+        # The clause may join or add another table, so only the edges between tables are certain.
+        for write in effects.writes:
+            write.relation = Relation([Field(STAR)], {}, write.relation.tables)
+    state.apply(effects, is_staging)
     if effects.result and state.depth:
         state.frame.results.append(state.with_variable_tables(effects.result))
     if step.output:

@@ -9,6 +9,7 @@ from lineage_report.sql.catalog import NameIndex
 from lineage_report.sql.external_tables import without_credentials
 from lineage_report.sql.names import Names
 from lineage_report.sql.result import Script
+from lineage_report.sql.script.templates import is_only_variables
 from lineage_report.sql.shards import shard_family
 
 _FILE_FORMATS = frozenset({"avro", "binaryfile", "csv", "delta", "json", "orc", "parquet", "text"})
@@ -26,7 +27,8 @@ def storage_name(path: str) -> str:
     """Return a URL without its credentials and query string, or a stage without the path inside it."""
     if path.startswith("@"):
         return path.split("/")[0].replace('"', "").lower()
-    return without_credentials(path)
+    # A folder is the same with and without a final slash.
+    return re.sub(r"(?<=[^/:])/$", "", name) if (name := without_credentials(path)).count("/") > 1 else name
 
 
 class Naming:
@@ -36,6 +38,7 @@ class Naming:
         self._names = names
         self.database = (script.database or "").lower()
         self.schema = (script.schema or "").lower()
+        self._file = script.source if script.is_file else ""
         self._listed, self._text = script.objects, script.text
         # True once USE has chosen a catalog. `database` then holds that catalog, even in a dialect whose
         # names otherwise have only two parts.
@@ -87,7 +90,17 @@ class Naming:
                 return matches[0]
         if self._is_bigquery:
             path[-1] = shard_family(path[-1])
+        path[-1] = self._within_file(path[-1])
         return self._completed(path)
+
+    def _within_file(self, name: str) -> str:
+        """Add the file to a name that is only a variable: `${table}` in `etl/a.sql` is `${table}~etl-a_sql`.
+
+        Each file is run with its own value, so a shared name would join unrelated scripts.
+        """
+        if not (self._file and is_only_variables(name)):
+            return name
+        return name + "~" + re.sub(r"[^\w-]", "_", self._file.replace("/", "-")).lower()
 
     def _in_default_catalog(self, path: list[str]) -> str | None:
         """Return a name that spells out the default catalog or Flink's default database, without them."""
@@ -179,7 +192,7 @@ class Naming:
         return self._names.is_like("mysql", "clickhouse", "hive", "sqlite", "teradata")
 
     def _stored(self, path: str) -> str:
-        name = storage_name(path)
+        name = self._within_file(storage_name(path))
         # A named stage is in a schema, as a table is. `@~` and `@%t` belong to a user and to a table.
         if name.startswith("@") and not name.startswith(("@~", "@%")):
             name = "@" + self._completed(name[1:].split("."))

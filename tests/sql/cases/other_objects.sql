@@ -133,7 +133,7 @@ CREATE EXTERNAL TABLE raw.e LOCATION = @raw.inbox/y/ FILE_FORMAT = (TYPE = PARQU
 -- case: a T-SQL external table
 -- dialect: tsql
 CREATE EXTERNAL TABLE dbo.e (a int) WITH (LOCATION = '/orders/', DATA_SOURCE = lake, FILE_FORMAT = f);
--- table: /orders/ -> dbo.e
+-- table: /orders -> dbo.e
 
 -- case: a new location
 -- dialect: hive

@@ -10,7 +10,7 @@ from lineage_report.options import Options
 from lineage_report.path_labels import files_label, public_path
 from lineage_report.resolve.use_facts import add_gap_text
 from lineage_report.sources.file_settings import settings_of
-from lineage_report.sources.shell.clients import find_call, may_hold_sql
+from lineage_report.sources.shell.clients import find_call, is_client, may_hold_sql
 from lineage_report.sources.shell.connections import Call, sessions
 from lineage_report.sources.shell.syntax import LimitError, Text
 from lineage_report.sources.shell.unknowns import without_unknowns
@@ -88,7 +88,7 @@ def _calls(script: Text, outer_stdin: Text | None, outer: dict[str, str], depth:
             yield from _calls(stdin, None, environment, depth + 1)
         elif call := find_call(words, stdin or outer_stdin, environment):
             yield from sessions(call)
-        else:
+        elif not is_client(invocation.program):
             for text in (*words[1:], *([stdin] if stdin else [])):
                 if found := _MOVES_DATA.search(text.value):
                     line = text.line + text.value.count("\n", 0, found.start())

@@ -130,6 +130,10 @@ def may_hold_sql(shell_text: str) -> bool:
     return bool(_SQL_OR_CLIENT.search(shell_text))
 
 
+def is_client(name: str) -> bool:
+    return name in _CLIENTS
+
+
 def find_call(
     words: list[Text], stdin: Text | None, environment: Mapping[str, str] | None = None
 ) -> Call | None:

@@ -69,7 +69,12 @@ def _calls_in(path: Path, encoding: str | None) -> list[Call]:
         raise LineageError(f"{path} {error}") from None
     # A script often prints the SQL that it also runs, or pipes it from `echo` to a client.
     run = "\n".join(call.sql.value for call in calls if not call.gap)
-    return [call for call in calls if call.gap != _NO_CLIENT or call.sql.value not in run]
+    broken = {call.sql.line for call in calls if call.gap == _SYNTAX_ERROR}
+    return [
+        call
+        for call in calls
+        if call.gap != _NO_CLIENT or not (call.sql.value in run or call.sql.line in broken)
+    ]
 
 
 def _calls(script: Text, outer_stdin: Text | None, outer: dict[str, str], depth: int) -> Iterator[Call]:

@@ -24,6 +24,8 @@ from lineage_report.store.rows import GapRow, StatementRow
 _DEFAULT_SCHEMAS = {"postgres": "public", "snowflake": "public", "clickzetta": "public", "duckdb": "main"}
 _SYNTAX_ERROR = "The shell syntax here could not be parsed, and may hold SQL"
 _NO_CLIENT = "This SQL goes to a file or to a command that is not a known client, so it is not read"
+# Marks input that a client does not run, as in a dry run. It is never reported.
+_NOT_RUN = "not run"
 _MOVES_DATA = re.compile(
     r"^[ \t]*(?:insert\s+(?:into|overwrite)|create\s+table)\s[^;]{1,2000}?\bselect\s[^;]{1,20000}?\bfrom\s",
     re.IGNORECASE | re.MULTILINE,
@@ -68,7 +70,8 @@ def _calls_in(path: Path, encoding: str | None) -> list[Call]:
     except LimitError as error:
         raise LineageError(f"{path} {error}") from None
     # A script often prints the SQL that it also runs, or pipes it from `echo` to a client.
-    run = "\n".join(call.sql.value for call in calls if not call.gap)
+    run = "\n".join(call.sql.value for call in calls if call.gap in ("", _NOT_RUN))
+    calls = [call for call in calls if call.gap != _NOT_RUN]
     broken = {call.sql.line for call in calls if call.gap == _SYNTAX_ERROR}
     return [
         call
@@ -93,7 +96,9 @@ def _calls(script: Text, outer_stdin: Text | None, outer: dict[str, str], depth:
             yield from _calls(stdin, None, environment, depth + 1)
         elif call := find_call(words, stdin or outer_stdin, environment):
             yield from sessions(call)
-        elif not is_client(invocation.program):
+        elif is_client(invocation.program):
+            yield from [Call(stdin, "", None, None, gap=_NOT_RUN)] if stdin else []
+        else:
             for text in (*words[1:], *([stdin] if stdin else [])):
                 if found := _MOVES_DATA.search(text.value):
                     line = text.line + text.value.count("\n", 0, found.start())

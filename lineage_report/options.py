@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
+from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -24,12 +25,14 @@ class Rewrite:
     replacement: str
 
 
+@cache
 def _check_rule(rule: Rewrite) -> None:
     """Raise `UsageError` if the rule is not valid in RE2, the regex engine of DuckDB and ClickZetta."""
     import duckdb
 
     try:
-        duckdb.execute("select regexp_replace('', ?, ?)", [rule.pattern, rule.replacement])
+        with duckdb.connect() as db:
+            db.execute("select regexp_replace('', ?, ?)", [rule.pattern, rule.replacement])
     except duckdb.Error as error:
         raise UsageError(
             f"The name rule '{rule.pattern}' is not valid. {str(error).splitlines()[0]}. "

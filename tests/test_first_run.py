@@ -38,7 +38,7 @@ def test_the_help_of_build_names_each_kind_of_url():
 def test_the_manual_lists_every_config_key():
     text = (ROOT / "docs/configuration.md").read_text(encoding="utf-8")
     keys = [key for table in (config._KEYS, config._REWRITE_KEYS, *config._TABLES.values()) for key in table]
-    assert [key for key in keys if not re.search(rf"`\[?{key}\]?`", text)] == []
+    assert [key for key in keys if not re.search(rf"`\[*{key}\]*`", text)] == []
 
 
 def anchors(page):

@@ -180,6 +180,8 @@ def test_an_outline_holds_all_that_other_scripts_need():
     assert {each.name for kind in (outcome, outcome.updates) for each in fields(kind)} == {
         *("statements", "updates", "columns", "calls", "resolved_gaps", "table_lookups", "routine_lookups"),
         *("definitions", "alterations", "written", "distinct", "routines"),
+        # Only SQL files give these, and their analyses are never stored.
+        "changes",
     }
 
 

@@ -180,7 +180,7 @@ def test_overlapping_exports(ending, views):
     rows = exported([*JOBS, RUNNING])
     for name, part in (("a", rows[:150]), ("b", rows[90:])):
         if ending == "parquet":
-            duckdb.read_json(save(f"{name}.jsonl", part)).write_parquet(f"{name}.parquet")
+            duckdb.connect().read_json(save(f"{name}.jsonl", part)).write_parquet(f"{name}.parquet")
         else:
             save(f"{name}.{ending}", list(map(flattened, part)) if ending == "csv" else part)
     found = load(f"a.{ending}", f"b.{ending}", views, **WINDOW)

@@ -127,7 +127,7 @@ def test_exports_hold_the_rows_and_dash_indirect_uses(open_report, sales):
     button(report, "Copy as Mermaid").click()
     text = report.page.get_by_role("dialog").get_by_role("textbox").input_value()
     assert (text.count(" --> "), text.count(" -.-> ")) == (4, 1)
-    assert "price<br>raw.orders" in text
+    assert "price · INT<br>raw.orders" in text
 
 
 def test_search_finds_columns_by_their_own_name_and_their_tables(open_report, sales):

@@ -72,7 +72,13 @@ def posix(pattern: str) -> str:
         (r"\n", "\n"),
     ):
         pattern = pattern.replace(perl, plain)
+    # Snowflake documents \w and \s only outside brackets.
+    pattern = re.sub(r"\[[^]]+]", lambda found: _spelled_out(found[0]), pattern)
     return re.sub(r"\(\?i?:", "(", re.sub(r"\(\?[is]+\)", "", pattern))
+
+
+def _spelled_out(brackets: str) -> str:
+    return brackets.replace(r"\w", "a-zA-Z0-9_").replace(r"\s", " \t\r\n")
 
 
 def posix_group(pattern: str) -> int:

@@ -230,7 +230,7 @@ def _listed_name(key: str, node: Node) -> str:
 
 def _model_name(node: Node, table: str) -> str | None:
     """Return the name that `ref` knows a table by, if that is not the table's own."""
-    name: str = node["name"]
+    name: str = node.get("name") or table.rpartition(".")[2]
     is_other = node["resource_type"] in (*_WITH_CODE, "seed") and name.lower() != table.rpartition(".")[2]
     return name if is_other else None
 

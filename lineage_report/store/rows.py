@@ -125,6 +125,56 @@ class ColumnEdgeRow(NamedTuple):
     inferred: bool | None = None
     system: str | None = None
     upstream_system: str | None = None
+    transform: str | None = None
+    step: int | None = None
+    line: int | None = None
+    last_line: int | None = None
+    text_line: int | None = None
+    last_text_line: int | None = None
+
+
+class ColumnStepRow(NamedTuple):
+    statement: int
+    step: int
+    kind: str
+    name: str = ""
+    column_name: str = ""
+    expression: str | None = None
+    transform: str | None = None
+    earlier_statement: int | None = None
+    line: int | None = None
+    last_line: int | None = None
+    text_line: int | None = None
+    last_text_line: int | None = None
+
+
+class StepInputRow(NamedTuple):
+    statement: int
+    step: int
+    input_step: int | None = None
+    table_name: str | None = None
+    column_name: str | None = None
+    system: str | None = None
+
+
+class EarlierStatementRow(NamedTuple):
+    statement: int
+    earlier_statement: int
+    location: str | None = None
+    line: int | None = None
+    routine: str | None = None
+    text: str | None = None
+
+
+class ColumnDigestRow(NamedTuple):
+    statement: int
+    table_name: str
+    column_name: str
+    digest: str | None = None
+    checksum: str | None = None
+    expression: str | None = None
+    line: int | None = None
+    system: str | None = None
 
 
 class GapRow(NamedTuple):
@@ -168,6 +218,10 @@ class Facts:
     statement_tables: list[StatementTableRow] = field(default_factory=list)
     statement_edges: list[StatementEdgeRow] = field(default_factory=list)
     column_edges: list[ColumnEdgeRow] = field(default_factory=list)
+    column_steps: list[ColumnStepRow] = field(default_factory=list)
+    step_inputs: list[StepInputRow] = field(default_factory=list)
+    earlier_statements: list[EarlierStatementRow] = field(default_factory=list)
+    column_digests: list[ColumnDigestRow] = field(default_factory=list)
     gaps: list[GapRow] = field(default_factory=list)
     uses: list[UseRow] = field(default_factory=list)
     gap_names: list[GapNameRow] = field(default_factory=list)

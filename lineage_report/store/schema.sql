@@ -146,7 +146,70 @@ create table column_edges (
     expression varchar, -- Already redacted. Empty for a plain copy, and null if unknown.
     inferred boolean,
     system varchar,
-    upstream_system varchar
+    upstream_system varchar,
+    -- 'copied', 'renamed', 'computed' or 'aggregated', over all its steps. Null if indirect or unknown.
+    -- Each UNION branch or MERGE clause that fills the column from the upstream column has its own row.
+    transform varchar,
+    -- Its last step in `column_steps`. The edge's steps are those on a path from there to the upstream column.
+    -- Null if the column is only copied, or is computed in the final select alone.
+    step integer,
+    line integer, -- The first and last line of its expression in the file. Null if unknown.
+    last_line integer,
+    text_line integer, -- The same lines in the statement's text, from 1. A template makes them differ.
+    last_text_line integer
+);
+
+-- The expressions behind the columns that a statement writes, without plain copies. A statement has each
+-- step once, however many of its columns or paths share it.
+create table column_steps (
+    statement integer, -- The statement that writes the persistent table.
+    step integer, -- From 0 within that statement. A step's inputs have lower numbers.
+    kind varchar, -- 'cte', 'subquery', 'temporary table', 'variable', 'branch' or 'select'.
+    name varchar, -- Of the CTE, subquery, table or variable, or the branch's number. It may be empty.
+    column_name varchar, -- Empty if the value has no name.
+    expression varchar, -- Already redacted. Null if it cannot be redacted safely.
+    transform varchar, -- 'renamed', 'computed' or 'aggregated', for this step alone.
+    earlier_statement integer, -- Its row of `earlier_statements`. Null if it is in `statement` itself.
+    line integer, -- See `column_edges` for these four.
+    last_line integer,
+    text_line integer,
+    last_text_line integer
+);
+
+-- The values that each step reads: either another step of the same statement, or a table's column.
+create table step_inputs (
+    statement integer,
+    step integer,
+    input_step integer,
+    table_name varchar,
+    column_name varchar,
+    system varchar
+);
+
+-- The statements that filled the temporary tables and variables that a statement's columns come from, even
+-- by a plain copy. Their text may name tables that `statement_tables` does not list for the statement.
+create table earlier_statements (
+    statement integer,
+    earlier_statement integer, -- From 0 within `statement`, in the order in which they ran.
+    location varchar,
+    line integer,
+    routine varchar,
+    text varchar -- Already redacted.
+);
+
+-- Hashes of the syntax trees behind each column that a statement writes, through all its steps. Layout,
+-- comments, letter case and the names of aliases do not alter them. SQL from runs is hashed without literals.
+create table column_digests (
+    statement integer,
+    table_name varchar,
+    column_name varchar, -- Empty for the table's rows: its sources, joins, filters and grouping.
+    digest varchar, -- Long, and never published.
+    checksum varchar, -- Published, and too short to confirm a guess at a literal. Null if unknown.
+    -- Already redacted. For the rows, their filters and joins on one line. For a column that no edge
+    -- explains, such as a constant, its expression. Otherwise null.
+    expression varchar,
+    line integer,
+    system varchar
 );
 
 -- Each part of a statement whose lineage could not be found.
@@ -291,6 +354,10 @@ create view scrubbed.statements as from main.statements;
 create view scrubbed.statement_tables as from main.statement_tables;
 create view scrubbed.statement_edges as from main.statement_edges;
 create view scrubbed.column_edges as from main.column_edges;
+create view scrubbed.column_steps as from main.column_steps;
+create view scrubbed.step_inputs as from main.step_inputs;
+create view scrubbed.earlier_statements as from main.earlier_statements;
+create view scrubbed.column_digests as from main.column_digests;
 create view scrubbed.gaps as from main.gaps;
 create view scrubbed.uses as from main.uses;
 create view scrubbed.gap_names as from main.gap_names;
@@ -309,6 +376,10 @@ create view resolved.statements as from scrubbed.statements;
 create view resolved.statement_tables as from scrubbed.statement_tables;
 create view resolved.statement_edges as from scrubbed.statement_edges;
 create view resolved.column_edges as from scrubbed.column_edges;
+create view resolved.column_steps as from scrubbed.column_steps;
+create view resolved.step_inputs as from scrubbed.step_inputs;
+create view resolved.earlier_statements as from scrubbed.earlier_statements;
+create view resolved.column_digests as from scrubbed.column_digests;
 create view resolved.gaps as from scrubbed.gaps;
 create view resolved.uses as from scrubbed.uses;
 create view resolved.gap_names as from scrubbed.gap_names;

@@ -11,3 +11,11 @@ class UsageError(LineageError):
 
 class WarehouseTimeout(LineageError):
     """The warehouse gave up on a query, which may succeed over a shorter window."""
+
+
+class NothingToRead(LineageError):
+    """A source does not exist, or holds nothing that can be read. `source` is None if that is so of all."""
+
+    def __init__(self, message: str, source: str | None = None) -> None:
+        super().__init__(message)
+        self.source = source

@@ -1,12 +1,30 @@
 """Shortens file paths for display in a report, so that they do not reveal a user's name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 _HOME = re.compile(
     r"^(?![a-z0-9]{2,}://[^/])(?:.*[/\\])?(?:home|Users)[/\\][^/\\]+[/\\]|^/root/", re.IGNORECASE
 )
+_copy: ContextVar[Path | None] = ContextVar("copy", default=None)
+
+
+@contextmanager
+def labelling_copy(folder: Path) -> Iterator[None]:
+    """Name the files in a temporary copy like their originals: `folder`/srv/etl/a.sql as /srv/etl/a.sql."""
+    token = _copy.set(folder)
+    try:
+        yield
+    finally:
+        _copy.reset(token)
+
+
+def _original(path: Path) -> Path:
+    copy = _copy.get()
+    return copy.anchor / path.relative_to(copy) if copy and path.is_relative_to(copy) else path
 
 
 def public_path(path: Path) -> str:
@@ -14,7 +32,10 @@ def public_path(path: Path) -> str:
 
     The name of a home folder would reveal the name of a user.
     """
-    for base, shown in ((Path.cwd(), ""), (Path.home(), "~/")):
+    if not path.is_absolute():
+        return without_home(path.as_posix())
+    path = _original(path)
+    for base, shown in ((_original(Path.cwd()), ""), (Path.home(), "~/")):
         if path.is_relative_to(base) and base.parent != base and base != Path.home().parent:
             return shown + path.relative_to(base).as_posix()
     return without_home(path.as_posix())

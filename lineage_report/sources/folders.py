@@ -75,6 +75,11 @@ def walk(top: Path, output: Path | None = None) -> Iterator[tuple[Path, Status]]
                 yield folder / name, _file_status(entry) if status is Status.VISIBLE else status
 
 
+def is_installed(path: Path) -> bool:
+    """Return whether this is a folder of installed packages, which `walk` leaves out."""
+    return path.name in _INSTALLED or any(os.path.lexists(path / sign) for sign in _ENVIRONMENT_SIGNS)
+
+
 def _file_status(entry: os.DirEntry[str]) -> Status:
     with suppress(OSError):
         if entry.is_file():

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lineage_report.errors import LineageError
+from lineage_report.errors import NothingToRead
 from lineage_report.formats import SUFFIXES as TABLE_SUFFIXES
 from lineage_report.options import home_expanded
 from lineage_report.sources.folders import Status, walk
@@ -62,7 +62,7 @@ def _expand(source: str, output: Path | None, skipped: Skipped) -> Iterator[tupl
     matches = [given] if given.is_dir() else sorted(map(Path, glob.glob(str(given), recursive=True)))  # noqa: PTH207
     if not matches:
         cause = "No file matches" if glob.has_magic(source) else "No such file or folder:"
-        raise LineageError(f"{cause} {source}. Check the path, which starts from {Path.cwd()}.")
+        raise NothingToRead(f"{cause} {source}. Check the path, which starts from {Path.cwd()}.", source)
     readable: list[Path] = []
     for match in matches:
         if match.is_dir():
@@ -74,9 +74,10 @@ def _expand(source: str, output: Path | None, skipped: Skipped) -> Iterator[tupl
         readable += [match for match in matches if match.is_file()]
     if not readable:
         left = " ".join(skipped.notes())
-        raise LineageError(
+        raise NothingToRead(
             f"{source} holds no file that can be a source (SQL, logs, CSV, Parquet, JSON or Excel)."
-            + (f" {left} If they hold SQL, end their names in .sql." if left else "")
+            + (f" {left} If they hold SQL, end their names in .sql." if left else ""),
+            source,
         )
     yield from ((path, False) for path in readable)
 

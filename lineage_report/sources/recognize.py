@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lineage_report.errors import LineageError
+from lineage_report.errors import LineageError, NothingToRead
 from lineage_report.formats import Table, is_tabular, open_table
 from lineage_report.options import Options
 from lineage_report.sources.kinds import FILE_KINDS, TABLE_KINDS, FileKind, TableKind, has_suffix, is_data
@@ -74,7 +74,7 @@ def recognize_files(
     if failures and not found:
         raise LineageError(str(next(iter(failures.values()))))
     if unfit and not found:
-        raise LineageError(f"No file in {unfit[0].parent} is a source. {_expected()}")
+        raise NothingToRead(f"No file in {unfit[0].parent} is a source. {_expected()}")
     if tables := [path.name for path in unfit if is_data(path)]:
         names = ", ".join(tables[:5]) + (", …" if len(tables) > 5 else "")
         store.notes.append(f"Skipped files that fit no source: {names}.")

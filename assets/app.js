@@ -4,6 +4,8 @@ import { Store } from "./core/store.js";
 import { toggleTheme } from "./core/theme.js";
 import { FILTER_KEYS } from "./model/filter.js";
 import { detailsPanel } from "./panel/panel.js";
+import { isDialogKey } from "./sql/dialog-links.js";
+import { followDialogLinks } from "./sql/dialogs.js";
 import { ZOOM_STEP } from "./stage/stage.js";
 import { coverage } from "./ui/coverage.js";
 import { exportMenu } from "./ui/export-menu.js";
@@ -68,6 +70,7 @@ export class App {
     listenForKeys(this.shortcuts, this.#running.signal);
     /** @param {Set<string> | null} changed */
     const update = (changed) => {
+      if (changed && [...changed].every(isDialogKey)) return;
       const shown = this.#updateView(changed);
       filters.update();
       return shown;
@@ -75,6 +78,7 @@ export class App {
     // Subscribed after the panel, so that a view sees the room that the panel leaves it.
     this.store.subscribe(update);
     await update(null);
+    followDialogLinks(this);
     warmUp(this, this.#running.signal);
   }
 

@@ -1,3 +1,4 @@
+import { splitName } from "../core/format.js";
 import { buildAdjacency } from "../layout/adjacency.js";
 import { displayNames } from "./display-names.js";
 
@@ -48,9 +49,11 @@ export class Columns {
     this.start = startsOf(part.counts);
     this.tableOf = ownersOf(this.start);
     this.inferred = new Set(part.inferred);
+    this.expressions = part.expressions;
     this.indirect = part.indirect;
     this.from = new Int32Array(part.upstreams);
-    this.to = ownersOf(startsOf(part.upstream_counts));
+    this.edgeStart = startsOf(part.upstream_counts);
+    this.to = ownersOf(this.edgeStart);
   }
 
   /** @param {import("./model.js").Side} side */
@@ -81,6 +84,30 @@ export class Columns {
     const exact = names.indexOf(name);
     const at = exact >= 0 ? exact : names.findIndex((other) => other.toLowerCase() === name.toLowerCase());
     return at < 0 ? -1 : this.start[table] + at;
+  }
+
+  /** @param {number} column */
+  edgesInto(column) {
+    const [first, end] = this.edgeStart.subarray(column, column + 2);
+    return Array.from({ length: end - first }, (_, at) => first + at);
+  }
+
+  /**
+   * @param {number} from
+   * @param {number} to
+   * @param {boolean} indirect
+   */
+  edgeBetween(from, to, indirect) {
+    return this.edgesInto(to).find((edge) => this.from[edge] === from && this.indirect[edge] === +indirect);
+  }
+
+  /**
+   * Such as "orders.price".
+   * @param {Model} model
+   * @param {number} column
+   */
+  shortName(model, column) {
+    return `${splitName(model.names[this.tableOf[column]]).short}.${this.label(column)}`;
   }
 
   /** @param {number} column */
@@ -117,6 +144,6 @@ export class Columns {
    * @param {number} edge
    */
   expression(edge) {
-    return this.#part.expressions[this.#part.expression_ids[edge]];
+    return this.expressions[this.#part.expression_ids[edge]];
   }
 }

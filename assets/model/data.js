@@ -49,8 +49,31 @@
  */
 
 /** @typedef {{sources: string[], lines: (number | null)[], texts: (string | null)[], users?: (string | null)[]}} Places */
-/** @typedef {Places & {routines: (string | null)[], links?: (string | null)[], statement_counts: number[], statements: number[]}} SqlPart */
+/** @typedef {Places & {routines: (string | null)[], links?: (string | null)[], withheld?: (string | null)[]}} Statements */
+/** @typedef {Statements & {statement_counts: number[], statements: number[]}} SqlPart */
 /** @typedef {Places & {reasons: string[], tables: number[][], costs: (number | null)[] | null}} GapsPart */
+
+/**
+ * What the hops and the steps of a StepsPart both have.
+ * @typedef {object} Expressions
+ * @property {number[]} expression_ids
+ * @property {(import("./steps.js").Transform | null)[]} transforms
+ * @property {(number | null)[]} lines
+ * @property {(number | null)[]} line_counts
+ * @property {(number | null)[]} marks
+ * @property {(number | null)[]} mark_counts
+ */
+
+/**
+ * @typedef {object} StepsPart
+ * @property {number[]} hop_counts
+ * @property {(string | null)[]} expressions
+ * @property {Expressions & Record<"statements" | "steps", (number | null)[]>} hops
+ * @property {Expressions & Record<"kinds" | "names" | "columns", string[]> & Record<"inputs" | "input_columns", number[][]>
+ *   & {statements: number[], earlier: (number | null)[]}} steps
+ * @property {Statements} earlier
+ * @property {number[][]} earlier_statements
+ */
 
 /**
  * @typedef {object} UsesPart

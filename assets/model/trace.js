@@ -12,6 +12,7 @@ import { ROWS } from "./columns.js";
  * @property {number} steps How many edges from the start its far end is, going this way.
  * @property {boolean} indirect
  * @property {boolean} implied It is no edge, but a table's rows bearing on one of its own columns.
+ * @property {number} edge -1 if it is implied.
  * @property {string | null} expression
  */
 
@@ -78,7 +79,7 @@ function* traceSide(columns, origins, side, { indirect, mostSteps }) {
     for (const near of level) {
       for (const far of impliedBy(near)) {
         if (steps || origins.length === 1) {
-          yield { ...between(near, far), steps, indirect: true, implied: true, expression: "" };
+          yield { ...between(near, far), steps, indirect: true, implied: true, edge: -1, expression: "" };
         }
         reach(far, level);
       }
@@ -95,6 +96,7 @@ function* traceSide(columns, origins, side, { indirect, mostSteps }) {
           steps: steps + 1,
           indirect: isIndirect,
           implied: false,
+          edge: edge[at],
           expression,
         };
         reach(target[at], next);
@@ -106,10 +108,10 @@ function* traceSide(columns, origins, side, { indirect, mostSteps }) {
 
 /**
  * A hop's expression, or what stands in for one.
- * @param {Hop} hop
+ * @param {Pick<Hop, "expression" | "implied" | "indirect">} hop
  */
 export function describeHop({ expression, implied, indirect }) {
   if (implied) return "Holds for every column of the table";
-  if (expression === null) return "Left out: it could not be redacted";
+  if (expression === null) return "This report does not have the expression";
   return expression || (indirect ? "Bears on the rows" : "Copied as it is");
 }

@@ -4,11 +4,12 @@ import { icon } from "../core/icons.js";
 import { degreeOf } from "../layout/adjacency.js";
 import { openColumns } from "../model/columns.js";
 import { openTags } from "../model/tags.js";
-import { explainsEdges, showTableSql } from "../sql/edge-dialog.js";
+import { explainsEdges } from "../sql/edge-dialog.js";
 import { loading } from "../ui/notice.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { inferredTag } from "../views/columns/hop-list.js";
 import { actionButton } from "../views/lineage/actions.js";
+import { computedSection } from "./computed-section.js";
 import { columnTags } from "./tags.js";
 
 const LEAST_FILTERED = 16;
@@ -35,11 +36,18 @@ export function columnSection(app) {
     h("span", { class: "twisty" }),
     "Columns",
   );
-  const sql = actionButton("Show SQL", () => showTableSql(model, app.selected), {
+  const sql = actionButton("Show SQL", () => store.set({ sql: model.names[app.selected] }), {
     title: "The statements that make its edges",
   });
   const body = h("div", { class: "panel-column-list" });
-  const element = h("section", { class: "panel-columns" }, h("div", {}, opener, count, remark, sql), body);
+  const computed = h("div");
+  const element = h(
+    "section",
+    { class: "panel-columns" },
+    h("div", {}, opener, count, remark, sql),
+    body,
+    computed,
+  );
 
   /**
    * @param {import("../model/columns.js").Columns} columns
@@ -110,6 +118,7 @@ export function columnSection(app) {
     markTraced = () => {
       const name = app.viewId === "columns" ? store.get("column") : null;
       traced = name === null ? -1 : columns.find(table, name);
+      fill(computed, traced >= 0 && !columns.isRows(traced) && computedSection(app, columns, traced));
       rows.refresh();
       if (shown.includes(traced)) rows.activate(shown.indexOf(traced));
     };
@@ -130,7 +139,7 @@ export function columnSection(app) {
       !explainsEdges(model) || !(model.degree(table, "upstream") + model.degree(table, "downstream"));
     element.hidden = opener.hidden && sql.hidden;
     element.classList.toggle("leading", forced && open);
-    body.hidden = count.hidden = remark.hidden = !open;
+    body.hidden = computed.hidden = count.hidden = remark.hidden = !open;
     if (!open) return;
     if (listed < 0) fill(body, loading("Opening the columns…"));
     const [columns, tags] = await Promise.all([openColumns(model), openTags(model)]);

@@ -1,10 +1,12 @@
 import { fill, h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { startsOf } from "../model/columns.js";
+import { statementsOnTheWay } from "../model/steps.js";
 import { showDialog } from "../ui/dialog.js";
 import { loading } from "../ui/notice.js";
 import { tableRow } from "../ui/table-row.js";
 import { VirtualList } from "../ui/virtual-list.js";
+import { edgeLink } from "./dialog-links.js";
 import { fewAtATime, statementBlock } from "./statement.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
@@ -16,14 +18,14 @@ export function explainsEdges(model) {
 
 /**
  * What a stage of tables does when an edge is clicked, if the report has any SQL or tells its sources apart.
- * @param {Model} model
+ * @param {import("../app.js").App} app
  * @param {() => {tables: ArrayLike<number>, graph: {from: Int32Array, to: Int32Array}} | null} shown
  */
-export function edgeOpener(model, shown) {
+export function edgeOpener({ model, store }, shown) {
   if (!explainsEdges(model)) return undefined;
   return (/** @type {number} */ edge) => {
     const now = shown();
-    if (now) showEdgeSql(model, now.tables[now.graph.from[edge]], now.tables[now.graph.to[edge]]);
+    if (now) store.set(edgeLink(model, now.tables[now.graph.from[edge]], now.tables[now.graph.to[edge]]));
   };
 }
 
@@ -32,12 +34,11 @@ export function edgeOpener(model, shown) {
  * @param {Model} model
  * @param {number} from
  * @param {number} to
- * @param {Node} [lead] Goes first.
  */
-export function showEdgeSql(model, from, to, lead) {
-  const edges = [model.edgeBetween(from, to), lead ? -1 : model.edgeBetween(to, from)];
+export function showEdgeSql(model, from, to) {
+  const edges = [model.edgeBetween(from, to), model.edgeBetween(to, from)];
   const sections = edges.flatMap((edge) => (edge < 0 ? [] : [edgeSql(model, edge)]));
-  return wide(showDialog(lead ? "One hop" : "The SQL behind this edge", lead, ...sections));
+  return wide(showDialog("The SQL behind this edge", ...sections));
 }
 
 /**
@@ -65,13 +66,14 @@ export function showTableSql(model, table) {
       fill(shown, edgeSql(model, edges[index].edge));
     },
   });
-  wide(
+  const dialog = wide(
     showDialog(
       `The SQL around ${model.names[table]}`,
       h("div", { class: "edge-browser" }, list.element, shown),
     ),
   );
   list.element.focus();
+  return dialog;
 }
 
 /** @param {HTMLDialogElement} dialog */
@@ -84,13 +86,15 @@ export function wide(dialog) {
  * @param {Model} model
  * @param {number} edge
  */
-function edgeSql(model, edge) {
+export function edgeSql(model, edge) {
   const tables = {
     upstream: model.names[model.graph.from[edge]],
     downstream: model.names[model.graph.to[edge]],
   };
   const body = h("div", {}, loading("Opening the SQL…"));
-  model.part("sql").then((/** @type {import("../model/data.js").SqlPart | null} */ part) => {
+  /** @type {Promise<[import("../model/data.js").SqlPart | null, import("../model/data.js").StepsPart | null]>} */
+  const parts = Promise.all([model.part("sql"), model.part("steps")]);
+  parts.then(([part, steps]) => {
     const start = part && model.once("statementStarts", () => startsOf(part.statement_counts));
     const statements = start ? part.statements.slice(start[edge], start[edge + 1]) : [];
     if (!part || !statements.length) {
@@ -98,11 +102,12 @@ function edgeSql(model, edge) {
       return fill(body, h("p", { class: "muted" }, why));
     }
     /** @param {number} at */
-    const block = (at) => {
-      const place = { source: part.sources[at], line: part.lines[at], routine: part.routines[at] };
-      const user = part.users?.[at];
-      return statementBlock({ ...place, user, text: part.texts[at], link: part.links?.[at] }, tables);
-    };
+    const block = (at) =>
+      h(
+        "div",
+        { class: "blocks" },
+        statementsOnTheWay(part, steps, at).map((statement) => statementBlock(statement, tables)),
+      );
     return fill(body, fewAtATime(statements, block));
   });
   return h(

@@ -3,25 +3,60 @@ import { formatCount, plural } from "../core/format.js";
 import { outsideLink } from "../ui/link.js";
 import { actionButton } from "../views/lineage/actions.js";
 import { highlighted } from "./highlight.js";
+import { goToLines, markLines, scrollToLines } from "./marked-lines.js";
 
 const AT_A_TIME = 20;
+/** @type {Record<string, string>} */
+const WHY_WITHHELD = {
+  "not selected": "The SQL is withheld, because it may name a table that --select or --exclude left out.",
+  "not redactable": "The SQL is withheld, because its literals could not be removed safely.",
+  "not in source": "The source has no SQL for this.",
+  "not in history": "The history file did not keep this SQL.",
+  "not in report": "This came from an older report, which kept neither the SQL nor the reason.",
+};
 
 /**
- * A statement under its place.
- * @param {{source: string, line: number | null, text: string | null, routine?: string | null, link?: string | null, user?: string | null}} statement
- * @param {Parameters<typeof highlighted>[1]} [tables]
+ * @typedef {object} Statement
+ * @property {string} source
+ * @property {number | null} line
+ * @property {string | null} text
+ * @property {string | null} [routine]
+ * @property {string | null} [link]
+ * @property {string | null} [user]
+ * @property {string | null} [withheld] Why there is no text. Older reports do not say.
  */
-export function statementBlock({ source, line, text, routine, link, user }, tables) {
+
+/**
+ * A statement under its file and line, scrolled to its first marked line.
+ * @param {Statement} statement
+ * @param {Parameters<typeof highlighted>[1]} [tables]
+ * @param {Parameters<typeof markLines>[1]} [ranges]
+ */
+export function statementBlock({ source, line, text, routine, link, user, withheld }, tables, ranges = []) {
   const linked = outsideLink(link, source || undefined);
   const details = (line ? `, line ${formatCount(line)}` : "") + (user ? `, run by ${user}` : "");
   const place = h("span", {}, linked ?? h("b", {}, source), details);
+  const code = text ? highlighted(text, tables) : null;
+  const runs = code && tables ? markLines(code, ranges) : [];
+  let current = 0;
+  const next = actionButton(
+    `Next of ${runs.length} marked places`,
+    () => {
+      current = (current + 1) % runs.length;
+      goToLines(runs[current]);
+      next.focus();
+    },
+    { class: "step-location" },
+  );
+  // By then it is in the document.
+  if (runs.length) requestAnimationFrame(() => scrollToLines(runs[0]));
+  const why =
+    WHY_WITHHELD[withheld ?? ""] ?? (text === null && !link && "This report does not have the SQL.");
   return h(
     "figure",
-    { class: "statement" },
-    h("figcaption", {}, place, routine && h("span", {}, "in ", h("b", {}, routine))),
-    text === null && !link
-      ? h("p", { class: "muted" }, "The text is left out, since its literals could not be removed safely.")
-      : text && h("pre", { tabindex: 0 }, highlighted(text, tables)),
+    { class: "statement", tabindex: -1 },
+    h("figcaption", {}, place, routine && h("span", {}, "in ", h("b", {}, routine)), runs.length > 1 && next),
+    code ? h("pre", { tabindex: 0 }, code) : why && h("p", { class: "muted" }, why),
   );
 }
 

@@ -29,7 +29,7 @@ export function mapView(app) {
   const stage = new Stage({
     label: `Lineage graph of ${plural(model.graph.count, "table")}. Press / to find a table and list its lineage.`,
     onTap: (card) => app.select(placed?.tables[card] ?? -1, { at: cameraToLink(stage.camera) }),
-    onEdge: edgeOpener(model, () => placed),
+    onEdge: edgeOpener(app, () => placed),
     onMoved: (camera) => store.set({ at: cameraToLink(camera) }, { replace: true }),
   });
   const element = h("div", { class: "view" }, stage.element);

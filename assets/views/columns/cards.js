@@ -1,8 +1,10 @@
 // Chooses the tables and rows that stand for a trace, and joins them.
 
 import { formatCount } from "../../core/format.js";
+import { TRANSFORMS } from "../../model/steps.js";
 import { fitCode } from "../../paint/text.js";
 import { DASHED, DOWNSTREAM, PLAIN, ROW_LINE, SELECTED, UPSTREAM } from "../../stage/scene.js";
+import { describeReader } from "./readers.js";
 
 /** @typedef {import("../../model/trace.js").Hop} Hop */
 /** @typedef {import("../../stage/scene.js").Row & {column: number, hops: Hop[], facts: string[]}} ColumnRow A column of -1 holds the rest. */
@@ -11,8 +13,11 @@ import { DASHED, DOWNSTREAM, PLAIN, ROW_LINE, SELECTED, UPSTREAM } from "../../s
 export const HEADING = 44;
 const DETAIL_LINE = 16;
 const TYPE_EMS = 9;
+/** A row drops its type if it would be longer than this. */
+const ROW_LETTERS = 34;
 const MOST_ROWS = 8;
 const MOST_OWN_ROWS = 24;
+const BLANK_ROW = { column: -1, note: "", facts: [], colour: "text", detail: "", top: 0, height: 0 };
 const TONES = { upstream: UPSTREAM, downstream: DOWNSTREAM };
 
 /**
@@ -24,8 +29,10 @@ const TONES = { upstream: UPSTREAM, downstream: DOWNSTREAM };
  * @param {boolean} options.single One column was chosen, rather than the whole table.
  * @param {number} options.mostTables On each side, the nearest first.
  * @param {Set<number>} options.opened Tables that show every row.
+ * @param {import("./readers.js").Reader[]} options.readers Their cards follow the tables' cards.
+ * @param {import("../../model/steps.js").Steps} options.steps
  */
-export function traceCards(columns, hops, { table, origins, single, mostTables, opened }) {
+export function traceCards(columns, hops, { table, origins, single, mostTables, opened, readers, steps }) {
   const { tableOf } = columns;
   /** Each column's tone, the nearest first. */
   const tones = new Map(origins.map((column) => [column, single ? SELECTED : PLAIN]));
@@ -57,7 +64,7 @@ export function traceCards(columns, hops, { table, origins, single, mostTables, 
       const note = columns.isRows(column) ? "all columns" : remark;
       const facts = [type, columns.description(column), guessed ? "Name inferred from a select" : ""];
       const colour = column < 0 ? "accent" : "text";
-      const row = { column, title, note, facts, tone, colour, detail: "", hops: [], top: 0, height: 0 };
+      const row = { ...BLANK_ROW, column, title, note, facts, tone, colour, hops: [] };
       for (const other of stands) places.set(other, { card, row });
       return row;
     };
@@ -67,7 +74,7 @@ export function traceCards(columns, hops, { table, origins, single, mostTables, 
     return rest.length ? [...made, rowFor(-1, `+${formatCount(rest.length)} more columns`, rest)] : made;
   });
 
-  /** @type {{from: number, to: number, ends: [ColumnRow, ColumnRow], tone: number, mark: number, hop: Hop}[]} */
+  /** @type {{from: number, to: number, ends: [ColumnRow, ColumnRow], tone: number, mark: number, hop?: Hop}[]} */
   const links = [];
   /** @type {Map<ColumnRow, Set<ColumnRow>>[]} The direct links so far, and the indirect ones. */
   const joined = [new Map(), new Map()];
@@ -82,16 +89,51 @@ export function traceCards(columns, hops, { table, origins, single, mostTables, 
     links.push({ from: source.card, to: target.card, ends: [source.row, target.row], tone, mark, hop });
   }
 
+  const drawnReaders = readers
+    .filter((reader) => [...reader.columns].some((column) => places.has(column)))
+    .slice(0, mostTables);
+  for (const reader of drawnReaders) {
+    /** @type {ColumnRow} */
+    const row = { ...BLANK_ROW, title: describeReader(reader), tone: DOWNSTREAM, hops: [] };
+    const to = rows.push([row]) - 1;
+    const sources = new Map(
+      [...reader.columns].map((column) => [places.get(column)?.row, places.get(column)]),
+    );
+    const mark = reader.isDashboard ? DASHED : 0;
+    for (const source of sources.values()) {
+      if (source) links.push({ from: source.card, to, ends: [source.row, row], tone: DOWNSTREAM, mark });
+    }
+  }
+
   const heights = Float32Array.from(rows, (cardRows) => {
     let top = HEADING;
     for (const row of cardRows) {
-      if (row.column >= 0) row.detail = summarize(row.hops);
+      if (row.column >= 0) {
+        row.detail = summarize(row.hops);
+        const transforms = new Set(row.hops.flatMap((hop) => steps.transforms(hop.edge)));
+        const transform = TRANSFORMS.findLast((other) => transforms.has(other));
+        if (transform) {
+          const both = [row.note, transform].filter(Boolean).join(" · ");
+          row.note =
+            row.note === "inferred" || row.title.length + both.length <= ROW_LETTERS ? both : transform;
+          row.facts.push(`Its value is ${[...transforms].join(" or ")}`);
+        }
+      }
       Object.assign(row, { top, height: ROW_LINE + (row.detail ? DETAIL_LINE : 0) });
       top += row.height;
     }
     return top;
   });
-  return { tables: [...members.keys()], tableCount: all.size, rows, inferred, heights, links };
+  return {
+    tables: [...members.keys()],
+    tableCount: all.size,
+    readers: drawnReaders,
+    readerCount: readers.length,
+    rows,
+    inferred,
+    heights,
+    links,
+  };
 }
 
 /**

@@ -3,13 +3,14 @@ import { downloadCsv } from "../../core/download.js";
 import { formatCount, splitName } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
 import { describeHop } from "../../model/trace.js";
-import { showEdgeSql } from "../../sql/edge-dialog.js";
+import { hopLink } from "../../sql/dialog-links.js";
 import { highlighted } from "../../sql/highlight.js";
+import { transformTag } from "../../sql/step-list.js";
 import { DataGrid } from "../../ui/data-grid.js";
-import { actionButton } from "../lineage/actions.js";
 
 /** @typedef {import("../../model/trace.js").Hop} Hop */
 /** @typedef {import("../../model/columns.js").Columns} Columns */
+/** @typedef {import("../../model/steps.js").Steps} Steps */
 /** @typedef {import("../../app.js").App} App */
 
 const LONGEST_CELL = 300;
@@ -26,9 +27,10 @@ export function inferredTag(label = "inferred") {
  * Every hop of a trace, whether or not the canvas has room for it.
  * @param {App} app
  * @param {Columns} columns
+ * @param {Steps} steps
  * @returns {DataGrid<Hop>}
  */
-export function hopGrid(app, columns) {
+export function hopGrid(app, columns, steps) {
   /** @param {number} column */
   const name = (column) => {
     const table = app.model.names[columns.tableOf[column]];
@@ -44,7 +46,7 @@ export function hopGrid(app, columns) {
     columns: [
       {
         key: "steps",
-        label: "Step",
+        label: "Hop",
         cell: ({ side, steps }) =>
           h(
             "span",
@@ -61,56 +63,22 @@ export function hopGrid(app, columns) {
         label: "Expression",
         cell: (hop) => [
           hop.indirect && h("span", { class: "tag indirect" }, "indirect"),
+          ...steps.transforms(hop.edge).map(transformTag),
           h(
             "span",
             { class: "clipped muted", title: describeHop(hop) },
-            hop.expression ? highlighted(hop.expression.slice(0, LONGEST_CELL)) : describeHop(hop),
+            hop.expression
+              ? highlighted(hop.expression.slice(0, LONGEST_CELL))
+              : steps.transforms(hop.edge).length && hop.expression === ""
+                ? ""
+                : describeHop(hop),
           ),
         ],
       },
     ],
     rowProps: () => ({}),
-    onPick: (hop) => showHop(app, columns, hop),
+    onPick: (hop) => app.store.set(hopLink(app.model, columns, hop)),
   });
-}
-
-/**
- * A hop's whole expression, over the SQL that joins its two tables.
- * @param {App} app
- * @param {Columns} columns
- * @param {Hop} hop
- */
-export function showHop(app, columns, hop) {
-  const [from, to] = [hop.from, hop.to].map((column) => columns.tableOf[column]);
-  /** @param {number} column */
-  const button = (column) => {
-    const table = columns.tableOf[column];
-    const label = `${splitName(app.model.names[table]).short}.${columns.label(column)}`;
-    const trace = () => {
-      dialog.close();
-      app.trace(table, columns.names[column]);
-      app.focusView();
-    };
-    return actionButton(label, trace, {
-      class: "action clipped",
-      "aria-label": `Trace ${label}`,
-      title: "Trace it",
-    });
-  };
-  const lead = h(
-    "div",
-    { class: "hop-detail" },
-    h(
-      "p",
-      {},
-      button(hop.from),
-      icon("downstream"),
-      button(hop.to),
-      h("span", { class: `tag ${kindOf(hop)}` }, kindOf(hop)),
-    ),
-    h("div", {}, hop.expression ? highlighted(hop.expression) : describeHop(hop)),
-  );
-  const dialog = showEdgeSql(app.model, from, to, lead);
 }
 
 /**

@@ -13,6 +13,10 @@ import { HEADING } from "./cards.js";
 const SIZES = { cardWidth: 196, cardHeight: HEADING, columnGap: 48, rowGap: 16, aspect: 0.001 };
 const FEW_LAYERS = 3;
 const ROOMY = { ...SIZES, cardWidth: 240, columnGap: 130 };
+/** Cards widen for long names, up to this. */
+const WIDEST_CARD = 320;
+const LETTER_WIDTH = 7;
+const CARD_PADDING = 24;
 const MOST_BOLD_LINKS = 40;
 const MOST_IN_TOOLTIP = 3;
 
@@ -22,8 +26,8 @@ const MOST_IN_TOOLTIP = 3;
  * @param {import("./cards.js").TraceCards} cards
  * @param {string} caption
  */
-export async function traceScene(model, { tables, rows, inferred, heights, links }, caption) {
-  const count = tables.length;
+export async function traceScene(model, { tables, readers, rows, inferred, heights, links }, caption) {
+  const count = rows.length;
   const keys = [...new Set(links.flatMap(({ from, to }) => (from === to ? [] : [from * count + to])))];
   const pairs = new Map(keys.map((key, pair) => [key, pair]));
   const between = {
@@ -32,7 +36,24 @@ export async function traceScene(model, { tables, rows, inferred, heights, links
     to: Int32Array.from(keys, (key) => key % count),
   };
   const { layer, layerCount } = measureGraph(between);
-  const sizes = layerCount <= FEW_LAYERS ? ROOMY : SIZES;
+  /** @param {number} card */
+  const heading = (card) => {
+    const reader = readers[card - tables.length];
+    if (!reader) return { ...tableCard(model, tables[card]), figure: inferred[card] ? "inferred" : "" };
+    const [subtitle, icon] = reader.isDashboard ? ["dbt exposure", "dashboard"] : [reader.source, "path"];
+    return { title: reader.name, subtitle, icon, figure: "" };
+  };
+  const usual = layerCount <= FEW_LAYERS ? ROOMY : SIZES;
+  const longest = rows.reduce(
+    (most, held, card) =>
+      held.reduce(
+        (length, row) => Math.max(length, row.title.length + (row.note?.length ?? 0)),
+        Math.max(most, heading(card).title.length),
+      ),
+    0,
+  );
+  const needed = Math.min(WIDEST_CARD, longest * LETTER_WIDTH + CARD_PADDING);
+  const sizes = { ...usual, cardWidth: Math.max(usual.cardWidth, needed) };
   const placed = await runLayout(between, { ...sizes, heights, layers: layer });
   const routeStart = new Int32Array(links.length + 1);
   /** @type {number[]} */
@@ -68,13 +89,15 @@ export async function traceScene(model, { tables, rows, inferred, heights, links
     edgeWidths: links.length > MOST_BOLD_LINKS ? new Float32Array(links.length).fill(1) : undefined,
     edgeRows: links.map(({ ends }) => ends),
     edgeMarks: Uint8Array.from(links, ({ mark }) => mark),
-    card: (card) => ({ ...tableCard(model, tables[card]), figure: inferred[card] ? "inferred" : "" }),
+    card: heading,
     paintCard: paintRowCard,
     tooltip: (card, row) =>
-      rowTooltip(
-        model.names[tables[card]],
-        rows[card].find((other) => other === row),
-      ),
+      card >= tables.length
+        ? readerTooltip(readers[card - tables.length])
+        : rowTooltip(
+            model.names[tables[card]],
+            rows[card].find((other) => other === row),
+          ),
   });
   const tones = rows.map((held, card) =>
     card ? held.reduce((sum, { tone }) => sum | tone, 0) & BOTH : SELECTED,
@@ -83,6 +106,14 @@ export async function traceScene(model, { tables, rows, inferred, heights, links
     scene,
     highlight: { cards: Uint8Array.from(tones), edges: Uint8Array.from(links, ({ tone }) => tone) },
   };
+}
+
+/** @param {import("./readers.js").Reader} reader */
+function readerTooltip({ name, source, isDashboard }) {
+  const remark = isDashboard
+    ? "A dbt exposure names the tables that it reads, but not their columns."
+    : "It reads the column and writes no table.";
+  return h("div", {}, h("strong", {}, name), h("span", { class: "muted" }, source), h("p", {}, remark));
 }
 
 /**

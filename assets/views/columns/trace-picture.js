@@ -3,6 +3,7 @@ import { formatCount, plural, splitName } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
 import { reachedColumns, traceColumns } from "../../model/trace.js";
 import { usesOfColumns } from "../../model/uses.js";
+import { hopLink } from "../../sql/dialog-links.js";
 import { usesSection } from "../../sql/uses.js";
 import { centredOn, filled, fitted, READABLE_SCALE, visibleBox } from "../../stage/camera.js";
 import { cardsIn, rowAt } from "../../stage/scene.js";
@@ -11,7 +12,8 @@ import { legendItem, statusBar } from "../../ui/status-bar.js";
 import { cameraFromLink, cameraToLink } from "../camera-link.js";
 import { actionButton } from "../lineage/actions.js";
 import { traceCards } from "./cards.js";
-import { hopGrid, saveHops, showHop } from "./hop-list.js";
+import { hopGrid, saveHops } from "./hop-list.js";
+import { findReaders } from "./readers.js";
 import { traceScene } from "./scene.js";
 
 const FIRST_TABLES = 24;
@@ -24,8 +26,9 @@ const SHAPING_KEYS = ["table", "column", "indirect", "tables", "open"];
  * side, and `open` lists those that show every row.
  * @param {import("../../app.js").App} app
  * @param {import("../../model/columns.js").Columns} columns
+ * @param {import("../../model/steps.js").Steps} steps
  */
-export function tracePicture(app, columns) {
+export function tracePicture(app, columns, steps) {
   const { model, store } = app;
   /** @type {import("./cards.js").TraceCards | null} */
   let cards = null;
@@ -39,6 +42,7 @@ export function tracePicture(app, columns) {
     label: "The trace of a column. The list below holds every hop.",
     onTap(card, { y }) {
       if (card < 0 || !cards || !stage.scene) return;
+      if (card >= cards.tables.length) return showUses();
       const table = cards.tables[card];
       const tapped = rowAt(stage.scene, card, y);
       const row = cards.rows[card].find((other) => other === tapped);
@@ -46,9 +50,14 @@ export function tracePicture(app, columns) {
       anchor = table;
       store.set({ open: [...openNames(), model.names[table]].join("\n") });
     },
-    onEdge: (edge) => cards && showHop(app, columns, cards.links[edge].hop),
+    onEdge(edge) {
+      const hop = cards?.links[edge].hop;
+      if (hop) store.set(hopLink(model, columns, hop));
+      else showUses();
+    },
     onMoved: (camera) => store.set({ at: cameraToLink(camera) }, { replace: true }),
   });
+  const showUses = () => usesPlace.querySelector("section")?.focus();
   const openNames = () => store.get("open")?.split("\n") ?? [];
   const mostTables = () => Math.min(Math.max(Number(store.get("tables")), 0) || FIRST_TABLES, MOST_TABLES);
   /** @type {(label: string, act: () => void) => HTMLElement} The button may go, so the graph takes the keyboard. */
@@ -58,7 +67,7 @@ export function tracePicture(app, columns) {
       app.focusView();
     });
 
-  const title = h("h2", { class: "clipped" });
+  const title = h("h2", { class: "trace-title" });
   const whole = passing("All columns", () => app.trace(app.selected, null));
   const more = passing("Draw more tables", () => store.set({ tables: String(2 * mostTables()), at: null }));
   const toggle = actionButton(
@@ -71,7 +80,7 @@ export function tracePicture(app, columns) {
     const parts = [splitName(model.names[app.selected]).short, store.get("column")];
     saveHops(model, columns, hops, parts.filter(Boolean).join("."));
   });
-  const grid = hopGrid(app, columns);
+  const grid = hopGrid(app, columns, steps);
   let listed = true;
   const fold = actionButton("Hide the list", () => {
     listed = !listed;
@@ -96,7 +105,7 @@ export function tracePicture(app, columns) {
    * @param {number[]} origins
    * @param {number | null} column
    */
-  function describe({ tables, tableCount, rows }, origins, column) {
+  function describe({ tables, tableCount, readers, readerCount, rows }, origins, column) {
     const name = model.names[tables[0]];
     const { qualifier, short } = splitName(name);
     const [dim, bold] = column === null ? [qualifier, short] : [`${name}.`, columns.label(column)];
@@ -104,7 +113,8 @@ export function tracePicture(app, columns) {
     const indirect = Boolean(store.get("indirect"));
     toggle.ariaChecked = String(indirect);
     whole.hidden = column === null;
-    more.hidden = tables.length === tableCount || mostTables() === MOST_TABLES;
+    more.hidden =
+      (tables.length === tableCount && readers.length === readerCount) || mostTables() === MOST_TABLES;
     save.hidden = fold.hidden = !hops.length;
     grid.element.hidden = !listed || !hops.length;
     const reached = reachedColumns(hops, origins);
@@ -132,6 +142,8 @@ export function tracePicture(app, columns) {
       column === null && "One step each way. Choose a column to trace it all the way.",
       tables.length < tableCount &&
         `The nearest ${formatCount(tables.length)} of ${plural(tableCount, "table")} are drawn.`,
+      readers.length < readerCount &&
+        `${formatCount(readers.length)} of ${formatCount(readerCount)} dashboards and queries are drawn.`,
       unlisted > 0 && `Indirect uses reach ${formatCount(unlisted)} more.`,
       rowCount > 0 && `Also the rows of ${plural(rowCount, "table")}.`,
     ].filter(Boolean);
@@ -153,7 +165,9 @@ export function tracePicture(app, columns) {
             ),
             notes.reverse().join(" "),
           ]
-        : none,
+        : readerCount
+          ? "No other column is known to feed it or to come from it."
+          : none,
     );
     grid.show(hops);
     /** @type {[number, string][]} */
@@ -167,6 +181,8 @@ export function tracePicture(app, columns) {
       legendItem("downstream", "Downstream", "downstream"),
       legendItem("solid", "Direct: computes the value", "muted"),
       indirect && legendItem("dashed", "Indirect: chooses, groups or orders rows", "muted"),
+      readers.some((reader) => reader.isDashboard) &&
+        legendItem("dashboard", "Dashboard: its columns are not known", "muted"),
       inferred && h("span", {}, "inferred: named by a select"),
     ];
     fill(footer, statusBar(counts, legend));
@@ -211,7 +227,18 @@ export function tracePicture(app, columns) {
       mostSteps: single ? Infinity : 1,
     });
     const opened = new Set(openNames().map((name) => model.indexOf(name)));
-    const next = traceCards(columns, hops, { table, origins, single, opened, mostTables: mostTables() });
+    const fed = [...origins, ...reachedColumns(hops, origins).downstream];
+    const readers = single ? await findReaders(model, columns, fed) : [];
+    if (asked !== shape) return;
+    const next = traceCards(columns, hops, {
+      table,
+      origins,
+      single,
+      opened,
+      readers,
+      steps,
+      mostTables: mostTables(),
+    });
     const { scene, highlight } = await traceScene(model, next, describe(next, origins, column));
     if (asked !== shape || !element.isConnected) return;
     const [before, was, now] = [

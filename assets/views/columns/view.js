@@ -1,5 +1,6 @@
 import { fill, h } from "../../core/dom.js";
 import { openColumns } from "../../model/columns.js";
+import { openSteps } from "../../model/steps.js";
 import { usesSection } from "../../sql/uses.js";
 import { loading, notice } from "../../ui/notice.js";
 import { actionButton } from "../lineage/actions.js";
@@ -28,10 +29,10 @@ export function columnsView(app) {
       );
     }
     if (!picture) fill(element, loading("Opening the columns…"));
-    const columns = await openColumns(model);
+    const [columns, steps] = await Promise.all([openColumns(model), openSteps(model)]);
     const table = app.selected;
     if (!element.isConnected || table < 0) return;
-    picture ??= tracePicture(app, columns);
+    picture ??= tracePicture(app, columns, steps);
     const name = store.get("column");
     const column = name === null ? null : columns.find(table, name);
     if (column === -1) {

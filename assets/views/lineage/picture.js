@@ -61,7 +61,7 @@ export class Picture {
     this.stage = new Stage({
       label,
       onPainted,
-      onEdge: edgeOpener(app.model, () => this.#placed && { tables: this.tables, graph: this.#placed.graph }),
+      onEdge: edgeOpener(app, () => this.#placed && { tables: this.tables, graph: this.#placed.graph }),
       onTap: (card) => {
         const table = this.tables[card] ?? -1;
         if (!onTap?.(table)) app.select(table, { at: this.link });

@@ -1,0 +1,75 @@
+import { fill, h } from "../core/dom.js";
+import { plural } from "../core/format.js";
+import { openSteps } from "../model/steps.js";
+import { hopLink } from "../sql/dialog-links.js";
+import { fewAtATime } from "../sql/statement.js";
+import { expressionBlock, stepList, transformTag } from "../sql/step-list.js";
+import { actionButton } from "../views/lineage/actions.js";
+
+const FIRST_INPUTS = 8;
+const FIRST_STATEMENTS = 5;
+
+/**
+ * How the traced column is computed: the columns that it comes from, and the steps of each statement that fills it.
+ * @param {import("../app.js").App} app
+ * @param {import("../model/columns.js").Columns} columns
+ * @param {number} column
+ */
+export function computedSection({ model, store }, columns, column) {
+  const name = columns.label(column);
+  const element = h("div", {
+    class: "computed-column",
+    role: "group",
+    "aria-label": `How ${name} is computed`,
+  });
+  const edges = columns.edgesInto(column).filter((edge) => !columns.indirect[edge]);
+  /** @param {number} input */
+  const nameOf = (input) => columns.shortName(model, input);
+  /** @param {number} edge */
+  const open = (edge) =>
+    store.set(hopLink(model, columns, { from: columns.from[edge], to: column, indirect: false }));
+  openSteps(model).then(async (steps) => {
+    const derivations = await steps.derivations(edges);
+    /** @param {number} edge */
+    const input = (edge) =>
+      h(
+        "div",
+        { class: "computed-input" },
+        actionButton(nameOf(columns.from[edge]), () => open(edge), {
+          class: "step-location",
+          title: `${model.names[columns.tableOf[columns.from[edge]]]}: show the SQL`,
+        }),
+        steps.transforms(edge).map(transformTag),
+      );
+    /** @param {number} at */
+    const derivation = (at) =>
+      h(
+        "div",
+        {},
+        h(
+          "h4",
+          {},
+          derivations.length > 1 && `Statement ${at + 1} of ${derivations.length}: `,
+          plural(derivations[at].steps.length, "step"),
+        ),
+        stepList(derivations[at].steps, nameOf, (step) => open(step.edge)),
+      );
+    // A report without steps still has the last expression of each edge.
+    const expressions = derivations.length ? [] : [...new Set(edges.map((edge) => columns.expression(edge)))];
+    fill(
+      element,
+      h(
+        "h3",
+        {},
+        h("span", {}, "How ", h("code", {}, name), " is computed"),
+        h("span", { class: "muted" }, columns.type(column)),
+      ),
+      edges.length
+        ? [h("h4", {}, `From ${plural(edges.length, "column")}`), fewAtATime(edges, input, FIRST_INPUTS)]
+        : h("p", { class: "muted" }, "No column in this report is known to feed its value."),
+      derivations.length > 0 && fewAtATime([...derivations.keys()], derivation, FIRST_STATEMENTS),
+      expressions.map(expressionBlock),
+    );
+  });
+  return element;
+}

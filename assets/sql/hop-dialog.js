@@ -1,0 +1,121 @@
+import { fill, h } from "../core/dom.js";
+import { splitName } from "../core/format.js";
+import { icon } from "../core/icons.js";
+import { openColumns } from "../model/columns.js";
+import { openSteps } from "../model/steps.js";
+import { describeHop } from "../model/trace.js";
+import { showDialog } from "../ui/dialog.js";
+import { loading } from "../ui/notice.js";
+import { actionButton } from "../views/lineage/actions.js";
+import { NO_DIALOG } from "./dialog-links.js";
+import { edgeSql, wide } from "./edge-dialog.js";
+import { goToLines } from "./marked-lines.js";
+import { fewAtATime, statementBlock } from "./statement.js";
+import { expressionBlock, stepList, transformTag } from "./step-list.js";
+
+/** @typedef {import("../app.js").App} App */
+/** @typedef {import("../model/columns.js").Columns} Columns */
+/** @typedef {import("../model/steps.js").Step} Step */
+
+/**
+ * How one column feeds another: the steps, beside every statement on the way.
+ * @param {App} app
+ * @param {number} upstream A table.
+ * @param {number} table
+ * @param {string[]} link The two columns' names, and "indirect" for an indirect use.
+ */
+export function showHop(app, upstream, table, link) {
+  const body = h("div", {}, loading("Opening the steps…"));
+  const dialog = wide(showDialog("How one column feeds another", body));
+  Promise.all([openColumns(app.model), openSteps(app.model)]).then(async ([columns, steps]) => {
+    const { model } = app;
+    const [from, to] = [columns.find(upstream, link[0]), columns.find(table, link[1] ?? "")];
+    const indirect = link[2] === "indirect";
+    const edge = from < 0 || to < 0 ? undefined : columns.edgeBetween(from, to, indirect);
+    const implied = edge === undefined && upstream === table && to >= 0 && columns.isRows(from);
+    if (edge === undefined && !implied) {
+      const ends = `${model.names[upstream]}.${link[0]} to ${model.names[table]}.${link[1] ?? ""}`;
+      return fill(body, h("p", { class: "muted" }, `This report has no edge from ${ends}.`));
+    }
+    const heading = h(
+      "p",
+      { class: "hop-ends" },
+      traceButton(app, columns, from),
+      icon("downstream"),
+      h("span", { class: "spoken" }, " feeds "),
+      traceButton(app, columns, to),
+      indirect && h("span", { class: "tag indirect" }, "indirect"),
+      edge !== undefined && steps.transforms(edge).map(transformTag),
+    );
+    const derivations = edge === undefined || indirect ? [] : await steps.derivations([edge], from);
+    if (derivations.length) {
+      dialog.classList.add("widest");
+      const tables = { upstream: model.names[upstream], downstream: model.names[table] };
+      /** @param {number} at */
+      const block = (at) =>
+        h(
+          "div",
+          { class: "derivation" },
+          derivations.length > 1 && h("h3", {}, `Statement ${at + 1} of ${derivations.length}`),
+          stepsBesideSql(derivations[at], tables, (column) => columns.shortName(model, column)),
+        );
+      return fill(body, heading, fewAtATime([...derivations.keys()], block));
+    }
+    const expression = edge === undefined ? "" : columns.expression(edge);
+    const tableEdge = model.edgeBetween(upstream, table);
+    return fill(
+      body,
+      heading,
+      h(
+        "div",
+        { class: "hop-detail" },
+        expressionBlock(expression) || describeHop({ expression, implied, indirect }),
+      ),
+      tableEdge >= 0 && edgeSql(model, tableEdge),
+    );
+  });
+  return dialog;
+}
+
+/**
+ * @param {import("../model/steps.js").Derivation} derivation
+ * @param {{upstream: string, downstream: string}} tables
+ * @param {(column: number) => string} nameOf
+ */
+function stepsBesideSql({ steps, statements, resultLines }, tables, nameOf) {
+  const blocks = new Map(
+    statements.map((statement) => {
+      const ranges = steps.flatMap((step) =>
+        step.statement === statement && step.textLines ? [step.textLines] : [],
+      );
+      if (statement === statements.at(-1)) ranges.push(...resultLines);
+      return [statement, statementBlock(statement, tables, ranges)];
+    }),
+  );
+  /** @param {Step} step */
+  const show = ({ statement, textLines }) => {
+    const block = blocks.get(statement);
+    const run = block?.querySelector(`[data-line="${textLines?.[0]}"]`);
+    if (run instanceof HTMLElement) goToLines(run);
+    else block?.focus();
+  };
+  return [stepList(steps, nameOf, show), h("div", { class: "blocks" }, [...blocks.values()])];
+}
+
+/**
+ * @param {App} app
+ * @param {Columns} columns
+ * @param {number} column
+ */
+function traceButton(app, columns, column) {
+  const table = columns.tableOf[column];
+  const { qualifier } = splitName(app.model.names[table]);
+  const name = columns.shortName(app.model, column);
+  const trace = () => {
+    const view = app.viewId === "columns" ? { view: "columns" } : app.switchTo("columns");
+    app.select(table, { ...view, ...NO_DIALOG, column: columns.names[column] });
+    app.focusView();
+  };
+  const label = h("span", {}, h("span", { class: "muted" }, qualifier), name);
+  return actionButton(label, trace, { "aria-label": `Trace ${name}`, title: "Trace it" });
+}

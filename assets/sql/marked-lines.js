@@ -1,0 +1,61 @@
+import { h } from "../core/dom.js";
+
+/** Lines above a marked one that stay in view when it is scrolled to. */
+const CONTEXT_PIXELS = 60;
+
+/**
+ * Wraps each run of marked lines in an element, without changing the text.
+ * @param {HTMLElement} code Highlighted SQL.
+ * @param {[number, number][]} ranges First and last lines, from 1. With none, the lines that name the upstream table.
+ * @returns {HTMLElement[]} The runs, in order.
+ */
+export function markLines(code, ranges) {
+  /** @type {Node[][]} */
+  const lines = [[]];
+  for (const node of [...code.childNodes]) {
+    for (const piece of (node.textContent ?? "").split(/(?<=\n)/)) {
+      const copy = node.cloneNode();
+      copy.textContent = piece;
+      lines[lines.length - 1].push(copy);
+      if (piece.endsWith("\n")) lines.push([]);
+    }
+  }
+  const marked = lines.map(
+    (nodes) => !ranges.length && nodes.some((node) => node instanceof Element && node.matches(".upstream")),
+  );
+  for (const [first, last] of ranges) marked.fill(true, first - 1, last);
+  /** @type {HTMLElement[]} */
+  const runs = [];
+  if (lines.length === 1 && !ranges.length) return runs;
+  const starts = new Set(ranges.map(([first]) => first));
+  code.replaceChildren();
+  lines.forEach((nodes, at) => {
+    if (marked[at] && (!marked[at - 1] || starts.has(at + 1))) {
+      runs.push(code.appendChild(h("span", { class: "marked-lines", role: "mark", "data-line": at + 1 })));
+    }
+    for (const node of nodes) (marked[at] ? runs[runs.length - 1] : code).append(node);
+  });
+  return runs;
+}
+
+/**
+ * Scrolls a statement to a run of its marked lines, and leaves the dialog where it is.
+ * @param {HTMLElement} run
+ */
+export function scrollToLines(run) {
+  const box = run.closest("pre");
+  if (!box) return;
+  const inView =
+    run.offsetTop >= box.scrollTop && run.offsetTop + run.offsetHeight <= box.scrollTop + box.clientHeight;
+  if (!inView) box.scrollTop = run.offsetTop - CONTEXT_PIXELS;
+}
+
+/**
+ * Takes the reader, and the keyboard, to a run of marked lines.
+ * @param {HTMLElement} run
+ */
+export function goToLines(run) {
+  scrollToLines(run);
+  run.tabIndex = -1;
+  run.focus();
+}

@@ -1,0 +1,119 @@
+// The steps that compute a column, as a numbered list. A step names its inputs by number, so a graph of any
+// shape takes one entry for each step.
+
+import { h } from "../core/dom.js";
+import { formatCount, plural } from "../core/format.js";
+import { actionButton } from "../views/lineage/actions.js";
+import { highlighted } from "./highlight.js";
+
+/** @typedef {import("../model/steps.js").Step} Step */
+/** @typedef {import("../model/steps.js").Transform} Transform */
+
+/** A long list opens on this many steps at each end. */
+const AT_EACH_END = 4;
+const AT_A_TIME = 100;
+const MOST_INPUTS = 6;
+/** A longer expression may need to scroll, so it takes the keyboard. */
+const SHORT_EXPRESSION = 160;
+
+/** @type {Record<string, string>} */
+const KINDS = {
+  cte: "CTE",
+  subquery: "Subquery",
+  "temporary table": "Temporary table",
+  variable: "Variable",
+  branch: "UNION branch",
+  select: "Result",
+};
+
+/** @type {Record<Transform, string>} */
+const MEANINGS = {
+  copied: "The same value under the same name",
+  renamed: "The same value under another name",
+  computed: "An expression computes the value",
+  aggregated: "The value is computed from many rows",
+};
+
+/** @param {Transform | null | undefined} transform */
+export function transformTag(transform) {
+  return (
+    transform && h("span", { class: `tag transform ${transform}`, title: MEANINGS[transform] }, transform)
+  );
+}
+
+/**
+ * @param {Step[]} steps Each after its inputs.
+ * @param {(column: number) => string} nameOf Names an upstream column.
+ * @param {(step: Step) => void} onShow Shows a step in its statement.
+ */
+export function stepList(steps, nameOf, onShow) {
+  const numbers = new Map(steps.map((step, at) => [step, at + 1]));
+  /** @param {Step} step */
+  const item = (step) => {
+    const number = numbers.get(step) ?? 0;
+    const inputs = [
+      ...step.inputSteps.map((input) =>
+        numbers.has(input)
+          ? `step ${numbers.get(input)}`
+          : [input.name, input.column].filter(Boolean).join("."),
+      ),
+      ...step.inputColumns.map(nameOf),
+    ];
+    const others = inputs.length > MOST_INPUTS && ` and ${formatCount(inputs.length - MOST_INPUTS)} more`;
+    return h(
+      "li",
+      { class: "step", value: number, tabindex: -1 },
+      h("span", { class: "step-number number" }, h("span", { class: "spoken" }, "Step "), number),
+      h(
+        "p",
+        { class: "step-name" },
+        h(
+          "span",
+          {},
+          h("span", { class: "muted" }, `${KINDS[step.kind] ?? step.kind} `),
+          h("b", {}, step.name),
+          step.name && step.column && h("span", { class: "muted" }, " · "),
+          h("b", {}, step.column),
+        ),
+        transformTag(step.transform),
+      ),
+      expressionBlock(step.expression),
+      h(
+        "p",
+        { class: "step-facts muted" },
+        inputs.length > 0 && h("span", {}, `From ${inputs.slice(0, MOST_INPUTS).join(", ")}`, others),
+        actionButton(locationOf(step), () => onShow(step), {
+          class: "step-location",
+          title: "Show it in the SQL",
+        }),
+      ),
+    );
+  };
+  const props = { class: "steps", "aria-label": "Steps, in order" };
+  if (steps.length <= 3 * AT_EACH_END) return h("ol", props, steps.map(item));
+  const folded = steps.slice(AT_EACH_END, -AT_EACH_END);
+  const label = () => `Show ${plural(folded.length, "more step")}`;
+  const more = actionButton(label(), () => {
+    const items = folded.splice(0, AT_A_TIME).map(item);
+    fold.before(...items);
+    items[0].focus();
+    more.textContent = label();
+    if (!folded.length) fold.remove();
+  });
+  const fold = h("li", { class: "step folded" }, more);
+  return h("ol", props, steps.slice(0, AT_EACH_END).map(item), fold, steps.slice(-AT_EACH_END).map(item));
+}
+
+/** @param {string | null} expression */
+export function expressionBlock(expression) {
+  if (expression === null) return h("p", { class: "muted" }, "This report does not have the expression.");
+  const mayScroll = expression.length > SHORT_EXPRESSION || expression.includes("\n");
+  return expression && h("div", { class: "step-code", tabindex: mayScroll && 0 }, highlighted(expression));
+}
+
+/** @param {Step} step */
+function locationOf({ statement, fileLines }) {
+  if (!fileLines) return statement.source;
+  const [first, last] = fileLines.map(formatCount);
+  return `${statement.source}, ${first === last ? `line ${first}` : `lines ${first}–${last}`}`;
+}

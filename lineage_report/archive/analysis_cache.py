@@ -27,7 +27,10 @@ log = logging.getLogger(__name__)
 
 # Besides those that the last run used, the file keeps this many analyses for each distinct statement.
 SPARE_ANALYSES = 2
-_FACTS = ("statement_tables", "statement_edges", "column_edges", "gaps", "uses")
+_FACTS = (
+    *("statement_tables", "statement_edges", "column_edges", "gaps", "uses"),
+    *("column_steps", "step_inputs", "earlier_statements", "column_digests"),
+)
 # The columns of the cache's tables. Each table also has `analysis`, the id of a script's analysis, whose
 # statements are numbered from 0. `run` is the number of the last run that used the analysis.
 _TABLES = {

@@ -15,8 +15,8 @@ def in_file_terms(statements: list[Statement], scripts: Sequence[PendingScript])
     for one in statements:
         script = scripts[one.script]
         if script.lines:
-            one.line = _file_line(script, one.line)
-            one.gaps = [gap._replace(line=_file_line(script, gap.line)) for gap in one.gaps]
+            one.line = file_line(script, one.line)
+            one.gaps = [gap._replace(line=file_line(script, gap.line)) for gap in one.gaps]
             # The renderings of one template repeat the statements that are outside its conditions.
             key = script.location, one.line, one.text, frozenset(one.table_edges), len(one.column_edges)
             if key in seen and not script.job:
@@ -41,5 +41,5 @@ def in_file_terms(statements: list[Statement], scripts: Sequence[PendingScript])
     return kept
 
 
-def _file_line(script: PendingScript, line: int) -> int:
+def file_line(script: PendingScript, line: int) -> int:
     return script.lines[max(0, min(line - script.first_line, len(script.lines) - 1))]

@@ -6,9 +6,11 @@ from functools import cache, partial
 
 from lineage_report.options import STORAGE_PREFIXES, Options
 from lineage_report.resolve.declarations import declaration_rows
+from lineage_report.resolve.step_facts import StepWriter
 from lineage_report.resolve.use_facts import add_statement_uses
 from lineage_report.sql.bare_values import value_names
-from lineage_report.sql.redact import names_secret, redact_credentials, shown_sql
+from lineage_report.sql.column_steps import StatementSteps, StatementText
+from lineage_report.sql.redact import shown_sql
 from lineage_report.sql.result import SqlLineage, Statement
 from lineage_report.store import Facts, PendingScript, Row, Store
 from lineage_report.store.rows import (
@@ -102,9 +104,6 @@ class FactWriter:
         dialect, values = statement.dialect, _values_spelled_as_names(statement)
         text = self._shown(statement.text, dialect, self._keeps_literals, values)
         self.add_outline(statement, script, rename, text)
-        # An expression keeps its literals only if the whole statement has no credential. By itself, it may
-        # lack the nearby words that show a literal to be a credential.
-        is_harmless = self._keeps_literals and redact_credentials(statement.text, dialect) == statement.text
         written = {name for name in map(rename, statement.writes) if name}
         read = {name for name in map(rename, statement.reads) if name}
         gaps = [(gap.line, gap.reason) for gap in statement.gaps]
@@ -147,25 +146,37 @@ class FactWriter:
                     facts.edges.append(
                         EdgeRow(source, table, upstream, "view" if statement.defines_view else "script")
                     )
+        self._add_column_lineage(number, statement, script, rename, values)
+
+    def _add_column_lineage(
+        self, number: int, statement: Statement, script: PendingScript, rename: Rename, values: frozenset[str]
+    ) -> None:
+        """Add a statement's column edges, with one row for each branch, and the steps behind them."""
+        if statement.steps:
+            steps = statement.steps()
+        elif statement.column_edges:
+            own = StatementText(script.location, statement.line, statement.text, statement.dialect, None)
+            steps = StatementSteps(own)
+        else:
+            return
+        writer = StepWriter(steps, number, script, self._shown, values, self._keeps_literals)
+        writer.add(self.facts, rename, statement.writes)
+        rows: dict[ColumnEdgeRow, None] = {}
         for edge in statement.column_edges:
             upstream, table = rename(edge.upstream), rename(edge.table)
-            if upstream and table and (upstream, edge.upstream_column) != (table, edge.column):
-                literals = is_harmless and not names_secret(edge.column or "")
-                expression = self._shown(edge.expression, dialect, literals, values)
-                facts.column_edges.append(
-                    ColumnEdgeRow(
-                        number,
-                        table,
-                        edge.column,
-                        upstream,
-                        edge.upstream_column,
-                        edge.kind,
-                        expression,
-                        edge.inferred,
-                        system_of(table),
-                        system_of(upstream),
-                    )
+            if not (upstream and table) or (upstream, edge.upstream_column) == (table, edge.column):
+                continue
+            ends = number, table, edge.column, upstream, edge.upstream_column, edge.kind
+            rest = edge.inferred, script.system_of(table), script.system_of(upstream)
+            hops = steps.hops.get(edge.ends, ()) if edge.kind == "direct" else ()
+            if not hops:
+                rows[ColumnEdgeRow(*ends, writer.redacted(edge.expression, edge.column), *rest)] = None
+            for hop in hops:
+                text = writer.redacted(hop.expression if len(hops) > 1 else edge.expression, edge.column)
+                rows[ColumnEdgeRow(*ends, text, *rest, hop.transform, hop.step, *writer.lines(hop.lines))] = (
+                    None
                 )
+        self.facts.column_edges += rows
 
     def add_outline(
         self, statement: Statement, script: PendingScript, rename: Rename, text: str | None = None

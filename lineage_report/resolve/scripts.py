@@ -172,6 +172,9 @@ def _for_engine(script: PendingScript, persistent: frozenset[str], dialect: str 
         keeps_details=not (script.job or script.observed),
         migration=script.migration,
         is_file=_is_file(script),
+        records_steps=True,
+        # The literals in a job's SQL differ from run to run.
+        hashes_literals=_is_file(script),
     )
 
 

@@ -6,10 +6,12 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import repeat
 
 from lineage_report.errors import UsageError
 from lineage_report.sql.catalog import Catalog, CatalogUpdates, Entry, GivenTables
+from lineage_report.sql.column_steps import LazySteps, StatementSteps
 from lineage_report.sql.details import find_details
 from lineage_report.sql.detect import detect_dialect
 from lineage_report.sql.dialects import get_dialect
@@ -46,7 +48,29 @@ def analyze_sql(
     {('a', 'b')}
     """
     script = Script(text, "", dialect, database, schema)
-    return analyze_scripts([script], dialect, tables, database, schema, _quick_runner)
+    lineage = analyze_scripts([script], dialect, tables, database, schema, _quick_runner)
+    steps = _StepsOnDemand(script, dict(tables or {}))
+    for position, statement in enumerate(lineage.statements):
+        find = partial(steps.of_statement, position)
+        for edge in statement.column_edges:
+            edge.find_steps_with(find)
+    return lineage
+
+
+class _StepsOnDemand:
+    """Analyzes a script again when an edge's steps are first read, so other callers pay nothing."""
+
+    def __init__(self, script: Script, tables: Tables) -> None:
+        self._script, self._tables = script, tables
+        self._steps: list[LazySteps | None] | None = None
+
+    def of_statement(self, position: int) -> StatementSteps | None:
+        if self._steps is None:
+            script = replace(self._script, records_steps=True)
+            lineage = analyze_scripts([script], script.dialect, self._tables, runner=_quick_runner)
+            self._steps = [statement.steps for statement in lineage.statements]
+        steps = self._steps[position]
+        return steps() if steps else None
 
 
 def _quick_runner(scripts: Sequence[Script]) -> Runner:
@@ -123,6 +147,8 @@ def _with_defaults(script: Script, dialect: str, database: str | None, schema: s
         script.migration,
         script.is_file,
         script.other_dialects,
+        script.records_steps,
+        script.hashes_literals,
     )
 
 

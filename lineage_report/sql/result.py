@@ -1,10 +1,12 @@
 """The input and output types of the SQL engine."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
+
+from lineage_report.sql.column_steps import ColumnStep, Ends, LazySteps, StatementSteps, Transform
 
 # The value of `ColumnEdge.column` for an edge that affects a table's rows, as a WHERE column does, rather
 # than one of its columns.
@@ -37,6 +39,9 @@ class Script:
     is_file: bool = False
     # The dialects to try if `dialect`, which was only detected, cannot read the script.
     other_dialects: tuple[str, ...] = ()
+    # Whether to set `Statement.steps`, and whether the digests there depend on literals.
+    records_steps: bool = False
+    hashes_literals: bool = True
 
 
 class Spellings(NamedTuple):
@@ -82,9 +87,33 @@ class ColumnEdge:
     # True if the column's name was taken from the SELECT, because the table's own columns are unknown.
     inferred: bool = False
 
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        ends = self.upstream, self.upstream_column, self.table, self.column
-        return ColumnEdge, (*ends, self.kind, self.expression, self.inferred)
+    @property
+    def ends(self) -> Ends:
+        return self.upstream, self.upstream_column, self.table, self.column
+
+    @property
+    def steps(self) -> list[ColumnStep]:
+        """The expressions on the way from the upstream column, in order and without plain copies."""
+        found = self._statement_steps()
+        return found.steps_of(self.ends) if found else []
+
+    @property
+    def transform(self) -> Transform | None:
+        """Whether the value is copied, renamed, computed or aggregated. None for an indirect edge."""
+        found = self._statement_steps()
+        return found.transform_of(self.ends) if found else None
+
+    def find_steps_with(self, find: Callable[[], StatementSteps | None]) -> None:
+        self._find_steps = find
+
+    def _statement_steps(self) -> StatementSteps | None:
+        find = getattr(self, "_find_steps", None)
+        return find() if find and self.kind == "direct" else None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        find = getattr(self, "_find_steps", None)
+        state = find and {"_find_steps": find}
+        return ColumnEdge, (*self.ends, self.kind, self.expression, self.inferred), state
 
 
 _ENDS = attrgetter("upstream", "upstream_column", "table", "column", "kind")
@@ -136,6 +165,8 @@ class Statement:
     uses: set[tuple[str, str]] = field(default_factory=set)
     # Set only if the script keeps details.
     spellings: Spellings | None = field(default=None, compare=False, repr=False)
+    # Set only if the script records steps, and the statement writes rows.
+    steps: LazySteps | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass

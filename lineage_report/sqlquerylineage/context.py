@@ -23,6 +23,7 @@ class TableName(NamedTuple):
 
 class Context:
     records_parts = True
+    block = None
 
     @property
     def used(self) -> list[Iterable[Origin]]:

@@ -24,7 +24,9 @@ def with_column_names(scope: Scope, relation: Relation, alias: exp.Expr | None) 
     """
     listed = alias.args.get("columns") if alias is not None else None
     if scope.names.is_like("postgres") and not all(field.name for field in relation.fields):
-        relation = Relation(list(map(_named_after_call, relation.fields)), relation.rows, relation.tables)
+        relation = Relation(
+            list(map(_named_after_call, relation.fields)), relation.rows, relation.tables, relation.filters
+        )
     if (
         scope.names.is_hive
         and not relation.has_unknown_columns
@@ -33,7 +35,7 @@ def with_column_names(scope: Scope, relation: Relation, alias: exp.Expr | None) 
         named = [
             one.renamed(one.name or scope.names.unnamed_column(at)) for at, one in enumerate(relation.fields)
         ]
-        relation = Relation(named, relation.rows, relation.tables)
+        relation = Relation(named, relation.rows, relation.tables, relation.filters)
     if not listed:
         return relation
     names, fields = [scope.names.of(column) for column in listed], relation.fields
@@ -44,7 +46,7 @@ def with_column_names(scope: Scope, relation: Relation, alias: exp.Expr | None) 
         renamed += map(Field, names[known:])
     else:
         renamed += fields[len(names) :]
-    return Relation(renamed, relation.rows, relation.tables)
+    return Relation(renamed, relation.rows, relation.tables, relation.filters)
 
 
 def _named_after_call(field: Field) -> Field:

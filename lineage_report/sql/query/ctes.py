@@ -18,7 +18,7 @@ def define(scope: Scope, clause: exp.Expr) -> None:
         if node.args.get("scalar"):
             scope.aliases[name] = scope.value(node.this, name)
             continue
-        inner = scope.inner()
+        inner = scope.inner().named("cte", name)
         # Hold back a CTE's gaps until a query reads it. But a CTE that changes data always runs, so its gaps
         # are reported at once.
         gaps: dict[str, None] = {}
@@ -60,4 +60,4 @@ def _with_search_columns(scope: Scope, relation: Relation, clause: exp.Expr) -> 
     if search is None or key is None:
         return relation
     added = [key.renamed(scope.names.of(n)) for n in (search.expression, search.args.get("using")) if n]
-    return Relation(relation.fields + added, relation.rows, relation.tables)
+    return Relation(relation.fields + added, relation.rows, relation.tables, relation.filters)

@@ -7,8 +7,9 @@ from sqlglot import exp
 
 from lineage_report.sql.printing import Conjunction, Text
 from lineage_report.sql.query import keywords, lookup, methods, named_tables, projection
-from lineage_report.sql.query.model import STAR, Field, Origin, Part
-from lineage_report.sql.query.nodes import LEAVES, PAIRS, QUERIES, WRAPPERS
+from lineage_report.sql.query.derivation import Derivation
+from lineage_report.sql.query.model import STAR, Field, Origin, Part, Relation
+from lineage_report.sql.query.nodes import LEAVES, PAIRS, QUERIES, WRAPPERS, sort_direction
 from lineage_report.sql.query.scope import Scope
 from lineage_report.sql.query.source_index import ColumnMatch
 
@@ -29,14 +30,19 @@ def value(scope: Scope, node: exp.Expr, name: str) -> Field:
         node = node.this
     if type(node) is exp.Column and type(node.this) is exp.Identifier and not scope.context.records_parts:
         found = lookup.column(scope, node)
-        return Field(name, found[0].direct, found[0].indirect) if found else Field(name)
+        field = Field(name, found[0].direct, found[0].indirect) if found else Field(name)
+        if scope.block:
+            field.derivation = scope.derive(node, found[:1] if found else (), name)
+        return field
     walk = _Walk(scope)
     walk.run(node)
     parts = tuple(walk.parts) if walk.parts else ()
+    derivation = scope.derive(node, walk.values, name) if scope.block else None
     if type(node) is exp.Column and len(walk.values) == 1:
         copied = walk.values[0]
-        return Field(name, copied.direct, copied.indirect, None, parts)
+        return Field(name, copied.direct, copied.indirect, None, parts, derivation=derivation)
     field = Field(name, {}, {}, node, parts)
+    field.derivation = derivation
     for used in walk.values:
         for origin in used.direct:
             field.direct[origin] = node
@@ -73,6 +79,8 @@ def add_condition(scope: Scope, condition: exp.Expr, clause: str) -> None:
         if kind is exp.And:
             pending += term.expression, term.this
         elif kind in _CLAUSES or (kind is exp.Paren and type(term.this) not in (exp.Or, exp.Xor)):
+            if kind is exp.Ordered:
+                scope.add_filter(sort_direction(term))
             pending.append(term.this)
         elif kind is exp.Order:
             pending += reversed(term.expressions)
@@ -81,8 +89,10 @@ def add_condition(scope: Scope, condition: exp.Expr, clause: str) -> None:
             if walk.keys:
                 fields += walk.keys
                 walk.keys.clear()
-            if fields:
+            if fields or scope.block:
                 text = Text(term, dialect, clause)
+                if scope.block:
+                    scope.add_filter(clause, term, text)
                 for field in fields:
                     if len(field.direct) > _MAX_TERMS:
                         counts[field] = counts.get(field, 0) + 1
@@ -185,11 +195,21 @@ class _Walk:
             self.dynamic_name(node)
         elif inner and (field := lookup.variable(scope, scope.names.of(node))) is not None:
             self.use((field, None))
+            if scope.block:
+                scope.references[id(node)] = field
 
     def subquery(self, node: exp.Expr) -> None:
-        relation = self.scope.inner(correlated=True).resolve(node)
+        relation = self.scope.inner(correlated=True).named("subquery").resolve(node)
+        row = self.row_of(relation)
+        if self.scope.block:
+            self.scope.references[id(node)] = row
+        self.use((row, None))
+
+    def row_of(self, relation: Relation) -> Field:
+        """Read the result of a subquery or a function as one value."""
         self.scope.read(relation)
-        self.use((lookup.whole_row(self.scope, relation.fields), None))
+        row = lookup.whole_row(self.scope, relation.fields)
+        return row.depending_on(relation.row_derivation()) if self.scope.block else row
 
     def table(self, node: exp.Table) -> None:
         """Record a read of a table that is passed to a function, such as a model or a table to search."""
@@ -200,7 +220,10 @@ class _Walk:
 
     def exists(self, node: exp.Exists) -> None:
         if isinstance(node.this, exp.Query):
-            self.scope.read(self.scope.inner(correlated=True).resolve(node.this))
+            relation = self.scope.inner(correlated=True).resolve(node.this)
+            self.scope.read(relation)
+            if self.scope.block:
+                self.scope.references[id(node.this)] = Field("", derivation=relation.row_derivation())
         else:
             self.descend(node)
 
@@ -216,6 +239,13 @@ class _Walk:
             )
             base = args.get("alias")
             spec = self.scope.windows.get(self.scope.names.of(base)) if base else None
+            if spec is not None and self.scope.block and id(spec) not in seen:
+                self.scope.references[id(base)] = self.named_window(spec)
+
+    def named_window(self, spec: exp.Expr) -> Field:
+        """Return a field whose derivation is the definition of a named window, without its name."""
+        parts = [self.scope.derive(one) for one in spec.iter_expressions() if one is not spec.this]
+        return Field("", derivation=Derivation(conditions=parts))
 
     def order(self, node: exp.Order) -> None:
         if node.this:
@@ -308,8 +338,7 @@ class _Walk:
 
     def defined_function(self, path: list[str]) -> None:
         if returned := self.scope.context.function(path):
-            self.scope.read(returned)
-            self.use((lookup.whole_row(self.scope, returned.fields), None))
+            self.use((self.row_of(returned), None))
 
 
 def _is_word(node: exp.Expr, words: frozenset[str]) -> bool:

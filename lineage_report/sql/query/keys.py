@@ -6,14 +6,19 @@ from sqlglot import exp
 
 from lineage_report.sql.printing import Text
 from lineage_report.sql.query.model import Field, Relation
+from lineage_report.sql.query.nodes import sort_direction
 from lineage_report.sql.query.scope import Scope
 
-_GROUPINGS = frozenset({exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren})
+_GROUPINGS = frozenset({exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple})
 ORDERINGS = {"order": "ORDER BY", "sort": "SORT BY", "cluster": "CLUSTER BY", "distribute": "DISTRIBUTE BY"}
 
 
 def apply_outer_ordering(scope: Scope, node: exp.Expr, relation: Relation) -> Relation:
     """Apply an ORDER BY that follows a set operation or a query in parentheses."""
+    if scope.block and (node.args.get("limit") or node.args.get("offset")):
+        scope.conditions = [relation.row_derivation()]
+        scope.add_limits(node)
+        relation = Relation(relation.fields, relation.rows, relation.tables, scope.filters)
     if not any(node.args.get(key) for key in ORDERINGS):
         return relation
     scope.add("", relation)
@@ -43,7 +48,7 @@ def add_keys(
     """
     outputs = {field.name: field for field in reversed(fields)}
     dialect = scope.names.dialect
-    for node in _ungrouped(nodes):
+    for node in _ungrouped(scope, nodes):
         if type(node) is exp.Literal and node.is_int:
             position = int(node.name)
             if any(field.is_star for field in fields[:position]):
@@ -62,12 +67,19 @@ def add_keys(
             scope.condition(node, clause)
 
 
-def _ungrouped(nodes: Iterable[exp.Expr]) -> Iterator[exp.Expr]:
+def _ungrouped(scope: Scope, nodes: Iterable[exp.Expr]) -> Iterator[exp.Expr]:
     for node in nodes:
         if type(node) is exp.Ordered:
+            if scope.block:
+                scope.add_filter(sort_direction(node))
             node = node.this
-        if type(node) in _GROUPINGS:
-            yield from _ungrouped(node.iter_expressions())
+        if type(node) is exp.Paren:
+            yield from _ungrouped(scope, [node.this])
+        elif type(node) in _GROUPINGS:
+            scope.add_filter(node.key)
+            for position, member in enumerate(node.iter_expressions()):
+                scope.add_filter(f"{node.key} {position}")
+                yield from _ungrouped(scope, [member])
         else:
             yield node
 

@@ -23,6 +23,8 @@ def column(scope: Scope, node: exp.Expr) -> ColumnMatch | None:
     found = _column(scope, node)
     if found:
         scope.used.append(found[0].direct)
+        if scope.block:
+            scope.references[id(node)] = found[0]
     return found
 
 

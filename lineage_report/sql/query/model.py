@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 from sqlglot import exp
 
 from lineage_report.sql.printing import Conjunction, Text
+from lineage_report.sql.query.derivation import Derivation
 
 STAR = "*"
 
@@ -80,13 +81,21 @@ class Field:
     is_inferred: bool = False
     # The column is declared invisible, so `SELECT *` leaves it out.
     is_invisible: bool = False
+    # How its value is derived. It is recorded only if `Context.block` is set.
+    derivation: Derivation | None = None
 
     @property
     def is_star(self) -> bool:
         return self.name == STAR
 
     def renamed(self, name: str) -> "Field":
-        return Field(name, self.direct, self.indirect, self.node, self.parts)
+        copy = Field(name, self.direct, self.indirect, self.node, self.parts)
+        copy.derivation = self.derivation
+        return copy
+
+    def depending_on(self, *conditions: "Field | Derivation", label: str = "") -> "Field":
+        """Return this field with more that its value depends on, such as the filters of its subquery."""
+        return replace(self, derivation=Derivation([self], conditions, label))
 
     def pick(self, name: str, picked: "dict[Field, Field] | None" = None) -> "Field":
         """Return one named column of this `*` field. Picking `id` from `t.*` gives the origin `t.id`.
@@ -97,6 +106,8 @@ class Field:
         for origin, how in self.direct.items():
             direct[Origin(origin.table, name) if origin.column == STAR else origin] = how
         column = Field(name, direct, self.indirect, self.node)
+        if self.derivation:
+            column.derivation = self.derivation.pick(name)
         if self.parts:
             picked = {} if picked is None else picked
             for part in self.parts:
@@ -112,7 +123,7 @@ def merge(name: str, fields: Sequence[Field]) -> Field:
     """Return one field with the origins of all these fields, as a UNION does for its branches."""
     direct: Origins = {}
     indirect: Origins = {}
-    node = None
+    node = derivation = None
     parts: list[Part] = []
     for one in fields:
         for origin, how in one.direct.items():
@@ -121,7 +132,11 @@ def merge(name: str, fields: Sequence[Field]) -> Field:
         indirect |= one.indirect
         node = node or one.node
         parts += one.parts
-    return Field(name, direct, indirect, node, tuple(parts))
+        derivation = derivation or one.derivation
+    merged = Field(name, direct, indirect, node, tuple(parts))
+    if derivation:
+        merged.derivation = Derivation(tuple(fields))
+    return merged
 
 
 @dataclass(slots=True, eq=False)
@@ -132,6 +147,8 @@ class Relation:
     rows: Rows = field(default_factory=dict)
     # The persistent tables that its data comes from.
     tables: set[str] = field(default_factory=set)
+    # The sources, joins, filters and grouping that choose its rows. See also `Field.derivation`.
+    filters: Derivation | None = None
     _index: dict[str, Field] | None = field(default=None, init=False, repr=False)
     _stars: list[Field] = field(default_factory=list, init=False, repr=False)
 
@@ -140,6 +157,10 @@ class Relation:
         """Return the relation of a persistent table. Pass None if its columns are unknown."""
         names = (STAR,) if columns is None else columns
         return Relation([Field(column, {Origin(name, column): None}) for column in names], {}, {name})
+
+    def row_derivation(self) -> Derivation:
+        """Return how its rows are derived. Those of a persistent table depend only on its name."""
+        return self.filters or Derivation(label=" ".join(["table", *sorted(self.tables)]).lower())
 
     @property
     def index(self) -> dict[str, Field]:
@@ -169,6 +190,13 @@ class Relation:
             return found
         stars = self.stars_with(name)
         return stars[0].pick(name) if len(stars) == 1 else None
+
+
+def all_filters(relations: Sequence[Relation]) -> Derivation | None:
+    """Return the `filters` of a relation that has the rows of all these relations."""
+    if not any(one.filters for one in relations):
+        return None
+    return Derivation(conditions=[one.row_derivation() for one in relations])
 
 
 @dataclass(slots=True, eq=False)

@@ -139,7 +139,7 @@ def _change_feed(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relation
         scope.condition(bound, "ARGUMENT")
     added = _CHANGE_FEEDS[name]
     fields = [*without(relation.fields, set(added)), *map(Field, added)]
-    return Relation(fields, relation.rows, relation.tables)
+    return Relation(fields, relation.rows, relation.tables, relation.filters)
 
 
 def _change_table(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relation | None:
@@ -148,7 +148,7 @@ def _change_table(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relatio
     if relation is None:
         return None
     fields = [*map(Field, _CHANGE_TRACKING), *without(relation.fields, set(_CHANGE_TRACKING))]
-    return Relation(fields, relation.rows, relation.tables)
+    return Relation(fields, relation.rows, relation.tables, relation.filters)
 
 
 def _named_by_string(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relation | None:
@@ -177,7 +177,7 @@ def _without_columns(scope: Scope, name: str, arguments: list[exp.Expr]) -> Rela
     ):
         return None
     left_out = set(map(scope.names.of, by_kind["descriptor"].expressions))
-    return Relation(without(rows.fields, left_out), rows.rows, rows.tables)
+    return Relation(without(rows.fields, left_out), rows.rows, rows.tables, rows.filters)
 
 
 def _full_text(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relation | None:

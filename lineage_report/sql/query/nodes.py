@@ -21,3 +21,8 @@ QUERIES = frozenset({exp.Select, exp.Union, exp.Except, exp.Intersect})
 def is_comma(join: exp.Expr) -> bool:
     """Return whether a join is written with a comma, as in `FROM a, b`."""
     return not any(value for key, value in join.args.items() if key != "this")
+
+
+def sort_direction(key: exp.Expr) -> str:
+    """Describe the direction of a sort key, for a digest."""
+    return f"{'DESC' if key.args.get('desc') else 'ASC'} {'FIRST' if key.args.get('nulls_first') else 'LAST'}"

@@ -1,6 +1,9 @@
 """Resolves PIVOT, UNPIVOT and MATCH_RECOGNIZE, which replace the FROM items before them with a new table."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
+from math import prod
 
 from sqlglot import exp
 
@@ -18,6 +21,8 @@ def apply(scope: Scope, start: int, nodes: list[exp.Expr]) -> None:
             fields = _unpivot(inner, node.args["fields"][0].expressions, *_unpivot_names(inner, node))
         else:
             fields = _pivot(inner, node, node.expressions, node.args.get("fields") or [])
+        if node.args.get("include_nulls"):
+            inner.add_filter("INCLUDE NULLS")
         _add_result(scope, inner, fields, node)
 
 
@@ -53,7 +58,7 @@ def match_recognize(scope: Scope, node: exp.Expr) -> None:
 
 
 def _move_sources_to_inner_scope(scope: Scope, start: int) -> Scope:
-    inner = scope.inner()
+    inner = scope.inner().named("subquery")
     inner.sources, scope.sources = scope.sources[start:], scope.sources[:start]
     remaining = [entry for entry in scope.star_columns if start and entry[0] not in inner.sources]
     inner.star_columns, scope.star_columns = scope.star_columns[len(remaining) :], remaining
@@ -82,11 +87,26 @@ def _pivot(scope: Scope, node: exp.Expr, aggregates: list[exp.Expr], axes: list[
     cells = []
     for aggregate in aggregates:
         cell = scope.value(aggregate.unalias())
-        cells.append(Field("", cell.direct, dict.fromkeys(keys.direct, cell.node), cell.node, cell.parts))
+        cells.append(replace(cell, indirect=dict.fromkeys(keys.direct, cell.node)))
     names = _pivot_names(scope, node, aggregates, axes)
     if names is None:
-        return [*remaining, merge(STAR, cells)]
-    return remaining + [cells[position % len(cells)].renamed(name) for position, name in enumerate(names)]
+        made = [merge(STAR, cells)]
+    else:
+        made = [cells[position % len(cells)].renamed(name) for position, name in enumerate(names)]
+    if scope.block:
+        made = [
+            one.depending_on(keys, *map(scope.derive, values))
+            for one, values in zip(made, _pivot_values(axes, len(cells), len(made)), strict=True)
+        ]
+    return remaining + made
+
+
+def _pivot_values(axes: list[exp.Expr], aggregates: int, columns: int) -> list[Sequence[exp.Expr]]:
+    """Return, for each new column, the values that choose its rows. If that is unclear, return all axes."""
+    lists = [[one.unalias() for one in axis.expressions] if isinstance(axis, exp.In) else [] for axis in axes]
+    if prod(map(len, lists)) * aggregates != columns:
+        return [axes] * columns
+    return [values for values in product(*lists) for _ in range(aggregates)]
 
 
 def _pivot_names(
@@ -121,6 +141,8 @@ def _unpivot(
     made = [merge(name, cells[position :: len(values)]) for position, name in enumerate(values)]
     # A label column holds the names of the unpivoted columns, not their values, so it has no origins.
     named = [Field(label) for label in labels]
+    if scope.block:
+        named = [one.depending_on(*map(scope.derive, groups), label="UNPIVOT") for one in named]
     remaining = without(projection.star_fields(scope), {cell.name for cell in cells})
     return remaining + (made + named if values_first else named + made)
 

@@ -67,7 +67,15 @@ def expand(scope: Scope, node: exp.Expr) -> list[Field] | None:
     if type(node) is exp.Columns:
         return _matching(scope, node.this)
     if type(node) is exp.Apply and (fields := expand(scope, node.this)) is not None:
-        return [replace(field, direct=dict.fromkeys(field.direct, node), node=node) for field in fields]
+        return [
+            replace(
+                field,
+                direct=dict.fromkeys(field.direct, node),
+                node=node,
+                derivation=scope.derive(node, [field]) if scope.block else None,
+            )
+            for field in fields
+        ]
     return None
 
 

@@ -117,6 +117,7 @@ def _select(scope: Scope, node: exp.Select) -> Relation:
         scope.condition(connect.args.get("start"), "START WITH")
         scope.condition(connect.args.get("connect"), "CONNECT BY")
     _after_where(scope, node, fields)
+    scope.add_limits(node)
     if (
         args.get("for_")
         and scope.names.is_like("tsql")
@@ -161,6 +162,7 @@ def _after_where(scope: Scope, node: exp.Select, fields: list[Field]) -> None:
 
 def _values(scope: Scope, node: exp.Values) -> Relation:
     columns: list[list[Field]] = []
+    literals: dict[int, list[exp.Expr]] = {}
     for row in node.expressions:
         is_row = isinstance(row, exp.Tuple) or (isinstance(row, exp.Anonymous) and row.name.upper() == "ROW")
         for position, cell in enumerate(row.expressions if is_row else [row]):
@@ -168,6 +170,13 @@ def _values(scope: Scope, node: exp.Values) -> Relation:
                 columns.append([])
             if type(cell) is not exp.Literal:
                 columns[position].append(scope.value(cell))
+            elif scope.block:
+                literals.setdefault(position, []).append(cell)
+    for position, cells in literals.items():
+        # One derivation for all of a column's literals, because a list of values can be very long.
+        listed = exp.Tuple()
+        listed.args["expressions"] = cells
+        columns[position].append(Field("", derivation=scope.derive(cells[0] if len(cells) == 1 else listed)))
     names = scope.names
     prefix, first = (
         ("col", 0) if names.is_like("duckdb") else ("col", 1) if names.is_like("hive") else ("column", 1)

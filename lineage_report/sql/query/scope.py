@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from sqlglot import exp
 
+from lineage_report.sql.column_steps import StepKind
 from lineage_report.sql.names import Names
+from lineage_report.sql.printing import Text
+from lineage_report.sql.query.derivation import Block, Derivation
 from lineage_report.sql.query.model import STAR, Field, Origin, Relation, Rows, Source, Use
 from lineage_report.sql.query.source_index import SourceIndex
+
+_LIMITS = ("limit", "offset", "sample", "version", "when")
 
 
 class Context(Protocol):
@@ -23,6 +29,10 @@ class Context(Protocol):
     @property
     def records_parts(self) -> bool:
         """Whether to record the inputs of each field in `Field.parts`."""
+
+    @property
+    def block(self) -> Block | None:
+        """The statement that is being resolved, or None if derivations need not be recorded."""
 
     @property
     def used(self) -> list[Iterable[Origin]]:
@@ -105,6 +115,11 @@ class Scope(ABC):
         self.qualified: dict[str, set[str]] | None = None
         self.rows: Rows = {}
         self.tables: set[str] = set()
+        # The rest are used only while derivations are recorded, which is when `block` is set.
+        self.block: Block | None = outer.block if outer else context.block
+        if self.block:
+            self.references: dict[int, Field] = {}
+            self.conditions: list[Derivation] = []
 
     @abstractmethod
     def resolve(self, node: exp.Expr) -> Relation:
@@ -130,12 +145,62 @@ class Scope(ABC):
         return self.add_source(Source(alias, relation, qualified_only=qualified_only))
 
     def add_source(self, source: Source) -> Source:
+        if self.block:
+            self._tell_apart(source)
+            self.conditions.append(source.relation.row_derivation())
         self.sources.append(source)
         self.source_index = None
         if not source.qualified_only:
             self.star_columns.append((source, source.relation.fields))
         self.read(source.relation)
         return source
+
+    def _tell_apart(self, source: Source) -> None:
+        """Number the columns that an earlier source has too, so `a.id` and `b.id` differ in a self-join."""
+        relation = source.relation
+        earlier: Counter[tuple[Origin, ...]] = Counter()
+        for scope in self.outward() if relation.tables else ():
+            for other in scope.sources:
+                if other.relation.tables == relation.tables:
+                    earlier.update({tuple(one.direct) for one in other.relation.fields if one.direct})
+            if not scope.correlated:
+                break
+        if earlier:
+            fields = [
+                one.depending_on(label=f"source {count}") if (count := earlier[tuple(one.direct)]) else one
+                for one in relation.fields
+            ]
+            source.relation = Relation(fields, relation.rows, relation.tables, relation.filters)
+
+    @property
+    def filters(self) -> Derivation | None:
+        """How the query's rows are derived so far."""
+        return Derivation(conditions=tuple(self.conditions)) if self.block else None
+
+    def derive(self, node: exp.Expr, inputs: Sequence[Field] = (), name: str = "") -> Derivation:
+        """Return the derivation of an expression that was resolved in this scope."""
+        return Derivation(inputs, (), "", node, self.references, self.block, name)
+
+    def add_filter(
+        self, label: str, part: exp.Expr | Field | Derivation | None = None, text: Use | None = None
+    ) -> None:
+        """Record, for the digest of the rows, one thing that they depend on. `text` shows it to a reader."""
+        if self.block:
+            parts = () if part is None else [self.derive(part) if isinstance(part, exp.Expr) else part]
+            self.conditions.append(added := Derivation((), parts, label))
+            added.text = text
+
+    def add_limits(self, node: exp.Expr) -> None:
+        """Record the clauses of a query or table that choose rows without using a column, such as LIMIT."""
+        for key in _LIMITS if self.block else ():
+            if isinstance(clause := node.args.get(key), exp.Expr):
+                self.add_filter(key, clause, Text(clause, self.names.dialect))
+
+    def named(self, kind: StepKind, name: str = "") -> Scope:
+        """Say which part of the statement this new scope resolves, and return the scope."""
+        if self.block and (kind != "branch" or self.block.kind == "select"):
+            self.block = self.block.named(kind, name)
+        return self
 
     def outward(self) -> Iterator[Scope]:
         """Yield this scope, and then the scopes of the queries around it, from the inside out."""
@@ -152,6 +217,8 @@ class Scope(ABC):
         """Record that these fields filter, join, group or sort the query's rows, in the given clause."""
         rows = self.rows
         for one in fields:
+            if self.block:
+                self.add_filter(clause.clause if isinstance(clause, Text) else str(clause), one, clause)
             for origin in (*one.direct, *one.indirect) if one.indirect else one.direct:
                 if origin not in rows and origin.column != STAR:
                     rows[origin] = clause
@@ -179,4 +246,4 @@ class Scope(ABC):
         return type(self)(self.context)
 
     def result(self, fields: list[Field]) -> Relation:
-        return Relation(fields, self.rows, self.tables)
+        return Relation(fields, self.rows, self.tables, self.filters)

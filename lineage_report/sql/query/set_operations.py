@@ -27,13 +27,18 @@ def chain(node: exp.Expr) -> tuple[exp.Expr, list[exp.Expr]]:
 def combine(scope: Scope, node: exp.Expr, anchor: Relation | None = None) -> Relation:
     """Resolve a chain of set operations. Pass the first branch as `anchor` if it is already resolved."""
     first, operations = chain(node)
-    left = anchor or scope.inner(scope.correlated).resolve(first)
+    left = anchor or scope.inner(scope.correlated).named("branch", "1").resolve(first)
     scope.read(left)
+    scope.add_filter("", left.filters)
     columns = [[field] for field in left.fields]
     uncompared = list(left.fields)
-    for operation in operations:
-        right = scope.inner(scope.correlated).resolve(operation.expression)
+    for number, operation in enumerate(operations, 2):
+        right = scope.inner(scope.correlated).named("branch", str(number)).resolve(operation.expression)
         scope.read(right)
+        if scope.block:
+            words = operation.key.upper() + ("" if operation.args.get("distinct") else " ALL")
+            scope.add_filter(words, text=words)
+            scope.add_filter("", right.filters)
         uncompared += right.fields
         is_union = isinstance(operation, exp.Union)
         if not is_union or operation.args.get("distinct"):

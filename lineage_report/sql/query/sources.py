@@ -34,16 +34,23 @@ def add_item(scope: Scope, node: exp.Expr) -> Source:
         add_item(scope, node.this)
     elif isinstance(node, exp.Query | exp.Values):
         body = node.this if isinstance(node, exp.Subquery) else node
-        add_named(scope, scope.inner().resolve(body), args.get("alias"))
+        inner = scope.inner().named("subquery", alias_name(scope, args.get("alias")))
+        add_named(scope, inner.resolve(body), args.get("alias"))
     elif isinstance(node, exp.Lateral) and isinstance(node.this, exp.Query | exp.Values):
-        relation = scope.inner(correlated=True).resolve(node.this)
-        add_named(scope, relation, args.get("alias") or node.this.args.get("alias"))
+        alias = args.get("alias") or node.this.args.get("alias")
+        inner = scope.inner(correlated=True).named("subquery", alias_name(scope, alias))
+        add_named(scope, inner.resolve(node.this), alias)
     elif isinstance(node, exp.AtIndex):
         table_functions.add_indexed(scope, node)
     else:
         table_functions.add(scope, node)
     if pivoting := args.get("pivots"):
         pivots.apply(scope, start, pivoting)
+    if scope.block:
+        scope.add_limits(node)
+        if isinstance(node, exp.Lateral):
+            is_outer = args.get("outer") or args.get("cross_apply") is False
+            scope.add_filter("OUTER LATERAL" if is_outer else "LATERAL")
     first = scope.sources[start]
     first.item = node
     if (args.get("joins") or args.get("laterals")) and not isinstance(node, exp.Select):
@@ -70,7 +77,11 @@ def add_join(scope: Scope, join: exp.Expr) -> None:
     sources_before, layout_before = len(scope.sources), len(scope.star_columns)
     shares = args.get("using") or args.get("method") == "NATURAL"
     shared_before = dict(scope.merged_columns) if shares else {}
-    add_item(scope, args["this"])
+    joined = add_item(scope, args["this"])
+    if scope.block:
+        words = [str(args.get(key) or "").upper() for key in ("method", "side", "kind")]
+        label = " ".join([*(word for word in words if word not in ("", "INNER", "OUTER", "CROSS")), "JOIN"])
+        scope.add_filter(label, text=f"{label} {joined.alias}".rstrip())
     if shares:
         left, right = (
             _side(scope, slice(_item_start(scope, join), sources_before)),

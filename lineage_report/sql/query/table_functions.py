@@ -85,8 +85,10 @@ def add(scope: Scope, node: exp.Expr) -> None:
 
     name = alias_name(scope, alias)
     listed = [scope.names.of(column) for column in alias.args.get("columns") or ()] if alias else []
-    given, passed = _inputs(scope, node, path, call)
-    if given.direct:
+    block = scope.block
+    given, passed = _inputs(scope.named("subquery", name), node, path, call)
+    scope.block = block
+    if given.direct or scope.block:
         is_unnest = isinstance(call, exp.Unnest)
         scope.add_indirect([given], Text(call, scope.names.dialect, "" if is_unnest else "LATERAL"))
     several = call.expressions if isinstance(call, exp.Unnest) else node.args.get("rows_from") or []
@@ -104,6 +106,9 @@ def add(scope: Scope, node: exp.Expr) -> None:
         ]
     if offset := call.args.get("offset") if isinstance(call, exp.Unnest) else None:
         fields.append(given.renamed(scope.names.of(offset) if isinstance(offset, exp.Expr) else "ordinality"))
+    if scope.block:
+        # The columns that one call creates, such as a key and a value, differ only by their position.
+        fields = [one.depending_on(label=f"output {at}") if at else one for at, one in enumerate(fields)]
     # BigQuery's `UNNEST(a) AS x` parses as a column x in a table without a name.
     name = name or (listed[0] if len(listed) == 1 else _name(call))
     scope.add_source(Source(name, Relation(fields), members=given.renamed(STAR), has_alias=not listed))

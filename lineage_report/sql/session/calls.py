@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from lineage_report.sql.catalog import Catalog, NameIndex
 from lineage_report.sql.query import Relation, merge
+from lineage_report.sql.query.model import all_filters
 from lineage_report.sql.session.execute import as_type, declare, fill_rows, value_of
 from lineage_report.sql.session.program import Program, Routine
 from lineage_report.sql.session.state import State
@@ -73,7 +74,7 @@ class Caller(State, ABC):
                 for key, node in zip(routine.head.parameters, call.expressions, strict=False):
                     is_named = isinstance(node, exp.Kwarg)
                     value = scope.value(node.expression if is_named else node)
-                    rows = self.with_variable_tables(Relation([], scope.rows, scope.tables))
+                    rows = self.with_variable_tables(Relation([], scope.rows, scope.tables, scope.filters))
                     values[self.names.of(node.this) if is_named else key] = scalar(value, rows)
                 if any(value.relation.fields[0].direct for value in values.values()):
                     self._enter(routine, values)
@@ -132,7 +133,7 @@ class Caller(State, ABC):
         )
         frame = self.frame = Frame(routine.name, routine.head.on_table or caller.on_table)
         declare(self, routine.head.parameters + routine.head.out_parameters)
-        frame.variables.update(values)
+        frame.variables.update({name: self.in_variable(name, value) for name, value in values.items()})
         self.naming.database, self.naming.schema = routine.defaults
         self._running.append(routine)
         self.depth += 1
@@ -160,4 +161,4 @@ def _union(results: list[Relation]) -> Relation:
     alike = [one for one in results if len(one.fields) == len(first.fields)]
     fields = [merge(one.name, [other.fields[at] for other in alike]) for at, one in enumerate(first.fields)]
     rows = {origin: clause for one in results for origin, clause in one.rows.items()}
-    return Relation(fields, rows, {table for one in results for table in one.tables})
+    return Relation(fields, rows, {table for one in results for table in one.tables}, all_filters(results))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from lineage_report.sql.query import STAR, Field, QueryScope, Relation, resolve_query
+from lineage_report.sql.query.derivation import Derivation
 from lineage_report.sql.session.alterations import alterations
 from lineage_report.sql.session.staging import dropped_tables
 from lineage_report.sql.session.state import State
@@ -72,7 +73,9 @@ def fill_rows(state: State, target: exp.Expr, rows: Relation) -> None:
 
 def declare(state: State, names: Sequence[str]) -> None:
     for name in names:
-        state.frame.variables[name] = scalar(Field(""), Relation())
+        # A parameter's value is unknown, so only its name tells it from another.
+        unknown = Field("", derivation=Derivation(label=name) if state.block else None)
+        state.frame.variables[name] = scalar(unknown, Relation())
 
 
 def assign_row(
@@ -89,7 +92,11 @@ def assign_row(
             one if one.is_star else scalar(one, source).relation.fields[0].renamed(one.name)
             for one in source.fields
         ]
-        state.assign(variables[0], SessionValue(Relation(fields, source.rows, source.tables)), conditional)
+        state.assign(
+            variables[0],
+            SessionValue(Relation(fields, source.rows, source.tables, source.filters)),
+            conditional,
+        )
         return
     for value in by_position(source.fields, variables, state):
         if value.is_star:
@@ -106,7 +113,7 @@ def as_type(state: State, rows: Relation, row_type: exp.Table | None) -> Relatio
     layout = state.layout(row_type) if row_type else None
     if layout is None or rows.has_unknown_columns or len(rows.fields) != len(layout.visible):
         return None
-    return Relation(by_position(rows.fields, layout.visible, state), rows.rows, rows.tables)
+    return Relation(by_position(rows.fields, layout.visible, state), rows.rows, rows.tables, rows.filters)
 
 
 def returned_rows(state: State, query: exp.Query) -> Relation:
@@ -125,4 +132,6 @@ def value_of(state: State, node: exp.Expr) -> SessionValue:
         return SessionValue(stored.relation, stored.generated, stored.is_scalar)
     state.variable_tables = set()
     scope = QueryScope(state)
-    return scalar(scope.value(node), state.with_variable_tables(Relation([], scope.rows, scope.tables)))
+    return scalar(
+        scope.value(node), state.with_variable_tables(Relation([], scope.rows, scope.tables, scope.filters))
+    )

@@ -43,10 +43,12 @@ class Outcome:
         return any(statement.gaps for statement in self.statements)
 
     def print_expressions(self) -> None:
-        """Turn each edge's expression into text now, so that the syntax trees can be freed."""
+        """Turn each edge's expression and steps into text now, so that the syntax trees can be freed."""
         for statement in self.statements:
             for edge in statement.column_edges:
                 edge.expression = edge.expression
+            if statement.steps:
+                statement.steps()
 
     def is_stale(self, catalog: Catalog) -> bool:
         """Return whether the script must be analyzed again, because this catalog could change its result."""
@@ -85,6 +87,7 @@ class StatementRecorder:
         self.reasons: dict[str, None] = {}
         self.used: list[Iterable[Origin]] = []
         self.ran_routine = False
+        self.writes: list[tuple[str, Write]] = []
         self._names = names
         self._texts: dict[int, tuple[exp.Expr, Text]] = {}
 
@@ -121,6 +124,8 @@ class StatementRecorder:
                 edges.append(ColumnEdge(table, source, name, ROWS, "indirect", clause))
         upstream = relation.tables.union([edge.upstream for edge in edges[first:]])
         statement.writes.add(name)
+        if not write.is_empty:
+            self.writes.append((name, write))
         statement.defines_view |= write.is_view
         statement.table_edges.update((table, name) for table in upstream if table != name)
         return reasons
@@ -130,12 +135,12 @@ class StatementRecorder:
     ) -> None:
         for (table, source), how in origins.items():
             if source != STAR and (source != column or table != name):
-                text = "" if how is None else self._text(how) if isinstance(how, exp.Expr) else how
+                text = "" if how is None else self.text(how) if isinstance(how, exp.Expr) else how
                 self.statement.column_edges.append(
                     ColumnEdge(table, source, name, column, kind, text, inferred)
                 )
 
-    def _text(self, node: exp.Expr) -> Text:
+    def text(self, node: exp.Expr) -> Text:
         known = self._texts.get(id(node))
         if known is None:
             known = self._texts[id(node)] = node, Text(node, self._names.dialect)

@@ -6,14 +6,17 @@ from collections.abc import Callable
 from sqlglot import exp
 
 from lineage_report.sql.catalog import Alteration, Catalog
+from lineage_report.sql.column_steps import LazySteps, StatementText
 from lineage_report.sql.coverage import Coverage, Loss
 from lineage_report.sql.query import Relation, resolve_query
+from lineage_report.sql.query.derivation import Block
 from lineage_report.sql.result import Gap, Statement, distinct
 from lineage_report.sql.session.calls import Caller
 from lineage_report.sql.session.execute import as_type, assign_row, declare, returned_rows, run_sql
 from lineage_report.sql.session.loops import MAX_ITERATIONS
 from lineage_report.sql.session.program import Program
 from lineage_report.sql.session.recorder import Outcome, StatementRecorder
+from lineage_report.sql.session.step_graph import VISITS, VISITS_PER_CHARACTER, Budget, StepGraph
 from lineage_report.sql.session.values import Frame, SessionValue
 from lineage_report.sql.statements import Connector, Write
 from lineage_report.sql.steps import (
@@ -56,6 +59,8 @@ class Session(Caller):
         self._read: list[exp.Table] = []
         self._written: list[exp.Table] = []
         self._coverage = Coverage(program.script.text, program.steps, program.mentions)
+        self._steps_run = 0
+        self._visits = Budget(VISITS + VISITS_PER_CHARACTER * len(program.script.text))
 
     def run(self) -> Outcome:
         self.outcome.updates.routines = set(self.program.routines)
@@ -151,8 +156,14 @@ class Session(Caller):
         statement.reads = {name for name, count in recorder.reads.items() if count > 0}
         statement.uses = recorder.uses()
         statement.gaps = [Gap(script.source, line, reason, text) for reason in recorder.reasons]
+        if script.records_steps and recorder.writes:
+            own = StatementText(script.source, line, text, statement.dialect, statement.routine)
+            graph = StepGraph(own, recorder.writes, recorder.text, self._visits, script.hashes_literals)
+            statement.steps = LazySteps(graph.build)
         if (position := self._statement_positions.get(id(step))) is not None:
             first = self.outcome.statements[position]
+            # A loop's last turn has the steps of all the turns before it.
+            first.steps = statement.steps or first.steps
             first.column_edges = distinct(first.column_edges + statement.column_edges)
             first.table_edges |= statement.table_edges
             first.writes |= statement.writes
@@ -165,6 +176,9 @@ class Session(Caller):
     def run_step(self, step: Step, program: Program) -> None:
         self.variable_tables = set()
         writers, self.writers = self.writers, {}
+        block = self.block
+        if self.program.script.records_steps:
+            self.block = self._block_of(step, program)
         try:
             if isinstance(step, Repeat):
                 self._repeat(program.loops.get(id(step), []), program)
@@ -177,7 +191,14 @@ class Session(Caller):
         except Exception as error:
             _log.debug("Line %d of %s failed", step.line, program.script.source, exc_info=True)
             self.gap(f"The statement could not be analyzed ({type(error).__name__})")
-        self.writers = writers
+        self.writers, self.block = writers, block
+
+    def _block_of(self, step: Step, program: Program) -> Block:
+        script = program.script
+        line, text = step.line + script.first_line - 1, script.text[step.start : step.end]
+        self._steps_run += 1
+        statement = StatementText(script.source, line, text, program.dialect, self.frame.routine)
+        return Block("select", "", statement, step.start, self._steps_run, [])
 
     def _step(self, step: Step, is_staging: bool) -> None:
         if isinstance(step, Sql):

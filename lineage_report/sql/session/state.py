@@ -10,12 +10,20 @@ from lineage_report.sql.catalog import Alteration, Catalog
 from lineage_report.sql.external_tables import ExternalTable
 from lineage_report.sql.names import Names
 from lineage_report.sql.query import STAR, Field, Origin, Relation, Scope
+from lineage_report.sql.query.derivation import Block
 from lineage_report.sql.query.named_tables import DYNAMIC_NAME_REASON
 from lineage_report.sql.result import Script, Statement
 from lineage_report.sql.session.naming import Naming
 from lineage_report.sql.session.recorder import Outcome, StatementRecorder, star_reason
 from lineage_report.sql.session.tables import Tables
-from lineage_report.sql.session.values import Frame, SessionValue, scalar, unknown_rows, with_rows_added
+from lineage_report.sql.session.values import (
+    Frame,
+    SessionValue,
+    scalar,
+    stored_in,
+    unknown_rows,
+    with_rows_added,
+)
 from lineage_report.sql.statements import Connector, Effects, Layout, Write, extract, returned
 from lineage_report.sql.statements.column_mapping import is_unmatched_star, pass_through
 
@@ -43,13 +51,17 @@ def _name_by_position(write: Write, names: Names) -> None:
     for position, one in enumerate(takewhile(lambda one: not one.is_star, fields)):
         if not one.name and (one.direct or write.mode == "define"):
             fields[position] = one.renamed(names.unnamed_column(position))
-    write.relation, write.inferred = Relation(fields, write.relation.rows, write.relation.tables), True
+    write.relation, write.inferred = (
+        Relation(fields, write.relation.rows, write.relation.tables, write.relation.filters),
+        True,
+    )
 
 
 class State:
     """The tables and variables of one session. It is the `StatementContext` that statements are given."""
 
     records_parts = False
+    block: Block | None = None
 
     def __init__(self, script: Script, names: Names, catalog: Catalog) -> None:
         self.names = names
@@ -187,7 +199,9 @@ class State:
         """Add to a relation the tables that the statement has read through variables."""
         if self.variable_tables <= relation.tables:
             return relation
-        return Relation(relation.fields, relation.rows, relation.tables | self.variable_tables)
+        return Relation(
+            relation.fields, relation.rows, relation.tables | self.variable_tables, relation.filters
+        )
 
     def write(self, write: Write, is_staging: bool = False) -> None:
         """Apply a write. A temporary table stores the origins, and a persistent table gets edges."""
@@ -199,7 +213,9 @@ class State:
         if unmatched := [one for one in write.relation.fields if one.gap_reason and is_unmatched_star(one)]:
             self.gap(star_reason(unmatched[0], self.naming.storage))
             matched = [one for one in write.relation.fields if one not in unmatched]
-            write.relation = Relation(matched, write.relation.rows, write.relation.tables)
+            write.relation = Relation(
+                matched, write.relation.rows, write.relation.tables, write.relation.filters
+            )
         if write.connector:
             self.connect(name, write.connector)
             # The other system may have more columns, in another order, so this does not define its table.
@@ -235,7 +251,9 @@ class State:
                 Relation([Field(column) for column in entry.layout.columns])
             )
         if stored:
-            stored.apply_write(write)
+            stored.apply_write(
+                replace(write, relation=self._in_table(name, write.relation)) if self.block else write
+            )
             return
         self._write_persistent(name, write)
 
@@ -252,14 +270,24 @@ class State:
             self.gap(reason)
 
     def _store_temporary(self, name: str, relation: Relation, write: Write) -> None:
-        stored = SessionValue(relation, write.generated)
+        stored = SessionValue(relation if write.is_empty else self._in_table(name, relation), write.generated)
         if _is_variable(name):
             self.frame.variables[name] = stored
         else:
             self.frame.created.setdefault(name, self.temporary.get(name))
             self.temporary[name] = stored
 
+    def _in_table(self, name: str, relation: Relation) -> Relation:
+        return stored_in(self.block.named("temporary table", name), relation) if self.block else relation
+
+    def in_variable(self, name: str, value: SessionValue) -> SessionValue:
+        """Record, for the steps, that the current statement gives a variable this value."""
+        if not self.block:
+            return value
+        return replace(value, relation=stored_in(self.block.named("variable", name), value.relation))
+
     def assign(self, name: str, value: SessionValue, conditional: bool) -> None:
+        value = self.in_variable(name, value)
         record, _, column = name.lstrip(":").partition(".")
         if column:
             row = Relation([value.relation.fields[0].renamed(column)], {}, value.relation.tables)
@@ -275,7 +303,8 @@ class State:
             both = with_rows_added(before.relation, value.relation)
             new_fields = [one for one in value.relation.fields if one.name not in both.index]
             value = SessionValue(
-                Relation(both.fields + new_fields, both.rows, both.tables), is_scalar=value.is_scalar
+                Relation(both.fields + new_fields, both.rows, both.tables, both.filters),
+                is_scalar=value.is_scalar,
             )
         self.frame.variables[name] = value
 
@@ -309,5 +338,5 @@ class State:
             fields[alteration.new] = source.renamed(alteration.new) if source else Field(alteration.new)
         columns = alteration.applied([one.name for one in old.fields])
         stored.relation = Relation(
-            [fields.get(column) or Field(column) for column in columns], old.rows, old.tables
+            [fields.get(column) or Field(column) for column in columns], old.rows, old.tables, old.filters
         )

@@ -4,11 +4,13 @@ Their fields point directly at persistent tables. That is how lineage passes thr
 showing it.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
 from lineage_report.sql.query import STAR, Field, Origins, Relation
+from lineage_report.sql.query.derivation import Block, Derivation
+from lineage_report.sql.query.model import all_filters
 from lineage_report.sql.statements import Layout, Write
 
 
@@ -59,7 +61,33 @@ def unknown_rows() -> Relation:
 def scalar(value: Field, source: Relation) -> SessionValue:
     """Wrap a field as a scalar variable. The columns that filtered its query become indirect origins."""
     indirect: Origins = {**source.rows, **value.indirect}
-    return SessionValue(Relation([Field("", value.direct, indirect)], {}, source.tables), is_scalar=True)
+    held = Field("", value.direct, indirect)
+    if value.derivation or source.filters:
+        held.derivation = Derivation([value], [source.filters] if source.filters else ())
+    return SessionValue(Relation([held], {}, source.tables), is_scalar=True)
+
+
+def stored_in(block: Block, relation: Relation) -> Relation:
+    """Record that a statement puts this relation in the temporary table or variable that `block` names.
+
+    The expressions of the statement's final select become steps of that table or variable.
+    """
+    fields = []
+    for column in relation.fields:
+        pending, seen = [column], set()
+        while pending:
+            made = pending.pop().derivation
+            if made is None or made.is_stored or made in seen:
+                continue
+            seen.add(made)
+            if made.node is None:
+                pending += made.inputs
+            elif made.block and made.block.kind in ("select", "branch") and made.block.order == block.order:
+                made.block, made.name = block, column.name
+        stored = Derivation([column], block=block)
+        stored.is_stored = True
+        fields.append(replace(column, derivation=stored))
+    return Relation(fields, relation.rows, relation.tables, relation.filters)
 
 
 def with_rows_added(old: Relation, new: Relation) -> Relation:
@@ -72,7 +100,7 @@ def with_rows_added(old: Relation, new: Relation) -> Relation:
         if one.name not in old.index and old.has_unknown_columns:
             before = old.find(one.name)
             fields.append(_merged_field(before, one) if before else one)
-    return Relation(fields, old.rows | new.rows, old.tables | new.tables)
+    return Relation(fields, old.rows | new.rows, old.tables | new.tables, all_filters([old, new]))
 
 
 def _merged_field(old: Field, new: Field) -> Field:
@@ -81,10 +109,15 @@ def _merged_field(old: Field, new: Field) -> Field:
         origin: how for origin, how in new.direct.items() if old.direct.get(origin) is None
     }
     indirect = old.indirect | new.indirect
+    derivation = None
+    if old.derivation or new.derivation:
+        derivation = Derivation([old, new] if old.derivation or old.direct else [new])
+        derivation.is_stored = True
     return Field(
         old.name,
         direct,
         indirect,
         excluded=old.excluded & new.excluded,
         gap_reason=old.gap_reason or new.gap_reason,
+        derivation=derivation,
     )

@@ -41,6 +41,7 @@ def assignments(
             row = resolve_query(right, context, scope)
             scope.rows.update(row.rows)
             scope.tables.update(row.tables)
+            scope.add_filter("SET", row.filters)
             values = by_position(row.fields, [target.name for target in targets], context)
             if row.has_unknown_columns:
                 context.gap(UNMATCHED_STAR_REASON)
@@ -91,7 +92,7 @@ class _Changes:
     def effects(self) -> Effects:
         rows, tables = dict(self.scope.rows), set(self.scope.tables)
         writes = [
-            Write(table, Relation(combined(fields), rows, tables), "change")
+            Write(table, Relation(combined(fields), rows, tables, self.scope.filters), "change")
             for table, fields in self.tables.values()
         ]
         return Effects(writes, assigned=self.variables, scope=self.scope)
@@ -104,6 +105,8 @@ def _choose_rows(tree: exp.Expr, sources: list[exp.Expr], scope: QueryScope) -> 
         scope.add_join(join)
     scope.condition(tree.args.get("where"), "WHERE")
     scope.condition(tree.args.get("order"), "ORDER BY")
+    scope.add_limits(tree)
+    scope.add_filter(tree.key)
 
 
 def update(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
@@ -182,6 +185,7 @@ def merge_into(tree: exp.Expr, context: StatementContext, outer: Scope | None) -
     for when in tree.args["whens"].expressions:
         seen = scope if when.args.get("matched") else only_target if when.args.get("source") else only_source
         action = when.args["then"]
+        seen.add_filter(f"WHEN {action.name.lower() if isinstance(action, exp.Var) else action.key}")
         seen.condition(when.args.get("condition"), "WHEN")
         seen.condition(action.args.get("where"), "WHERE")
         if not isinstance(action, exp.Insert | exp.Update):
@@ -199,6 +203,7 @@ def merge_into(tree: exp.Expr, context: StatementContext, outer: Scope | None) -
     for side in (only_target, only_source):
         scope.rows.update(side.rows)
         scope.tables.update(side.tables)
+        scope.add_filter("", side.filters)
     effects = changes.effects()
     effects.writes[0].inferred = inferred
     return effects

@@ -39,7 +39,9 @@ def insert(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Ef
     source = resolve_query(query, context, ctes) if query else Relation()
     if isinstance(query, exp.Values):
         # VALUES makes up names such as column1, which say nothing about the target's columns.
-        source = Relation([one.renamed("") for one in source.fields], source.rows, source.tables)
+        source = Relation(
+            [one.renamed("") for one in source.fields], source.rows, source.tables, source.filters
+        )
     target = tree.this
     if isinstance(target, exp.Anonymous) and (table := cluster_table(QueryScope(context), target)):
         target = table
@@ -49,7 +51,7 @@ def insert(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Ef
         target = storage(path.name) if path.is_string and "/" in path.name else target
     if tree.args.get("by_name") and (table := table_of(target)):
         write: Write | None = Write(
-            table, Relation(by_name(source, table, context), source.rows, source.tables)
+            table, Relation(by_name(source, table, context), source.rows, source.tables, source.filters)
         )
     else:
         write = fill(target, source, context)
@@ -90,7 +92,10 @@ def _without_names_from_values(rows: Relation, query: exp.Expr) -> Relation:
         if one.name.lower() not in aliases and f"{one.name.lower()}_".replace("'", "").startswith(prefixes)
     ]
     return Relation(
-        [one.renamed("") if one in private else one for one in rows.fields], rows.rows, rows.tables
+        [one.renamed("") if one in private else one for one in rows.fields],
+        rows.rows,
+        rows.tables,
+        rows.filters,
     )
 
 
@@ -140,7 +145,7 @@ def _upsert(
         for path, value in assignments([assignment], scope, context):
             fields.append(merge(path[-1], [value, *proposed]))
     scope.condition(conflict.args.get("where"), "WHERE")
-    return Relation(combined(fields), scope.rows | new.rows, new.tables | scope.tables)
+    return Relation(combined(fields), scope.rows | new.rows, new.tables | scope.tables, scope.filters)
 
 
 def multi_insert(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Effects:
@@ -175,6 +180,8 @@ def _insert_all(tree: exp.Expr, context: StatementContext, ctes: Scope) -> Effec
             scope.condition(guard, "WHEN")
         values = branch.this.expression
         fields = scope.select(values.expressions[0].expressions) if values else source.fields
-        if write := fill(branch.this.this, Relation(fields, scope.rows, scope.tables), context):
+        if write := fill(
+            branch.this.this, Relation(fields, scope.rows, scope.tables, scope.filters), context
+        ):
             writes.append(write)
     return Effects(writes)

@@ -1,17 +1,20 @@
 """Compares two reports. The result is the `changes` part that docs/page-data.md describes."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from heapq import nsmallest
 from math import isclose
 from typing import Any
 
+from lineage_report.analysis.affected import column_label
+from lineage_report.analysis.definitions import name_key
 from lineage_report.analysis.downstream import downstream_of
 from lineage_report.analysis.gap_changes import changed_gaps
 from lineage_report.analysis.graph import Graph
+from lineage_report.analysis.review import Review
 from lineage_report.analysis.selection import select_tables
 from lineage_report.analysis.snapshot import Snapshot, narrow, scrubbed
-from lineage_report.options import STORAGE_PREFIXES, Options
+from lineage_report.options import Options
 
 MOST_COST_MOVES = 200
 # Costs are rounded to six decimals, and an own cost adds two of them.
@@ -19,6 +22,7 @@ _RELATIVE_NOISE, _ABSOLUTE_NOISE = 1e-6, 2.5e-6
 STRUCTURE = tuple(
     f"{what}_{how}" for what in ("tables", "edges", "column_edges") for how in ("added", "removed")
 )
+DEFINITIONS = ("columns_added", "columns_removed", "columns_modified", "tables_modified")
 
 Json = dict[str, Any]
 
@@ -31,6 +35,9 @@ class Changes:
     # What could not be compared, and why.
     notes: list[str]
     both_have_columns: bool
+    breaking_only: bool = False
+    # The unit of the costs in `downstream`.
+    unit: str | None = None
 
     @property
     def part(self) -> Json:
@@ -44,27 +51,46 @@ class Changes:
 
     @property
     def may_differ(self) -> bool:
-        """True if a table, an edge or a column edge was added or removed, or if SQL with a gap changed."""
-        return self.structure_differs or bool(self.lists["gaps_changed"])
+        """True if anything but costs differs, including SQL with a gap."""
+        keys = (*DEFINITIONS, "gaps_changed", "breakages")
+        return self.structure_differs or any(self.summary[key] for key in keys)
+
+    @property
+    def is_breaking(self) -> bool:
+        return bool(self.lists["breakages"])
+
+    def only_breakages(self) -> "Changes":
+        """Return these changes with every list emptied but the breakages and what could hide one."""
+        emptied = (*STRUCTURE, *DEFINITIONS, "gaps_changed")
+        lists = self.lists | {key: [] for key in (*emptied, "downstream")}
+        lists |= dict.fromkeys(("cost_moves", "total_move", "unattributed_move"))
+        summary = self.summary | dict.fromkeys((*emptied, "tables_not_compared"), 0)
+        return replace(self, summary=summary, lists=lists, breaking_only=True)
 
 
-def find_changes(old: Snapshot, new: Snapshot, options: Options, hidden: Collection[str]) -> Changes:
-    """Compare two reports' tables, edges, column edges, gaps and costs.
+def find_changes(
+    old: Snapshot,
+    new: Snapshot,
+    options: Options,
+    hidden: Collection[str],
+    production: Snapshot | None = None,
+) -> Changes:
+    """Compare two reports' tables, edges, columns, gaps and costs, and find what the new one breaks.
 
     `hidden` names the tables that the options left out of the new report. They are ignored in both.
     """
     old = scrubbed(old, keep_users=options.with_users)
     graph = Graph(len(old.names), old.edges)
-    spelled = {_name_key(name): name for name in new.names}
-    surviving = [spelled.get(_name_key(name)) for name in old.names]
+    spelled = {name_key(name): name for name in new.names}
+    surviving = [spelled.get(name_key(name)) for name in old.names]
     chosen = select_tables(
         old.names, graph, options.select, options.exclude, must_match=False, models=old.models
     )
-    left_out = set(map(_name_key, hidden))
+    left_out = set(map(name_key, hidden))
     # For each old table: its name in the new report, its old name if it was removed, or None if the options
     # leave it out.
     names = [
-        surviving[index] or (name if index in chosen and _name_key(name) not in left_out else None)
+        surviving[index] or (name if index in chosen and name_key(name) not in left_out else None)
         for index, name in enumerate(old.names)
     ]
     lists = {"old": old.stamp, **_table_changes(graph, old, new, names, surviving)}
@@ -77,6 +103,9 @@ def find_changes(old: Snapshot, new: Snapshot, options: Options, hidden: Collect
     absent = [*hidden, *(name for name, shown in zip(old.names, names, strict=True) if shown is None)]
     without_sql = {"old": old.without_sql, "new": new.without_sql}
     lists["gaps_changed"] = changed_gaps(old.gaps, new.gaps, absent, without_sql)
+    review = Review(old, new, production, options, [*filter(None, names), *new.names], absent)
+    lists |= review.lists(lists)
+    notes += review.notes
     comparable = old.cost_basis is not None and old.cost_basis == new.cost_basis
     lists["cost_moves"] = _cost_moves(old, new, names) if comparable else None
     lists["total_move"] = _move(old.total_cost, new.total_cost) if comparable else None
@@ -85,17 +114,25 @@ def find_changes(old: Snapshot, new: Snapshot, options: Options, hidden: Collect
         notes.append(f"Costs are not compared: the old side has {_basis(old)}, and the new {_basis(new)}.")
     summary = {
         "since": old.stamp["built_at"],
-        **{key: len(lists[key]) for key in STRUCTURE},
-        "gaps_changed": len(lists["gaps_changed"]),
+        **{key: len(lists[key]) for key in (*STRUCTURE, *DEFINITIONS, "gaps_changed", "breakages")},
+        "tables_not_compared": lists["tables_not_compared"],
         "cost_before": old.total_cost if comparable else None,
     }
-    return Changes(summary, lists, notes, bool(old.column_edges and new.column_edges))
+    return Changes(
+        summary,
+        lists,
+        notes,
+        bool(old.column_edges and new.column_edges),
+        unit=(production or new).stamp["unit"],
+    )
 
 
-def select_and_compare(old: Snapshot, new: Snapshot, options: Options) -> Changes:
+def select_and_compare(
+    old: Snapshot, new: Snapshot, options: Options, production: Snapshot | None = None
+) -> Changes:
     """Apply --select and --exclude to both sides, and compare them. A selector may fit only one side."""
     if not (options.select or options.exclude):
-        return find_changes(old, new, options, ())
+        return find_changes(old, new, options, (), production)
     either = [*old.names, *new.names]
     models = [*old.models, *((len(old.names) + index, model) for index, model in new.models)]
     select_tables(either, Graph(len(either), ()), options.select, (), models=models)
@@ -108,19 +145,11 @@ def select_and_compare(old: Snapshot, new: Snapshot, options: Options) -> Change
     chosen = select_tables(
         old.names, before, options.select, options.exclude, must_match=False, models=old.models
     )
-    once_chosen = {_name_key(old.names[index]) for index in chosen}
+    once_chosen = {name_key(old.names[index]) for index in chosen}
     allowed = select_tables(new.names, after, (), options.exclude, models=new.models)
-    selected |= {index for index in allowed if _name_key(new.names[index]) in once_chosen}
+    selected |= {index for index in allowed if name_key(new.names[index]) in once_chosen}
     hidden = [name for index, name in enumerate(new.names) if index not in selected]
-    return find_changes(old, narrow(new, selected), options, hidden)
-
-
-def _name_key(name: str) -> tuple[bool, str]:
-    """Return the key by which a table's name is matched between two reports.
-
-    Letter case is ignored, but the topic `KAFKA.a.b` does not match the table `kafka.a.b`.
-    """
-    return name.startswith(STORAGE_PREFIXES), name.lower()
+    return find_changes(old, narrow(new, selected), options, hidden, production)
 
 
 def _table_changes(
@@ -200,11 +229,6 @@ def _failed_without_columns(side: Snapshot) -> set[tuple[str, str]]:
     if not side.failing:
         return set()
     return side.failing - {(side.columns[a][0], side.columns[b][0]) for a, b, _ in side.column_edges}
-
-
-def column_label(table: str, column: str) -> str:
-    """Return `table.column`, or just `table` for the empty column name, which stands for the table's rows."""
-    return f"{table}.{column}" if column else table
 
 
 def _column_graph(side: Snapshot) -> Graph:

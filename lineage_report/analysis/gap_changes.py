@@ -26,6 +26,8 @@ class GapStatement(NamedTuple):
     # True if --select or --exclude hides the statement. It is still listed, so that the same statement in the
     # other report does not look added or removed.
     is_hidden: bool = False
+    # The line and reason of each of its gaps.
+    reasons: tuple[tuple[int | None, str], ...] = ()
 
 
 def gaps_in_store(store: Store) -> list[GapStatement]:
@@ -72,7 +74,9 @@ def _once_each(gaps: list[GapStatement]) -> list[GapStatement]:
     """Keep one entry for each statement. Of several gaps in one, the first reason alphabetically is kept."""
     first: dict[Hashable, GapStatement] = {}
     for gap in sorted(gaps, key=lambda gap: (gap.source, gap.line or 0, gap.reason)):
-        first.setdefault((gap.source, gap.line, gap.digest or gap.checksum or gap.text or gap.reason), gap)
+        key = (gap.source, gap.line, gap.digest or gap.checksum or gap.text or gap.reason)
+        kept = first.get(key, gap)
+        first[key] = kept._replace(reasons=(*kept.reasons, (gap.line, gap.reason)))
     return list(first.values())
 
 
@@ -113,6 +117,7 @@ def changed_gaps(
             "line": gap.line,
             "reason": public(gap.reason, WITHHELD_REASON),
             "tables": sorted(table for table in gap.tables if table.lower() not in left_out),
+            "written": sorted(table for table in gap.written if table.lower() not in left_out),
         }
         for change, gap in [*changes, *(("removed", gap) for gap in removed)]
     ]

@@ -1,10 +1,19 @@
 """A snapshot holds a report's tables, edges, columns and costs, so that two reports can be compared."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from lineage_report.analysis.definitions import (
+    ColumnKey,
+    Definitions,
+    definitions_in_report,
+    definitions_in_store,
+    name_key,
+)
+from lineage_report.analysis.formulas import Formulas, formulas_in_report, formulas_in_store
 from lineage_report.analysis.gap_changes import GapStatement, gaps_in_report, gaps_in_store
 from lineage_report.analysis.selection import ModelNames, dbt_model_names
 from lineage_report.measures import own_cost
@@ -34,6 +43,16 @@ class Snapshot:
     cost_basis: tuple[str, bool] | None
     gaps: list[GapStatement]
     models: ModelNames = ()
+    definitions: Definitions = field(default_factory=Definitions)
+    formulas: Formulas = field(default_factory=Formulas)
+
+    @cached_property
+    def column_keys(self) -> list[ColumnKey]:
+        return [(name_key(table), column.lower()) for table, column in self.columns]
+
+    def emptied(self) -> "Snapshot":
+        """Return a snapshot like this one with nothing in it, for a side whose sources do not exist."""
+        return replace(narrow(self, set()), gaps=[], definitions=Definitions(), formulas=Formulas())
 
     @classmethod
     def of(
@@ -49,7 +68,9 @@ class Snapshot:
         query_shares: Sequence[float | None],
         *,
         gaps: list[GapStatement],
-        models: ModelNames = (),
+        models: ModelNames,
+        definitions: Definitions,
+        formulas: Formulas,
     ) -> "Snapshot":
         unit, cost = about["unit"], about["cost"]
         counts_queries = cost["query"] is not None
@@ -72,6 +93,8 @@ class Snapshot:
             cost_basis=(unit.upper(), counts_queries) if unit else None,
             gaps=gaps,
             models=models,
+            definitions=definitions,
+            formulas=formulas,
         )
 
 
@@ -105,6 +128,8 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
         query_shares,
         gaps=gaps_in_store(store),
         models=dbt_model_names(store, names),
+        definitions=definitions_in_store(store),
+        formulas=formulas_in_store(store),
     )
 
 
@@ -121,7 +146,17 @@ def read_snapshot(path: Path) -> Snapshot:
         gaps = gaps_in_report(report)
         models = [(table, model) for table, model in report.part("graph").get("model_names") or ()]
         return Snapshot.of(
-            report.about, report.names, edges, *columns, with_sql, failing, *shares, gaps=gaps, models=models
+            report.about,
+            report.names,
+            edges,
+            *columns,
+            with_sql,
+            failing,
+            *shares,
+            gaps=gaps,
+            models=models,
+            definitions=definitions_in_report(report),
+            formulas=formulas_in_report(report),
         )
 
 

@@ -86,7 +86,7 @@ def _print(
     form: str,
     origin: tuple[str, str | None] | None = None,
 ) -> None:
-    from lineage_report.analysis.changes import column_label
+    from lineage_report.analysis.affected import column_label
     from lineage_report.analysis.questions import USE_COLUMNS
     from lineage_report.report import formats
 

@@ -19,6 +19,7 @@ _FILE_FORMAT = "%Y-%m-%dT%H%M%S.%fZ.html"
 _GENERATOR_TAG = '<meta name="generator" content="lineage-report">\n'
 _RECORD = re.compile(rb'<meta name="lineage-report-run" content="([^"]*)">')
 _LABEL_LENGTH = 40
+_COUNTS = ("_added", "_removed", "_modified", "_not_compared")
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def record_run(lineage: "Lineage", now: datetime, previous: Run | None) -> Run:
         money=cost * price["amount"] if price and cost is not None else None,
         currency=price and price["currency"][:_LABEL_LENGTH],
         gaps=about["sql"] and about["sql"]["gaps"],
-        changes=changes and {key: changes[key] for key in changes if key.endswith(("_added", "_removed"))},
+        changes=changes and {key: changes[key] for key in changes if key.endswith(_COUNTS)},
     )
 
 

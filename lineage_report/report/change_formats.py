@@ -5,17 +5,20 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from lineage_report.analysis.changes import Changes, column_label
+from lineage_report.analysis.affected import column_label
+from lineage_report.analysis.changes import Changes
 from lineage_report.report.formats import as_table, location, printable, readable_number
 
 Json = Mapping[str, Any]
 
-# The size limit of each Markdown section. Nine of them fit in GitHub's limit of 65,536 characters a comment.
-_SECTION_BYTES = 7_000
+# GitHub's limit for a comment is 65,536 characters. The rest is left for the headings and notes.
+_TABLE_BYTES = 58_000
 _MARKDOWN_ROWS = 50
-_LONGEST_NAME = 200
+_LONGEST_NAME = 300
 _COST_MOVES_SHOWN = 10
 _NAMES_SHOWN = 3
+_COLUMNS_SHOWN = 8
+_HIDDEN_LITERAL_NOTE = "Literals are hidden, as in a report. Add `--keep-literals` to see them."
 
 
 class _Section(NamedTuple):
@@ -25,17 +28,40 @@ class _Section(NamedTuple):
     rows: list[tuple[Any, ...]]
 
 
+class _Words(str):
+    """A cell that is a sentence of ours, and not a name or SQL."""
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def headline(summary: Json) -> str:
     """Summarize the counts of `about.changes` in one line, such as "2 tables added, 1 edge removed"."""
     counts = [
-        f"{count:,} {noun}{'' if count == 1 else 's'} {how}"
-        for noun in ("table", "edge", "column edge")
-        for how in ("added", "removed")
-        if (count := summary[f"{noun.replace(' ', '_')}s_{how}"])
+        f"{_counted(count, noun)} {how}"
+        for noun in ("table", "column", "edge", "column edge")
+        for how in ("added", "removed", "modified")
+        if (count := summary.get(f"{noun.replace(' ', '_')}s_{how}"))
     ]
     if gaps := summary["gaps_changed"]:
-        counts.append(f"{gaps:,} statement{'' if gaps == 1 else 's'} changed that could not be fully read")
-    return ", ".join(counts) or "No table, edge or column edge changed"
+        counts.append(f"{_counted(gaps, 'statement')} changed that could not be fully read")
+    if summary["breakages"]:
+        counts.insert(0, _counted(summary["breakages"], "breakage"))
+    line = ", ".join(counts) or "No table, edge or column edge changed"
+    if unknown := summary["tables_not_compared"]:
+        line += f" (the expressions of {_counted(unknown, 'table')} are not compared)"
+    return line
+
+
+def _verdict(changes: Changes) -> str:
+    if changes.is_breaking:
+        return f"Breaking change: {_counted(len(changes.lists['breakages']), 'breakage')}"
+    if unchecked := changes.lists["unchecked"]:
+        return f"No breakage found, but {_counted(len(unchecked), 'use')} could not be checked"
+    if changes.breaking_only or changes.may_differ or changes.notes:
+        return "No breakage found"
+    return "No lineage changes"
 
 
 def changes_as_json(changes: Changes) -> str:
@@ -43,23 +69,33 @@ def changes_as_json(changes: Changes) -> str:
 
 
 def changes_as_table(changes: Changes) -> str:
-    blocks = [f"{headline(changes.summary)}.", *map(printable, changes.notes)]
-    for title, columns, rows in _sections(changes.lists):
+    first = _verdict(changes) if changes.breaking_only else headline(changes.summary)
+    blocks = [f"{first}.", *map(printable, _notes(changes))]
+    for title, columns, rows in _sections(changes):
         cells = [[", ".join(cell) if isinstance(cell, list) else cell for cell in row] for row in rows]
         blocks.append(f"{printable(title)}\n{as_table(columns, cells)}")
     return "\n\n".join(blocks)
 
 
 def changes_as_markdown(changes: Changes) -> str:
-    blocks = ["## Lineage changes", f"{headline(changes.summary)}.", *map(_prose, changes.notes)]
-    for title, columns, rows in _sections(changes.lists):
-        lines = [f"| {' | '.join(columns)} |", "|---" * len(columns) + "|"]
-        room = _SECTION_BYTES
+    blocks = [f"## {_verdict(changes)}"]
+    if not changes.breaking_only:
+        blocks.append(f"{headline(changes.summary)}.")
+    blocks += [
+        _HIDDEN_LITERAL_NOTE if note is _HIDDEN_LITERAL_NOTE else _prose(note) for note in _notes(changes)
+    ]
+    sections = list(_sections(changes))
+    left = _TABLE_BYTES
+    for position, (title, columns, rows) in enumerate(sections):
+        filled = [index for index in range(len(columns)) if any(row[index] is not None for row in rows)]
+        lines = [f"| {' | '.join(columns[index] for index in filled)} |", "|---" * len(filled) + "|"]
+        # The first sections matter most, so each may take half of the room that is left.
+        kept_for_later = 0 if position == len(sections) - 1 else left // 2
         for row in rows[:_MARKDOWN_ROWS]:
-            line = f"| {' | '.join(map(_cell, row))} |"
-            room -= len(line.encode())
-            if room < 0:
+            line = f"| {' | '.join(_cell(row[index]) for index in filled)} |"
+            if left - len(line.encode()) < kept_for_later:
                 break
+            left -= len(line.encode())
             lines.append(line)
         blocks += [f"### {_prose(title)}", "\n".join(lines)]
         if more := len(rows) - (len(lines) - 2):
@@ -67,8 +103,90 @@ def changes_as_markdown(changes: Changes) -> str:
     return "\n\n".join(blocks)
 
 
-def _sections(lists: Json) -> Iterator[_Section]:
-    """Yield the sections to print: changed SQL with gaps, removals, additions, and then costs.
+def _notes(changes: Changes) -> list[str]:
+    modified = (*changes.lists["columns_modified"], *changes.lists["tables_modified"])
+    is_hidden = any(item["hidden_literal"] for item in modified)
+    return [*changes.notes, *([_HIDDEN_LITERAL_NOTE] if is_hidden else [])]
+
+
+def _sections(changes: Changes) -> Iterator[_Section]:
+    """Yield the sections that have rows: breakages, modifications, what is downstream, and then the rest."""
+    lists = changes.lists
+    places = ("location", "removed", "used by", "problem")
+    modified = ("location", "step", "before", "after", "downstream", "nearest")
+    for title, columns, rows in (
+        ("Breakages", places, [*map(_place, lists["breakages"])]),
+        ("Could not be checked", places, [*map(_place, lists["unchecked"])]),
+        (
+            "Columns modified",
+            ("column", *modified),
+            [*map(_modified, _widest_first(lists["columns_modified"]))],
+        ),
+        (
+            "Tables with modified filters, joins or grouping",
+            ("table", *modified),
+            [*map(_modified, _widest_first(lists["tables_modified"]))],
+        ),
+        (
+            "Downstream",
+            ("table", "columns", "reads a day", "cost a day", "where"),
+            [_downstream(item, changes.unit) for item in lists["downstream"]],
+        ),
+        (
+            "Columns removed",
+            ("column", "downstream", "nearest"),
+            [(_label(item), *_reach(item)) for item in _widest_first(lists["columns_removed"])],
+        ),
+        ("Columns added", ("column",), [(_label(item),) for item in lists["columns_added"]]),
+    ):
+        if rows:
+            yield _Section(f"{title} ({len(rows):,})", columns, rows)
+    yield from _graph_sections(lists)
+
+
+def _label(item: Json) -> str:
+    return column_label(item["table"], item["column"])
+
+
+def _widest_first(items: list[Json]) -> list[Json]:
+    return sorted(items, key=lambda item: -item["downstream_count"])
+
+
+def _reach(item: Json) -> tuple[int, list[str]]:
+    return item["downstream_count"], item["downstream"][:_NAMES_SHOWN]
+
+
+def _location(item: Json) -> str | None:
+    return location(item["source"], item["line"]) if item["source"] else None
+
+
+def _place(item: Json) -> tuple[Any, ...]:
+    reason = f"{item['reason']}, outside the repository" if item["outside"] else item["reason"]
+    return _location(item), item["table"] and _label(item), item["reader"], _Words(reason)
+
+
+def _modified(item: Json) -> tuple[Any, ...]:
+    before, after = (
+        _Words("not shown") if text is None else text or _Words("none")
+        for text in (item["before"], item["after"])
+    )
+    if item["hidden_literal"]:
+        after = _Words("only a hidden literal differs")
+    step = _Words("type") if item["what"] == "type" else item["step"]
+    return _label(item), _location(item), step, before, after, *_reach(item)
+
+
+def _downstream(item: Json, unit: str | None) -> tuple[Any, ...]:
+    columns = item["columns"][:_COLUMNS_SHOWN]
+    if more := len(item["columns"]) - len(columns):
+        columns.append(_Words(f"and {more:,} more"))
+    cost = None if item["cost"] is None else _Words(f"{readable_number(item['cost'])} {unit or ''}".strip())
+    where = _Words("outside the repository") if item["outside"] else None
+    return item["table"], columns or _Words("all"), item["reads"], cost, where
+
+
+def _graph_sections(lists: Json) -> Iterator[_Section]:
+    """Yield the sections on the graph: changed SQL with gaps, removals, additions, and then costs.
 
     Within a section of removals, those with the most downstream of them come first.
     """
@@ -88,10 +206,7 @@ def _sections(lists: Json) -> Iterator[_Section]:
             items = lists[f"{what}_{how}"]
             if how == "removed":
                 columns = (*columns, "downstream", "nearest")
-                rows = [
-                    (*_names(item), item["downstream_count"], item["downstream"][:_NAMES_SHOWN])
-                    for item in sorted(items, key=lambda item: -item["downstream_count"])
-                ]
+                rows = [(*_names(item), *_reach(item)) for item in _widest_first(items)]
             else:
                 rows = [_names(item) for item in items]
             if rows:
@@ -123,9 +238,13 @@ def _names(item: str | Json) -> tuple[str, ...]:
     return upstream, column_label(item["table"], item["column"]), item["kind"]
 
 
-def _cell(value: str | float | list[str]) -> str:
+def _cell(value: str | float | list[str] | None) -> str:
+    if value is None:
+        return ""
     if isinstance(value, list):
-        return ", ".join(map(_code, value))
+        return ", ".join(map(_cell, value))
+    if isinstance(value, _Words):
+        return _prose(value)
     if isinstance(value, str):
         return _code(value)
     return readable_number(value) if isinstance(value, float) else f"{value:,}"
@@ -153,4 +272,4 @@ def _prose(text: str) -> str:
     Such text may include a unit's name, which comes from the user's data.
     """
     text = _shortened(text)
-    return text if re.fullmatch(r"(?:[^\W_]|[ (),]|[.:](?: |$))*", text) else _code(text)
+    return text if re.fullmatch(r"(?:[^\W_]|[ (),]|[.:](?: |$)|(?<=\d)\.(?=\d))*", text) else _code(text)

@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lineage_report.analysis.snapshot import Snapshot, narrow
+from lineage_report.analysis.snapshot import Snapshot
 from lineage_report.config import resolve_options
 from lineage_report.errors import LineageError, NothingToRead, UsageError
 from lineage_report.lineage import Lineage
@@ -49,7 +49,7 @@ def read_both(revision: str, options: Options) -> tuple[Snapshot, Snapshot]:
     if old is None or new is None:
         present = old or new
         assert present
-        empty = replace(narrow(present, set()), gaps=[])
+        empty = present.emptied()
         return old or empty, new or empty
     return old, new
 

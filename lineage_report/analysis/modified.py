@@ -1,0 +1,122 @@
+"""Finds the columns and tables whose expression, filter, join or type differs between two sides."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lineage_report.analysis.definitions import ColumnKey
+from lineage_report.analysis.formulas import Digest, Expression
+from lineage_report.analysis.snapshot import Snapshot
+
+
+class Modification(NamedTuple):
+    key: ColumnKey
+    # 'expression', 'rows' or 'type'.
+    what: str
+    before: str | None
+    after: str | None
+    # The CTE, subquery or temporary table in which the two differ.
+    step: str | None = None
+    source: str | None = None
+    line: int | None = None
+
+
+def modifications(old: Snapshot, new: Snapshot) -> Iterator[Modification]:
+    before, after = old.formulas.digests, new.formulas.digests
+    tables = _with_digests(old) & _with_digests(new)
+    tables -= not_compared(old, new)
+    for key in sorted(before.keys() | after.keys()):
+        if key[0] in tables and _differ(before.get(key, []), after.get(key, [])):
+            yield _describe(key, old, new)
+    old_types, new_types = old.definitions.types, new.definitions.types
+    for key in sorted(old_types.keys() & new_types.keys()):
+        if not same_text(old_types[key], new_types[key]):
+            yield Modification(key, "type", old_types[key], new_types[key])
+
+
+def not_compared(old: Snapshot, new: Snapshot) -> set[str]:
+    """Return the tables whose SQL both sides have, but whose expressions and filters cannot be compared."""
+    before, after = _origins(old), _origins(new)
+    with_sql = [
+        {side.column_keys[fed][0] for _, fed, _ in side.column_edges} | origins.keys()
+        for side, origins in ((old, before), (new, after))
+    ]
+    return {
+        table
+        for table in with_sql[0] & with_sql[1]
+        if before.get(table, set()).isdisjoint(after.get(table, ()))
+        # Lineage that is recorded without SQL has no expressions on either side.
+        and (table in before or table in after or _is_older_report(old) or _is_older_report(new))
+    }
+
+
+def same_text(first: str | None, second: str | None) -> bool:
+    return _plain(first) == _plain(second)
+
+
+def _is_older_report(side: Snapshot) -> bool:
+    has_sql = any(each.text for each in side.definitions.references)
+    return side.definitions.is_report and not side.formulas.digests and has_sql
+
+
+def _with_digests(side: Snapshot) -> set[str]:
+    return {table for table, _ in side.formulas.digests}
+
+
+def _origins(side: Snapshot) -> dict[str, set[bool]]:
+    """Return for each table whether its digests come from files, from jobs, or from both."""
+    origins: dict[str, set[bool]] = {}
+    for (table, _), digests in side.formulas.digests.items():
+        origins.setdefault(table, set()).update(
+            each.from_file for each in digests if each.digest or each.checksum
+        )
+    return origins
+
+
+def _differ(before: list[Digest], after: list[Digest]) -> bool:
+    exact = all(each.digest for each in (*before, *after))
+    if not (exact or all(each.checksum for each in (*before, *after))):
+        return False
+
+    def hashes(digests: list[Digest], from_file: bool) -> set[str | None]:
+        return {each.digest if exact else each.checksum for each in digests if each.from_file == from_file}
+
+    if hashes(before, True) != hashes(after, True):
+        return True
+    # A job that ran in only one of the two windows is no change, so one must have replaced another.
+    old_jobs, new_jobs = hashes(before, False), hashes(after, False)
+    return bool(old_jobs - new_jobs and new_jobs - old_jobs)
+
+
+def _describe(key: ColumnKey, old: Snapshot, new: Snapshot) -> Modification:
+    """Find the steps that differ. If the texts are all alike, those with a hidden literal are the cause."""
+    before, after = old.formulas.expressions(key), new.formulas.expressions(key)
+    gone, come = _not_among(before, after), _not_among(after, before)
+    if not (gone or come):
+        gone = come = [each for each in after if "?" in (each.text or "")] or after
+    elif not (gone and come):
+        # A step was put in or taken out, so the other side shows its last expression.
+        gone, come = gone or before[:1], come or after[:1]
+    digests = new.formulas.digests.get(key, [])
+    places = [(each.source, each.line) for each in come] + [(each.source, each.line) for each in digests]
+    source, line = places[0] if places else (None, None)
+    step = ", ".join(dict.fromkeys(each.name for each in come if each.name))
+    what = "expression" if key[1] else "rows"
+    return Modification(key, what, _joined(gone), _joined(come), step or None, source, line)
+
+
+def _not_among(expressions: list[Expression], others: list[Expression]) -> list[Expression]:
+    texts = {_plain(each.text) for each in others}
+    found = [each for each in expressions if _plain(each.text) not in texts]
+    # An edge repeats the text of its last step, but only the step has a name.
+    return sorted(found, key=lambda each: each.name is None)
+
+
+def _joined(expressions: list[Expression]) -> str | None:
+    """Join the distinct texts. The result is None if any of them is withheld."""
+    if any(each.text is None for each in expressions):
+        return None
+    return "; ".join(dict.fromkeys(" ".join(each.text.split()) for each in expressions if each.text))
+
+
+def _plain(text: str | None) -> str:
+    return "".join((text or "").lower().split())

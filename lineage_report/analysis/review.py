@@ -1,0 +1,216 @@
+"""Reviews a change: the columns that it adds, removes or modifies, what it breaks, and what is downstream."""
+
+import re
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from typing import Any
+
+from lineage_report.analysis.affected import Affected
+from lineage_report.analysis.breakages import Finding, missing_columns, removed_tables, uses_in_new_tree
+from lineage_report.analysis.definitions import ColumnKey, name_key
+from lineage_report.analysis.graph import Graph
+from lineage_report.analysis.modified import Modification, modifications, not_compared, same_text
+from lineage_report.analysis.production import Production
+from lineage_report.analysis.selection import select_tables
+from lineage_report.analysis.snapshot import Snapshot, scrubbed
+from lineage_report.options import Options
+from lineage_report.scrub import scrub
+
+Json = dict[str, Any]
+
+_WITHHELD = "Withheld"
+
+
+class Review:
+    """Compares what two sides define. `shown` and `hidden` are the tables that the options keep and drop."""
+
+    def __init__(
+        self,
+        old: Snapshot,
+        new: Snapshot,
+        production: Snapshot | None,
+        options: Options,
+        shown: Iterable[str],
+        hidden: Collection[str],
+    ) -> None:
+        self._old, self._new, self._options = old, new, options
+        self._names = {name_key(name): name for name in shown}
+        self._hidden = set(map(name_key, hidden))
+        self._production = production and Production(
+            scrubbed(production, keep_users=options.with_users), old, new
+        )
+        if self._production:
+            self._name_outside_tables(self._production)
+        self._hidden_words = {name.rpartition(".")[2] for name in self._hidden}
+        self.notes: list[str] = []
+
+    def _name_outside_tables(self, production: Production) -> None:
+        side, options = production.snapshot, self._options
+        graph = Graph(len(side.names), side.edges)
+        chosen = select_tables(
+            side.names, graph, options.select, options.exclude, must_match=False, models=side.models
+        )
+        for index, name in enumerate(side.names):
+            key = production.key(name)
+            if index in chosen and key not in self._hidden:
+                self._names.setdefault(key, name)
+            elif key not in self._names:
+                self._hidden.add(key)
+
+    def lists(self, changes: Mapping[str, Any]) -> Json:
+        """Return the review's lists. `changes` has those of the tables, edges and gaps that differ."""
+        old, new, names = self._old, self._new, self._names
+        tables = removed_tables(old, new) & names.keys()
+        removed = {key for key in missing_columns(old, new) if key[0] in names}
+        added = {key for key in missing_columns(new, old) if key[0] in names}
+        modified = [
+            each
+            for each in modifications(old, new)
+            if each.key[0] in names and each.key not in removed and each.key not in added
+        ]
+        findings = [(each, False) for each in uses_in_new_tree(old, new, tables, removed)]
+        if self._production:
+            findings += [(each, True) for each in self._production.outside_uses(tables, removed)]
+        breakages, unchecked = self._places(findings)
+        places = {(each["source"], each["line"]) for each in breakages}
+        breakages += [
+            _place("unreadable", gap["source"], gap["line"], f"Changed SQL cannot be read: {gap['reason']}")
+            for gap in changes["gaps_changed"]
+            if (gap["source"], gap["line"]) not in places
+            # The tables that a removed statement wrote are checked like any others.
+            and not (gap["change"] == "removed" and gap["written"])
+        ]
+        gone = {*removed, *((table, "") for table in tables)}
+        if gone:
+            unchecked += self._may_use_any_table()
+        starts = {*gone, *(each.key for each in modified)}
+        starts |= {(name_key(table), "") for gap in changes["gaps_changed"] for table in gap["written"]}
+        starts |= _rewired(changes, starts | added)
+        unknown = not_compared(old, new) & names.keys()
+        self._add_notes(len(unknown))
+        lists: Json = {
+            "breakages": breakages,
+            "unchecked": unchecked,
+            "columns_added": [self._column(key) for key in sorted(added)],
+            "columns_removed": [],
+            "columns_modified": [],
+            "tables_modified": [],
+            "tables_not_compared": len(unknown),
+            "downstream": [],
+        }
+        if starts:
+            affected = Affected(starts, gone, (old, new), self._production, names)
+            lists["columns_removed"] = [self._column(key) | affected.of(key) for key in sorted(removed)]
+            for each in modified:
+                item = self._modification(each) | affected.of(each.key)
+                lists["columns_modified" if each.key[1] else "tables_modified"].append(item)
+            lists["downstream"] = affected.tables()
+        return lists
+
+    def _column(self, key: ColumnKey) -> Json:
+        return {"table": self._names[key[0]], "column": key[1]}
+
+    def _places(self, findings: list[tuple[Finding, bool]]) -> tuple[list[Json], list[Json]]:
+        """Return the breakages, and the places that could not be checked. None is listed twice."""
+        certain: list[Json] = []
+        uncertain: list[Json] = []
+        seen: set[Hashable] = set()
+        for (removed, place, reason, is_certain), outside in sorted(
+            findings, key=lambda pair: _precision(pair[0])
+        ):
+            statement = (outside, place.source, place.text or (place.line, place.reader))
+            if (statement, removed) in seen or (not is_certain and (statement, None) in seen):
+                continue
+            seen |= {(statement, removed), (statement, None)}
+            source = _WITHHELD if place.reader in self._hidden else self._location(place.source)
+            item = _place("column" if removed[1] else "table", source, place.line, reason)
+            item |= self._column(removed) | {
+                "reader": self._names.get(place.reader or ""),
+                "outside": outside,
+            }
+            (certain if is_certain else uncertain).append(item)
+        for items in (certain, uncertain):
+            items.sort(key=lambda item: (item["outside"], item["source"] or "", item["line"] or 0))
+        return certain, uncertain
+
+    def _may_use_any_table(self) -> list[Json]:
+        reason = "It may use any table, as its SQL is not known"
+        return [
+            _place("unreadable", self._location(each.source), each.line, reason)
+            for each in self._new.definitions.references
+            if not each.table
+        ]
+
+    def _modification(self, change: Modification) -> Json:
+        before, after = (
+            self._sql(text, side) if change.what != "type" else text
+            for text, side in ((change.before, self._old), (change.after, self._new))
+        )
+        return self._column(change.key) | {
+            "what": change.what,
+            "step": self._public(change.step),
+            "before": before,
+            "after": after,
+            "hidden_literal": bool(before and "?" in before and same_text(before, after)),
+            "source": self._location(change.source),
+            "line": change.line,
+        }
+
+    def _sql(self, text: str | None, side: Snapshot) -> str | None:
+        if text and side.definitions.has_literals and not self._options.keep_literals:
+            from lineage_report.sql.redact import shown_sql
+
+            text = shown_sql(text, None, False)
+        return self._public(text)
+
+    def _location(self, source: str | None) -> str | None:
+        return source and (self._public(scrub(source, keep_users=self._options.with_users)) or _WITHHELD)
+
+    def _public(self, text: str | None) -> str | None:
+        """Return the text, or None if it may name a table that is left out."""
+        return text if self._hidden_words.isdisjoint(re.findall(r"[\w$#]+", (text or "").lower())) else None
+
+    def _add_notes(self, unknown: int) -> None:
+        if unknown:
+            self.notes.append(
+                f"The expressions and filters of {unknown:,} table{'' if unknown == 1 else 's'} are not "
+                "compared, as one side is an older report or has them only from jobs."
+            )
+        if self._production and not self._production.shares_tables:
+            self.notes.append(
+                "Readers in production are not checked, as it has none of these tables. "
+                "Set the database and schema that production uses."
+            )
+        elif self._production and (count := len(self._production.ambiguous)):
+            self.notes.append(
+                f"Readers in production are not checked for {count:,} of the tables, as several tables there "
+                "fit each name. Set the database and schema that production uses."
+            )
+
+
+def _precision(finding: Finding) -> tuple[bool, bool, bool]:
+    """Sort the findings in one statement, so that the one that tells the most comes first."""
+    place = finding.reference
+    return (
+        not finding.is_certain,
+        bool(place.table and place.kind == "gap"),
+        not place.column and bool(place.table),
+    )
+
+
+def _place(kind: str, source: str | None, line: int | None, reason: str) -> Json:
+    unknown = dict.fromkeys(("table", "column", "reader"))
+    return {"kind": kind, **unknown, "source": source, "line": line, "outside": False, "reason": reason}
+
+
+def _rewired(changes: Mapping[str, Any], explained: set[ColumnKey]) -> set[ColumnKey]:
+    """Return the columns of existing tables whose inputs changed, and the tables where no column tells."""
+    new_tables = set(map(name_key, changes["tables_added"]))
+    columns = {
+        (name_key(edge["table"]), edge["column"].lower())
+        for edge in (*changes["column_edges_added"], *changes["column_edges_removed"])
+    }
+    with_columns = {table for table, _ in columns | explained}
+    tables = {name_key(edge["table"]) for edge in (*changes["edges_added"], *changes["edges_removed"])}
+    found = (columns - explained) | {(table, "") for table in tables - with_columns}
+    old_tables = {name_key(each["table"]) for each in changes["tables_removed"]}
+    return {key for key in found if key[0] not in new_tables and key[0] not in old_tables}

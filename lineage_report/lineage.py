@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lineage_report.analysis.changes import Changes, find_changes
+from lineage_report.analysis.explanation import explanation_frame
 from lineage_report.analysis.figures import analyze
 from lineage_report.analysis.questions import Questions
 from lineage_report.analysis.snapshot import Snapshot, read_snapshot, take_snapshot
@@ -106,9 +107,16 @@ class Lineage:
         """List everything downstream of a table or a column (or upstream of it), nearest first.
 
         The last rows have a value in the `use` column. They are the statements that read a listed table or
-        column, or that may be affected.
+        column, or that may be affected. Upstream of a column, `hops` tells how each listed column is used.
         """
         return _frame(self.questions.impact(table, upstream=upstream, depth=depth))
+
+    def explain(self, column: str, *, depth: int | None = None) -> "pd.DataFrame":
+        """Tell how `table.column` is computed: one row for each step of each hop, nearest hop first.
+
+        A hop is one way in which a column feeds another. A hop without steps has one row, with no `step`.
+        """
+        return explanation_frame(self.questions.explain(column, depth=depth))
 
     def costs(self, by: str = "cost", *, unread: bool = False, top: int | None = None) -> "pd.DataFrame":
         """Tables ranked by `cost`, `cumulative` or `saving`."""

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lineage_report.errors import LineageError
 
@@ -25,6 +25,15 @@ _EMPTY_VIEWER = b"\n<!-- Data injection point"
 
 # (upstream column, column, kind), by index.
 ColumnEdge = tuple[int, int, str]
+
+
+class Digest(NamedTuple):
+    table: str
+    column: str
+    checksum: str | None
+    expression: str | None
+    source: str | None
+    line: int | None
 
 
 class BuiltReport:
@@ -127,6 +136,15 @@ class BuiltReport:
         kinds = ["indirect" if flag else "direct" for flag in self.part("columns").get("indirect", [])]
         return [(*edge, kind) for edge, kind in zip(self.edges("columns"), kinds, strict=True)]
 
+    def digests(self) -> list[Digest]:
+        """How each column is computed, for `diff`. It is empty for a report that is too old to say."""
+        sources = self.part("sql").get("sources", [])
+        keys = ("tables", "columns", "checksums", "expressions", "statements", "sources", "lines")
+        return [
+            Digest(self.names[table], column, checksum, text, file if index is None else sources[index], line)
+            for table, column, checksum, text, index, file, line in rows_of(self.part("digests"), *keys)
+        ]
+
     def tags(self) -> list[tuple[str, str | None, str, str | None]]:
         """(table, column, name, value) for each tag. The column is None for a tag of the table."""
         part = self.part("tags")
@@ -162,6 +180,11 @@ class BuiltReport:
             f"{self.path} holds more than {MAX_BYTES // 1_000_000} MB of data, which is the limit. "
             "Build smaller reports with --select."
         )
+
+
+def rows_of(arrays: dict[str, Any], *keys: str) -> list[tuple[Any, ...]]:
+    """Turn an object of parallel arrays into rows. An empty object has none."""
+    return list(zip(*(arrays[key] for key in keys), strict=True)) if arrays else []
 
 
 def owners(counts: Sequence[int], total: int) -> list[int]:

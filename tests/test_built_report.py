@@ -11,7 +11,7 @@ from lineage_report.page_format import BuiltReport
 from lineage_report.report import page_data
 from lineage_report.report.html import render_page
 
-PARTS = ("graph", "figures", "activity", "daily", "rankings", "columns", "sql", "gaps")
+PARTS = ("graph", "figures", "activity", "daily", "rankings", "columns", "sql", "gaps", "steps", "digests")
 
 
 def random_sources(seed, history):

@@ -37,7 +37,7 @@ def test_export_writes_sorted_files_with_the_documented_columns(history, run):
             "s.z",
         ],
         "columns.csv": ["table_name,column_name,type,description,tags,inherited_tags,display_name"],
-        "column_lineage.csv": ["table_name,column_name,upstream,upstream_column,kind,expression"],
+        "column_lineage.csv": ["table_name,column_name,upstream,upstream_column,kind,expression,transform"],
         "gaps.csv": ["source,line,reason,statement"],
     }
     for name, expected in starts.items():

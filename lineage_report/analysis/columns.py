@@ -1,5 +1,6 @@
 """Fills the store's tables of columns, statements and gaps for the selected tables. Outputs read these."""
 
+from lineage_report.analysis.steps import HIDDEN_WORDS, WORD, add_steps
 from lineage_report.analysis.uses import WITHHELD_REASON, add_uses
 from lineage_report.store import Store
 
@@ -8,7 +9,8 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
     store.db.execute("""
         create temp table named_column_edges as
         select statement, fed.node, column_name, feeding.node as upstream_node, upstream_column,
-               column_edges.kind, expression, inferred
+               column_edges.kind, expression, inferred,
+               transform, step, line, last_line, text_line, last_text_line
         from resolved.column_edges
         join all_tables as fed using (table_name)
         join all_tables as feeding on feeding.table_name = upstream
@@ -61,7 +63,8 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
         from merged;
 
         insert into all_column_edges by name
-        select statement, fed.column_node, feeding.column_node as upstream_column_node, kind, expression
+        select statement, fed.column_node, feeding.column_node as upstream_column_node, kind, expression,
+               transform, step, line, last_line, text_line, last_text_line
         from named_column_edges as edge
         join all_columns as fed on fed.node = edge.node and fed.lower_name = lower(edge.column_name)
         join all_columns as feeding
@@ -75,18 +78,8 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
         from all_columns join tables using (node) order by 1;
     """)
     _add_output_statements(store, selected)
+    add_steps(store, selected=selected)
     store.db.execute(f"""
-        insert into shown_column_edges by name
-        select fed.column_id, feeding.column_id as upstream_id, kind,
-               -- Empty means a plain copy, which is unknown if another statement's expression is hidden.
-               nullif(max(if(withheld, null, expression)),
-                      if(bool_or(withheld or expression is null), '', null)) as expression
-        from all_column_edges
-        join shown_columns as fed using (column_node)
-        join shown_columns as feeding on feeding.column_node = upstream_column_node
-        join output_statements using (statement)
-        group by all;
-
         insert into shown_gaps by name
         select concat_ws(' by ', location, user_name) as source, gaps.line,
                if(withheld, '{WITHHELD_REASON}', reason) as reason,
@@ -102,24 +95,29 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
 def _add_output_statements(store: Store, selected: bool) -> None:
     """Fill `output_statements`. A statement is `withheld` when it may name a table that is left out."""
     mentions = "select null::integer as statement limit 0"
+    column_tables = ""
     if selected:
+        column_tables = """
+            union all select statement, table_name, false from resolved.step_inputs
+            union all select distinct statement, unnest([table_name, upstream]), false
+                      from resolved.column_edges
+        """
         # Text that could not be read has no list of tables, so any word that names a hidden table counts.
-        mentions = r"""
+        mentions = rf"""
             select statement from (
-                select statement, unnest(regexp_extract_all(lower(text), '[\pL\pN_$#]+')) as word
+                select statement, unnest(regexp_extract_all(lower(text), '{WORD}+')) as word
                 from (
                     select statement, concat_ws(' ', text, location, routine) as text from resolved.statements
                     union all select statement, reason from resolved.gaps
                     union all select statement, reason from resolved.uses
                     union all select statement, expression from all_column_edges
+                    union all select statement, concat_ws(' ', name, expression) from resolved.column_steps
+                    union all select statement, expression from resolved.column_digests
                 )
             ) as words
-            semi join (
-                select regexp_extract(lower(table_name), '[\pL\pN_$#]*$') as word
-                from all_tables anti join tables using (table_name)
-            ) as hidden using (word)
+            semi join ({HIDDEN_WORDS}) as hidden using (word)
             anti join (
-                select statement, regexp_extract(lower(table_name), '[\pL\pN_$#]*$') as word
+                select statement, regexp_extract(lower(table_name), '{WORD}*$') as word
                 from resolved.statement_tables semi join tables using (table_name)
             ) as explained using (statement, word)
         """
@@ -132,6 +130,7 @@ def _add_output_statements(store: Store, selected: bool) -> None:
                 select statement, table_name, written from resolved.statement_tables
                 -- Through a temporary table, its expressions may name a table that it does not read itself.
                 union all select statement, upstream, false from resolved.statement_edges
+                {column_tables}
             ) as statement_tables
             left join (select table_name from all_tables) as all_tables using (table_name)
             left join tables on tables.table_name = statement_tables.table_name
@@ -143,6 +142,9 @@ def _add_output_statements(store: Store, selected: bool) -> None:
         select statement, withheld,
                if(withheld, null, text) as text, if(withheld, source_kind, location) as location, line,
                if(withheld, null, routine) as routine, if(withheld, null, link) as link, user_name,
+               case when withheld then 'not selected'
+                    when coalesce(text, '') = '' then coalesce(why_no_text, 'not in source')
+               end as why_no_text,
                if(is_priced, cost * weight, null) as cost,
                list_sort(coalesce(written, [])) as written,
                (not withheld or flagged.written is not null) and flagged.location is not null as shown

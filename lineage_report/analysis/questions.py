@@ -1,11 +1,14 @@
 """The queries behind `impact` and `costs`, shared by the command line and the Python interface."""
 
+import json
 import re
+from collections import defaultdict
 from difflib import get_close_matches
 
 import duckdb
 
 from lineage_report.analysis.column_impact import trace_column
+from lineage_report.analysis.explanation import HOPS_TYPE, Hop, find_hops
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.graph import distances
 from lineage_report.analysis.selection import dbt_model_names, matching, matching_models
@@ -96,8 +99,7 @@ class Questions:
 
         The search uses the whole graph, so it also passes through tables that --select or --exclude hides.
         """
-        if depth is not None and depth < 1:
-            raise UsageError(f"--depth must be 1 or more, not {depth}.")
+        _check_depth(depth)
         table, column = self.find(name)
         if column is not None:
             return self._column_impact(table, column, upstream, depth)
@@ -116,9 +118,38 @@ class Questions:
             _uses_of_reached(of_column=False, upstream=upstream),
         )
 
+    def explain(self, name: str, *, depth: int | None) -> list[Hop]:
+        """List the hops that lead to a column, nearest first, each with its steps."""
+        _check_depth(depth)
+        table, column = self.find(name)
+        if column is None:
+            raise UsageError(f"'{name}' is a table. Name one of its columns, as in {table}.COLUMN.")
+        self._reach_columns(table, column, True, depth)
+        return find_hops(self._store, depth)
+
     def _column_impact(
         self, table: str, column: str, upstream: bool, depth: int | None
     ) -> duckdb.DuckDBPyRelation:
+        self._reach_columns(table, column, upstream, depth)
+        if upstream:
+            self._add_hops(depth)
+        return self._with_uses(
+            "table_name, column_name, distance, kind, query_job_cnt",
+            "distance, table_name, column_id",
+            _uses_of_reached(of_column=True, upstream=upstream),
+            with_hops=upstream,
+        )
+
+    def _add_hops(self, depth: int | None) -> None:
+        """Fill the temporary table `reached_hops` with the hops that start at each column of `reached`."""
+        starting = defaultdict(list)
+        for hop in find_hops(self._store, depth):
+            starting[hop["upstream"], hop["upstream_column"]].append(hop)
+        rows = [(*column, json.dumps(hops)) for column, hops in starting.items()]
+        self._store.stage("reached_hops", ["table_name varchar", "column_name varchar", "hops varchar"], rows)
+
+    def _reach_columns(self, table: str, column: str, upstream: bool, depth: int | None) -> None:
+        """Fill the temporary table `reached` with a column and those upstream or downstream of it."""
         (origin,) = self._store.row(
             "select max(column_node) from shown_columns "
             f"where table_name = {literal(table)} and column_name = {literal(column)}"
@@ -131,23 +162,21 @@ class Questions:
             from walked join shown_columns using (column_node)
             union all select {literal(table)}, {literal(column)}, 0, 'direct', true, null
         """)
-        return self._with_uses(
-            "table_name, column_name, distance, kind, query_job_cnt",
-            "distance, table_name, column_id",
-            _uses_of_reached(of_column=True, upstream=upstream),
-        )
 
-    def _with_uses(self, columns: str, order: str, uses: str) -> duckdb.DuckDBPyRelation:
+    def _with_uses(
+        self, columns: str, order: str, uses: str, *, with_hops: bool = False
+    ) -> duckdb.DuckDBPyRelation:
         """Return the rows of the table `reached`, followed by the statements that the query `uses` selects.
 
         The statements' rows have no costs or counts, so that a sum does not count a table twice.
         """
+        hops = f", if(use is null, from_json(coalesce(hops, '[]'), '{HOPS_TYPE}'), null) as hops"
         return self._store.db.sql(f"""
-            select {columns}, {", ".join(USE_COLUMNS)} from (
+            select {columns}, {", ".join(USE_COLUMNS)}{hops if with_hops else ""} from (
                 select reached.*, query_job_cnt, query_cost, own_cost
                 from reached join tables using (table_name) where not is_origin
                 union all by name ({uses})
-            )
+            ) {"left join reached_hops using (table_name, column_name)" if with_hops else ""}
             order by use desc nulls first, {order}, source, line
         """)
 
@@ -210,6 +239,11 @@ class Questions:
             order by all
         """).fetchall()
         return [f"{table}.{column}" if column else table for table, column in listed], edges
+
+
+def _check_depth(depth: int | None) -> None:
+    if depth is not None and depth < 1:
+        raise UsageError(f"--depth must be 1 or more, not {depth}.")
 
 
 def _uses_of_reached(*, of_column: bool, upstream: bool) -> str:

@@ -51,7 +51,7 @@ def add_cached_lineage(
     store.db.execute(f"""
         update gaps set reason = 'Its SQL is not in the history file, as it could not be redacted safely'
         where statement in (select statement from statements where text = '{WITHHELD}');
-        update statements set text = null where text = '{WITHHELD}'
+        update statements set text = null, why_no_text = 'not in history' where text = '{WITHHELD}'
     """)
     if may_write and analyses.are_changed:
         try:

@@ -27,7 +27,9 @@ def impact(
     table: Annotated[
         str, typer.Argument(metavar="TABLE[.COLUMN]", help="Its full name, or enough of its end.")
     ],
-    upstream: Annotated[bool, typer.Option("--upstream", help="List what feeds it instead.")] = False,
+    upstream: Annotated[
+        bool, typer.Option("--upstream", help="List what feeds it instead, and how a column is computed.")
+    ] = False,
     depth: Annotated[int | None, typer.Option(metavar="N", help="Go at most this many edges away.")] = None,
     form: Format = "table",
 ) -> None:
@@ -89,6 +91,7 @@ def _print(
     from lineage_report.analysis.affected import column_label
     from lineage_report.analysis.questions import USE_COLUMNS
     from lineage_report.report import formats
+    from lineage_report.report.explanation_text import explanation_text
 
     rows = answer.fetchall()
     print_summary(lineage)
@@ -113,9 +116,11 @@ def _print(
         names, edges = lineage.questions.diagram([origin, *listed] if origin else listed)
         typer.echo(formats.as_mermaid(names, edges, [(name, f"{use} - {at}") for name, use, at, *_ in uses]))
         return
-    columns = [name for name in answer.columns if name not in USE_COLUMNS]
+    columns = [name for name in answer.columns if name not in (*USE_COLUMNS, "hops")]
     if reached or not uses:
         typer.echo(formats.as_table(columns, [[record[name] for name in columns] for record in reached]))
+    if origin and (hops := [hop for record in reached for hop in record.get("hops", ())]):
+        typer.echo(explanation_text(column_label(origin[0], origin[1] or ""), hops), nl=False)
     if uses:
         table = formats.as_table(("name", "use", "location", "routine", "reason"), uses)
         typer.echo(("\n" if reached else "") + f"Uses and gaps ({len(uses):,})\n{table}")

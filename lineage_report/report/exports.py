@@ -70,7 +70,7 @@ def _queries(analysis: Analysis) -> dict[str, str]:
         """,
         "column_lineage.csv": f"""
             select {_texts("table_name", "column_name", "upstream", "upstream_column")},
-                   {_texts("kind", "expression")}
+                   {_texts("kind", "expression", "transform")}
             -- A CSV file cannot tell a missing expression from the empty one of a plain copy.
             from (select * replace (coalesce(expression, '?') as expression) from column_lineage order by all)
         """,

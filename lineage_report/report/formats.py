@@ -92,4 +92,6 @@ def _stored(value: object) -> object:
             return f"{value:.6f}"
         case str():
             return guard(value)
+        case list():
+            return json.dumps(value, ensure_ascii=False)
     return value

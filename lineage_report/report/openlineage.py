@@ -16,6 +16,12 @@ Json = dict[str, Any]
 
 _PRODUCER = f"urn:lineage-report:{__version__}"
 _SPEC = "https://openlineage.io/spec"
+_SUBTYPES = {
+    "copied": "IDENTITY",
+    "renamed": "IDENTITY",
+    "computed": "TRANSFORMATION",
+    "aggregated": "AGGREGATION",
+}
 _FACETS = {
     "columnLineage": ("1-2-0", "ColumnLineageDatasetFacet"),
     "datasetType": ("1-0-1", "DatasetTypeDatasetFacet"),
@@ -38,7 +44,16 @@ def _events(store: Store, time: str | None) -> Iterator[Json]:
         "from relations order by all"
     ).fetchall():
         inputs[table][state].append(upstream)
-    column_edges = _by_table(store, "from column_lineage order by all")
+    column_edges = _by_table(
+        store,
+        """
+        select fed.table_name, fed.column_name, feeding.table_name, feeding.column_name, kind,
+               list_sort(list(distinct [coalesce(expression, ''), coalesce(transform, '')]))
+        from shown_hops join shown_columns as fed using (column_id)
+        join shown_columns as feeding on feeding.column_id = upstream_id
+        group by all order by all
+        """,
+    )
     columns = _by_table(
         store,
         "select table_name, column_name, data_type, description from shown_columns "
@@ -81,12 +96,17 @@ def _by_table(store: Store, query: str) -> dict[str, list[list[Any]]]:
 
 def _column_lineage(edges: list[list[Any]]) -> Json:
     inputs = defaultdict(list)
-    for column, upstream, upstream_column, kind, expression in edges:
-        step = {"type": kind.upper()} | ({"description": expression} if expression else {})
-        inputs[column].append({**_named(upstream), "field": upstream_column, "transformations": [step]})
+    for column, upstream, upstream_column, kind, hops in edges:
+        ways = [_transformation(kind, *hop) for hop in hops]
+        inputs[column].append({**_named(upstream), "field": upstream_column, "transformations": ways})
     on_rows = inputs.pop("", [])
     fields = {column: {"inputFields": each} for column, each in inputs.items()}
     return _facet("columnLineage", fields=fields, dataset=on_rows)
+
+
+def _transformation(kind: str, expression: str, transform: str) -> Json:
+    fields = {"type": kind.upper(), "subtype": _SUBTYPES.get(transform), "description": expression}
+    return {key: value for key, value in fields.items() if value}
 
 
 def _named(name: str) -> Json:

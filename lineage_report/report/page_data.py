@@ -16,6 +16,7 @@ from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, 
 from lineage_report.page_format import FORMAT
 from lineage_report.report.inherited import inherited_parts
 from lineage_report.report.sql_parts import columns_part, gaps_part, sql_part, uses_part
+from lineage_report.report.step_parts import digests_part, steps_part
 from lineage_report.store import Store
 
 KINDS = ("table", "kafka", "volume", "view", "path", "dashboard")
@@ -40,11 +41,14 @@ def page_data(
         "uses": uses_part,
         "details": _details,
         "tags": _tags,
+        "steps": steps_part,
+        "digests": digests_part,
     }
 
     def query(part: Callable[[Store], str]) -> object:
         with store.for_thread() as own:
-            return _packed(part(own))
+            # The first view needs neither of these, so the browser should not have to parse them.
+            return _packed(part(own), always=part in (steps_part, digests_part))
 
     # DuckDB and zlib release the GIL, so threads can build the parts in parallel.
     with ThreadPoolExecutor(_THREADS) as pool:
@@ -204,7 +208,7 @@ def _numbered(days: list[date]) -> str:
     return f"select unnest({dates}::date[]) as job_day, unnest(range({len(days)})) as ordinal"
 
 
-def _packed(text: str) -> object:
-    if len(text) <= HEAVY:
+def _packed(text: str, *, always: bool = False) -> object:
+    if text == "null" or (len(text) <= HEAVY and not always):
         return json.loads(text)
     return b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()

@@ -2,6 +2,21 @@
 
 from lineage_report.store import Store
 
+# The distinct expressions of `columns`, each with its index.
+EDGE_EXPRESSIONS = """
+    select (row_number() over (order by expression is distinct from '', expression) - 1)::integer as text_id,
+           expression
+    from (select expression from shown_column_edges union select '')
+"""
+# The statements of `sql`, each with its index as `number`.
+NUMBERED_STATEMENTS = """
+    select (row_number() over (order by cost desc, statement) - 1)::integer as number, *
+    from output_statements
+    where statement in (
+        select statement from resolved.statement_edges semi join relations using (table_name, upstream)
+    ) or (location is not null and statement in (select statement from shown_hops))
+"""
+
 
 def columns_part(store: Store) -> str:
     # Skip a list that would hold only nulls, as DuckDB would still spend time sorting it.
@@ -12,11 +27,7 @@ def columns_part(store: Store) -> str:
         for column in ("data_type", "description", "display_name")
     )
     (text,) = store.row(f"""
-        with texts as materialized (
-            select (row_number() over (order by expression is distinct from '', expression) - 1)::integer
-                       as text_id, expression
-            from (select expression from shown_column_edges union select '')
-        ), links as (
+        with texts as materialized ({EDGE_EXPRESSIONS}), links as (
             select list({{'upstream': upstream_id, 'indirect': (kind = 'indirect')::integer, 'text': text_id}}
                         order by column_id, upstream_id, kind = 'indirect') as links
             from shown_column_edges as edge
@@ -45,19 +56,17 @@ def columns_part(store: Store) -> str:
 
 
 def sql_part(store: Store) -> str:
-    (text,) = store.row("""
+    (text,) = store.row(f"""
         with made as materialized (
             select distinct statement, table_id, upstream_id
             from resolved.statement_edges join relations using (table_name, upstream)
-        ), numbered as materialized (
-            select (row_number() over (order by cost desc, statement) - 1)::integer as number, *
-            from output_statements semi join made using (statement)
-        )
+        ), numbered as materialized ({NUMBERED_STATEMENTS})
         select if(count(*) = 0, 'null', json_object(
             'sources', list(location order by number),
             'lines', list(line order by number),
             'routines', list(routine order by number),
             'texts', list(text order by number),
+            'withheld', list(why_no_text order by number),
             'links', list(link order by number),
             'users', list(user_name order by number),
             'statement_counts', (

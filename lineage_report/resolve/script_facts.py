@@ -184,8 +184,9 @@ class FactWriter:
         """Add the facts that depend on more than the statement's text: location, cost and columns."""
         number, source = len(self.facts.statements), script.source
         where = (script.location, statement.line, statement.routine)
+        why_no_text = "not redactable" if text is None else None
         self.facts.statements.append(
-            StatementRow(number, source, *where, text, script.cost, script.link, script.user)
+            StatementRow(number, source, *where, text, script.cost, script.link, script.user, why_no_text)
         )
         for spelled in statement.writes if script.job or script.observed else ():
             # The SQL engine knows nothing of the tables of other systems.

@@ -12,11 +12,11 @@ from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, 
 from lineage_report.options import Options
 from lineage_report.page_format import BuiltReport, owners
 from lineage_report.resolve.use_facts import add_report_uses
+from lineage_report.sources.report_steps import add_report_steps, redact_facts
 from lineage_report.sources.unpriced import unpriced_counts
 from lineage_report.store import Facts, JobCounts, Row, Source, Store
 from lineage_report.store.records import SourceReport
 from lineage_report.store.rows import (
-    ColumnEdgeRow,
     DeclarationRow,
     EdgeRow,
     GapRow,
@@ -81,13 +81,7 @@ def _add_display_names(facts: Facts, report: BuiltReport, source: int) -> None:
 def _as_private_as_asked(facts: Facts, report: BuiltReport, options: Options) -> Facts:
     """Redact the literals of a report that has them, unless this run has --keep-literals too."""
     if report.about.get("literals") and not options.keep_literals:
-        from lineage_report.sql.redact import shown_sql
-
-        def redacted(text: str | None) -> str | None:
-            return text and shown_sql(text, None, False)
-
-        facts.statements = [row._replace(text=redacted(row.text)) for row in facts.statements]
-        facts.column_edges = [row._replace(expression=redacted(row.expression)) for row in facts.column_edges]
+        redact_facts(facts)
     return facts
 
 
@@ -193,12 +187,15 @@ def _add_statements(facts: Facts, report: BuiltReport, source: int, edges: list[
     if not part:
         return
     arrays = (
-        report.each("sql", key, len(part["sources"])) for key in ("lines", "routines", "texts", "links")
+        report.each("sql", key, len(part["sources"]))
+        for key in ("lines", "routines", "texts", "links", "withheld")
     )
     rows = zip(_locations_and_users(report, "sql"), *arrays, strict=True)
-    for number, ((location, user), line, routine, text, link) in enumerate(rows):
+    for number, ((location, user), line, routine, text, link, why_no_text) in enumerate(rows):
+        if text is None and not why_no_text:
+            why_no_text = "not in report"
         facts.statements.append(
-            StatementRow(number, source, location, line, routine, text, link=link, user_name=user)
+            StatementRow(number, source, location, line, routine, text, None, link, user, why_no_text)
         )
     made = part["statements"]
     for number, edge in zip(made, owners(part["statement_counts"], len(made)), strict=True):
@@ -226,6 +223,7 @@ def _add_gaps(facts: Facts, report: BuiltReport, source: int, days: float) -> No
 
 def _add_columns(facts: Facts, report: BuiltReport, source: int, edges: list[tuple[str, str]]) -> None:
     part, columns = report.part("columns"), report.columns()
+    without_statement = add_report_steps(facts, report, source)
     if not part:
         return
     inferred = set(part["inferred"])
@@ -234,15 +232,14 @@ def _add_columns(facts: Facts, report: BuiltReport, source: int, edges: list[tup
         MentionedColumnRow(source, table, column, index, index in inferred, data_type, description)
         for index, ((table, column), data_type, description) in enumerate(zip(columns, *details, strict=True))
     ]
-    # A report does not say which statement made a column edge. So each table gets one statement with no
-    # location. Through it, a selection of tables can hide the expressions that may name a hidden table.
+    # An older report does not say which statement made a column edge. So each table gets one statement with
+    # no location. Through it, a selection of tables can hide the expressions that may name a hidden table.
     numbers: dict[str, int] = {}
     texts: dict[str, set[str]] = defaultdict(set)
-    for (upstream, fed, kind), text in zip(report.column_edges(), part["expression_ids"], strict=True):
-        table, expression = columns[fed][0], part["expressions"][text]
-        number = numbers.setdefault(table, len(facts.statements) + len(numbers))
-        texts[table].add(expression or "")
-        facts.column_edges.append(ColumnEdgeRow(number, *columns[fed], *columns[upstream], kind, expression))
+    for edge in without_statement:
+        number = numbers.setdefault(edge.table_name, len(facts.statements) + len(numbers))
+        texts[edge.table_name].add(edge.expression or "")
+        facts.column_edges.append(edge._replace(statement=number))
     for table, number in numbers.items():
         facts.statements.append(StatementRow(number, source, text=" ".join(texts[table])))
         facts.statement_tables.append(StatementTableRow(number, table, True))

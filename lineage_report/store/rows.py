@@ -97,6 +97,7 @@ class StatementRow(NamedTuple):
     cost: float | None = None
     link: str | None = None
     user_name: str | None = None
+    why_no_text: str | None = None
 
 
 class StatementTableRow(NamedTuple):
@@ -164,6 +165,7 @@ class EarlierStatementRow(NamedTuple):
     line: int | None = None
     routine: str | None = None
     text: str | None = None
+    why_no_text: str | None = None
 
 
 class ColumnDigestRow(NamedTuple):

@@ -115,7 +115,9 @@ create table statements (
     text varchar, -- Already redacted.
     cost double, -- A total over the window of its source.
     link varchar,
-    user_name varchar -- Who ran it. Outputs have this only with --with-users.
+    user_name varchar, -- Who ran it. Outputs have this only with --with-users.
+    -- Why `text` is null, as in docs/page-data.md. Null means 'not in source'. Ignored if there is a text.
+    why_no_text varchar
 );
 
 -- The tables that each statement reads or writes.
@@ -194,7 +196,8 @@ create table earlier_statements (
     location varchar,
     line integer,
     routine varchar,
-    text varchar -- Already redacted.
+    text varchar, -- Already redacted.
+    why_no_text varchar -- See `statements`. Here null means 'not redactable'.
 );
 
 -- Hashes of the syntax trees behind each column that a statement writes, through all its steps. Layout,
@@ -489,13 +492,19 @@ create table all_columns (
     display_name varchar -- Null if it is the same as `column_name`.
 );
 
--- Every column edge, once for each statement that makes it.
+-- Every column edge, once for each statement, UNION branch or MERGE clause that makes it.
 create table all_column_edges (
     statement integer,
     column_node integer,
     upstream_column_node integer,
     kind varchar,
-    expression varchar
+    expression varchar,
+    transform varchar,
+    step integer,
+    line integer,
+    last_line integer,
+    text_line integer,
+    last_text_line integer
 );
 
 -- The columns of the selected tables.
@@ -516,13 +525,71 @@ create table shown_column_edges (
     column_id integer,
     upstream_id integer, -- A `column_id`.
     kind varchar,
-    expression varchar -- Null if it is unknown or withheld.
+    expression varchar, -- Those of all its hops, joined by '; '. Null if they are unknown or withheld.
+    transform varchar -- Those of all its hops, joined in the same way.
+);
+
+-- The hops of those edges: each way in which one is made. See `column_edges` (analysis/steps.py).
+create table shown_hops (
+    column_id integer,
+    upstream_id integer, -- A `column_id`.
+    kind varchar,
+    statement integer,
+    expression varchar, -- Null if it is unknown or withheld.
+    transform varchar,
+    step integer,
+    line integer,
+    last_line integer,
+    text_line integer,
+    last_text_line integer
+);
+
+-- The steps of the statements that have a hop and are not withheld. See `column_steps`.
+create table shown_steps (
+    statement integer,
+    step integer,
+    kind varchar,
+    name varchar,
+    column_name varchar,
+    expression varchar,
+    transform varchar,
+    earlier_statement integer,
+    line integer,
+    last_line integer,
+    text_line integer,
+    last_text_line integer,
+    input_steps integer[],
+    input_columns integer[] -- Each is a `column_id`.
+);
+
+-- The `earlier_statements` of the statements that are not withheld.
+create table shown_earlier_statements (
+    statement integer,
+    earlier_statement integer,
+    location varchar,
+    line integer,
+    routine varchar,
+    text varchar,
+    why_no_text varchar -- Null if it has a text.
+);
+
+-- The `column_digests` of the selected tables. Of those that are alike, only the first statement's is kept.
+create table shown_digests (
+    statement integer,
+    table_id integer,
+    table_name varchar,
+    column_name varchar,
+    digest varchar, -- Never published.
+    checksum varchar,
+    expression varchar,
+    location varchar,
+    line integer
 );
 
 -- The same edges by name, as they are exported.
 create view column_lineage as
 select fed.table_name, fed.column_name, feeding.table_name as upstream,
-       feeding.column_name as upstream_column, kind, expression
+       feeding.column_name as upstream_column, kind, expression, transform
 from shown_column_edges
 join shown_columns as fed using (column_id)
 join shown_columns as feeding on feeding.column_id = upstream_id;
@@ -578,6 +645,7 @@ create table output_statements (
     line integer,
     routine varchar,
     text varchar,
+    why_no_text varchar, -- Null if it has a text.
     cost double,
     link varchar,
     user_name varchar,

@@ -124,7 +124,9 @@ class LineageWriter:
             own = {table.name: listed for listed, table in tables.items() if table.system == home}
             self._schemas.add_sql(text, dialect, own)
             return facts, PendingScript(0, text, location, dialect=dialect, job=job)
-        facts.statements.append(StatementRow(0, 0, location, 1, text=self._shown(work.sql, dialect) or None))
+        sql = self._shown(work.sql, dialect) or None
+        why_no_text = "not redactable" if work.sql and not sql else None
+        facts.statements.append(StatementRow(0, 0, location, 1, text=sql, why_no_text=why_no_text))
         facts.statement_tables += [
             StatementTableRow(0, table.name, table in outputs, table.system)
             for table in sorted(set(tables.values()))

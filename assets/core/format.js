@@ -108,6 +108,14 @@ export function splitName(name) {
 }
 
 /**
+ * A statement's source without its folders.
+ * @param {string} source
+ */
+export function fileName(source) {
+  return source.slice(source.lastIndexOf("/") + 1) || source;
+}
+
+/**
  * "12.4 CRU" or "12.4 s", for a card or a row.
  * @param {number} cost
  * @param {About} about

@@ -110,7 +110,7 @@ export class Steps {
   }
 
   /**
-   * The steps of some direct edges into one column, for each statement that makes them.
+   * The steps of some edges into one column, for each statement that makes them.
    * @param {number[]} edges
    * @param {number} [upstream] Keeps only the steps that this column passes through.
    * @returns {Promise<Derivation[]>}
@@ -203,7 +203,7 @@ export class Steps {
       const expression = this.#expression(part, rows.expression_ids[hop]);
       const key = expression ? `${rows.lines[hop]} ${expression}` : `hop ${hop}`;
       const step = steps.get(key) ?? {
-        kind: "select",
+        kind: this.#columns.indirect[edge] ? "indirect" : "select",
         name: "",
         column: this.#columns.label(this.#columns.to[edge]),
         expression,

@@ -31,7 +31,9 @@ export function highlighted(text, tables = {}) {
     const [token, comment, literal] = match;
     const word = token.toLowerCase();
     const end = match.index + token.length;
-    const listed = listing && /,\s*$/.test(text.slice(Math.max(0, match.index - 80), match.index));
+    const definesCte = /^\s+as\s*\(/i.test(text.slice(end, end + 80));
+    const listed =
+      listing && !definesCte && /,\s*$/.test(text.slice(Math.max(0, match.index - 80), match.index));
     const side =
       !comment && !literal && sideOf(word, tables, listed || BEFORE_TABLE.test(previous), previous);
     const keyword = KEYWORDS.has(word);

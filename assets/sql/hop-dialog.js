@@ -47,7 +47,7 @@ export function showHop(app, upstream, table, link) {
       indirect && h("span", { class: "tag indirect" }, "indirect"),
       edge !== undefined && steps.transforms(edge).map(transformTag),
     );
-    const derivations = edge === undefined || indirect ? [] : await steps.derivations([edge], from);
+    const derivations = edge === undefined ? [] : await steps.derivations([edge], from);
     if (derivations.length) {
       dialog.classList.add("widest");
       const tables = { upstream: model.names[upstream], downstream: model.names[table] };

@@ -1,6 +1,6 @@
 import { h } from "../core/dom.js";
 
-/** Lines above a marked one that stay in view when it is scrolled to. */
+/** How much SQL stays in view around a marked line. */
 const CONTEXT_PIXELS = 60;
 
 /**
@@ -46,7 +46,8 @@ export function scrollToLines(run) {
   const box = run.closest("pre");
   if (!box) return;
   const inView =
-    run.offsetTop >= box.scrollTop && run.offsetTop + run.offsetHeight <= box.scrollTop + box.clientHeight;
+    run.offsetTop >= box.scrollTop &&
+    run.offsetTop + run.offsetHeight + CONTEXT_PIXELS <= box.scrollTop + box.clientHeight;
   if (!inView) box.scrollTop = run.offsetTop - CONTEXT_PIXELS;
 }
 

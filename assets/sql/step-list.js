@@ -2,7 +2,7 @@
 // shape takes one entry for each step.
 
 import { h } from "../core/dom.js";
-import { formatCount, plural } from "../core/format.js";
+import { fileName, formatCount, plural } from "../core/format.js";
 import { actionButton } from "../views/lineage/actions.js";
 import { highlighted } from "./highlight.js";
 
@@ -16,15 +16,8 @@ const MOST_INPUTS = 6;
 /** A longer expression may need to scroll, so it takes the keyboard. */
 const SHORT_EXPRESSION = 160;
 
-/** @type {Record<string, string>} */
-const KINDS = {
-  cte: "CTE",
-  subquery: "Subquery",
-  "temporary table": "Temporary table",
-  variable: "Variable",
-  branch: "UNION branch",
-  select: "Result",
-};
+/** @type {Record<string, string>} The other kinds are shown as they are. */
+const KINDS = { cte: "CTE", branch: "UNION branch" };
 
 /** @type {Record<Transform, string>} */
 const MEANINGS = {
@@ -62,7 +55,11 @@ export function stepList(steps, nameOf, onShow) {
     const others = inputs.length > MOST_INPUTS && ` and ${formatCount(inputs.length - MOST_INPUTS)} more`;
     return h(
       "li",
-      { class: "step", value: number, tabindex: -1 },
+      {
+        class: steps[number]?.inputSteps.includes(step) ? "step feeds-next" : "step",
+        value: number,
+        tabindex: -1,
+      },
       h("span", { class: "step-number number" }, h("span", { class: "spoken" }, "Step "), number),
       h(
         "p",
@@ -70,10 +67,8 @@ export function stepList(steps, nameOf, onShow) {
         h(
           "span",
           {},
-          h("span", { class: "muted" }, `${KINDS[step.kind] ?? step.kind} `),
-          h("b", {}, step.name),
-          step.name && step.column && h("span", { class: "muted" }, " · "),
-          h("b", {}, step.column),
+          step.column && h("b", {}, step.column, " "),
+          h("span", { class: "muted" }, placeOf(step)),
         ),
         transformTag(step.transform),
       ),
@@ -84,7 +79,7 @@ export function stepList(steps, nameOf, onShow) {
         inputs.length > 0 && h("span", {}, `From ${inputs.slice(0, MOST_INPUTS).join(", ")}`, others),
         actionButton(locationOf(step), () => onShow(step), {
           class: "step-location",
-          title: "Show it in the SQL",
+          title: `Show it in ${step.statement.source}`,
         }),
       ),
     );
@@ -112,8 +107,16 @@ export function expressionBlock(expression) {
 }
 
 /** @param {Step} step */
+function placeOf({ kind, name }) {
+  if (kind === "select") return "in the result";
+  if (kind === "indirect") return "chosen, matched, grouped or ordered by";
+  return name ? `in ${KINDS[kind] ?? kind} ${name}` : `in a ${KINDS[kind] ?? kind}`;
+}
+
+/** @param {Step} step */
 function locationOf({ statement, fileLines }) {
-  if (!fileLines) return statement.source;
+  const file = fileName(statement.source);
+  if (!fileLines) return file;
   const [first, last] = fileLines.map(formatCount);
-  return `${statement.source}, ${first === last ? `line ${first}` : `lines ${first}–${last}`}`;
+  return `${file}, ${first === last ? `line ${first}` : `lines ${first}–${last}`}`;
 }

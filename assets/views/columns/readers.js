@@ -1,6 +1,6 @@
 // The dashboards and queries at the end of a trace: they read its columns and write no table.
 
-import { formatCount, plural } from "../../core/format.js";
+import { fileName, formatCount, plural, splitName } from "../../core/format.js";
 import { EVERY_COLUMN, findUses } from "../../model/uses.js";
 
 /**
@@ -39,7 +39,7 @@ export async function findReaders(model, columns, traced) {
     if (!read.length) continue;
     const { source, routine } = use;
     const key = `${source}\n${routine}`;
-    const name = routine ?? source.slice(source.lastIndexOf("/") + 1);
+    const name = routine ? splitName(routine).short : fileName(source);
     const reader = readers.get(key) ?? { name, source, isDashboard, lines: new Set(), columns: new Set() };
     readers.set(key, reader);
     reader.lines.add(use.line);

@@ -45,3 +45,16 @@ def test_an_exclusion_that_matches_nothing_is_noted_in_the_terminal_alone(run):
     assert "'layoffs.*' matches no table" in said
     assert "hr.*" not in said
     assert "layoffs" not in Path("page.html").read_text(encoding="utf-8")
+
+
+def test_only_the_statement_that_reads_a_left_out_table_loses_its_steps():
+    Path("b.sql").write_text("""
+        insert into mart.t with c as (select o.a * s.a as b from prod.sales.orders o, prod.hr.salaries s)
+        select -b as x from c;
+        insert into mart.t with c as (select a * a as b from prod.sales.orders) select -b as x from c;
+    """)
+    rows = load("a.sql", "b.sql", dialect="postgres", exclude="salaries").explain("mart.t.x")
+    withheld = rows[rows.withheld == "not selected"]
+    assert len(withheld) == 1
+    assert withheld[["expression", "step_name", "step_expression"]].isna().all(axis=None)
+    assert rows[rows.withheld.isna()].step_expression.tolist() == ["a * a", "-b"]

@@ -292,3 +292,42 @@ def test_a_withheld_expression_does_not_read_as_a_copy():
     write("a.sql", "insert into t (a) select a from s; insert into t (a) select s.a + h.b from s, hr.h as h")
     assert load("a.sql", exclude="hr.*").columns.expression.isna().tolist() == [True]
     assert "t,a,s,a,direct,?" in outputs("a.sql", exclude="hr.*")
+
+
+def told(source, **options):
+    """Every output, with how the column s.b.x is computed."""
+    return outputs(source, **options) + load(source, **options).explain("s.b.x").to_csv()
+
+
+def test_steps_and_earlier_statements_hold_no_literal_or_comment():
+    script = f"""
+        create temp table t as select x || '{MARKER}' as y /* {MARKER} */ from s.a where z = '{MARKER}';
+        insert into s.b with c as (select concat(y, '{MARKER}') as w from t)
+        select upper(w) as x, '{MARKER}' as k from c where w <> '{MARKER}'
+    """
+    text = told(write("a.sql", script), dialect="postgres")
+    assert "temporary table" in text
+    assert not leaks(text)
+    full = load("a.sql", dialect="postgres", keep_literals=True).write_html("full.html")
+    assert leaks(unpacked(full))
+    assert not leaks(told(full))
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "insert into s.b with c as (select x + (select max(p) from hr.{0}) as y from s.a) select -y as x from c",
+        "insert into s.b with {0} as (select x * x as y from s.a) select -y as x from {0}",
+        "create temp table {0} as select x * x as y from s.a; insert into s.b select -y as x from {0}",
+        "create temp table t as select x * x as y, (select 1 from hr.{0}) as unused from s.a;"
+        "insert into s.b select -y as x from t",
+        "create temp table t as select x * {0}.p as y from s.a, hr.{0}; insert into s.b select y as x from t",
+        "create temp table t as select x from s.a where x in (select p from hr.{0});"
+        "insert into s.b select x from t",
+    ],
+)
+def test_no_step_names_a_table_that_is_left_out(script):
+    write("a.sql", f"create table hr.{MARKER} (p int); create table s.a (x int); {script.format(MARKER)}")
+    whole = load("a.sql", dialect="postgres").write_html("whole.html")
+    assert not leaks(told("a.sql", dialect="postgres", exclude="hr.*"))
+    assert not leaks(told(whole, select="s.*"))

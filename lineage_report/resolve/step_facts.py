@@ -6,6 +6,7 @@ from lineage_report.resolve.rendered_scripts import file_line
 from lineage_report.sql.bare_values import value_names
 from lineage_report.sql.column_steps import StatementSteps, StatementText
 from lineage_report.sql.redact import names_secret, redact_credentials
+from lineage_report.sql.shown_lines import ShownLines
 from lineage_report.store import Facts, PendingScript
 from lineage_report.store.rows import ColumnDigestRow, ColumnStepRow, EarlierStatementRow, StepInputRow
 
@@ -31,18 +32,25 @@ class StepWriter:
     ) -> None:
         self._steps, self._number, self._script, self._shown = steps, number, script, shown
         self._keeps_literals = keeps_literals
+        self._shown_lines: dict[StatementText, ShownLines] = {}
         # A step or a filter may come from any of these statements, so their secrets count for all.
         self.values = values.union(*(value_names(one.text, one.dialect) for one in steps.earlier))
         self._has_credentials = any(map(_has_credentials, (steps.statement, *steps.earlier)))
 
     def lines(self, lines: tuple[int, int] | None, statement: StatementText | None = None) -> Lines:
-        """Return an expression's first and last line in the file, and then in its statement's text."""
+        """Return an expression's first and last line in the file, and then in its statement's shown text."""
         if lines is None:
             return None, None, None, None
         statement = statement or self._steps.statement
         first, last = lines
         in_file = self._file_line(first, statement), self._file_line(last, statement)
-        return *in_file, first - statement.line + 1, last - statement.line + 1
+        if statement not in self._shown_lines:
+            self._shown_lines[statement] = ShownLines(
+                statement.text, self._text(statement), statement.dialect
+            )
+        return *in_file, *self._shown_lines[statement].span(
+            first - statement.line + 1, last - statement.line + 1
+        )
 
     def add(self, facts: Facts, rename: Callable[[str], str | None], written: set[str]) -> None:
         steps, number, system_of = self._steps, self._number, self._script.system_of
@@ -51,10 +59,11 @@ class StepWriter:
             EarlierStatementRow(
                 number,
                 position,
-                one.source,
+                # A cached analysis serves later runs of a job too, which have other locations.
+                None if one.source == self._script.location else one.source,
                 self._file_line(one.line, one),
                 one.routine,
-                self._shown(one.text, one.dialect, self._keeps_literals, self.values),
+                self._text(one),
             )
             for one, position in earlier.items()
         ]
@@ -98,6 +107,9 @@ class StepWriter:
         # lack the nearby words that show a literal to be a credential.
         literals = self._keeps_literals and not (self._has_credentials or names_secret(name))
         return self._shown(expression, self._steps.statement.dialect, literals, self.values)
+
+    def _text(self, statement: StatementText) -> str | None:
+        return self._shown(statement.text, statement.dialect, self._keeps_literals, self.values)
 
     def _file_line(self, line: int, statement: StatementText) -> int | None:
         script = self._script

@@ -157,7 +157,7 @@ create table column_edges (
     step integer,
     line integer, -- The first and last line of its expression in the file. Null if unknown.
     last_line integer,
-    text_line integer, -- The same lines in the statement's text, from 1. A template makes them differ.
+    text_line integer, -- The same lines in the statement's redacted text, from 1.
     last_text_line integer
 );
 
@@ -193,7 +193,7 @@ create table step_inputs (
 create table earlier_statements (
     statement integer,
     earlier_statement integer, -- From 0 within `statement`, in the order in which they ran.
-    location varchar,
+    location varchar, -- Null if it is that of `statement`.
     line integer,
     routine varchar,
     text varchar, -- Already redacted.

@@ -6,6 +6,7 @@ import json
 import re
 import zlib
 from base64 import b64decode
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, repeat
@@ -140,10 +141,15 @@ class BuiltReport:
         """How each column is computed, for `diff`. It is empty for a report that is too old to say."""
         sources = self.part("sql").get("sources", [])
         keys = ("tables", "columns", "checksums", "expressions", "statements", "sources", "lines")
-        return [
-            Digest(self.names[table], column, checksum, text, file if index is None else sources[index], line)
-            for table, column, checksum, text, index, file, line in rows_of(self.part("digests"), *keys)
-        ]
+        columns: dict[str, list[str]] = defaultdict(list)
+        for table, column in self.columns():
+            columns[table].append(column)
+        found = []
+        for table, column, checksum, text, statement, source, line in rows_of(self.part("digests"), *keys):
+            name = column if isinstance(column, str) else columns[self.names[table]][column]
+            file = source if statement is None else sources[statement]
+            found.append(Digest(self.names[table], name, checksum, text, file, line))
+        return found
 
     def tags(self) -> list[tuple[str, str | None, str, str | None]]:
         """(table, column, name, value) for each tag. The column is None for a tag of the table."""

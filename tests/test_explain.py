@@ -24,7 +24,7 @@ with summed as (
            sum(local_cents) as all_cents
     from work group by id
 )
-select id, all_cents / 100 from summed;
+select id, abs(all_cents) from summed;
 
 insert into mart.revenue (id, total)
 select id, -cents from raw.payments
@@ -79,7 +79,7 @@ def test_depth_limits_the_hops():
 
 def test_every_statement_and_branch_is_shown_in_one_exported_row():
     (edge,) = read().columns.query("column_name == 'total' and upstream_column == 'cents'").itertuples()
-    assert edge.expression.split("; ") == ["cents", "-cents", "all_cents / 100"]
+    assert edge.expression.split("; ") == ["cents", "-cents", "ABS(all_cents)"]
     assert edge.transform == "aggregated; computed; renamed"
 
 
@@ -124,7 +124,7 @@ def test_an_older_report_says_that_it_did_not_keep_the_statement():
 
 def test_a_history_file_keeps_steps_and_the_reason_for_withheld_sql(history):
     sql = "insert into s.b with c as (select x + y as z from s.a) select max(z) as m from c"
-    unsafe = "insert into s.d select x from s.a where y = 'never closed"
+    unsafe = r"insert into s.d select x from s.a where y = 'hush\'s'"
     jobs = [
         ("s.a", table, 1, {"job_text": text, "start_time": f"2026-12-0{day} 00:00:00"})
         for table, text in (("s.b", sql), ("s.d", unsafe))

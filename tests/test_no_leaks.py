@@ -316,7 +316,8 @@ def test_steps_and_earlier_statements_hold_no_literal_or_comment():
 @pytest.mark.parametrize(
     "script",
     [
-        "insert into s.b with c as (select x + (select max(p) from hr.{0}) as y from s.a) select -y as x from c",
+        "insert into s.b with c as (select x + (select max(p) from hr.{0}) as y from s.a) "
+        "select -y as x from c",
         "insert into s.b with {0} as (select x * x as y from s.a) select -y as x from {0}",
         "create temp table {0} as select x * x as y from s.a; insert into s.b select -y as x from {0}",
         "create temp table t as select x * x as y, (select 1 from hr.{0}) as unused from s.a;"

@@ -139,9 +139,7 @@ def definitions_in_report(report: BuiltReport) -> Definitions:
     tables = {each.reader for each in references if each.reader and is_file(each.source)}
     if not any(report.each("figures", "dml_job_cnt")):
         tables |= {table for table, _ in types}
-    digests = report.part("digests")
-    hashed = zip(digests.get("tables", ()), digests.get("columns", ()), strict=True)
-    computed = [(name_key(report.names[table]), column.lower()) for table, column in hashed]
+    computed = [(name_key(each.table), each.column.lower()) for each in report.digests()]
     columns: dict[str, set[str]] = defaultdict(set)
     for table, column in (*types, *computed, *(keys[fed] for _, fed, _ in report.column_edges())):
         if column:

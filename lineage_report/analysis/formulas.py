@@ -91,18 +91,13 @@ def formulas_in_store(store: Store) -> Formulas:
 
 def formulas_in_report(report: BuiltReport) -> Formulas:
     formulas = Formulas()
-    digests, part = report.part("digests"), report.part("steps")
+    digests, part = report.digests(), report.part("steps")
     if not digests:
         return formulas
     files = dict(enumerate(report.part("sql").get("sources", ())))
-    count = len(digests["tables"])
-    keys = ("tables", "columns", "checksums", "expressions", "statements", "sources", "lines")
-    for table, column, checksum, text, statement, source, line in zip(
-        *(report.each("digests", key, count) for key in keys), strict=True
-    ):
-        file = files.get(statement, source)
+    for table, column, checksum, text, file, line in digests:
         digest = Digest(None, checksum, text, file, line, is_file(file))
-        formulas.digests.setdefault((name_key(report.names[table]), column.lower()), []).append(digest)
+        formulas.digests.setdefault((name_key(table), column.lower()), []).append(digest)
     if not part:
         return formulas
     texts = [*report.part("columns")["expressions"], *part["expressions"]]

@@ -17,7 +17,7 @@ from lineage_report.analysis.formulas import Formulas, formulas_in_report, formu
 from lineage_report.analysis.gap_changes import GapStatement, gaps_in_report, gaps_in_store
 from lineage_report.analysis.selection import ModelNames, dbt_model_names
 from lineage_report.measures import own_cost
-from lineage_report.page_format import BuiltReport, ColumnEdge
+from lineage_report.page_format import BuiltReport, ColumnEdge, owners
 from lineage_report.scrub import scrub
 from lineage_report.store import Store
 
@@ -111,9 +111,12 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
             from tables
         """)
     )
-    (with_sql,) = store.row(
-        "select list(table_id) from relations semi join resolved.statement_edges using (table_name, upstream)"
-    )
+    (with_sql,) = store.row("""
+        select list(table_id) from relations semi join (
+            from resolved.statement_edges join resolved.statements using (statement)
+            where why_no_text is distinct from 'not in history'
+        ) using (table_name, upstream)
+    """)
     return Snapshot.of(
         about,
         names,
@@ -139,8 +142,15 @@ def read_snapshot(path: Path) -> Snapshot:
     with report.checked():
         shares = [report.each("figures", key) for key in ("dml_share", "query_share")]
         edges = report.edges()
-        counts = report.each("sql", "statement_counts", len(edges))
-        with_sql = [table for (_, table), count in zip(edges, counts, strict=True) if count]
+        made = report.part("sql").get("statements", [])
+        withheld = report.each("sql", "withheld", len(report.part("sql").get("sources", [])))
+        with_sql = [
+            edges[edge][1]
+            for edge, number in zip(
+                owners(report.part("sql").get("statement_counts", []), len(made)), made, strict=True
+            )
+            if withheld[number] != "not in history"
+        ]
         failing = [edges[position] for position in report.part("graph").get("failing") or ()]
         columns = report.columns(), report.column_edges()
         gaps = gaps_in_report(report)

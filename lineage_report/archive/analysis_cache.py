@@ -46,11 +46,24 @@ def add_cached_lineage(
 ) -> None:
     """Analyze the queued scripts as `add_script_lineage` does, with a cache for those of `source`."""
     analyses = _AnalysisCache(store, source, options)
+    # The jobs' own lists tell which edges they make, so that the page can say why those have no SQL.
+    edges = [
+        (script.location, table, upstream)
+        for script in store.scripts
+        if script.job and script.text == WITHHELD
+        for table in script.job.outputs
+        for upstream in script.job.inputs
+    ]
+    store.stage("withheld_edges", ["location varchar", "table_name varchar", "upstream varchar"], edges)
     analyses.add_facts()
     # Remove the WITHHELD placeholder, so that the report does not show it as the job's SQL.
     store.db.execute(f"""
         update gaps set reason = 'Its SQL is not in the history file, as it could not be redacted safely'
         where statement in (select statement from statements where text = '{WITHHELD}');
+        insert into statement_edges by name
+        select statement, table_name, upstream from statements join withheld_edges using (location)
+        where text = '{WITHHELD}' and table_name <> upstream;
+        drop table withheld_edges;
         update statements set text = null, why_no_text = 'not in history' where text = '{WITHHELD}'
     """)
     if may_write and analyses.are_changed:

@@ -68,7 +68,8 @@ def _unread_warning(store: Store, statements: int) -> str | None:
             select distinct statement,
                    if(withheld, null, regexp_replace(reason, ' at its line \d+$', '')) as reason
             from resolved.gaps join output_statements using (statement)
-            where shown and statement not in (select statement from resolved.statement_edges)
+            where shown and (why_no_text = 'not in history'
+                             or statement not in (select statement from resolved.statement_edges))
               and statement not in (select statement from resolved.statement_tables where not written)
         )
         select (select count(distinct statement) from reasons),

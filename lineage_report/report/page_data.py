@@ -211,4 +211,4 @@ def _numbered(days: list[date]) -> str:
 def _packed(text: str, *, always: bool = False) -> object:
     if text == "null" or (len(text) <= HEAVY and not always):
         return json.loads(text)
-    return b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()
+    return b64encode(gzip.compress(text.encode(), compresslevel=6 if always else 4, mtime=0)).decode()

@@ -92,11 +92,26 @@ def steps_part(store: Store) -> str:
 def digests_part(store: Store) -> str:
     if not store.row("select exists (from shown_digests)")[0]:
         return "null"
+    # A column's position takes far less room than its name. A constant column may be in no list of columns.
+    rows = f"""
+        shown_digests left join (select number, statement from ({NUMBERED_STATEMENTS})) using (statement)
+        left join (
+            select table_id, column_name, column_id - min(column_id) over (partition by table_id) as ordinal
+            from shown_columns
+        ) using (table_id, column_name)
+    """
     query = _arrays(
-        {"tables": "table_id", "columns": "column_name", "checksums": "checksum", "expressions": "expression"}
-        | {"statements": "number", "sources": "if(number is null, location, null)", "lines": "line"},
-        f"shown_digests left join (select number, statement from ({NUMBERED_STATEMENTS})) using (statement)",
-        "table_id, number, line, column_name, checksum, location",
+        {
+            "tables": "table_id",
+            "columns": "coalesce(to_json(ordinal), to_json(column_name))",
+            "checksums": "checksum",
+            "expressions": "expression",
+            "statements": "number",
+            "sources": "if(number is null, location, null)",
+            "lines": "line",
+        },
+        rows,
+        "table_id, number, ordinal, column_name, line, checksum, location",
     )
     return str(store.row(query)[0])
 

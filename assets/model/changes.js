@@ -8,6 +8,33 @@
 /** @typedef {{before: number, after: number}} Move */
 
 /**
+ * A column that was added, removed or modified. Only a modified one has `what` and the keys after it.
+ * @typedef {object} ColumnChange
+ * @property {string} table
+ * @property {string} column Empty for the table's rows.
+ * @property {number} [downstream_count]
+ * @property {string[]} [downstream]
+ * @property {"expression" | "rows" | "type"} [what]
+ * @property {string | null} [step]
+ * @property {string | null} [before]
+ * @property {string | null} [after]
+ * @property {boolean} [hidden_literal]
+ * @property {string | null} [source]
+ * @property {number | null} [line]
+ */
+
+/**
+ * @typedef {object} Breakage
+ * @property {"table" | "column" | "unreadable"} kind
+ * @property {string | null} table
+ * @property {string | null} column
+ * @property {string | null} reader
+ * @property {string | null} source
+ * @property {number | null} line
+ * @property {string} reason
+ */
+
+/**
  * @typedef {object} ChangesPart
  * @property {import("./data.js").About} old
  * @property {string[]} tables_added
@@ -18,6 +45,12 @@
  * @property {(ColumnEdge & Fallout)[] | null} column_edges_removed
  * @property {{table: string, before: number | null, after: number | null}[] | null} cost_moves
  * @property {{change: string, source: string, line: number | null, reason: string}[]} [gaps_changed]
+ * @property {Breakage[]} [breakages]
+ * @property {ColumnChange[]} [columns_added]
+ * @property {ColumnChange[]} [columns_removed]
+ * @property {ColumnChange[]} [columns_modified]
+ * @property {ColumnChange[]} [tables_modified]
+ * @property {number} [tables_not_compared]
  * @property {Move | null} [total_move]
  * @property {Move | null} [unattributed_move]
  */

@@ -35,9 +35,14 @@ export function changeSection({ model: { changes, names, about } }, table) {
     const count = edges?.filter((edge) => edge.table === name).length ?? 0;
     return count > 0 && `${verb} ${plural(count, "column edge")} into it`;
   };
+  const modified = new Set(
+    changes.columns_modified?.filter((each) => each.table === name).map(({ column }) => column),
+  );
   const isNew = changes.tables_added.includes(name);
   const lines = [
     isNew && "New table",
+    modified.size > 0 && `${plural(modified.size, "column")} modified`,
+    changes.tables_modified?.some((each) => each.table === name) && "Filters, joins or grouping modified",
     edgeLine("Lost", changes.edges_removed, name),
     edgeLine("Gained", changes.edges_added, name),
     columnLine("Lost", changes.column_edges_removed),

@@ -29,6 +29,11 @@ def is_file(location: str | None) -> bool:
     return bool(_FILE_NAME.search(location or ""))
 
 
+def file_name(location: str | None) -> str:
+    """Return a file's name without its folder, which differs between two checkouts of a repository."""
+    return (location or "").rpartition("/")[2]
+
+
 class Reference(NamedTuple):
     """One statement's use of a table or a column."""
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from lineage_report.analysis.definitions import file_name
 from lineage_report.analysis.uses import WITHHELD_REASON
 from lineage_report.page_format import BuiltReport
 from lineage_report.store import Store
@@ -144,9 +145,9 @@ def _unmatched(
 ) -> list[GapStatement]:
     """Return the gaps with no match in `others`. Among duplicates, those in the same file match first."""
     available = Counter(map(key, others))
-    in_same_file = {(key(gap), _file_name(gap)) for gap in others}
+    in_same_file = {(key(gap), file_name(gap.source)) for gap in others}
     left = []
-    for gap in sorted(gaps, key=lambda gap: (key(gap), _file_name(gap)) not in in_same_file):
+    for gap in sorted(gaps, key=lambda gap: (key(gap), file_name(gap.source)) not in in_same_file):
         available[key(gap)] -= 1
         if available[key(gap)] < 0:
             left.append(gap)
@@ -154,9 +155,4 @@ def _unmatched(
 
 
 def _is_edit(old: GapStatement, new: GapStatement) -> bool:
-    return _file_name(old) == _file_name(new) and sorted(old.written) == sorted(new.written)
-
-
-def _file_name(gap: GapStatement) -> str:
-    """Return the gap's file name without its folder, which differs between two checkouts of a repository."""
-    return gap.source.rpartition("/")[2]
+    return file_name(old.source) == file_name(new.source) and sorted(old.written) == sorted(new.written)

@@ -101,7 +101,10 @@ def _describe(key: ColumnKey, old: Snapshot, new: Snapshot) -> Modification:
     source, line = places[0] if places else (None, None)
     step = ", ".join(dict.fromkeys(each.name for each in come if each.name))
     what = "expression" if key[1] else "rows"
-    return Modification(key, what, _joined(gone), _joined(come), step or None, source, line)
+    texts = _joined(gone), _joined(come)
+    # Two empty texts would say that nothing differs, when the difference is only not among those kept.
+    first, second = texts if any(texts) else (None, None)
+    return Modification(key, what, first, second, step or None, source, line)
 
 
 def _not_among(expressions: list[Expression], others: list[Expression]) -> list[Expression]:

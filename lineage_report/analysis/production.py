@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from pathlib import PurePosixPath
 
 from lineage_report.analysis.breakages import Finding, uses_among
-from lineage_report.analysis.definitions import ColumnKey, Reference, name_key
+from lineage_report.analysis.definitions import ColumnKey, Reference, file_name, name_key
 from lineage_report.analysis.snapshot import Snapshot
 
 
@@ -21,7 +20,7 @@ class Production:
         self.costs = dict(zip(map(self.key, snapshot.names), snapshot.own_costs, strict=True))
         # Production still runs the old code. What the repository defines is judged by the new code instead.
         self.inside = old.definitions.tables | new.definitions.tables
-        self._files = {_file_name(each) for each in old.definitions.references if each.source}
+        self._files = {file_name(each.source) for each in old.definitions.references if each.source}
 
     def key(self, name: str) -> str:
         return self._renamed(name_key(name))
@@ -38,7 +37,7 @@ class Production:
         outside = [
             each
             for each in references
-            if each.reader not in self.inside and _file_name(each) not in self._files
+            if each.reader not in self.inside and file_name(each.source) not in self._files
         ]
         yield from uses_among(outside, tables, columns)
         with_known_queries = {each.table for each in outside if each.kind == "read" and not each.reader}
@@ -50,10 +49,6 @@ class Production:
                 else:
                     reason = "The table was removed, and queries still read it"
                 yield Finding((table, column), queries, reason, is_certain=not column)
-
-
-def _file_name(reference: Reference) -> str:
-    return PurePosixPath(reference.source or "").name
 
 
 def _match(theirs: list[str], ours: set[str]) -> tuple[dict[str, str], set[str]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from lineage_report.analysis.affected import Affected
 from lineage_report.analysis.breakages import Finding, missing_columns, removed_tables, uses_in_new_tree
-from lineage_report.analysis.definitions import ColumnKey, name_key
+from lineage_report.analysis.definitions import ColumnKey, file_name, name_key
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.modified import Modification, modifications, not_compared, same_text
 from lineage_report.analysis.production import Production
@@ -72,12 +72,14 @@ class Review:
             findings += [(each, True) for each in self._production.outside_uses(tables, removed)]
         breakages, unchecked = self._places(findings)
         places = {(each["source"], each["line"]) for each in breakages}
+        # A file that now has a readable statement that it lacked before has had its gap mended.
+        mended = {file for file, _ in _readable_statements(new) - _readable_statements(old)}
         breakages += [
             _place("unreadable", gap["source"], gap["line"], f"Changed SQL cannot be read: {gap['reason']}")
             for gap in changes["gaps_changed"]
             if (gap["source"], gap["line"]) not in places
             # The tables that a removed statement wrote are checked like any others.
-            and not (gap["change"] == "removed" and gap["written"])
+            and not (gap["change"] == "removed" and (gap["written"] or file_name(gap["source"]) in mended))
         ]
         gone = {*removed, *((table, "") for table in tables)}
         if gone:
@@ -185,6 +187,12 @@ class Review:
                 f"Readers in production are not checked for {count:,} of the tables, as several tables there "
                 "fit each name. Set the database and schema that production uses."
             )
+
+
+def _readable_statements(side: Snapshot) -> set[tuple[str, str]]:
+    """Return the file name and the table of each statement that computes a table's columns."""
+    digests = side.formulas.digests.items()
+    return {(file_name(each.source), table) for (table, _), found in digests for each in found}
 
 
 def _precision(finding: Finding) -> tuple[bool, bool, bool]:

@@ -5,7 +5,11 @@ from collections.abc import Callable
 from hashlib import blake2b
 from itertools import accumulate
 
+from sqlglot import TokenType
+from sqlglot.errors import SqlglotError
+
 from lineage_report.page_format import BuiltReport
+from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.quote_patterns import COMMENT, QUOTED_NAME_ON_ONE_LINE, STRING
 from lineage_report.sql.redact import redact_credentials
 from lineage_report.sql.result import Statement
@@ -51,7 +55,7 @@ def add_statement_uses(
     # Only SQL from definitions gets checksums. A job's literals differ from run to run, so `diff` would
     # always report its SQL as changed.
     if not (script.observed or (script.job and script.job.ran)):
-        add_checksums(facts, number, statement.text, statement.dialect)
+        add_checksums(facts, number, statement.text, statement.dialect, is_sql=True)
 
 
 def add_gap_text(facts: Facts, statement: int, text: str, dialect: str | None) -> None:
@@ -74,10 +78,29 @@ def possible_table_names(text: str) -> set[str]:
     return names
 
 
-def add_checksums(facts: Facts, statement: int, text: str, dialect: str | None) -> None:
+def add_checksums(
+    facts: Facts, statement: int, text: str, dialect: str | None, *, is_sql: bool = False
+) -> None:
     """Record the hashes by which `diff` sees that a gap's text changed. See `gap_checksums` in schema.sql."""
     public = redact_credentials(text, dialect) or text
-    facts.gap_checksums.append(GapChecksumRow(statement, _checksum(text, 16), _checksum(public, 2)))
+    exact = _without_layout(text, dialect) if is_sql else text
+    facts.gap_checksums.append(GapChecksumRow(statement, _checksum(exact, 16), _checksum(public, 2)))
+
+
+def _without_layout(sql: str, dialect: str | None) -> str:
+    """Return the SQL's tokens in one letter case and without comments, or the SQL itself if that fails."""
+    try:
+        tokens = get_dialect(dialect or "spark").tokenize(sql)
+    except SqlglotError:
+        return sql
+    if "/*!" in sql:
+        # MySQL runs what is in such a comment.
+        return sql
+    texts = (sql[token.start : token.end + 1] for token in tokens)
+    return " ".join(
+        text.lower() if text == token.text and token.token_type != TokenType.STRING else repr(token.text)
+        for token, text in zip(tokens, texts, strict=True)
+    )
 
 
 def _checksum(text: str, size: int) -> str:

@@ -140,3 +140,11 @@ def test_missing_days_keep_their_place_and_are_not_zero(open_report, tmp_path):
     expect(page.locator("#coverage")).to_contain_text(said)
     tab(report, "Sources")
     expect(region(report, "What this report covers")).to_contain_text(said)
+
+
+def test_a_modified_column_shows_before_and_after(open_report, tmp_path):
+    modified = {"table": "db.s.orders", "column": "total", "what": "expression", **FALLOUT}
+    changes = SAME | {"columns_modified": [modified | {"before": "net + tax", "after": "net <b>"}]}
+    page = open_report(page_with(tmp_path, changes), "#view=changes").page
+    card = page.get_by_role("region", name="Columns and filters")
+    expect(card.locator("dd")).to_have_text(["net + tax", "net <b>"])

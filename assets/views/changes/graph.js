@@ -31,6 +31,7 @@ function chooseNames(changes) {
     ...changes.tables_removed.map(({ table }) => table),
     ...changes.edges_added.flatMap(ends),
     ...changes.tables_added,
+    ...[...(changes.columns_modified ?? []), ...(changes.tables_modified ?? [])].map(({ table }) => table),
   ]);
   const names = new Set([...changed].slice(0, MOST_CHANGED));
   for (const { downstream } of [...changes.tables_removed, ...changes.edges_removed]) {

@@ -6,6 +6,7 @@ import { changedGaps } from "./gaps.js";
 import { changeGraph } from "./graph.js";
 import { changeGrid } from "./grid.js";
 import { keyOf, listsOf } from "./lists.js";
+import { breakages, changedColumns, notComparedNote } from "./review.js";
 
 /** @typedef {import("./lists.js").List} List */
 
@@ -22,9 +23,12 @@ export function changesView(app) {
   const since = built ? `since ${formatTime(built)}` : "since the earlier report";
   const windows =
     window?.days && about.window?.days && `${formatWindow(about)}, against ${formatWindow(changes.old)}.`;
-  const gaps = changedGaps(changes);
-  const first = lists.find(({ rows, overall }) => rows?.length || overall) ?? (gaps && lists[0]);
-  if (!first) return { element: sheet("changes-sheet", nothingChanged(lists, since, windows)), update() {} };
+  const cards = [breakages(changes), changedColumns(changes), changedGaps(changes)].filter(Boolean);
+  const note = notComparedNote(changes);
+  const first =
+    lists.find(({ rows, overall }) => rows?.length || overall) ?? (cards.length ? lists[0] : null);
+  if (!first)
+    return { element: sheet("changes-sheet", nothingChanged(lists, since, windows, note)), update() {} };
 
   const caveat = `${windows} A job that did not run in one window looks like a change.`;
   const header = h(
@@ -32,6 +36,7 @@ export function changesView(app) {
     {},
     h("h2", {}, `Changes ${since}`),
     windows && h("p", { class: "muted" }, caveat),
+    note,
   );
   const links = lists.map(({ id, title, rows, figure, remark }) => {
     const shown = h(
@@ -76,7 +81,7 @@ export function changesView(app) {
   const headlines = h("nav", { class: "headlines", "aria-label": "Kinds of change" }, links);
   const body = h("div", { class: "changes-body" }, place, graph?.element);
   return {
-    element: sheet("changes-sheet", header, gaps, headlines, body),
+    element: sheet("changes-sheet", header, ...cards, headlines, body),
     stage: graph?.stage,
     unfiltered: true,
     update,
@@ -95,8 +100,9 @@ function emptyList({ id, rows, overall }) {
  * @param {List[]} lists
  * @param {string} since
  * @param {import("../../core/dom.js").Child} windows
+ * @param {HTMLElement | null} note Says what could not be compared.
  */
-function nothingChanged(lists, since, windows) {
+function nothingChanged(lists, since, windows, note) {
   const facts = lists.flatMap(({ title, rows }) => [
     h("dt", {}, title),
     h("dd", {}, rows ? "None found" : "Not compared"),
@@ -105,7 +111,8 @@ function nothingChanged(lists, since, windows) {
     "section",
     { class: "sheet-card unchanged" },
     icon("check"),
-    h("h2", {}, `Nothing changed ${since}`),
+    h("h2", {}, `${note ? "No change found" : "Nothing changed"} ${since}`),
+    note,
     windows ? h("p", { class: "muted" }, windows) : null,
     h("dl", { class: "sheet-facts" }, facts),
   );

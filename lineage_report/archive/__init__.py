@@ -36,6 +36,7 @@ def add_archived_jobs(store: Store, path: Path, feeds: Sequence[JobFeed], option
             )
         options = file.header.applied_to(options, path)
         archive = JobArchive(store, file, file.header, options, undated_jobs=feed.undated_jobs if feed else 0)
+        first_script = len(store.scripts)
         add_jobs(store, [archive], options)
         if archive.lacks_literals and options.keep_literals:
             # Readers would mistake the placeholders ('?' and 1) for real values.
@@ -44,6 +45,9 @@ def add_archived_jobs(store: Store, path: Path, feeds: Sequence[JobFeed], option
             )
             options = replace(options, keep_literals=False)
         source = len(store.sources) - 1
+        if archive.lacks_literals:
+            stored = store.scripts[first_script:]
+            store.scripts[first_script:] = [replace(script, has_placeholders=True) for script in stored]
         if any(script.source == source for script in store.scripts):
             from lineage_report.archive.analysis_cache import add_cached_lineage
 

@@ -170,7 +170,9 @@ class _AnalysisCache:
             (self._options.keep_literals, naming.database, naming.schema, naming.drop, naming.rewrite)
         )
         self._keys = {
-            index: digest(f"{settings}{script.dialect!r}{script.job.inputs}{script.job.outputs}{script.text}")
+            index: digest(
+                f"{settings}{script.has_placeholders}{script.dialect!r}{script.job.inputs}{script.job.outputs}{script.text}"
+            )
             for index, script in enumerate(self._store.scripts)
             if script.job and script.source == self._source
         }

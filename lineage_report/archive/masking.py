@@ -2,13 +2,15 @@
 
 The `?` that a report shows cannot be parsed everywhere, so a string becomes `'?'` and a number `1`. A literal
 stays if it really is a name: a position in GROUP BY, a PIVOT's column, a struct's field or a job's own table.
+The small numbers that a report shows stay too. A real 1 is written `01`, to tell it from the placeholder.
 """
 
 import re
 from collections.abc import Iterator
 
 from lineage_report.sql.quoting import AmbiguousQuoting, pieces
-from lineage_report.sql.redact import redact_credentials, redact_literals
+from lineage_report.sql.redact import holds_credential, redact_credentials, redact_literals
+from lineage_report.sql.small_numbers import PLACEHOLDER, STORED_ONE
 
 # Stored instead of a text that cannot be redacted safely. It does not parse, so it becomes a gap.
 WITHHELD = "select ("
@@ -35,23 +37,27 @@ _POSITION = re.compile(
 _PIVOT_VALUE = re.compile(rf"(?:[\s(),.\d-]|{_STRING})+")
 
 
-def storable(text: str, dialect: str, listed: str = "", *, keep_literals: bool = False) -> str:
+def storable(
+    text: str, dialect: str, listed: str = "", *, keep_literals: bool = False, number: str = PLACEHOLDER
+) -> str:
     """Return SQL as a history file stores it: no credentials and, by default, no literals or comments.
 
     Returns WITHHELD if they cannot be removed safely. `listed` is the job's inputs and outputs, with commas
-    between them.
+    between them. `number` replaces each number that is hidden.
 
     >>> storable("select a, 7 from t where b = 'x' group by 1, 2 -- why", "spark")
     "select a, 1 from t where b = '?' group by 1, 2 /**/"
     """
     try:
-        stored = redact_credentials(text, dialect) if keep_literals else _masked(text, dialect, listed)
+        stored = (
+            redact_credentials(text, dialect) if keep_literals else _masked(text, dialect, listed, number)
+        )
     except AmbiguousQuoting:
         stored = None
     return WITHHELD if stored is None else stored
 
 
-def _masked(text: str, dialect: str, listed: str) -> str | None:
+def _masked(text: str, dialect: str, listed: str, placeholder: str) -> str | None:
     marked: list[str] = []
     strings: dict[str, str] = {}
     names: set[str] = set()
@@ -99,11 +105,16 @@ def _masked(text: str, dialect: str, listed: str) -> str | None:
     def stand_in(found: re.Match[str]) -> str:
         string = strings.get(found[1])
         if string is None:
-            return "1"
+            return placeholder
         visible = redact_credentials(string, dialect) if found[1] in names else None
         return visible or "'?" + "\n" * string.count("\n") + "'"
 
-    redacted = redact_literals("".join(shown), dialect)
+    def stored_number(number: str) -> str:
+        if holds_credential(text, dialect):
+            return "?"
+        return STORED_ONE if number == PLACEHOLDER else number
+
+    redacted = redact_literals("".join(shown), dialect, stored_number)
     filled = redacted and re.sub(rf"{_STRING}|\?", stand_in, redacted)
     return filled and _TO_SHOW.sub(lambda hidden: hidden[0].translate(_SHOW), filled)
 

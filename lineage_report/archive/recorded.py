@@ -17,7 +17,7 @@ from lineage_report.store import Facts, ListedJob, PendingScript, Store
 _ROW_TYPES = {table: get_args(rows)[0] for table, rows in get_type_hints(Facts).items()}
 _PRIVATE_TABLES = ("gap_names", "gap_checksums")
 # Only a script from a repository has these, and it is never archived.
-_FILE_FIELDS = ("gaps", "lines", "target_is_view")
+_FILE_FIELDS = ("gaps", "lines", "target_is_view", "has_placeholders")
 _PRIVATE_FIELDS = ("user_name", "user")
 
 

@@ -117,7 +117,8 @@ def _stage_for_next_log(store: Store, feed: JobFeed, sessions: str | None, optio
         # This loads the SQL engine, which a history without SQL does not need.
         from lineage_report.archive.masking import WITHHELD, storable
 
-        masked = cache(partial(storable, dialect=feed.source.system or options.dialect or ""))
+        # The next run takes this SQL for part of its own log, so the placeholder must be too large to show.
+        masked = cache(partial(storable, dialect=feed.source.system or options.dialect or "", number="101"))
         rows = [
             (started.date(), started, session, fingerprint, masked(text))
             for started, session, fingerprint, text in store.db.execute(sessions).fetchall()
@@ -274,11 +275,14 @@ def _describe_days(
 def _mask_statements(store: Store, dialect: str, options: Options) -> None:
     """Move `job_statements` to `new_statements`, removing credentials and, by default, literals.
 
-    A statement that runs on many days is masked only once.
+    A statement that runs on many days is masked only once. Small numbers are stored, so runs that may differ
+    in one are masked apart.
     """
     from lineage_report.archive.masking import storable
 
-    alike = "job_text" if options.keep_literals else "fingerprint"
+    numbers = r"regexp_extract_all(job_text, '\b(?:\d\d?|10+|1[eE][+-]?\d+)\b|''[^'']*''|--.*')"
+    outside_strings = f"list_filter({numbers}, lambda found: found[1] not in ('''', '-'))::varchar"
+    alike = "job_text" if options.keep_literals else f"fingerprint, {outside_strings}"
     texts = store.db.execute(f"""
         create or replace temp table alike as
         select rowid as row,

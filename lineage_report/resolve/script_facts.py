@@ -12,6 +12,7 @@ from lineage_report.sql.bare_values import value_names
 from lineage_report.sql.column_steps import StatementSteps, StatementText
 from lineage_report.sql.redact import shown_sql
 from lineage_report.sql.result import SqlLineage, Statement
+from lineage_report.sql.small_numbers import PLACEHOLDER
 from lineage_report.store import Facts, PendingScript, Row, Store
 from lineage_report.store.rows import (
     ColumnEdgeRow,
@@ -102,6 +103,8 @@ class FactWriter:
         number = len(facts.statements)
         rename = cache(rename) if script.job else rename
         dialect, values = statement.dialect, _values_spelled_as_names(statement)
+        if script.has_placeholders:
+            values |= {PLACEHOLDER}
         text = self._shown(statement.text, dialect, self._keeps_literals, values)
         self.add_outline(statement, script, rename, text)
         written = {name for name in map(rename, statement.writes) if name}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from lineage_report.resolve.rendered_scripts import file_line
 from lineage_report.sql.bare_values import value_names
 from lineage_report.sql.column_steps import StatementSteps, StatementText
-from lineage_report.sql.redact import names_secret, redact_credentials
+from lineage_report.sql.redact import names_secret, numbers_to_hide, redact_credentials
 from lineage_report.sql.shown_lines import ShownLines
 from lineage_report.store import Facts, PendingScript
 from lineage_report.store.rows import ColumnDigestRow, ColumnStepRow, EarlierStatementRow, StepInputRow
@@ -35,6 +35,9 @@ class StepWriter:
         self._shown_lines: dict[StatementText, ShownLines] = {}
         # A step or a filter may come from any of these statements, so their secrets count for all.
         self.values = values.union(*(value_names(one.text, one.dialect) for one in steps.earlier))
+        self._hidden_in_expressions = self.values.union(
+            *(numbers_to_hide(one.text, one.dialect) for one in (steps.statement, *steps.earlier))
+        )
         self._has_credentials = any(map(_has_credentials, (steps.statement, *steps.earlier)))
 
     def lines(self, lines: tuple[int, int] | None, statement: StatementText | None = None) -> Lines:
@@ -106,7 +109,7 @@ class StepWriter:
         # An expression keeps its literals only if its whole statement has no credential. By itself, it may
         # lack the nearby words that show a literal to be a credential.
         literals = self._keeps_literals and not (self._has_credentials or names_secret(name))
-        return self._shown(expression, self._steps.statement.dialect, literals, self.values)
+        return self._shown(expression, self._steps.statement.dialect, literals, self._hidden_in_expressions)
 
     def _text(self, statement: StatementText) -> str | None:
         return self._shown(statement.text, statement.dialect, self._keeps_literals, self.values)

@@ -1,15 +1,19 @@
 """Takes literals, comments and credentials out of SQL that will be published."""
 
 import re
-from collections.abc import Set
+from collections.abc import Callable, Set
+from functools import lru_cache
 
 from lineage_report.scrub import HIDDEN, PLAIN_SECRET_WORDS, SECRET_NAME, SECRET_WORDS, scrub
-from lineage_report.sql import bare_values
+from lineage_report.sql import bare_values, small_numbers
 from lineage_report.sql.quote_patterns import quoted
 from lineage_report.sql.quoting import AmbiguousQuoting, pieces
 
 # A longer statement or expression is cut, to keep the page small.
 MAX_SHOWN_CHARACTERS = 20_000
+
+# Among the `values` to hide, this stands for every number.
+EVERY_NUMBER = "0-9"
 
 _SECRET_WORD = re.compile(SECRET_WORDS)
 # Each word for a secret contains one of these stems, which are much quicker to search for.
@@ -51,6 +55,25 @@ _TAKES_CREDENTIALS = re.compile(
     r"|\bsp_(?:addlogin|password|addlinkedsrvlogin)\b",
     re.I,
 )
+# Each such call contains one of these stems, which are much quicker to search for.
+_CREDENTIAL_CALL_STEMS = (
+    *(
+        "s3",
+        "gcs",
+        "oss(",
+        "oss (",
+        "cosn",
+        "azure",
+        "mysql",
+        "postgresql",
+        "mongodb",
+        "redis",
+        "remote",
+        "dbc",
+    ),
+    *("openrowset", "opendatasource", "dblink", "crypt", "hmac", "password", "credentials", "login"),
+)
+_LONG_RUN = re.compile(r"""(?<![^\s'"])[^\s'"]{16,}+(?=['"])""")
 # Matches SQL that computes a secret, such as `concat('a', 'b') AS password`. Any string in such an expression
 # may be part of the secret.
 _COMPUTES_SECRET = re.compile(
@@ -86,22 +109,56 @@ def shown_sql(
 def redact(text: str, dialect: str | None, values: Set[str] | None = None) -> str | None:
     """Replaces each value with `?` and removes the comments. Returns None if that cannot be done safely.
 
-    `values` lists the names to hide as well. By default, `value_names` finds them in the text itself.
+    Small numbers stay in formulas: see `small_numbers`. `values` lists the names and numbers to hide as well.
+    By default, `value_names` finds the names in the text itself.
 
-    >>> redact("SELECT a + 1 FROM t WHERE b = 'x' -- why", "spark")
-    'SELECT a + ? FROM t WHERE b = ?'
+    >>> redact("SELECT a / 100, a * 365 FROM t WHERE b = 'x' AND c > 1 -- why", "spark")
+    'SELECT a / 100, a * ? FROM t WHERE b = ? AND c > ?'
     """
-    result = redact_literals(text, dialect)
+    hidden = bare_values.value_names(text, dialect) if values is None else values
+
+    def show(number: str) -> str:
+        if number in hidden or holds_credential(text, dialect):
+            return "?"
+        return "1" if number == small_numbers.STORED_ONE else number
+
+    result = redact_literals(text, dialect, None if EVERY_NUMBER in hidden else show)
     result = result and bare_values.without_keys(result, dialect)
-    if values is None:
-        values = bare_values.value_names(text, dialect)
-    return bare_values.without_names(result, values) if result and values else result
+    # A name can be a number only if it is in quotes.
+    has_names = any(not value[0].isdigit() or any(map(text.__contains__, '"`[')) for value in hidden)
+    return bare_values.without_names(result, hidden) if result and has_names else result
 
 
-def redact_literals(text: str, dialect: str | None) -> str | None:
+def numbers_to_hide(statement: str, dialect: str | None) -> frozenset[str]:
+    """Returns the numbers that a statement's expressions must hide, although alone they look harmless.
+
+    These are all numbers if the statement holds a credential, and otherwise those of its VALUES.
+    """
+    numbers = set(filter(small_numbers.is_small, _NUMBER.findall(statement)))
+    if numbers and holds_credential(statement, dialect):
+        return frozenset([EVERY_NUMBER])
+    if not numbers or "values" not in statement.lower():
+        return frozenset()
+    return frozenset(numbers.difference(_NUMBER.findall(redact_literals(statement, dialect, str) or "")))
+
+
+@lru_cache(maxsize=16)
+def holds_credential(text: str, dialect: str | None) -> bool:
+    lowered = text.lower()
+    if any(map(lowered.__contains__, _CREDENTIAL_CALL_STEMS)) and _TAKES_CREDENTIALS.search(text):
+        return True
+    if any(map(lowered.__contains__, _SECRET_STEMS)) and _SECRET_WORD.search(lowered):
+        is_computed = _takes_credentials(lowered) or _COMPUTES_SECRET.search(lowered)
+        return bool(is_computed) or redact_credentials(text, dialect) != text
+    # With no word that names it, a credential is known only by its form, which is a long run of characters.
+    return any(HIDDEN in scrub(run) for run in _LONG_RUN.findall(text))
+
+
+def redact_literals(text: str, dialect: str | None, show: Callable[[str], str] | None = None) -> str | None:
     """Redacts as `redact` does, but keeps JSON keys and PIVOT's values that are written as names.
 
-    Use it for SQL that will be analyzed later, because lineage depends on those names.
+    Use it for SQL that will be analyzed later, because lineage depends on those names. `show` gives the
+    text for each small number that may stay. Without it, none stays.
     """
     lowered = text.lower()
     has_secret_word = any(map(lowered.__contains__, _SECRET_STEMS)) and _SECRET_WORD.search(lowered)
@@ -109,10 +166,14 @@ def redact_literals(text: str, dialect: str | None) -> str | None:
     if not (has_secret_word or calls or _MAY_HOLD_LITERAL.search(text) or "set" in lowered):
         return text
     parts: list[str] = []
+    if small_numbers.START in text or small_numbers.END in text:
+        show = None
     try:
         for kind, piece in pieces(text, dialect):
             if kind == "code":
-                parts.append(_NUMBER.sub("?", _hide_paths(piece)))
+                parts.append(_NUMBER.sub(_mark_if_small if show else "?", _hide_paths(piece)))
+            elif show and parts and _is_small_interval(parts[-1], piece):
+                parts.append(f"{small_numbers.START}{piece}{small_numbers.END}")
             elif kind == "comment":
                 parts.append(_COMMENT)
             else:
@@ -120,6 +181,8 @@ def redact_literals(text: str, dialect: str | None) -> str | None:
     except AmbiguousQuoting:
         return None
     result = _without_comment_marks("".join(parts))
+    if show and small_numbers.START in result:
+        result = small_numbers.with_numbers_decided(result, dialect, show)
     if calls:
         result = bare_values.without_arguments(result, dialect)
     if "set" in lowered:
@@ -181,6 +244,16 @@ def _hide_unless_quoted(match: re.Match[str]) -> str:
     A value in single quotes stays, because the caller has already checked every string.
     """
     return match.group() if "'" in match.group() else match.group(1) + "?"
+
+
+def _mark_if_small(number: re.Match[str]) -> str:
+    return (
+        f"{small_numbers.START}{number[0]}{small_numbers.END}" if small_numbers.is_small(number[0]) else "?"
+    )
+
+
+def _is_small_interval(code_before: str, piece: str) -> bool:
+    return bool(small_numbers.is_small_interval(piece)) and code_before.rstrip()[-8:].lower() == "interval"
 
 
 def _hide_paths(code: str) -> str:

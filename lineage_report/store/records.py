@@ -50,6 +50,8 @@ class PendingScript:
     target_is_view: bool = False
     # For a migration, a name for its series and its position in that series.
     migration: tuple[str, int] | None = None
+    # True for SQL from a history file that has placeholders instead of its literals.
+    has_placeholders: bool = False
 
     def system_of(self, table: str) -> str | None:
         return self.job.systems.get(table) if self.job else None

@@ -8,4 +8,5 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 
 ASSETS = _ROOT / "assets"
 TEMPLATES = _ROOT / "templates"
+SAMPLE_DEFINITIONS = _ROOT / "sample_data" / "definitions.toml"
 SAMPLE_HISTORY = _ROOT / "sample_data" / "job_history.csv.gz"

@@ -13,6 +13,8 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.optimizer.qualify import qualify
 
+from lineage_report import load
+from lineage_report.page_format import BuiltReport
 from lineage_report.resources import SAMPLE_HISTORY
 from sample_data.make_history import history_csv
 
@@ -209,3 +211,11 @@ def test_one_table_is_rebuilt_hourly_and_another_weekly():
     assert writes["retail.mart.live_stock"] == 7 * 24
     assert reads_by_table(week)["retail.mart.live_stock"] == 1
     assert writes["retail.mart.cohorts"] == 1
+
+
+def test_every_column_is_defined_and_none_is_inferred(tmp_path):
+    page = load(sample=True, days=30).write_html(tmp_path / "page.html")
+    columns = BuiltReport(page).part("columns")
+    assert columns["inferred"] == []
+    details = zip(columns["names"], columns["types"], columns["descriptions"], strict=True)
+    assert [name for name, data_type, text in details if name and not (data_type and text)] == []

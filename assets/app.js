@@ -11,6 +11,7 @@ import { coverage } from "./ui/coverage.js";
 import { exportMenu } from "./ui/export-menu.js";
 import { filterMenu } from "./ui/filter-menu.js";
 import { keyList } from "./ui/key-list.js";
+import { followScriptLinks } from "./ui/script-entry.js";
 import { searchBox } from "./ui/search-box.js";
 import { tabs } from "./ui/tabs.js";
 import { topBar } from "./ui/top-bar.js";
@@ -79,6 +80,7 @@ export class App {
     this.store.subscribe(update);
     await update(null);
     followDialogLinks(this);
+    followScriptLinks(this);
     warmUp(this, this.#running.signal);
   }
 

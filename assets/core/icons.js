@@ -10,6 +10,7 @@ const ICONS = {
   kafka: "M9 1.5 3.5 9H8l-1 5.5L12.5 7H8z",
   volume: "M2 3.5h4.5L8 5.5h6V13H2z",
   path: "M4 1.5h5.5l3 3v10H4zM9.5 1.5v3h3",
+  routine: "M5.5 4.5 2 8l3.5 3.5M10.5 4.5 14 8l-3.5 3.5",
   dashboard: "M2 2.5v11h12M5.5 11V8M8.5 11V4.5M11.5 11V6.5",
   other: "M8 1.5l5.5 3.2v6.6L8 14.5l-5.5-3.2V4.7z",
   column: "M5 2.5h6v11H5zM5 6h6M5 9.7h6",

@@ -5,6 +5,7 @@ import { degreeOf } from "../layout/adjacency.js";
 import { openColumns } from "../model/columns.js";
 import { openTags } from "../model/tags.js";
 import { explainsEdges } from "../sql/edge-dialog.js";
+import { plainText } from "../ui/markdown.js";
 import { loading } from "../ui/notice.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { inferredTag } from "../views/columns/hop-list.js";
@@ -91,7 +92,8 @@ export function columnSection(app) {
           },
           h("b", {}, columns.names[shown[index]]),
           columns.type(shown[index]) && h("span", { class: "column-type" }, ` ${columns.type(shown[index])}`),
-          described && h("small", { class: "column-description clipped" }, columns.description(shown[index])),
+          described &&
+            h("small", { class: "column-description clipped" }, plainText(columns.description(shown[index]))),
           tags.ofColumn(shown[index]).length > 0 && columnTags(tags.ofColumn(shown[index])),
         ),
         !allInferred && columns.inferred.has(shown[index]) && inferredTag(),

@@ -1,10 +1,11 @@
 import { fill, h } from "../core/dom.js";
-import { formatCompact, formatCount, plural } from "../core/format.js";
+import { formatCompact, formatCount, plural, splitName } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { figureUnit } from "../model/figures.js";
 import { largestFew } from "../model/largest-first.js";
 import { usesSection } from "../sql/uses.js";
 import { outsideLink } from "../ui/link.js";
+import { markdown } from "../ui/markdown.js";
 import { figureList } from "../ui/table-facts.js";
 import { tableRow } from "../ui/table-row.js";
 import { VirtualList } from "../ui/virtual-list.js";
@@ -17,6 +18,36 @@ const HEADLINE = ["own_cost", "cumulative_cost", "saving"];
 const DETAIL = ["dml_cru", "query_cru", "dml_job_cnt", "query_job_cnt"];
 const DEAREST = 3;
 const ROW_HEIGHT = 24;
+const LINE_HEIGHT = 15;
+const LETTERS_IN_A_LINE = 32;
+const MOST_LINES = 8;
+const MOST_NAMES_MEASURED = 500;
+
+/**
+ * A list of tables. If their names are long, its rows are tall enough to wrap them.
+ * @param {import("../app.js").App} app
+ * @param {string} label
+ * @param {Int32Array | number[]} tables
+ * @param {(table: number) => string} note
+ */
+function tableList(app, label, tables, note) {
+  const widths = Array.from(tables.slice(0, MOST_NAMES_MEASURED), (table) => {
+    const { short } = splitName(app.model.names[table]);
+    // A Chinese character is as wide as two letters.
+    return short.length + (short.match(/[\u2e80-\uffef]/g)?.length ?? 0);
+  });
+  const lines = Math.min(Math.ceil(Math.max(1, ...widths) / LETTERS_IN_A_LINE), MOST_LINES);
+  const { element } = new VirtualList({
+    label,
+    count: tables.length,
+    // Wrapped names get one more line, for the schema.
+    rowHeight: ROW_HEIGHT + (lines > 1 ? lines * LINE_HEIGHT : 0),
+    row: (index) => tableRow(app.model, tables[index], note(tables[index])),
+    onPick: (index) => app.select(tables[index]),
+  });
+  element.classList.toggle("long-names", lines > 1);
+  return element;
+}
 
 /**
  * What the sources say of a table, and where it can be opened.
@@ -28,7 +59,7 @@ export function description(model, table) {
   const element = h("div", { class: "panel-description", hidden: true });
   model.part("details").then((/** @type {import("../model/data.js").DetailsPart} */ details) => {
     const text = details.descriptions?.[table];
-    fill(element, text && h("p", { tabindex: 0 }, text), outsideLink(details.links?.[table]));
+    fill(element, text && markdown(text), outsideLink(details.links?.[table]));
     element.hidden = !element.firstChild;
   });
   return element;
@@ -87,19 +118,12 @@ const dearestSection = (app, table) => {
   if (!shares || !total) return null;
   const tables = largestFew(model.reach(table, "upstream").tables, shares, DEAREST);
   if (!tables.length) return null;
-  const list = new VirtualList({
-    label: "Dearest sources",
-    count: tables.length,
-    rowHeight: ROW_HEIGHT,
-    row(index) {
-      const cost = shares[tables[index]] ?? 0;
-      const percent = Math.round((100 * cost) / total) || "<1";
-      return tableRow(model, tables[index], `${formatCompact(cost)} · ${percent}%`);
-    },
-    onPick: (index) => app.select(tables[index]),
+  const list = tableList(app, "Dearest sources", tables, (other) => {
+    const cost = shares[other] ?? 0;
+    return `${formatCompact(cost)} · ${Math.round((100 * cost) / total) || "<1"}%`;
   });
   const note = h("span", { class: "muted" }, `DML ${figureUnit("dml_cru", model.about)} · of cumulative`);
-  return h("section", { class: "panel-dearest" }, h("h3", {}, "Dearest upstream ", note), list.element);
+  return h("section", { class: "panel-dearest" }, h("h3", {}, "Dearest upstream ", note), list);
 };
 
 /**
@@ -118,26 +142,15 @@ const reachSection = (side, title, none) => (app, table) => {
       ? "failing"
       : "direct";
   };
-  const list = new VirtualList({
-    label: `${title} tables`,
-    count: tables.length,
-    rowHeight: ROW_HEIGHT,
-    row(index) {
-      const steps = distance[tables[index]];
-      return tableRow(
-        app.model,
-        tables[index],
-        steps === 1 ? directLabel(tables[index]) : plural(steps, "step"),
-      );
-    },
-    onPick: (index) => app.select(tables[index]),
-  });
+  const list = tableList(app, `${title} tables`, tables, (other) =>
+    distance[other] === 1 ? directLabel(other) : plural(distance[other], "step"),
+  );
   const counts = `${plural(tables.length, "table")}, ${formatCount(direct)} direct`;
   return h(
     "section",
     { class: side },
     h("h3", {}, icon(side), `${title} `, tables.length > 0 && h("span", { class: "muted number" }, counts)),
-    tables.length ? list.element : h("p", { class: "muted" }, none),
+    tables.length ? list : h("p", { class: "muted" }, none),
   );
 };
 

@@ -1,15 +1,13 @@
 import { h } from "../core/dom.js";
 import { columnFinder } from "../model/column-search.js";
 import { openColumns } from "../model/columns.js";
-import { markedName, resultRow } from "./results.js";
+import { markedName, NO_RESULTS, resultRow } from "./results.js";
 
 /** @typedef {import("./combobox.js").Results} Results */
 
 /** Up to this many columns, a search of them fits in a keystroke. */
 const QUICKLY_SEARCHED = 30_000;
 const PAUSE_MS = 200;
-/** @type {Results} */
-const NONE = { count: 0, close: false, row: () => [], pick() {} };
 
 /**
  * Finds columns for the search box. They are opened, and many are searched, only once the typing pauses, so
@@ -22,7 +20,7 @@ export function columnSearch(app, onFound) {
   const { model } = app;
   /** @type {import("../model/columns.js").Columns | null} */
   let columns = null;
-  let last = { query: "", results: NONE };
+  let last = { query: "", results: NO_RESULTS };
   let timer = 0;
 
   /** @type {(opened: import("../model/columns.js").Columns, query: string) => Results} */
@@ -54,7 +52,7 @@ export function columnSearch(app, onFound) {
 
   return (query) => {
     clearTimeout(timer);
-    if (!query.trim() || !model.hasPart("columns")) return NONE;
+    if (!query.trim() || !model.hasPart("columns")) return NO_RESULTS;
     if (query === last.query) return last.results;
     if (columns && columns.names.length <= QUICKLY_SEARCHED) return search(columns, query);
     timer = setTimeout(async () => {
@@ -62,6 +60,6 @@ export function columnSearch(app, onFound) {
       last = { query, results: search(columns, query) };
       onFound();
     }, PAUSE_MS);
-    return { ...NONE, pending: "looking in columns…" };
+    return { ...NO_RESULTS, pending: "looking in columns…" };
   };
 }

@@ -20,6 +20,7 @@ export class Combobox {
   results = null;
   #find;
   #summary = h("span", { role: "status" });
+  #wholeName = h("p", { class: "results-name", "aria-hidden": "true", hidden: true });
 
   /**
    * @param {{label: string, placeholder?: string, find: (query: string) => Results}} options
@@ -45,6 +46,8 @@ export class Combobox {
       label: "Matches",
       rowHeight: matchMedia("(pointer: coarse)").matches ? 40 : 28,
       controller: this.input,
+      // Measuring waits for the next frame, so that it forces no layout during a keystroke.
+      onPoint: (row) => requestAnimationFrame(() => this.#showWholeName(row)),
       row: (index) => this.results?.row(index) ?? [],
       onPick: (index) => {
         this.setOpen(false);
@@ -65,6 +68,7 @@ export class Combobox {
       // Pressing on the list must not take the focus from the field, which would close it.
       { class: "results floating", popover: "manual", onmousedown: (event) => event.preventDefault() },
       this.list.element,
+      this.#wholeName,
       h("div", { class: "results-foot" }, this.#summary, hints),
     );
   }
@@ -102,6 +106,17 @@ export class Combobox {
     this.list.element.hidden = !count;
     this.setOpen(true);
     this.list.reset(count);
+  }
+
+  /**
+   * Spells out a name under the list if its row cuts it short.
+   * @param {HTMLElement | undefined} row
+   */
+  #showWholeName(row) {
+    const name = row?.querySelector(".row-name");
+    const isCut = name && name.scrollWidth > name.clientWidth;
+    this.#wholeName.textContent = isCut ? name.getAttribute("title") : "";
+    this.#wholeName.hidden = !this.#wholeName.textContent;
   }
 
   /** @param {KeyboardEvent} event */

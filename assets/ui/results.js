@@ -5,6 +5,9 @@ import { rankNames } from "../model/search.js";
 
 /** @typedef {import("./combobox.js").Results} Results */
 
+/** @type {Results} */
+export const NO_RESULTS = { count: 0, close: false, row: () => [], pick() {} };
+
 /**
  * The tables that match a query by their own name or their dbt model's, the more expensive first among equals.
  * @param {import("../model/model.js").Model} model
@@ -98,28 +101,33 @@ export function resultRow(iconName, name, note) {
 }
 
 /**
+ * Part of a text, with the matched letters marked.
+ * @param {string} text
+ * @param {Uint8Array} marks
+ */
+export function markedRuns(text, marks, start = 0, end = text.length) {
+  const runs = [];
+  for (let at = start + 1; at <= end; at++) {
+    if (at < end && marks[at] === marks[start]) continue;
+    const run = text.slice(start, at);
+    runs.push(marks[start] ? h("mark", {}, run) : run);
+    start = at;
+  }
+  return runs;
+}
+
+/**
  * A name's last part and then, dimmed, what qualifies it, with the matched letters marked.
  * @param {string} name
  * @param {Uint8Array} marks
  * @param {{schema: string, short: string}} [parts]
  */
 export function markedName(name, marks, { schema, short } = splitName(name)) {
-  /** @type {(start: number, end: number) => (string | Node)[]} */
-  const runs = (start, end) => {
-    const parts = [];
-    for (let at = start + 1; at <= end; at++) {
-      if (at < end && marks[at] === marks[start]) continue;
-      const text = name.slice(start, at);
-      parts.push(marks[start] ? h("mark", {}, text) : text);
-      start = at;
-    }
-    return parts;
-  };
   return h(
     "span",
     { class: "row-name clipped", title: name },
-    h("b", {}, runs(name.length - short.length, name.length)),
+    h("b", {}, markedRuns(name, marks, name.length - short.length)),
     " ",
-    h("span", {}, runs(0, schema.length)),
+    h("span", {}, markedRuns(name, marks, 0, schema.length)),
   );
 }

@@ -4,6 +4,7 @@ import { icon } from "../core/icons.js";
 import { columnSearch } from "./column-results.js";
 import { belongsToInputMethod, Combobox } from "./combobox.js";
 import { joinResults, tableResults } from "./results.js";
+import { textSearch } from "./text-results.js";
 
 /**
  * Finds things by name. With nothing typed it lists them all, so each can be reached by keyboard.
@@ -20,12 +21,8 @@ export function searchBox(app) {
    */
   const finders = [
     (query) => tableResults(app.model, query, (table) => app.goTo(table)),
-    columnSearch(app, () => {
-      if (!box.isOpen) return;
-      const { active } = list;
-      box.search(input.value);
-      list.activate(active);
-    }),
+    columnSearch(app, searchAgain),
+    textSearch(app, searchAgain),
   ];
   const box = new Combobox({
     label,
@@ -45,6 +42,14 @@ export function searchBox(app) {
   input.addEventListener("focus", () => box.search(input.value));
   input.addEventListener("click", () => box.isOpen || box.search(input.value));
   input.addEventListener("blur", () => position.replaceChildren());
+
+  /** Adds the results that were found after a pause, and keeps the place in the list. */
+  function searchAgain() {
+    if (!box.isOpen) return;
+    const { active } = list;
+    box.search(input.value);
+    list.activate(active);
+  }
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {

@@ -6,6 +6,7 @@ import { RowWindow } from "./row-window.js";
  * @property {string} label
  * @property {(index: number) => import("../core/dom.js").Child[]} row
  * @property {(index: number) => void} onPick
+ * @property {(row: HTMLElement | undefined) => void} [onPoint] Is given the active row, or the one under the pointer.
  * @property {number} [count]
  * @property {number} [rowHeight]
  * @property {HTMLElement} [controller] The element that holds the focus, when the list does not.
@@ -90,6 +91,7 @@ export class VirtualList {
     for (const [index, row] of rows) row.ariaSelected = String(index === this.active);
     const focused = this.#options.controller ?? this.element;
     focused.setAttribute("aria-activedescendant", rows.get(this.active)?.id ?? "");
+    this.#options.onPoint?.(rows.get(this.active));
   }
 
   /** @param {number} index */
@@ -102,6 +104,7 @@ export class VirtualList {
       "aria-posinset": index + 1,
       "aria-setsize": this.#count,
       onclick: () => this.#options.onPick(index),
+      onmouseenter: (/** @type {any} */ event) => this.#options.onPoint?.(event.target),
     };
     return h("div", props, this.#options.row(index));
   }

@@ -15,6 +15,7 @@ from lineage_report.analysis.unpriced import cost_is_unknown
 from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, exported_name
 from lineage_report.page_format import FORMAT
 from lineage_report.report.inherited import inherited_parts
+from lineage_report.report.scripts_part import scripts_part
 from lineage_report.report.sql_parts import columns_part, gaps_part, sql_part, uses_part
 from lineage_report.report.step_parts import digests_part, steps_part
 from lineage_report.store import Store
@@ -39,6 +40,7 @@ def page_data(
         "sql": sql_part,
         "gaps": gaps_part,
         "uses": uses_part,
+        "scripts": scripts_part,
         "details": _details,
         "tags": _tags,
         "steps": steps_part,

@@ -86,7 +86,7 @@ def test_every_statement_and_branch_is_shown_in_one_exported_row():
 def test_impact_tells_it_in_every_format(run):
     command = ("impact", "mart.revenue.total", "etl.sql", "--dialect", "postgres", "--upstream")
     said = run(*command).stdout
-    assert "aggregated from raw.payments.cents, raw.payments.rate  (etl.sql:13)" in said
+    assert "aggregated from raw.payments.cents, raw.payments.rate\n    at etl.sql:13\n" in said
     assert "2. CTE summed: all_cents = SUM(local_cents)  (line 10)" in said
     rows = json.loads(run(*command, "--format", "json").stdout)
     (cents,) = (row for row in rows if row["column_name"] == "cents")
@@ -112,6 +112,12 @@ def test_a_report_read_back_keeps_all_of_it():
     for part in ("sql", "steps", "digests"):
         assert first.part(part)
         assert second.part(part) == first.part(part)
+
+
+def test_steps_that_many_paths_share_are_listed_once():
+    ctes = ", ".join(f"c{n} as (select a.x + b.x as x from c{n - 1} a, c{n - 1} b)" for n in range(1, 51))
+    Path("etl.sql").write_text(f"insert into t with c0 as (select x from s), {ctes} select x from c50")
+    assert read().explain("t.x").step_name.tolist() == [f"c{n}" for n in range(1, 51)]
 
 
 def test_an_older_report_says_that_it_did_not_keep_the_statement():

@@ -36,8 +36,9 @@ def add_steps(store: Store, *, selected: bool) -> None:
         from resolved.column_digests as digests
         join tables using (table_name)
         join output_statements using (statement)
-        qualify row_number() over (
-            partition by id, column_name, coalesce(digest, checksum) order by statement, digests.line
+        -- A built report has only checksums, which are too short to show that two rows are alike.
+        qualify digest is null or row_number() over (
+            partition by id, column_name, digest order by statement, digests.line
         ) = 1
     """)
 

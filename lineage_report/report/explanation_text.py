@@ -45,7 +45,9 @@ def _ways(hops: list[Hop]) -> Iterator[str]:
         first = alike[0]
         where = ", in ".join(filter(None, [location(source, line), first["routine"]]))
         upstreams = ", ".join(dict.fromkeys(map(_upstream, alike)))
-        yield f"  {transform or 'filled'} from {upstreams}" + (f"  ({where})" if where else "")
+        yield f"  {transform or 'filled'} from {upstreams}"
+        if where:
+            yield f"    at {where}"
         # A step that several hops share goes where it comes last, which is after all of its inputs.
         backwards = (_step(step, source) for hop in reversed(alike) for step in reversed(hop["steps"]))
         steps = list(dict.fromkeys(backwards))

@@ -6,8 +6,10 @@ Outside `reusing_results`, nothing is kept.
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _results: ContextVar[dict[str, dict[Any, Any]] | None] = ContextVar("results", default=None)
@@ -36,3 +38,16 @@ def once(kind: str, key: Hashable, compute: Callable[[], T]) -> T:
     if key not in kept:
         kept[key] = compute()
     return kept[key]
+
+
+def reused(function: Callable[P, T]) -> Callable[P, T]:
+    """Apply `once` to a function whose result depends only on its arguments, which must be hashable."""
+    kind = f"{function.__module__}.{function.__qualname__}"
+
+    @wraps(function)
+    def call(*arguments: P.args, **named: P.kwargs) -> T:
+        if _results.get() is None:
+            return function(*arguments, **named)
+        return once(kind, (*arguments, *named.items()), lambda: function(*arguments, **named))
+
+    return call

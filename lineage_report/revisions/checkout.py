@@ -1,4 +1,4 @@
-"""Fills a temporary folder with a commit's files, as if they were checked out in place of the working tree."""
+"""Fills a temporary folder with a commit's files, as if they were checked out over the working tree."""
 
 import hashlib
 import os
@@ -55,7 +55,7 @@ class Checkout:
                 self.path_of(path).symlink_to(_real(path))
 
     def _add_commit(self, repository: Repository, commit: str) -> dict[Path, str]:
-        """Write the files of a repository and its submodules. Return the links to make, with their targets."""
+        """Write the files of a repository and its submodules. Return each link to make, and its target."""
         root, top = repository.root, self.path_of(repository.root)
         # The readers look for this to find the root of the repository.
         (top / ".git").mkdir(parents=True)
@@ -67,7 +67,7 @@ class Checkout:
                 raise _lacking_files(repository, commit) from None
             if any(entry.size is None and entry.mode != SUBMODULE for entry in entries):
                 raise _lacking_files(repository, commit)
-            files, unchanged = [], []
+            files, unchanged = list[TreeEntry](), list[TreeEntry]()
             for entry in entries:
                 if entry.mode in (LINK, SUBMODULE):
                     continue

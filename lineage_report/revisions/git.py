@@ -57,7 +57,7 @@ def _git(folder: Path, *arguments: str, stdin: str = "", variables: Mapping[str,
             env={**inherited, **_READ_ONLY, **(variables or {})},
             check=False,
         )
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         raise LineageError(
             "--base needs git, which is not on PATH. Install it, as with `apt-get install git`."
         ) from None

@@ -1,10 +1,12 @@
 """Renders the SQL files that hold Jinja or `${x}` variables."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from lineage_report.options import Options
 from lineage_report.path_labels import public_path
+from lineage_report.reuse import kept_results
 from lineage_report.sources.file_settings import settings_of
 from lineage_report.sources.model_facts import add_file_gap
 from lineage_report.sources.repository_files import repository_of, text_inside
@@ -36,6 +38,23 @@ def add_templates(store: Store, templates: dict[Path, PendingScript], options: O
 
 def _rendered(text: str, path: Path, loader: "_Loader", options: Options) -> list[Rendered]:
     variables = settings_of(path, options).vars
+    kept: dict[tuple[str, str], tuple[list[Rendered], dict[str, str | None]]] | None = kept_results(
+        "SQL templates"
+    )
+    if kept is None:
+        return _render(text, variables, loader)
+    key = text, repr(variables)
+    if earlier := kept.get(key):
+        results, included = earlier
+        if all(loader(name) == content for name, content in included.items()):
+            return results
+        loader.loaded.clear()
+    results = _render(text, variables, loader)
+    kept[key] = results, loader.texts
+    return results
+
+
+def _render(text: str, variables: Mapping[str, object], loader: "_Loader") -> list[Rendered]:
     try:
         return render_sql(text, variables, loader=loader)
     except TemplateFailure:
@@ -51,8 +70,14 @@ class _Loader:
     def __init__(self, path: Path, options: Options) -> None:
         self._path, self._options = path, options
         self.loaded: set[Path] = set()
+        # What each name that was asked for gave.
+        self.texts: dict[str, str | None] = {}
 
     def __call__(self, name: str) -> str | None:
+        text = self.texts[name] = self._find(name)
+        return text
+
+    def _find(self, name: str) -> str | None:
         root = repository_of(self._path, self._options)
         for folder in self._path.resolve().parents:
             for file in (folder / name, folder / "templates" / name) if folder.is_relative_to(root) else ():

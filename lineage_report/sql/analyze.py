@@ -10,6 +10,7 @@ from functools import partial
 from itertools import repeat
 
 from lineage_report.errors import UsageError
+from lineage_report.reuse import kept_results
 from lineage_report.sql.catalog import Catalog, CatalogUpdates, Entry, GivenTables
 from lineage_report.sql.column_steps import LazySteps, StatementSteps
 from lineage_report.sql.details import find_details
@@ -19,6 +20,7 @@ from lineage_report.sql.file_dialects import with_file_dialects
 from lineage_report.sql.garbage_collection import with_infrequent_gc
 from lineage_report.sql.parallel import Pool, worker_count
 from lineage_report.sql.result import ColumnEdge, Script, SqlLineage, distinct
+from lineage_report.sql.reusing import ReusingRunner, with_earlier_dialects
 from lineage_report.sql.runner import Runner
 from lineage_report.sql.script import notebooks
 from lineage_report.sql.session.recorder import Outcome
@@ -78,6 +80,8 @@ def _quick_runner(scripts: Sequence[Script]) -> Runner:
 
 
 def runner_for(scripts: Sequence[Script]) -> Runner | Pool:
+    if (kept := kept_results("outcomes")) is not None:
+        return ReusingRunner(scripts, kept)
     if len(scripts) > 1 and (count := worker_count(scripts)) > 1:
         return Pool(scripts, count)
     return Runner(scripts)
@@ -98,8 +102,8 @@ def analyze_scripts(
         name = next(name for name, columns in tables.items() if isinstance(columns, str))
         raise UsageError(f"The columns of {name} are one string. Give them as a list of names.")
     if not dialect:
-        scripts, dialect = _detected(scripts)
-        scripts = with_file_dialects(scripts, dialect)
+        detected, dialect = _detected(scripts)
+        scripts = with_earlier_dialects(scripts, with_file_dialects(detected, dialect), dialect)
     get_dialect(dialect)
     scripts = [_with_defaults(script, dialect, database, schema) for script in scripts]
     with closing(runner(scripts)) as running:

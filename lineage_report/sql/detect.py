@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from lineage_report.reuse import reused
 from lineage_report.sql.coverage import skipped_statements
 from lineage_report.sql.dialect_markers import likely_dialects
 from lineage_report.sql.dialects import GENERIC
@@ -70,6 +71,7 @@ def excerpts(texts: list[str], size: int) -> Iterator[str]:
             yield text[middle : middle + size // 2] if middle > 0 else ""
 
 
+@reused
 def _outcomes(text: str, limit: int, dialect: str) -> list[bool]:
     """Returns, for each statement in the first `limit` characters, whether the dialect could read it.
 

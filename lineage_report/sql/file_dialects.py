@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from lineage_report.reuse import reused
 from lineage_report.sql.detect import excerpts, unread_count
 from lineage_report.sql.dialect_markers import dialect_scores, leading_dialects
 from lineage_report.sql.result import Script
@@ -33,11 +34,7 @@ def with_file_dialects(scripts: Sequence[Script], main: str) -> list[Script]:
     if sum(map(len, parts.values())) < 2:
         return list(scripts)
     texts = {path: "\n;\n".join(parts[path]) for path in sorted(parts)}
-    # Any dialect's files may hold ${name}, which is otherwise a marker of Hive and Spark.
-    scores = {
-        path: dialect_scores([part.replace("${", "{") for part in excerpts([text], _MARKER_CHARACTERS)])
-        for path, text in texts.items()
-    }
+    scores = {path: _marker_scores(text) for path, text in texts.items()}
     used = _dialects_in_use(texts, scores, main)
     chosen = _choose(scores, used) if len(used) > 1 else dict.fromkeys(texts, main)
     result = []
@@ -49,6 +46,12 @@ def with_file_dialects(scripts: Sequence[Script], main: str) -> list[Script]:
                 script = replace(script, dialect=dialect, other_dialects=others)
         result.append(script)
     return result
+
+
+@reused
+def _marker_scores(text: str) -> Counter[str]:
+    # Any dialect's files may hold ${name}, which is otherwise a marker of Hive and Spark.
+    return dialect_scores([part.replace("${", "{") for part in excerpts([text], _MARKER_CHARACTERS)])
 
 
 def _clear_fits(scores: Counter[str]) -> list[str]:

@@ -10,6 +10,7 @@ from jinja2.ext import Extension
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Namespace
 
+from lineage_report.reuse import once
 from lineage_report.templating import limits
 from lineage_report.templating.interpreter import Interpreter, Macro, Return, Scope, Template
 from lineage_report.templating.limits import Budget, RefusedError
@@ -100,7 +101,9 @@ class Sandbox:
         if len(text) > limits.MAX_SIZE:
             raise TemplateFailure(1, f"{_FAILED}it has over {limits.MAX_SIZE:,} characters")
         try:
-            body = self.environment.parse(text).body
+            body = once(
+                "templates", (text, *self.environment.extensions), lambda: self.environment.parse(text).body
+            )
         except TemplateSyntaxError as error:
             raise TemplateFailure(error.lineno, _FAILED + "its Jinja syntax is not valid") from None
         except (RecursionError, ValueError):

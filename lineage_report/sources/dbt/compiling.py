@@ -12,6 +12,7 @@ from lineage_report.sources.dbt.files import mapping
 from lineage_report.sources.dbt.parsing import Parsed
 from lineage_report.sources.dbt.placeholders import with_placeholders_readable
 from lineage_report.sources.dbt.queries import with_ctes, with_snapshot_columns, without_repeats
+from lineage_report.sources.dbt.renderings import rendered_once
 from lineage_report.sources.dbt.tables import ProjectTables
 from lineage_report.templating import Rendered, TemplateFailure, Unknown
 from lineage_report.templating.limits import MAX_SIZE
@@ -70,9 +71,15 @@ def _add_hooks(parsed: Parsed, context: Context) -> None:
 def _renderings(parsed: Parsed, context: Context) -> tuple[list[Rendered], Gaps]:
     resource, failure = parsed.resource, parsed.failure
     # A template that ran into a limit would only do so again.
-    if parsed.template and not (failure and re.search(r"too (?:long|large|deeply)", failure.reason)):
+    if (template := parsed.template) and not (
+        failure and re.search(r"too (?:long|large|deeply)", failure.reason)
+    ):
         try:
-            renderings = context.environment.sandbox.render_all(parsed.template, context)
+            renderings = rendered_once(
+                (resource.code, frozenset(parsed.model_names)),
+                context,
+                lambda: context.environment.sandbox.render_all(template, context),
+            )
         except TemplateFailure as error:
             failure = error
         else:

@@ -1,9 +1,11 @@
 """The names that dbt gives to a template, such as `ref`, `var` and `adapter`. None reaches a warehouse."""
 
 import json
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import blake2b
 from typing import Any, NoReturn, Protocol
 
 from lineage_report.sources.dbt.configs import merged, variables
@@ -43,6 +45,23 @@ class Environment:
         self.dialect: str | None = None
         self.docs: dict[str, str] = {}
         self.naming_call = self.sandbox.compile("{{ generate(custom, node) }}")
+
+    @cached_property
+    def _initial_vars(self) -> dict[str, dict[str, str]]:
+        return {
+            package: {name: repr(value) for name, value in own.items()} for package, own in self.vars.items()
+        }
+
+    @cached_property
+    def fixed_settings(self) -> bytes:
+        """A digest of what any template may depend on, apart from the target, the macros and the tables."""
+        root = self.root
+        settings = root.name, root.settings.get("dispatch"), self._initial_vars, self.docs
+        return blake2b(ascii(settings).encode()).digest()
+
+    def has_initial_vars(self, package: str, names: Iterable[str]) -> bool:
+        """Return whether no template has changed these variables, as by appending to a list."""
+        return all(repr(self.vars[package][name]) == self._initial_vars[package][name] for name in names)
 
     def setting(self, value: Any, package: Package | None = None) -> Any:
         """Render the Jinja in a value from a YAML file. One that cannot be rendered is unknown."""

@@ -1,5 +1,6 @@
 """Reads a dbt project's text and YAML files. A file that cannot be read becomes a gap."""
 
+import pickle
 import re
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -10,6 +11,7 @@ import yaml
 
 from lineage_report.errors import LineageError
 from lineage_report.formats.text import read_text
+from lineage_report.reuse import kept_results
 from lineage_report.templating.limits import RefusedError, size_of
 
 Yaml = dict[str, Any]
@@ -36,13 +38,13 @@ class Files:
         """Return the mapping in a YAML file, or an empty one if the file is missing or invalid."""
         text = (self.text(path) if path.is_file() else None) or ""
         try:
-            depths = accumulate(1 if mark in "[{" else -1 for mark in re.findall(r"[][{}]", text))
-            if max(depths, default=0) > _MAX_NESTING or _NESTED_LISTS.search(text):
-                raise RecursionError
-            content = yaml.load(text, yaml.CSafeLoader)
-            if "&" in text:
-                # Anchors let a short file stand for a huge value.
-                size_of(content)
+            if (kept := kept_results("yaml")) is None:
+                content = _parse(text)
+            elif text in kept:
+                # Each read gets a copy of its own, as a template may change a value.
+                content = pickle.loads(kept[text])
+            else:
+                kept[text] = pickle.dumps(content := _parse(text))
         except (yaml.YAMLError, ValueError) as error:
             # The error's own text quotes the file, which may hold a password.
             mark = getattr(error, "problem_mark", None)
@@ -52,6 +54,17 @@ class Files:
         else:
             return mapping(content)
         return {}
+
+
+def _parse(text: str) -> object:
+    depths = accumulate(1 if mark in "[{" else -1 for mark in re.findall(r"[][{}]", text))
+    if max(depths, default=0) > _MAX_NESTING or _NESTED_LISTS.search(text):
+        raise RecursionError
+    content = yaml.load(text, yaml.CSafeLoader)
+    if "&" in text:
+        # Anchors let a short file stand for a huge value.
+        size_of(content)
+    return content
 
 
 def mapping(value: object) -> Yaml:

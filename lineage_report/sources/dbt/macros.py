@@ -55,6 +55,8 @@ class Macros:
     def __init__(self, root: Package, sandbox: Sandbox) -> None:
         self._root, self._sandbox = root, sandbox
         self._parsed: dict[str, Macro | None] = {}
+        # While a rendering is recorded: the text of each macro that it asks for, by package and name.
+        self.looked_up: dict[tuple[str, str], str | None] | None = None
         # The text of each macro, by package and name.
         self.texts: dict[str, dict[str, str]] = {
             package.name: {
@@ -75,9 +77,14 @@ class Macros:
             "fivetran_utils": _stand_ins("fivetran_utils") | self.texts.get("fivetran_utils", {}),
         }
 
+    def text_of(self, package: str, name: str) -> str | None:
+        return self._by_package.get(package, {}).get(name)
+
     def in_package(self, package: str, name: str) -> Macro | None:
         """Return a package's macro, or None if it has none of that name or its syntax is not valid."""
-        text = self._by_package.get(package, {}).get(name)
+        text = self.text_of(package, name)
+        if self.looked_up is not None:
+            self.looked_up[package, name] = text
         if text and text not in self._parsed:
             try:
                 self._parsed[text] = self._sandbox.compile(text).macros.get(name)

@@ -9,8 +9,9 @@ from lineage_report.sources.dbt.calls import run_calls
 from lineage_report.sources.dbt.configs import HOOKS, folder_config, merged
 from lineage_report.sources.dbt.context import Context, Environment, template_view
 from lineage_report.sources.dbt.files import Yaml, mapping, named_entries
+from lineage_report.sources.dbt.renderings import rendered_once
 from lineage_report.sources.dbt.resources import Resource
-from lineage_report.templating import Template, TemplateFailure, Unknown
+from lineage_report.templating import Rendered, Template, TemplateFailure, Unknown
 
 _MATERIALIZED = {"model": "view", "seed": "seed", "snapshot": "snapshot"}
 
@@ -82,8 +83,10 @@ def parse(resource: Resource, environment: Environment) -> Parsed:
         run_calls(resource.code, None, context, is_python=True)
     elif resource.code:
         try:
-            parsed.template = environment.sandbox.compile(resource.code)
-            parsed.draft = environment.sandbox.render(parsed.template, context).text
+            template = parsed.template = environment.sandbox.compile(resource.code)
+            parsed.draft = rendered_once(
+                resource.code, context, lambda: environment.sandbox.render(template, context)
+            ).text
         except TemplateFailure as failure:
             parsed.failure = failure
             context.config_calls.clear()
@@ -129,13 +132,16 @@ def name_table(parsed: Parsed, environment: Environment) -> None:
 def _generated(part: str, parsed: Parsed, environment: Environment) -> str:
     name, package = f"generate_{part}_name", parsed.resource.package
     custom, macros = parsed.node["config"].get(part), environment.macros
-    own = macros.in_package(package.name, name) or macros.in_package(environment.root.name, name)
-    macro = own or macros.dispatch(name, "dbt", package.name, environment.target["type"])
-    values = {"generate": macro, "custom": custom, "node": template_view(parsed.node)}
+    context = Context(environment, package)
+
+    def render() -> Rendered:
+        own = macros.in_package(package.name, name) or macros.in_package(environment.root.name, name)
+        macro = own or macros.dispatch(name, "dbt", package.name, environment.target["type"])
+        context.extra |= {"generate": macro, "custom": custom, "node": template_view(parsed.node)}
+        return environment.sandbox.render(environment.naming_call, context)
+
     try:
-        rendered = environment.sandbox.render(
-            environment.naming_call, Context(environment, package, extra=values)
-        )
+        rendered = rendered_once((name, repr(parsed.node)), context, render)
     except TemplateFailure as failure:
         parsed.node.setdefault("gaps", []).append((1, f"{name} fails. {failure.reason}"))
         return parsed.resource.name if part == "alias" else str(Unknown(part))

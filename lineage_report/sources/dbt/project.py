@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from lineage_report.options import Options
 from lineage_report.path_labels import public_path
+from lineage_report.reuse import once
 from lineage_report.sources.dbt.artifacts import PROJECT_FILE, Artifacts, Node, is_ephemeral
 from lineage_report.sources.dbt.compiling import compile_node, inline_ephemeral_models, render_hooks
 from lineage_report.sources.dbt.configs import is_enabled
@@ -76,7 +77,9 @@ class Project:
         self._parsed = {parsed.resource.key: parsed for parsed in self._enabled()}
         if not environment.dialect:
             drafts = [parsed.draft for parsed in self._parsed.values() if parsed.draft.strip()]
-            environment.dialect = detect_dialect(drafts[:: len(drafts) // _SAMPLE_SIZE + 1])
+            sample = drafts[:: len(drafts) // _SAMPLE_SIZE + 1]
+            # Both sides of a comparison get one dialect, so that an unchanged model is read the same.
+            environment.dialect = once("dbt dialects", label, lambda: detect_dialect(sample))
             if "type" not in stated and environment.dialect != GENERIC:
                 environment.target["type"] = environment.dialect
         self._add_tables()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
+from lineage_report.reuse import once
 from lineage_report.sources.dbt.artifacts import Node, is_ephemeral
 from lineage_report.sources.dbt.context import Environment
 from lineage_report.sources.dbt.queries import CTE_PREFIX
@@ -109,6 +110,12 @@ class ProjectTables:
             if (columns := self.known_columns.get(table.key or ""))
         }
         sql = f"create table dbt_model as {queries[0].text}"
-        lineage = analyze_sql(sql, self._environment.dialect, tables)
-        is_open = lineage.gaps or any(edge.column == "*" for edge in lineage.column_edges)
-        return None if is_open else lineage.columns.get("dbt_model") or None
+        dialect = self._environment.dialect
+        columns = once("dbt columns", (sql, dialect, repr(tables)), lambda: _columns_of(sql, dialect, tables))
+        return list(columns) or None
+
+
+def _columns_of(sql: str, dialect: str | None, tables: Mapping[str, list[str]]) -> list[str]:
+    lineage = analyze_sql(sql, dialect, tables)
+    is_open = lineage.gaps or any(edge.column == "*" for edge in lineage.column_edges)
+    return [] if is_open else lineage.columns.get("dbt_model", [])

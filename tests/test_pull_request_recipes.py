@@ -40,7 +40,7 @@ class Api(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body.encode())
 
-    do_GET = do_POST = do_PUT = do_PATCH = answer  # noqa: N815
+    do_GET = do_POST = do_PUT = do_PATCH = answer
 
 
 @pytest.fixture
@@ -63,7 +63,9 @@ def scripts_of(service):
 @pytest.mark.parametrize("service", ["github", "gitlab"])
 def test_a_recipe_posts_one_comment_and_updates_it(service, api, tmp_path):
     git("init")
-    commit({"a.sql": "create table a as select x, y from raw;", "b.sql": "create table b as select y from a;"})
+    commit(
+        {"a.sql": "create table a as select x, y from raw;", "b.sql": "create table b as select y from a;"}
+    )
     git("update-ref", "refs/remotes/origin/main", "HEAD")
     api.report = load(".").to_html()
     address = f"http://127.0.0.1:{api.server_port}"

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from sqlglot import Tokenizer
 
+from lineage_report.reuse import reused
 from lineage_report.sql.quote_patterns import QUOTED_NAME, STRING, quoted
 from lineage_report.sql.quoting import AmbiguousQuoting, pieces
 
@@ -97,6 +98,7 @@ def without_arguments(sql: str, dialect: str | None) -> str:
     return "".join(parts) + sql[done:]
 
 
+@reused
 def value_names(text: str, dialect: str | None) -> frozenset[str]:
     """Returns, in lower case, the values in a statement that may also appear as names.
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Set
 from functools import lru_cache
 
+from lineage_report.reuse import reused
 from lineage_report.scrub import HIDDEN, PLAIN_SECRET_WORDS, SECRET_NAME, SECRET_WORDS, scrub
 from lineage_report.sql import bare_values, small_numbers
 from lineage_report.sql.quote_patterns import quoted
@@ -93,6 +94,7 @@ _TAKES_LOGIN = re.compile(
 )
 
 
+@reused
 def shown_sql(
     sql: str, dialect: str | None, keep_literals: bool, values: Set[str] | None = None
 ) -> str | None:
@@ -190,6 +192,7 @@ def redact_literals(text: str, dialect: str | None, show: Callable[[str], str] |
     return _BARE_SECRET.sub(r"\1?", result) if has_secret_word else result
 
 
+@reused
 def redact_credentials(text: str, dialect: str | None) -> str | None:
     """Hides only the literals and comments that hold a key, password or token.
 

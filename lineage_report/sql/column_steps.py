@@ -67,7 +67,7 @@ class StatementSteps:
     steps: list[ColumnStep] = field(default_factory=list)
     hops: dict[Ends, list[Hop]] = field(default_factory=dict)
     digests: list[Digest] = field(default_factory=list)
-    # The other statements that the values pass through, in the order in which they ran.
+    # The other statements that the values or rows pass through, in the order in which they ran.
     earlier: list[StatementText] = field(default_factory=list)
 
     def transform_of(self, ends: Ends) -> Transform | None:

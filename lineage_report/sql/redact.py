@@ -232,6 +232,15 @@ def redact_credentials(text: str, dialect: str | None) -> str | None:
     return bare_values.without_arguments(result, dialect) if _TAKES_CREDENTIALS.search(result) else result
 
 
+def may_hold_credentials(text: str) -> bool:
+    """A quick test that is false for most SQL whose literals hold no key, password or token."""
+    lowered = text.lower()
+    has_hint = any(
+        hint in lowered for hint in ("://", "@", "identified", " key", "'key", "sas", " -u", " -p")
+    )
+    return has_hint or names_secret(text) or _takes_credentials(lowered)
+
+
 def names_secret(name: str) -> bool:
     return bool(_SECRET_WORD.search(name.lower()))
 

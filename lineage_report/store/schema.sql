@@ -188,8 +188,8 @@ create table step_inputs (
     system varchar
 );
 
--- The statements that filled the temporary tables and variables that a statement's columns come from, even
--- by a plain copy. Their text may name tables that `statement_tables` does not list for the statement.
+-- The statements that filled the temporary tables and variables that a statement's columns or filters come
+-- from, even by a plain copy. Their text may name tables that `statement_tables` does not list for it.
 create table earlier_statements (
     statement integer,
     earlier_statement integer, -- From 0 within `statement`, in the order in which they ran.

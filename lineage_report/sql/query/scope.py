@@ -186,9 +186,12 @@ class Scope(ABC):
     ) -> None:
         """Record, for the digest of the rows, one thing that they depend on. `text` shows it to a reader."""
         if self.block:
-            parts = () if part is None else [self.derive(part) if isinstance(part, exp.Expr) else part]
-            self.conditions.append(added := Derivation((), parts, label))
-            added.text = text
+            if isinstance(part, exp.Expr):
+                added = Derivation((), (), label, part, self.references)
+            else:
+                added = Derivation((), () if part is None else (part,), label)
+            added.text, added.block = text, self.block
+            self.conditions.append(added)
 
     def add_limits(self, node: exp.Expr) -> None:
         """Record the clauses of a query or table that choose rows without using a column, such as LIMIT."""

@@ -4,8 +4,8 @@ A column in an expression is replaced by the digest of what it refers to. That i
 CTEs do not matter, and why a change reaches only the columns that depend on it.
 """
 
+from collections.abc import Sequence
 from hashlib import blake2b
-from itertools import groupby
 
 from sqlglot import exp
 
@@ -38,7 +38,10 @@ def token_of(value: Field | Derivation) -> Token:
 
 def struct_path(column: exp.Expr, field: Field) -> str:
     """Return `city` for `address.city`, if that name resolved to the column `address`."""
-    if not column.args.get("table") or column.name.lower() == field.name.lower():
+    args = column.args
+    if not args.get("table") or args["this"].args.get("this") == field.name:
+        return ""
+    if column.name.lower() == field.name.lower():
         return ""
     path = [column.text(key).lower() for key in ("catalog", "db", "table", "this")]
     name = field.name.lower()
@@ -60,24 +63,36 @@ def _fill(root: Derivation, with_literals: bool) -> None:
         one, tokens = stack.pop()
         if one.digest:
             continue
+        conditions = one.conditions
         if tokens is None:
-            tokens = _tokens(one, with_literals) if one.node else list(map(token_of, one.inputs))
-            behind = [*tokens, *map(token_of, one.conditions)] if one.conditions else tokens
-            if waiting := [(each, None) for each in behind if type(each) is Derivation and not each.digest]:
-                stack.append((one, tokens))
-                stack += waiting
+            tokens = _tokens(one, with_literals) if one.node else [*map(token_of, one.inputs)]
+            if conditions:
+                tokens += map(token_of, conditions)
+            stack.append((one, tokens))
+            size = len(stack)
+            for token in tokens:
+                if type(token) is Derivation and not token.digest:
+                    stack.append((token, None))
+            if len(stack) > size:
                 continue
+            stack.pop()
         texts = _texts(tokens)
-        # The terms of one clause, such as the keys of a GROUP BY, may come in any order.
-        for label, terms in groupby(one.conditions, _label) if one.conditions else ():
-            digests = _texts(list(map(token_of, terms)))
-            texts += sorted(digests) if label else digests
+        if len(conditions) > 1:
+            texts[-len(conditions) :] = _terms_sorted(conditions, texts[-len(conditions) :])
         # A plain copy has the digest of what it copies.
         one.digest = texts[0] if len(texts) == 1 and not one.label else _hashed([one.label, *texts])
 
 
-def _label(condition: Field | Derivation) -> str:
-    return condition.label if isinstance(condition, Derivation) else ""
+def _terms_sorted(conditions: Sequence[Field | Derivation], digests: list[str]) -> list[str]:
+    """Sort the digests within each clause, because the keys of a GROUP BY, say, may come in any order."""
+    labels = [one.label if isinstance(one, Derivation) else "" for one in conditions]
+    start = 0
+    for end, label in enumerate([*labels, None]):
+        if label != labels[start]:
+            if end - start > 1 and labels[start]:
+                digests[start:end] = sorted(digests[start:end])
+            start = end
+    return digests
 
 
 def _tokens(derivation: Derivation, with_literals: bool) -> list[Token]:
@@ -88,7 +103,7 @@ def _tokens(derivation: Derivation, with_literals: bool) -> list[Token]:
     stack: list[object] = [derivation.node]
     while stack:
         node = stack.pop()
-        if not isinstance(node, exp.Expr):
+        if type(node) is str or not isinstance(node, exp.Expr):
             tokens.append(str(node).lower())
             continue
         kind, args = type(node), node.args

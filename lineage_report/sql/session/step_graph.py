@@ -92,7 +92,7 @@ class StepGraph:
             _log.debug(
                 "Line %d of %s has no steps", self._statement.line, self._statement.source, exc_info=True
             )
-            return StatementSteps(self._statement, digests=result.digests)
+            result.steps, result.hops = [], {}
         result.earlier = sorted(self._earlier, key=self._earlier.__getitem__)
         return result
 
@@ -129,6 +129,7 @@ class StepGraph:
             seen.add(one)
             self._budget.visits -= 1
             if one.text is not None:
+                self._note_statement(one)
                 texts[text := str(one.text)] = None
                 length += len(text)
             else:
@@ -173,8 +174,7 @@ class StepGraph:
             if made in seen:
                 continue
             seen.add(made)
-            if (block := made.block) and block.statement != self._statement:
-                self._earlier.setdefault(block.statement, block.order)
+            self._note_statement(made)
             if made.node:
                 is_copy = _is_copy(made)
                 is_renamed = is_copy and _renames(made) and not self._is_final(made, "select", "branch")
@@ -247,6 +247,10 @@ class StepGraph:
         if made.text is None and made.node:
             made.text = self._text_of(made.node)
         return str(made.text)
+
+    def _note_statement(self, made: Derivation) -> None:
+        if (block := made.block) and block.statement != self._statement:
+            self._earlier.setdefault(block.statement, block.order)
 
     def _is_own(self, made: Derivation) -> bool:
         return made.block is not None and made.block.statement == self._statement

@@ -226,6 +226,12 @@ def test_only_a_change_of_meaning_alters_a_digest_and_only_where_it_reaches(seed
         ("select a, sum(b) over w as x from known window w as (order by {})", "a", "a desc", {"x"}),
         ("select sum(b) over {0} as x from known window {0} as (order by a)", "w", "v", set()),
         ("select a from t order by a {} limit 1", "asc", "desc", {""}),
+        (
+            "with recursive c as (select a from t union all select a + 1 from c where {}) select a from c",
+            "true",
+            "a < 9",
+            {""},
+        ),
         ("select a from t limit {}", "1", "2", {""}),
         ("select a from t union all select a from u limit {}", "1", "2", {""}),
         ("select a from t union {} select a from u", "", "all", {""}),

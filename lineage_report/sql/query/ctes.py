@@ -42,11 +42,14 @@ def _recursive(scope: Scope, name: str, alias: exp.Expr, body: exp.Expr) -> Rela
     scope.ctes = dict(scope.ctes)
     anchor = scope.inner().resolve(set_operations.chain(body)[0])
     relation = with_column_names(scope, anchor, alias)
+    # A filter alone can cause a second round. Always run it, so that a filter alters no column's digest.
+    must_repeat = scope.block is not None
     while True:
         so_far = scope.ctes[name] = Cte(relation)
         relation = with_column_names(scope, set_operations.combine(scope.inner(), body, anchor), alias)
-        if not so_far.used or _size(relation) <= _size(so_far.relation):
+        if not so_far.used or (not must_repeat and _size(relation) <= _size(so_far.relation)):
             return relation
+        must_repeat = False
 
 
 def _size(relation: Relation) -> int:

@@ -138,6 +138,8 @@ class StepGraph:
 
     def _add_hops(self, table: str, column: Field) -> None:
         hops = self._result.hops
+        if self._budget.visits < 0:
+            raise _TooManyVisitsError
         for field, copy, renamed in self._values([column], through_renames=True):
             made, step, expression = field.derivation, None, None
             if made and made.node:

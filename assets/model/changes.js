@@ -50,7 +50,6 @@
  * @property {ColumnChange[]} [columns_removed]
  * @property {ColumnChange[]} [columns_modified]
  * @property {ColumnChange[]} [tables_modified]
- * @property {number} [tables_not_compared]
  * @property {Move | null} [total_move]
  * @property {Move | null} [unattributed_move]
  */

@@ -16,7 +16,7 @@
  * @property {string[]} [partial_costs]
  * @property {boolean} [selected]
  * @property {{statements: number, columns: number, column_edges: number, gaps: number, warning?: string} | null} [sql]
- * @property {{cost_before: number | null} | null} [changes]
+ * @property {{cost_before: number | null, tables_not_compared?: number} | null} [changes]
  * @property {string[]} [notes]
  */
 

@@ -115,7 +115,7 @@ def find_changes(
     summary = {
         "since": old.stamp["built_at"],
         **{key: len(lists[key]) for key in (*STRUCTURE, *DEFINITIONS, "gaps_changed", "breakages")},
-        "tables_not_compared": lists["tables_not_compared"],
+        "tables_not_compared": len(review.not_compared),
         "cost_before": old.total_cost if comparable else None,
     }
     return Changes(

@@ -41,7 +41,9 @@ class Review:
         if self._production:
             self._name_outside_tables(self._production)
         self._hidden_words = {name.rpartition(".")[2] for name in self._hidden}
+        self.not_compared = not_compared(old, new) & self._names.keys()
         self.notes: list[str] = []
+        self._add_notes(len(self.not_compared))
 
     def _name_outside_tables(self, production: Production) -> None:
         side, options = production.snapshot, self._options
@@ -87,8 +89,6 @@ class Review:
         starts = {*gone, *(each.key for each in modified)}
         starts |= {(name_key(table), "") for gap in changes["gaps_changed"] for table in gap["written"]}
         starts |= _rewired(changes, starts | added)
-        unknown = not_compared(old, new) & names.keys()
-        self._add_notes(len(unknown))
         lists: Json = {
             "breakages": breakages,
             "unchecked": unchecked,
@@ -96,7 +96,6 @@ class Review:
             "columns_removed": [],
             "columns_modified": [],
             "tables_modified": [],
-            "tables_not_compared": len(unknown),
             "downstream": [],
         }
         if starts:

@@ -107,9 +107,10 @@ export function changedColumns(changes) {
 
 /**
  * Says so if the expressions of some tables could not be compared.
- * @param {ChangesPart} changes
+ * @param {import("../../model/data.js").About} about
  */
-export function notComparedNote({ tables_not_compared: count }) {
+export function notComparedNote(about) {
+  const count = about.changes?.tables_not_compared;
   if (!count) return null;
   const cause = "one report is older or has them only from jobs";
   const text = `The expressions and filters of ${plural(count, "table")} are not compared, as ${cause}.`;

@@ -24,7 +24,7 @@ export function changesView(app) {
   const windows =
     window?.days && about.window?.days && `${formatWindow(about)}, against ${formatWindow(changes.old)}.`;
   const cards = [breakages(changes), changedColumns(changes), changedGaps(changes)].filter(Boolean);
-  const note = notComparedNote(changes);
+  const note = notComparedNote(about);
   const first =
     lists.find(({ rows, overall }) => rows?.length || overall) ?? (cards.length ? lists[0] : null);
   if (!first)

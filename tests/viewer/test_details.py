@@ -21,6 +21,8 @@ def page(tmp_path_factory):
     path = sql_page(tmp_path_factory.mktemp("details"), {"a.sql": SQL})
     data = json.loads(re.search(rf"^{DATA_PREFIX}(.*);$", path.read_text(), re.MULTILINE)[1])
     parts = data["parts"]
+    # These two are always at the end of the file, and not in the line that is read here.
+    del parts["steps"], parts["digests"]
     assert parts["graph"]["names"] == ["core.sales", "raw.orders", "s3://my.bucket/a.b/c.csv"]
     data["about"] |= {"unit": "seconds", "sources": [{"kind": "dbt", "label": "target"}] * 2}
     parts["figures"]["dml_share"] = [12, None, None]

@@ -1,5 +1,5 @@
 import { fill, h } from "../core/dom.js";
-import { plural } from "../core/format.js";
+import { plural, splitName } from "../core/format.js";
 import { openSteps } from "../model/steps.js";
 import { hopLink } from "../sql/dialog-links.js";
 import { fewAtATime } from "../sql/statement.js";
@@ -10,7 +10,7 @@ const FIRST_INPUTS = 8;
 const FIRST_STATEMENTS = 5;
 
 /**
- * How the traced column is computed: the columns that it comes from, and the steps of each statement that fills it.
+ * How the traced column is computed: the steps of each statement that fills it, and the columns that it comes from.
  * @param {import("../app.js").App} app
  * @param {import("../model/columns.js").Columns} columns
  * @param {number} column
@@ -25,6 +25,11 @@ export function computedSection({ model, store }, columns, column) {
   const edges = columns.edgesInto(column).filter((edge) => !columns.indirect[edge]);
   /** @param {number} input */
   const nameOf = (input) => columns.shortName(model, input);
+  /** @param {number} input */
+  const label = (input) => {
+    const table = h("span", { class: "muted" }, `${splitName(model.names[columns.tableOf[input]]).short}.`);
+    return h("span", {}, table, h("wbr"), columns.label(input));
+  };
   /** @param {number} edge */
   const open = (edge) =>
     store.set(hopLink(model, columns, { from: columns.from[edge], to: column, indirect: false }));
@@ -35,8 +40,9 @@ export function computedSection({ model, store }, columns, column) {
       h(
         "div",
         { class: "computed-input" },
-        actionButton(nameOf(columns.from[edge]), () => open(edge), {
+        actionButton(label(columns.from[edge]), () => open(edge), {
           class: "step-location",
+          "aria-label": nameOf(columns.from[edge]),
           title: `${model.names[columns.tableOf[columns.from[edge]]]}: show the SQL`,
         }),
         steps.transforms(edge).map(transformTag),
@@ -64,11 +70,11 @@ export function computedSection({ model, store }, columns, column) {
         h("span", {}, "How ", h("code", {}, name), " is computed"),
         h("span", { class: "muted" }, columns.type(column)),
       ),
-      edges.length
-        ? [h("h4", {}, `From ${plural(edges.length, "column")}`), fewAtATime(edges, input, FIRST_INPUTS)]
-        : h("p", { class: "muted" }, "No column in this report is known to feed its value."),
       derivations.length > 0 && fewAtATime([...derivations.keys()], derivation, FIRST_STATEMENTS),
       expressions.map(expressionBlock),
+      edges.length
+        ? [h("h4", {}, plural(edges.length, "upstream column")), fewAtATime(edges, input, FIRST_INPUTS)]
+        : h("p", { class: "muted" }, "No column in this report is known to feed its value."),
     );
   });
   return element;

@@ -9,7 +9,7 @@ import { loading } from "../ui/notice.js";
 import { actionButton } from "../views/lineage/actions.js";
 import { NO_DIALOG } from "./dialog-links.js";
 import { edgeSql, wide } from "./edge-dialog.js";
-import { goToLines } from "./marked-lines.js";
+import { goToLines, linesHolding } from "./marked-lines.js";
 import { fewAtATime, statementBlock } from "./statement.js";
 import { expressionBlock, stepList, transformTag } from "./step-list.js";
 
@@ -83,19 +83,20 @@ export function showHop(app, upstream, table, link) {
  * @param {(column: number) => string} nameOf
  */
 function stepsBesideSql({ steps, statements, resultLines }, tables, nameOf) {
+  /** @param {Step} step */
+  const rangesOf = ({ textLines, statement, expression }) =>
+    textLines ? [textLines] : linesHolding(statement.text ?? "", expression ?? "");
   const blocks = new Map(
     statements.map((statement) => {
-      const ranges = steps.flatMap((step) =>
-        step.statement === statement && step.textLines ? [step.textLines] : [],
-      );
+      const ranges = steps.filter((step) => step.statement === statement).flatMap(rangesOf);
       if (statement === statements.at(-1)) ranges.push(...resultLines);
       return [statement, statementBlock(statement, tables, ranges)];
     }),
   );
   /** @param {Step} step */
-  const show = ({ statement, textLines }) => {
-    const block = blocks.get(statement);
-    const run = block?.querySelector(`[data-line="${textLines?.[0]}"]`);
+  const show = (step) => {
+    const block = blocks.get(step.statement);
+    const run = block?.querySelector(`[data-line="${rangesOf(step)[0]?.[0]}"]`);
     if (run instanceof HTMLElement) goToLines(run);
     else block?.focus();
   };

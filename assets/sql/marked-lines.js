@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { startsOf } from "../model/columns.js";
 
 /** How much SQL stays in view around a marked line. */
 const CONTEXT_PIXELS = 60;
@@ -36,6 +37,26 @@ export function markLines(code, ranges) {
     for (const node of nodes) (marked[at] ? runs[runs.length - 1] : code).append(node);
   });
   return runs;
+}
+
+/**
+ * The lines of a statement that hold an expression word for word, for when the report does not give them.
+ * @param {string} text
+ * @param {string} expression
+ * @returns {[number, number][]} One range, or none if it is not there exactly once.
+ */
+export function linesHolding(text, expression) {
+  /** @param {string} sql */
+  const words = (sql) =>
+    (sql.toLowerCase().match(/[\p{L}\p{N}_]+|\S/gu) ?? []).map((word) => ` ${word}`).join("");
+  const lines = text.split("\n").map(words);
+  const [whole, wanted] = [`${lines.join("")} `, `${words(expression)} `];
+  const start = whole.indexOf(wanted);
+  if (!expression || start < 0 || start !== whole.lastIndexOf(wanted)) return [];
+  const lineStarts = startsOf(lines.map((line) => line.length));
+  /** @param {number} offset */
+  const lineAt = (offset) => lineStarts.findIndex((next) => next > offset);
+  return [[lineAt(start), lineAt(start + wanted.length - 2)]];
 }
 
 /**

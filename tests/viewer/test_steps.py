@@ -108,7 +108,7 @@ def test_an_indirect_use_opens_on_its_sql(open_report, shop):
     report = open_report(shop, "#edge=raw.orders%0Amart.revenue&hop=id%0A%0Aindirect")
     dialog = report.page.get_by_role("dialog")
     expect(dialog.locator(".tag.indirect")).to_be_visible()
-    expect(dialog.locator(".marked-lines").first).to_be_visible()
+    expect(dialog.locator(".marked-lines")).to_contain_text("GROUP BY id")
     dialog.get_by_role("button", name="Trace orders.id").click()
     expect(dialog).to_have_count(0)
     assert [report.state(key) for key in ("view", "table", "column")] == ["columns", "raw.orders", "id"]

@@ -146,6 +146,14 @@ def test_a_filter_modifies_the_table():
     assert (found["status"], found["columns_modified"]) == (1, [])
 
 
+def test_an_unknown_macro_is_no_change_in_another_folder():
+    project = {
+        "dbt_project.yml": "name: d",
+        "models/a.sql": "with c as ({{ other.days() }}) select day from c",
+    }
+    assert review(project, project)["status"] == 0
+
+
 def test_a_type_is_compared():
     old, new = ({"a.sql": f"create table s.a (id {kind})"} for kind in ("int", "date"))
     assert [(each["before"], each["after"]) for each in review(old, new)["columns_modified"]] == [

@@ -4,6 +4,7 @@ A column in an expression is replaced by the digest of what it refers to. That i
 CTEs do not matter, and why a change reaches only the columns that depend on it.
 """
 
+import re
 from collections.abc import Sequence
 from hashlib import blake2b
 
@@ -19,6 +20,8 @@ _STRINGS = frozenset(
     {exp.Literal, exp.National, exp.RawString, exp.ByteString, exp.HexString, exp.BitString}
     | {exp.UnicodeString, exp.Heredoc, exp.JSONPathKey, exp.JSONPathSubscript}
 )
+# A table that is named only by a variable has its file's path after the name. Moving the file is no change.
+_FILE_OF_VARIABLE = re.compile(r"\}~[\w-]+")
 
 
 def digest_of(parts: list[Token], with_literals: bool) -> str:
@@ -49,7 +52,8 @@ def struct_path(column: exp.Expr, field: Field) -> str:
 
 
 def _hashed(texts: list[str]) -> str:
-    return blake2b("\0".join(texts).encode(errors="surrogatepass"), digest_size=16).hexdigest()
+    text = _FILE_OF_VARIABLE.sub("}", "\0".join(texts))
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
 def _texts(tokens: list[Token]) -> list[str]:

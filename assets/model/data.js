@@ -17,6 +17,7 @@
  * @property {boolean} [selected]
  * @property {{statements: number, columns: number, column_edges: number, gaps: number, warning?: string} | null} [sql]
  * @property {{cost_before: number | null, tables_not_compared?: number} | null} [changes]
+ * @property {{as_of: string, failing: number, late: number, stale: number, ok: number} | null} [health]
  * @property {string[]} [notes]
  */
 

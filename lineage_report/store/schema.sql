@@ -457,6 +457,7 @@ create table tables (
     last_read timestamp,
     cumulative_cost double, -- The dml_share of the table and of everything upstream.
     saving double, -- The dml_share of the table and of every table that serves only it.
+    status varchar, -- 'failing', 'late', 'stale' or 'ok'. Null if the sources cannot tell.
     unread boolean, -- It is written, but nobody reads it or anything downstream of it.
     own_cost double -- See `own_cost` in measures.py.
 );

@@ -7,8 +7,7 @@ from sqlglot import exp
 
 from lineage_report.sql.printing import Conjunction, Text
 from lineage_report.sql.query import keywords, lookup, methods, named_tables, projection
-from lineage_report.sql.query.derivation import Derivation
-from lineage_report.sql.query.model import STAR, Field, Origin, Part, Relation
+from lineage_report.sql.query.model import STAR, Derivation, Field, Origin, Part, Relation
 from lineage_report.sql.query.nodes import LEAVES, PAIRS, QUERIES, WRAPPERS, sort_direction
 from lineage_report.sql.query.scope import Scope
 from lineage_report.sql.query.source_index import ColumnMatch

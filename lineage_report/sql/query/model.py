@@ -3,16 +3,19 @@
 Fields and relations are shared between queries, so they must not be changed after they are built.
 """
 
-from collections.abc import Iterable, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 from sqlglot import exp
 
 from lineage_report.sql.printing import Conjunction, Text
-from lineage_report.sql.query.derivation import Derivation
+from lineage_report.sql.query.block import Block
 
 STAR = "*"
+_NO_REFERENCES: Mapping[int, Field] = {}
 
 
 class Origin(NamedTuple):
@@ -33,7 +36,7 @@ Rows = dict[Origin, Use]
 class Part(NamedTuple):
     """One input of a field. For `o.price * 2`, it is the field `price` with the qualifier `o`."""
 
-    field: "Field"
+    field: Field
     # The qualifier as written, or empty.
     qualifier: str = ""
     # The FROM item, when that is a named table rather than a CTE or subquery.
@@ -52,6 +55,84 @@ class ObservedColumns(Protocol):
 
     def has(self, column: str) -> bool:
         """Return whether any script shows that the table has this column."""
+
+
+class Derivation:
+    """How a field's value, or a relation's set of rows, is derived.
+
+    With a `node`, it is an expression. Without one, it passes on its only input or any one of several, as a
+    UNION does. A field that has no derivation is a table's own column.
+
+    Recording only links objects together. Nothing is printed or hashed until session/step_graph.py reads it.
+    """
+
+    __slots__ = (
+        "_inputs",
+        "_member",
+        "_picked",
+        "block",
+        "conditions",
+        "digest",
+        "is_stored",
+        "label",
+        "lines",
+        "name",
+        "node",
+        "references",
+        "text",
+    )
+
+    def __init__(
+        self,
+        inputs: Sequence[Field] = (),
+        conditions: Sequence[Field | Derivation] = (),
+        label: str = "",
+        node: exp.Expr | None = None,
+        references: Mapping[int, Field] = _NO_REFERENCES,
+        block: Block | None = None,
+        name: str = "",
+    ) -> None:
+        self._inputs = inputs
+        # What affects the result without supplying a value, such as a subquery's filters.
+        self.conditions = conditions
+        # Any other fact that the result depends on, such as the kind of a join.
+        self.label = label
+        self.node = node
+        # The field that each column, variable or subquery in `node` stands for, by the `id()` of its node.
+        self.references = references
+        self.block = block
+        self.name = name
+        # Whether it is the content of a temporary table or a variable.
+        self.is_stored = False
+        # These three are filled when they are first needed, except for the text of a filter or join.
+        self.lines: tuple[int, int] | None = None
+        self.text: object = None
+        self.digest = ""
+        self._member = ""
+        self._picked: dict[str, Derivation] | None = None
+
+    @property
+    def inputs(self) -> Sequence[Field]:
+        """The fields that supply the value."""
+        if name := self._member:
+            self._inputs = [one.pick(name) if one.is_star else one for one in self._inputs]
+            self._member = ""
+        return self._inputs
+
+    def pick(self, name: str) -> Derivation:
+        """Return the derivation of one named column of a `*` field that has this derivation.
+
+        Its inputs are picked only when they are read, because the chain behind a `*` can be very long.
+        """
+        if self._picked is None:
+            self._picked = {}
+        if (found := self._picked.get(name)) is None:
+            label = f"{self.label}.{name}" if self.node else self.label
+            found = self._picked[name] = Derivation(
+                self._inputs, self.conditions, label, self.node, self.references, self.block, name
+            )
+            found._member, found.is_stored = name, self.is_stored
+        return found
 
 
 @dataclass(slots=True, eq=False)
@@ -88,16 +169,16 @@ class Field:
     def is_star(self) -> bool:
         return self.name == STAR
 
-    def renamed(self, name: str) -> "Field":
+    def renamed(self, name: str) -> Field:
         copy = Field(name, self.direct, self.indirect, self.node, self.parts)
         copy.derivation = self.derivation
         return copy
 
-    def depending_on(self, *conditions: "Field | Derivation", label: str = "") -> "Field":
+    def depending_on(self, *conditions: Field | Derivation, label: str = "") -> Field:
         """Return this field with more that its value depends on, such as the filters of its subquery."""
         return replace(self, derivation=Derivation([self], conditions, label))
 
-    def pick(self, name: str, picked: "dict[Field, Field] | None" = None) -> "Field":
+    def pick(self, name: str, picked: dict[Field, Field] | None = None) -> Field:
         """Return one named column of this `*` field. Picking `id` from `t.*` gives the origin `t.id`.
 
         `picked` caches the results for the field's parts, so that a part used twice is expanded only once.
@@ -153,7 +234,7 @@ class Relation:
     _stars: list[Field] = field(default_factory=list, init=False, repr=False)
 
     @staticmethod
-    def of_table(name: str, columns: Iterable[str] | None = None) -> "Relation":
+    def of_table(name: str, columns: Iterable[str] | None = None) -> Relation:
         """Return the relation of a persistent table. Pass None if its columns are unknown."""
         names = (STAR,) if columns is None else columns
         return Relation([Field(column, {Origin(name, column): None}) for column in names], {}, {name})

@@ -13,8 +13,8 @@ from sqlglot import exp
 from lineage_report.sql.column_steps import StepKind
 from lineage_report.sql.names import Names
 from lineage_report.sql.printing import Text
-from lineage_report.sql.query.derivation import Block, Derivation
-from lineage_report.sql.query.model import STAR, Field, Origin, Relation, Rows, Source, Use
+from lineage_report.sql.query.block import Block
+from lineage_report.sql.query.model import STAR, Derivation, Field, Origin, Relation, Rows, Source, Use
 from lineage_report.sql.query.source_index import SourceIndex
 
 _LIMITS = ("limit", "offset", "sample", "version", "when")

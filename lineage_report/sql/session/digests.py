@@ -11,7 +11,7 @@ from hashlib import blake2b
 from sqlglot import exp
 
 from lineage_report.sql.query import Field
-from lineage_report.sql.query.derivation import Derivation
+from lineage_report.sql.query.model import Derivation
 from lineage_report.sql.query.nodes import PAIRS
 
 Token = str | Derivation

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from lineage_report.sql.query import STAR, Field, QueryScope, Relation, resolve_query
-from lineage_report.sql.query.derivation import Derivation
+from lineage_report.sql.query.model import Derivation
 from lineage_report.sql.session.alterations import alterations
 from lineage_report.sql.session.staging import dropped_tables
 from lineage_report.sql.session.state import State

@@ -9,7 +9,7 @@ from lineage_report.sql.catalog import Alteration, Catalog
 from lineage_report.sql.column_steps import LazySteps, StatementText
 from lineage_report.sql.coverage import Coverage, Loss
 from lineage_report.sql.query import Relation, resolve_query
-from lineage_report.sql.query.derivation import Block
+from lineage_report.sql.query.block import Block
 from lineage_report.sql.result import Gap, Statement, distinct
 from lineage_report.sql.session.calls import Caller
 from lineage_report.sql.session.execute import as_type, assign_row, declare, returned_rows, run_sql

@@ -10,7 +10,7 @@ from lineage_report.sql.catalog import Alteration, Catalog
 from lineage_report.sql.external_tables import ExternalTable
 from lineage_report.sql.names import Names
 from lineage_report.sql.query import STAR, Field, Origin, Relation, Scope
-from lineage_report.sql.query.derivation import Block
+from lineage_report.sql.query.block import Block
 from lineage_report.sql.query.named_tables import DYNAMIC_NAME_REASON
 from lineage_report.sql.result import Script, Statement
 from lineage_report.sql.session.naming import Naming

@@ -17,7 +17,8 @@ from lineage_report.sql.column_steps import (
 )
 from lineage_report.sql.printing import Text
 from lineage_report.sql.query import STAR, Field, Origin
-from lineage_report.sql.query.derivation import Block, Derivation
+from lineage_report.sql.query.block import Block
+from lineage_report.sql.query.model import Derivation
 from lineage_report.sql.result import ROWS
 from lineage_report.sql.session.digests import Token, digest_of, struct_path, token_of
 from lineage_report.sql.statements import Write

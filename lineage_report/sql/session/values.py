@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from sqlglot import exp
 
 from lineage_report.sql.query import STAR, Field, Origins, Relation
-from lineage_report.sql.query.derivation import Block, Derivation
-from lineage_report.sql.query.model import all_filters
+from lineage_report.sql.query.block import Block
+from lineage_report.sql.query.model import Derivation, all_filters
 from lineage_report.sql.statements import Layout, Write
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from datetime import date
 from difflib import get_close_matches
 from itertools import takewhile
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from lineage_report.config_patterns import read_patterns
 from lineage_report.errors import LineageError, UsageError
 from lineage_report.options import (
     FileRule,
@@ -23,6 +25,7 @@ from lineage_report.options import (
     parse_until,
 )
 from lineage_report.path_patterns import compile_glob
+from lineage_report.resources import SAMPLE_CONFIG
 
 
 class Key(NamedTuple):
@@ -59,6 +62,7 @@ _KEYS = {
     "statements": Key((dict,), "a table that names columns"),
     "vars": Key((Mapping,), 'a table of names and values, such as {env = "prod"}'),
     "files": Key((list,), "a list of tables, each under a line [[files]] with two pairs of brackets"),
+    "owners": Key((dict,), 'a table of teams and patterns, such as {finance = ["*.fin_*.*"]}'),
     "publish": Key((dict,), "a table with to, name and keep"),
 }
 _NAME_KEYS = {
@@ -75,6 +79,8 @@ _PUBLISH_KEYS = {
     "allow_empty": _SWITCH,
 }
 _TABLES = {"names": _NAME_KEYS, "statements": _STATEMENT_KEYS, "publish": _PUBLISH_KEYS}
+# The tables whose entries are lists of name patterns. Each is a field of `Options`.
+_PATTERN_TABLES = ("owners",)
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
 
 
@@ -96,7 +102,11 @@ def resolve_options(config: Path | None = None, **flags: Any) -> Options:
         given["exclude"] = (*configured.get("exclude", ()), *given["exclude"])
     if "vars" in given:
         given["vars"] = {**configured.get("vars", {}), **given["vars"]}
-    return _to_options(configured | given)
+    values = configured | given
+    if values.get("sample"):
+        for name, patterns in _patterns(_read_document(SAMPLE_CONFIG), SAMPLE_CONFIG).items():
+            values[name] = (*(replace(pattern, line=None) for pattern in patterns), *values.get(name, ()))
+    return _to_options(values)
 
 
 def resolve_publishing(config: Path | None = None, **flags: Any) -> dict[str, Any]:
@@ -180,7 +190,11 @@ def _read_config(path: Path | None, unused: Collection[str], unused_vars: Collec
     if "sources" in values:
         values["sources"] = tuple(_config_path(path, source) for source in values["sources"])
     values |= {key: _config_path(path, values[key]) for key in ("history", "output") if key in values}
-    return values | {"config": path}
+    return values | _patterns(values, path) | {"config": path}
+
+
+def _patterns(values: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    return {name: read_patterns(values.get(name, {}), name, path) for name in _PATTERN_TABLES}
 
 
 def _config_path(config: Path, path: str) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from lineage_report.errors import UsageError
+from lineage_report.name_patterns import NamePattern
 from lineage_report.window import DAY, Span
 
 MAX_DAYS = 36_500
@@ -99,6 +100,7 @@ class Options:
     # The values of template variables. They are literals, so they must not reach the report.
     vars: Mapping[str, object] = field(default_factory=dict)
     files: tuple[FileRule, ...] = ()
+    owners: tuple[NamePattern, ...] = ()
     price: Price | None = None
     output: str | None = None
     history: str | None = None

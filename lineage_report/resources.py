@@ -8,5 +8,6 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 
 ASSETS = _ROOT / "assets"
 TEMPLATES = _ROOT / "templates"
+SAMPLE_CONFIG = _ROOT / "sample_data" / "config.toml"
 SAMPLE_DEFINITIONS = _ROOT / "sample_data" / "definitions.toml"
 SAMPLE_HISTORY = _ROOT / "sample_data" / "job_history.csv.gz"

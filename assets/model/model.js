@@ -3,6 +3,7 @@ import { buildAdjacency, degreeOf } from "../layout/adjacency.js";
 import { measureGraph } from "../layout/layers.js";
 import { openPart } from "./data.js";
 import { displayNames, withDisplayNames } from "./display-names.js";
+import { Owners } from "./owners.js";
 import { neighbours, twoWayEdges, walk } from "./walk.js";
 
 /** @typedef {"upstream" | "downstream"} Side */
@@ -18,6 +19,7 @@ export async function openModel(data, onGraph) {
   const model = new Model(data, graph);
   await onGraph?.(model);
   const [part, changes] = await Promise.all([openPart(data, "figures"), openPart(data, "changes")]);
+  model.owners = new Owners(await openPart(data, "owners"));
   model.changes = data.about.changes ? withDisplayNames(changes, graph) : null;
   const figures = /** @type {import("./data.js").FiguresPart} */ (part ?? {});
   const dml = figures.dml_share ?? figures.dml_cru;
@@ -43,6 +45,7 @@ export class Model {
   countsQueries = true;
   /** @type {import("./changes.js").ChangesPart | null} */
   changes = null;
+  owners = new Owners(null);
 
   /**
    * @param {import("./data.js").PageData} data

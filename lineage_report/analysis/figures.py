@@ -6,6 +6,7 @@ from math import isfinite
 from lineage_report.analysis.columns import add_column_lineage
 from lineage_report.analysis.coverage import Coverage, combine_sources
 from lineage_report.analysis.graph import Graph
+from lineage_report.analysis.owners import add_owners
 from lineage_report.analysis.rollups import Rollups, find_rollups
 from lineage_report.analysis.selection import dbt_model_names, select_tables, unmatched_exclusions
 from lineage_report.analysis.table_details import add_table_details
@@ -53,6 +54,7 @@ def analyze(store: Store, options: Options) -> Analysis:
         identify_tables(store, options.naming)
     coverage = combine_sources(store)
     _add_all_tables(store, coverage)
+    add_owners(store, options)
     (names,) = store.row("select coalesce(list(table_name order by node), []) from all_tables")
     edges = "select upstream_node, node from all_relations"
     graph = Graph(len(names), store.db.execute(edges).fetchall())

@@ -15,6 +15,7 @@ from lineage_report.analysis.unpriced import cost_is_unknown
 from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, exported_name
 from lineage_report.page_format import FORMAT
 from lineage_report.report.inherited import inherited_parts
+from lineage_report.report.owners_part import owners_part
 from lineage_report.report.scripts_part import scripts_part
 from lineage_report.report.sql_parts import columns_part, gaps_part, sql_part, uses_part
 from lineage_report.report.step_parts import digests_part, steps_part
@@ -34,6 +35,7 @@ def page_data(
     queried: dict[str, Callable[[Store], str]] = {
         "graph": _graph,
         "figures": _figures,
+        "owners": owners_part,
         "activity": _activity,
         "daily": partial(_daily, days=analysis.coverage.whole_days),
         "columns": columns_part,

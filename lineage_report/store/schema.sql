@@ -417,6 +417,7 @@ create table all_tables (
     node integer,
     table_name varchar,
     kind varchar, -- 'table', 'view', 'kafka', 'volume', 'path' or 'dashboard'.
+    owner varchar, -- Null if it has none. See analysis/owners.py.
     dml_cost double,
     dml_job_cnt double,
     query_cost double,
@@ -444,6 +445,7 @@ create table tables (
     node integer,
     table_name varchar,
     kind varchar,
+    owner varchar, -- Null if it has none. See analysis/owners.py.
     dml_cost double,
     dml_job_cnt double,
     query_cost double,

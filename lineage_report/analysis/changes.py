@@ -62,7 +62,7 @@ class Changes:
     def only_breakages(self) -> "Changes":
         """Return these changes with every list emptied but the breakages and what could hide one."""
         emptied = (*STRUCTURE, *DEFINITIONS, "gaps_changed")
-        lists = self.lists | {key: [] for key in (*emptied, "downstream")}
+        lists: Json = self.lists | {key: [] for key in (*emptied, "downstream")}
         lists |= dict.fromkeys(("cost_moves", "total_move", "unattributed_move"))
         summary = self.summary | dict.fromkeys((*emptied, "tables_not_compared"), 0)
         return replace(self, summary=summary, lists=lists, breaking_only=True)

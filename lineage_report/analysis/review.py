@@ -35,8 +35,8 @@ class Review:
         self._old, self._new, self._options = old, new, options
         self._names = {name_key(name): name for name in shown}
         self._hidden = set(map(name_key, hidden))
-        self._production = production and Production(
-            scrubbed(production, keep_users=options.with_users), old, new
+        self._production = (
+            Production(scrubbed(production, keep_users=options.with_users), old, new) if production else None
         )
         if self._production:
             self._name_outside_tables(self._production)

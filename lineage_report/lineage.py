@@ -145,10 +145,11 @@ class Lineage:
 
     @with_infrequent_gc()
     def to_html(self) -> str:
-        """The report as one self-contained page."""
+        """The report as one self-contained page. Afterwards, `about["findings"]` has what it leads with."""
         log.info("Writing the page")
-        changes = self.changes.part if self.changes else None
-        return render_page(page_data(self._store, self._analysis, self.about, changes))
+        data = page_data(self._store, self._analysis, self.about, self.changes)
+        self.about["findings"] = data["about"]["findings"]
+        return render_page(data)
 
     def write_html(self, path: PathLike) -> Path:
         """Write the report as one self-contained page."""

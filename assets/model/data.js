@@ -18,7 +18,18 @@
  * @property {{statements: number, columns: number, column_edges: number, gaps: number, warning?: string} | null} [sql]
  * @property {{cost_before: number | null, tables_not_compared?: number} | null} [changes]
  * @property {{as_of: string, failing: number, late: number, stale: number, ok: number} | null} [health]
+ * @property {Finding[]} [findings]
  * @property {string[]} [notes]
+ */
+
+/**
+ * @typedef {object} Finding
+ * @property {"health" | "rises" | "unread" | "overbuilt" | "breakages" | "changes"} kind
+ * @property {string} title
+ * @property {string} summary
+ * @property {string | null} table
+ * @property {string | null} column
+ * @property {string} detail The rest of the sentence about the table.
  */
 
 /**

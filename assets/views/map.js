@@ -7,6 +7,7 @@ import { fitted, visibleBox } from "../stage/camera.js";
 import { cardsIn, createScene } from "../stage/scene.js";
 import { Stage } from "../stage/stage.js";
 import { describeFilters } from "../ui/filter-menu.js";
+import { findingsStrip } from "../ui/findings.js";
 import { notice } from "../ui/notice.js";
 import { statusBar, tableLegend } from "../ui/status-bar.js";
 import { tableTooltip } from "../ui/table-facts.js";
@@ -32,7 +33,9 @@ export function mapView(app) {
     onEdge: edgeOpener(app, () => placed),
     onMoved: (camera) => store.set({ at: cameraToLink(camera) }, { replace: true }),
   });
-  const element = h("div", { class: "view" }, stage.element);
+  // A small report opens on the map, and a larger one on the overview.
+  const findings = model.graph.count <= SMALL_GRAPH ? findingsStrip(app) : null;
+  const element = h("div", { class: "view" }, findings, stage.element);
   /** @type {Placed | null} */
   let placed = null;
   /** @type {{filters: string, cardOf: Int32Array | null, done: Promise<Placed | null>} | null} */

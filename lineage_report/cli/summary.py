@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from lineage_report.report.formats import printable, readable_number
+from lineage_report.report.formats import counted, printable, readable_number
 
 if TYPE_CHECKING:
     from lineage_report.lineage import Lineage
@@ -16,11 +16,12 @@ def print_summary(lineage: "Lineage", output: object = None) -> None:
         ("Window", str(lineage.window)),
         ("Scope", about["scope"] + (" (sample data)" if about["sample"] else "")),
         ("Jobs", _jobs(about)),
-        ("Graph", f"{_count(lineage.table_count, 'table')}, {_count(lineage.edge_count, 'edge')}"),
+        ("Graph", f"{counted(lineage.table_count, 'table')}, {counted(lineage.edge_count, 'edge')}"),
         ("SQL", _sql(about["sql"])),
         ("Warning", (about["sql"] or {}).get("warning")),
         ("Cost", _cost(about)),
         ("Changes", _changes(lineage)),
+        *(("Found", line) for line in _findings(about.get("findings", []))),
         *(("Note", note) for note in (*about["notes"], *lineage.warnings)),
         *(("Note", note) for note in (lineage.changes.notes if lineage.changes else ())),
         ("Output", output),
@@ -28,13 +29,24 @@ def print_summary(lineage: "Lineage", output: object = None) -> None:
     typer.echo("\n".join(f"{label:<7} {printable(str(text))}" for label, text in lines if text), err=True)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _findings(findings: list[dict[str, Any]]) -> list[str]:
+    """Return a line about what is broken or changed, and a line about costs. Either may be empty."""
+    events: list[str] = []
+    costs: list[str] = []
+    for finding in findings:
+        name = ".".join(filter(None, (finding["table"], finding["column"])))
+        sentence = f"{name} {finding['detail']}".strip()
+        is_change = finding["kind"] in ("breakages", "changes")
+        # The line "Changes" already has the counts of changes.
+        summary = "" if is_change else f" ({finding['summary']})"
+        line = events if is_change or finding["kind"] == "health" else costs
+        line.append(f"{finding['title']}{summary}: {sentence}.")
+    return [" ".join(events), " ".join(costs)]
 
 
 def _sql(counts: dict[str, int] | None) -> str | None:
     nouns = {"statements": "statement", "column_edges": "column edge", "gaps": "gap"}
-    return ", ".join(_count(counts[key], noun) for key, noun in nouns.items()) if counts else None
+    return ", ".join(counted(counts[key], noun) for key, noun in nouns.items()) if counts else None
 
 
 def _changes(lineage: "Lineage") -> str | None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from lineage_report.analysis.affected import column_label
 from lineage_report.analysis.changes import Changes
-from lineage_report.report.formats import as_table, location, printable, readable_number
+from lineage_report.report.formats import as_table, counted, location, printable, readable_number
 
 Json = Mapping[str, Any]
 
@@ -32,33 +32,29 @@ class _Words(str):
     """A cell that is a sentence of ours, and not a name or SQL."""
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def headline(summary: Json) -> str:
     """Summarize the counts of `about.changes` in one line, such as "2 tables added, 1 edge removed"."""
     counts = [
-        f"{_counted(count, noun)} {how}"
+        f"{counted(count, noun)} {how}"
         for noun in ("table", "column", "edge", "column edge")
         for how in ("added", "removed", "modified")
         if (count := summary.get(f"{noun.replace(' ', '_')}s_{how}"))
     ]
     if gaps := summary["gaps_changed"]:
-        counts.append(f"{_counted(gaps, 'statement')} changed that could not be fully read")
+        counts.append(f"{counted(gaps, 'statement')} changed that could not be fully read")
     if summary["breakages"]:
-        counts.insert(0, _counted(summary["breakages"], "breakage"))
+        counts.insert(0, counted(summary["breakages"], "breakage"))
     line = ", ".join(counts) or "No table, edge or column edge changed"
     if unknown := summary["tables_not_compared"]:
-        line += f" (the expressions of {_counted(unknown, 'table')} are not compared)"
+        line += f" (the expressions of {counted(unknown, 'table')} are not compared)"
     return line
 
 
 def _verdict(changes: Changes) -> str:
     if changes.is_breaking:
-        return f"Breaking change: {_counted(len(changes.lists['breakages']), 'breakage')}"
+        return f"Breaking change: {counted(len(changes.lists['breakages']), 'breakage')}"
     if unchecked := changes.lists["unchecked"]:
-        return f"No breakage found, but {_counted(len(unchecked), 'use')} could not be checked"
+        return f"No breakage found, but {counted(len(unchecked), 'use')} could not be checked"
     if changes.breaking_only or changes.may_differ or changes.notes:
         return "No breakage found"
     return "No lineage changes"

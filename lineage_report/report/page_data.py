@@ -2,18 +2,21 @@
 
 import gzip
 import json
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 from datetime import date
 from functools import partial
 from typing import Any
 
+from lineage_report.analysis.changes import Changes
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.rankings import rankings
 from lineage_report.analysis.unpriced import cost_is_unknown
 from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, exported_name
 from lineage_report.page_format import FORMAT
+from lineage_report.report.findings import find_findings
 from lineage_report.report.inherited import inherited_parts
 from lineage_report.report.owners_part import owners_part
 from lineage_report.report.scripts_part import scripts_part
@@ -30,8 +33,8 @@ _UNKNOWN = cost_is_unknown("sum(unpriced)", "sum(jobs)")
 
 
 def page_data(
-    store: Store, analysis: Analysis, about: Mapping[str, Any], changes: Mapping[str, Any] | None = None
-) -> dict[str, object]:
+    store: Store, analysis: Analysis, about: Mapping[str, Any], changes: Changes | None = None
+) -> dict[str, Any]:
     queried: dict[str, Callable[[Store], str]] = {
         "graph": _graph,
         "figures": _figures,
@@ -59,12 +62,17 @@ def page_data(
         packed = pool.map(query, queried.values())
         ranked = rankings(store, analysis)
         texts = {
-            "changes": json.dumps(changes, ensure_ascii=False, separators=(",", ":")),
+            "changes": json.dumps(changes and changes.part, ensure_ascii=False, separators=(",", ":")),
             "rankings": json.dumps(ranked, separators=(",", ":")),
             **inherited_parts(store, analysis, ranked),
         }
         rest = {name: _packed(text) for name, text in texts.items()}
-        return {"format": FORMAT, "about": about, "parts": dict(zip(queried, packed, strict=True)) | rest}
+        parts = dict(zip(queried, packed, strict=True)) | rest
+    # Taken from the finished parts, so that a finding agrees with the view that it links to.
+    findings = find_findings(
+        store, about, _unpacked(parts["rankings"]) or {}, _unpacked(parts.get("health")), changes
+    )
+    return {"format": FORMAT, "about": {**about, "findings": list(map(asdict, findings))}, "parts": parts}
 
 
 def _graph(store: Store) -> str:
@@ -216,3 +224,7 @@ def _packed(text: str, *, always: bool = False) -> object:
     if text == "null" or (len(text) <= HEAVY and not always):
         return json.loads(text)
     return b64encode(gzip.compress(text.encode(), compresslevel=6 if always else 4, mtime=0)).decode()
+
+
+def _unpacked(part: object) -> Any:
+    return json.loads(gzip.decompress(b64decode(part))) if isinstance(part, str) else part

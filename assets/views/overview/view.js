@@ -3,6 +3,7 @@ import { FILTER_KEYS } from "../../model/filter.js";
 import { READABLE_SCALE, visibleBox } from "../../stage/camera.js";
 import { cardsIn } from "../../stage/scene.js";
 import { Stage } from "../../stage/stage.js";
+import { findingsStrip } from "../../ui/findings.js";
 import { notice } from "../../ui/notice.js";
 import { cameraFromLink, cameraToLink } from "../camera-link.js";
 import { lineageHighlight } from "../table-scene.js";
@@ -31,6 +32,7 @@ export function overviewView(app) {
     onTap,
     onMoved: (camera) => store.set({ at: cameraToLink(camera) }, { replace: true }),
   });
+  const findings = findingsStrip(app);
   const header = h("div", { class: "overview-trail" });
   const side = h("div", { class: "overview-side" });
   const status = h("div", { style: `min-height:${STATUS_HEIGHT}px` });
@@ -117,7 +119,7 @@ export function overviewView(app) {
       fill(element, notice("No table passes the filters", clear));
       return;
     }
-    if (!body.isConnected) fill(element, header, body, status);
+    if (!body.isConnected) fill(element, findings, header, body, status);
     const home = warehouse.schemaOf[app.selected];
     const table = home ? app.selected : -1;
     // A table chosen elsewhere, such as in the search, opens its schema.

@@ -1,0 +1,84 @@
+import { h } from "../core/dom.js";
+import { splitName } from "../core/format.js";
+import { icon } from "../core/icons.js";
+import { HEALTH_VIEW } from "../model/health.js";
+
+/** @typedef {import("../model/data.js").Finding} Finding */
+
+/**
+ * Each kind of finding's icon, and the view that explains it.
+ * @type {Record<Finding["kind"], {symbol: string, state: Record<string, string>}>}
+ */
+const KINDS = {
+  health: { symbol: "warning", state: HEALTH_VIEW },
+  rises: { symbol: "rise", state: { view: "savings", list: "rises" } },
+  unread: { symbol: "pause", state: { view: "savings", list: "unread" } },
+  overbuilt: { symbol: "pause", state: { view: "savings", list: "overbuilt" } },
+  breakages: { symbol: "warning", state: { view: "changes" } },
+  changes: { symbol: "twoWay", state: { view: "changes" } },
+};
+
+/**
+ * The strip above the first screen's graph, or null when there is nothing to say. It is one row at any width,
+ * so the graph stays in place when the panel opens.
+ * @param {import("../app.js").App} app
+ */
+export function findingsStrip(app) {
+  const findings = app.model.about.findings ?? [];
+  if (!findings.length) return null;
+  return h(
+    "nav",
+    { class: "findings", "aria-label": "Main findings" },
+    findings.map((finding) => findingLink(app, finding)),
+  );
+}
+
+/**
+ * @param {import("../app.js").App} app
+ * @param {Finding} finding
+ */
+function findingLink(app, { kind, title, summary, table, column, detail }) {
+  const { symbol, state } = KINDS[kind];
+  const suffix = column ? `.${column}` : "";
+  const sentence = table ? `${table}${suffix} ${detail}` : detail;
+  /** @param {MouseEvent} event */
+  const onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    // Filters are cleared too, since they could hide the table that the finding names.
+    app.store.set({ ...Object.fromEntries(app.store.keys().map((key) => [key, null])), ...state });
+    app.focusView();
+  };
+  const props = {
+    class: `finding finding-${kind}`,
+    href: `#${new URLSearchParams(state)}`,
+    title: `${title}: ${summary}. ${sentence}.`,
+    onclick,
+    // A browser leaves a link where it is if any part of it shows.
+    onfocus: () =>
+      link.matches(":focus-visible") && link.scrollIntoView({ block: "nearest", inline: "nearest" }),
+  };
+  /** @type {HTMLElement} */
+  const link = h(
+    "a",
+    props,
+    icon(symbol),
+    h("span", { class: "finding-summary" }, h("b", {}, title), ` ${summary} `),
+    h(
+      "span",
+      { class: "finding-detail" },
+      table && [h("b", {}, shortName(table) + suffix), " "],
+      h("span", {}, detail),
+    ),
+  );
+  return link;
+}
+
+/**
+ * A table's name with its schema, but without its database.
+ * @param {string} name
+ */
+function shortName(name) {
+  const { schema } = splitName(name);
+  return name.includes("/") ? name : name.slice(splitName(schema).qualifier.length);
+}

@@ -94,6 +94,8 @@ class Options:
     keep_literals: bool = False
     with_users: bool = False
     naming: Naming = Naming()
+    # Set by `diff`: check a dbt catalog against each model's SQL, which costs a second analysis of it.
+    checks_dbt_catalog: bool = False
     # The config's [statements] table. It says which column of a file of statements holds each field, as in
     # {"sql": "query_text"}. The key "unit" gives the unit of cost, not a column.
     statement_columns: Mapping[str, str] = field(default_factory=dict)

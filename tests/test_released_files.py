@@ -45,6 +45,9 @@ def test_a_source_gives_the_exports_that_the_release_gave(source, read_csv):
     assert len(expected) == 5
     for file in expected:
         for new, old in zip(read_csv(Path("new", file.name)), read_csv(file), strict=True):
+            if source == "metadata.json" and old.get("expression") == "price * ?":
+                # This source holds the view's SQL as it was written, and a small factor is no longer hidden.
+                old["expression"] = "price * 2"
             assert_includes(new, old)
 
 

@@ -11,6 +11,7 @@ from lineage_report.analysis.definitions import name_key
 from lineage_report.analysis.downstream import downstream_of
 from lineage_report.analysis.gap_changes import changed_gaps
 from lineage_report.analysis.graph import Graph
+from lineage_report.analysis.moved_files import with_new_file_names
 from lineage_report.analysis.review import Review
 from lineage_report.analysis.selection import select_tables
 from lineage_report.analysis.snapshot import Snapshot, narrow, scrubbed
@@ -79,7 +80,7 @@ def find_changes(
 
     `hidden` names the tables that the options left out of the new report. They are ignored in both.
     """
-    old = scrubbed(old, keep_users=options.with_users)
+    old = scrubbed(with_new_file_names(old, new), keep_users=options.with_users)
     graph = Graph(len(old.names), old.edges)
     spelled = {name_key(name): name for name in new.names}
     surviving = [spelled.get(name_key(name)) for name in old.names]
@@ -133,6 +134,7 @@ def select_and_compare(
     """Apply --select and --exclude to both sides, and compare them. A selector may fit only one side."""
     if not (options.select or options.exclude):
         return find_changes(old, new, options, (), production)
+    old = with_new_file_names(old, new)
     either = [*old.names, *new.names]
     models = [*old.models, *((len(old.names) + index, model) for index, model in new.models)]
     select_tables(either, Graph(len(either), ()), options.select, (), models=models)

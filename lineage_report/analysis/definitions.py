@@ -74,9 +74,21 @@ def definitions_in_store(store: Store) -> Definitions:
         union select table_name from resolved.objects
         where source not in (select source from resolved.edges where evidence in ('run', 'failed'))
     """).fetchall()
-    columns = store.db.execute("""
-        with listed as (
-            select table_name, column_name from resolved.table_columns
+    columns = store.db.execute(
+        """
+        with with_gaps as (
+            from resolved.statement_tables semi join resolved.gaps using (statement) where written
+        ), selected as (
+            -- A dbt model has the columns that its SQL selects. Its catalog.json may be older than that SQL.
+            select table_name, column_name from resolved.column_digests
+            semi join (from resolved.objects where list_contains($dbt, source)) using (table_name)
+            semi join (from resolved.statements where list_contains($dbt, source)) using (statement)
+            anti join with_gaps using (table_name)
+            where column_name <> ''
+        ), listed as (
+            from selected
+            union all select table_name, column_name from resolved.table_columns
+            anti join selected using (table_name)
             where ordinal is not null and kind is distinct from 'partial'
         )
         select table_name, list(distinct lower(column_name)) from (
@@ -84,12 +96,13 @@ def definitions_in_store(store: Store) -> Definitions:
             -- An INSERT with no column list is all that defines the columns of such a table.
             union all select table_name, column_name from resolved.column_edges
             anti join listed using (table_name)
-            anti join (from resolved.statement_tables semi join resolved.gaps using (statement) where written)
-                using (table_name)
+            anti join with_gaps using (table_name)
             semi join (from resolved.column_edges where inferred) using (table_name)
             where column_name <> ''
         ) group by all
-    """).fetchall()
+    """,
+        {"dbt": [at for at, source in enumerate(store.sources) if source.kind == "dbt"]},
+    ).fetchall()
     types = store.db.execute("""
         select table_name, lower_name, data_type from all_columns join all_tables using (node)
         where data_type is not null

@@ -20,6 +20,8 @@ class Digest(NamedTuple):
     line: int | None
     # SQL from files is hashed with its literals and SQL from jobs without, so the two cannot be compared.
     from_file: bool
+    # See `column_digests` in schema.sql. A report does not have it.
+    literals: str | None = None
 
 
 class Expression(NamedTuple):
@@ -32,6 +34,8 @@ class Expression(NamedTuple):
     line: int | None
     # Keys of `Formulas.steps`.
     inputs: list[Hashable]
+    # A hash of its literals, if that is known.
+    literals: str | None = None
 
 
 @dataclass
@@ -50,32 +54,43 @@ class Formulas:
                     seen.add(step)
                     found.append(self.steps[step])
         own = [each for each in self.digests.get(key, ()) if each.expression is not None]
-        return [*found, *(Expression(each.expression, None, each.source, each.line, []) for each in own)]
+        return [
+            *found,
+            *(Expression(each.expression, None, each.source, each.line, [], each.literals) for each in own),
+        ]
 
 
 def formulas_in_store(store: Store) -> Formulas:
     formulas = Formulas()
-    for table, column, *digest, location in store.db.execute("""
+    for table, column, *digest, location, literals in store.db.execute("""
         select table_name, lower(column_name), digest, checksum, if(withheld, null, expression),
-               shown.location, coalesce(digests.line, shown.line), statements.location
+               shown.location, coalesce(digests.line, shown.line), statements.location, literals
         from resolved.column_digests as digests
         join output_statements as shown using (statement) join resolved.statements using (statement)
         order by statement
     """).fetchall():
         formulas.digests.setdefault((name_key(table), column), []).append(
-            Digest._make((*digest, is_file(location)))
+            Digest._make((*digest, is_file(location), literals))
         )
-    for table, column, text, source, line, statement, step in store.db.execute("""
+    for table, column, text, source, line, statement, step, literals in store.db.execute("""
         select distinct table_name, lower(column_name),
-               case when not withheld then if(expression = '', upstream_column, expression) end,
-               location, coalesce(edges.line, shown.line), statement, if(withheld, null, step)
+               case when not withheld then
+                   if(expression = '', upstream || '.' || upstream_column, expression)
+               end,
+               location, coalesce(edges.line, shown.line), statement, if(withheld, null, step),
+               case when expression = '' then '' when step is null then final.literals else steps.literals end
         from resolved.column_edges as edges join output_statements as shown using (statement)
+        left join (select statement, step, literals from resolved.column_steps) as steps
+            using (statement, step)
+        left join (select statement, table_name, column_name, literals from resolved.column_digests) as final
+            using (statement, table_name, column_name)
         where column_name <> '' order by statement, 5, 3, 7
     """).fetchall():
-        last = Expression(text, None, source, line, [] if step is None else [(statement, step)])
+        last = Expression(text, None, source, line, [] if step is None else [(statement, step)], literals)
         formulas.last.setdefault((name_key(table), column), []).append(last)
-    for statement, step, text, name, source, line, inputs in store.db.execute("""
-        select statement, step, expression, nullif(name, ''), location, steps.line, coalesce(inputs, [])
+    for statement, step, text, name, source, line, inputs, literals in store.db.execute("""
+        select statement, step, expression, nullif(name, ''), location, steps.line, coalesce(inputs, []),
+               literals
         from resolved.column_steps as steps join output_statements using (statement)
         left join (
             select statement, step, list(input_step order by input_step) as inputs from resolved.step_inputs
@@ -84,7 +99,7 @@ def formulas_in_store(store: Store) -> Formulas:
         where not withheld
     """).fetchall():
         formulas.steps[statement, step] = Expression(
-            text, name, source, line, [(statement, n) for n in inputs]
+            text, name, source, line, [(statement, n) for n in inputs], literals
         )
     return formulas
 
@@ -113,7 +128,7 @@ def formulas_in_report(report: BuiltReport) -> Formulas:
         table, column = columns[fed]
         for text_id, statement, line, step in islice(hops, hop_count):
             if column:
-                text = columns[upstream][1] if texts[text_id] == "" else texts[text_id]
+                text = ".".join(columns[upstream]) if texts[text_id] == "" else texts[text_id]
                 last = Expression(text, None, files.get(statement), line, [] if step is None else [step])
                 formulas.last.setdefault((name_key(table), column.lower()), []).append(last)
     steps = rows("steps", "names", "statements", "lines", "inputs")

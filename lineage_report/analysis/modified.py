@@ -18,6 +18,8 @@ class Modification(NamedTuple):
     step: str | None = None
     source: str | None = None
     line: int | None = None
+    # Whether the cause is a literal, if `before` and `after` read the same.
+    in_literals: bool = False
 
 
 def modifications(old: Snapshot, new: Snapshot) -> Iterator[Modification]:
@@ -88,14 +90,22 @@ def _differ(before: list[Digest], after: list[Digest]) -> bool:
 
 
 def _describe(key: ColumnKey, old: Snapshot, new: Snapshot) -> Modification:
-    """Find the steps that differ. If the texts are all alike, those with a hidden literal are the cause."""
-    before, after = old.formulas.expressions(key), new.formulas.expressions(key)
-    gone, come = _not_among(before, after), _not_among(after, before)
+    """Find the steps, or the filters and joins, that differ."""
+    # Text that is yet to be redacted stays whole, because a cut inside a literal would expose the rest.
+    may_split = not (old.definitions.has_literals or new.definitions.has_literals)
+    before, after = _expressions(old, key, may_split), _expressions(new, key, may_split)
+    by_literals = all(each.literals is not None for each in (*before, *after))
+    gone, come = _not_among(before, after, by_literals), _not_among(after, before, by_literals)
+    in_literals = True
     if not (gone or come):
-        gone = come = [each for each in after if "?" in (each.text or "")] or after
-    elif not (gone and come):
+        # A report has no hashes of literals, so any step with a hidden one may be the cause. Otherwise the
+        # cause is in something that has no step, such as the sort key of a window.
+        suspects = [] if by_literals else [each for each in after if "?" in (each.text or "")]
+        gone = come = suspects or (after[:1] if key[1] else after)
+        in_literals = bool(suspects)
+    elif key[1] and not (gone and come):
         # A step was put in or taken out, so the other side shows its last expression.
-        gone, come = gone or before[:1], come or after[:1]
+        gone, come, in_literals = gone or before[:1], come or after[:1], False
     digests = new.formulas.digests.get(key, [])
     places = [(each.source, each.line) for each in come] + [(each.source, each.line) for each in digests]
     source, line = places[0] if places else (None, None)
@@ -104,12 +114,32 @@ def _describe(key: ColumnKey, old: Snapshot, new: Snapshot) -> Modification:
     texts = _joined(gone), _joined(come)
     # Two empty texts would say that nothing differs, when the difference is only not among those kept.
     first, second = texts if any(texts) else (None, None)
-    return Modification(key, what, first, second, step or None, source, line)
+    return Modification(key, what, first, second, step or None, source, line, in_literals)
 
 
-def _not_among(expressions: list[Expression], others: list[Expression]) -> list[Expression]:
-    texts = {_plain(each.text) for each in others}
-    found = [each for each in expressions if _plain(each.text) not in texts]
+def _expressions(side: Snapshot, key: ColumnKey, may_split: bool) -> list[Expression]:
+    """Return a column's expressions, or each filter and join of a table's rows."""
+    found = side.formulas.expressions(key)
+    if key[1] or not may_split:
+        return found
+    terms = []
+    for each in found:
+        texts, hashes = (each.text or "").split("; "), (each.literals or "").split()
+        for position, text in enumerate(texts):
+            literals = hashes[position] if len(hashes) == len(texts) else None
+            terms.append(each._replace(text=text, literals=literals))
+    return terms
+
+
+def _not_among(
+    expressions: list[Expression], others: list[Expression], by_literals: bool
+) -> list[Expression]:
+    def identity(each: Expression) -> tuple[str, str | None]:
+        text = _plain(each.text)
+        return text, each.literals if by_literals and "?" in text else None
+
+    known = set(map(identity, others))
+    found = [each for each in expressions if identity(each) not in known]
     # An edge repeats the text of its last step, but only the step has a name.
     return sorted(found, key=lambda each: each.name is None)
 

@@ -73,7 +73,10 @@ class Review:
         if self._production:
             findings += [(each, True) for each in self._production.outside_uses(tables, removed)]
         breakages, unchecked = self._places(findings)
-        places = {(each["source"], each["line"]) for each in breakages}
+        # A statement is listed once, but each of its lines that names what was removed is explained.
+        places = {(each.reference.source, each.reference.line) for each, _ in findings if each.is_certain}
+        places |= {(each["source"], each["line"]) for each in breakages}
+        places |= _new_tables_with_only_a_star(old, new)
         # A file that now has a readable statement that it lacked before has had its gap mended.
         mended = {file for file, _ in _readable_statements(new) - _readable_statements(old)}
         breakages += [
@@ -119,6 +122,11 @@ class Review:
             findings, key=lambda pair: _precision(pair[0])
         ):
             statement = (outside, place.source, place.text or (place.line, place.reader))
+            # A model with a gap has two references, of which only one has its text.
+            at_line = (outside, place.source, place.line, removed)
+            if not is_certain and place.source and place.line and at_line in seen:
+                continue
+            seen.add(at_line)
             if (statement, removed) in seen or (not is_certain and (statement, None) in seen):
                 continue
             seen |= {(statement, removed), (statement, None)}
@@ -151,7 +159,8 @@ class Review:
             "step": self._public(change.step),
             "before": before,
             "after": after,
-            "hidden_literal": bool(before and "?" in before and same_text(before, after)),
+            "hidden_literal": change.in_literals
+            and bool(before and "?" in before and same_text(before, after)),
             "source": self._location(change.source),
             "line": change.line,
         }
@@ -186,6 +195,21 @@ class Review:
                 f"Readers in production are not checked for {count:,} of the tables, as several tables there "
                 "fit each name. Set the database and schema that production uses."
             )
+
+
+def _new_tables_with_only_a_star(old: Snapshot, new: Snapshot) -> set[tuple[str, int | None]]:
+    """Return where a new table is filled by SQL whose only gap is a `*` over unknown columns.
+
+    Such SQL was read in full, and takes nothing away.
+    """
+    before = set(map(name_key, old.names))
+    harmless: dict[tuple[str, int | None], bool] = {}
+    for gap in new.gaps:
+        is_new = bool(gap.written) and before.isdisjoint(map(name_key, gap.written))
+        only_stars = all(reason.endswith("* cannot be expanded") for _, reason in gap.reasons)
+        place = gap.source, gap.line
+        harmless[place] = harmless.get(place, True) and is_new and only_stars
+    return {place for place, is_harmless in harmless.items() if is_harmless}
 
 
 def _readable_statements(side: Snapshot) -> set[tuple[str, str]]:

@@ -25,7 +25,7 @@ def add_steps(store: Store, *, selected: bool) -> None:
               on shown.table_name = input.table_name and lower(shown.column_name) = lower(input.column_name)
             group by all
         )
-        select * replace (coalesce(input_steps, []) as input_steps,
+        select * exclude (literals) replace (coalesce(input_steps, []) as input_steps,
                           coalesce(input_columns, []) as input_columns)
         from resolved.column_steps left join inputs using (statement, step)
         where statement in (select statement from shown_hops where step is not null);

@@ -71,6 +71,7 @@ def diff(
         raise UsageError(
             "Give two sources, OLD and NEW, or compare with a git revision: --base REV [SOURCE]..."
         )
+    options = replace(options, checks_dbt_catalog=True)
     with showing_progress():
         from lineage_report.analysis.changes import select_and_compare
         from lineage_report.report import change_formats

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
+from operator import eq
 from typing import Any, NamedTuple
 
 from lineage_report.analysis.affected import column_label
@@ -15,6 +17,7 @@ Json = Mapping[str, Any]
 _TABLE_BYTES = 58_000
 _MARKDOWN_ROWS = 50
 _LONGEST_NAME = 300
+_CONTEXT_CHARACTERS = 60
 _COST_MOVES_SHOWN = 10
 _NAMES_SHOWN = 3
 _COLUMNS_SHOWN = 8
@@ -164,12 +167,23 @@ def _place(item: Json) -> tuple[Any, ...]:
 def _modified(item: Json) -> tuple[Any, ...]:
     before, after = (
         _Words("not shown") if text is None else text or _Words("none")
-        for text in (item["before"], item["after"])
+        for text in _near_difference(item["before"], item["after"])
     )
     if item["hidden_literal"]:
         after = _Words("only a hidden literal differs")
+    elif item["before"] and item["before"] == item["after"]:
+        after = _Words("the same text, but what it reads differs")
     step = _Words("type") if item["what"] == "type" else item["step"]
     return _label(item), _location(item), step, before, after, *_reach(item)
+
+
+def _near_difference(before: str | None, after: str | None) -> tuple[str | None, str | None]:
+    """Drop the start that two long texts share, so that their difference is not cut off with their ends."""
+    if not (before and after) or before == after or max(len(before), len(after)) <= _LONGEST_NAME:
+        return before, after
+    shared = sum(takewhile(bool, map(eq, before, after)))
+    start = before.rfind(" ", 0, max(0, shared - _CONTEXT_CHARACTERS)) + 1
+    return (f"…{before[start:]}", f"…{after[start:]}") if start else (before, after)
 
 
 def _downstream(item: Json, unit: str | None) -> tuple[Any, ...]:

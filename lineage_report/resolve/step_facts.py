@@ -89,6 +89,7 @@ class StepWriter:
                     step.transform,
                     earlier.get(step.statement),
                     *self.lines((step.line, step.last_line), step.statement),
+                    step.literals,
                 )
             )
             for read in step.inputs:
@@ -107,7 +108,15 @@ class StepWriter:
                 line = one.line and self._file_line(one.line, steps.statement)
                 facts.column_digests.append(
                     ColumnDigestRow(
-                        number, table, one.column, one.digest, checksum, text, line, system_of(table)
+                        number,
+                        table,
+                        one.column,
+                        one.digest,
+                        checksum,
+                        text,
+                        line,
+                        system_of(table),
+                        one.literals,
                     )
                 )
 

@@ -96,9 +96,10 @@ def _without_layout(sql: str, dialect: str | None) -> str:
     if "/*!" in sql:
         # MySQL runs what is in such a comment.
         return sql
-    texts = (sql[token.start : token.end + 1] for token in tokens)
+    # The text of a keyword such as GROUP BY is in upper case with one space, however it was written.
+    texts = (" ".join(sql[token.start : token.end + 1].lower().split()) for token in tokens)
     return " ".join(
-        text.lower() if text == token.text and token.token_type != TokenType.STRING else repr(token.text)
+        text if text == token.text.lower() and token.token_type != TokenType.STRING else repr(token.text)
         for token, text in zip(tokens, texts, strict=True)
     )
 

@@ -35,6 +35,8 @@ class ColumnStep(NamedTuple):
     last_line: int
     # What it reads: the positions of other steps in `StatementSteps.steps`, and (table, column) pairs.
     inputs: tuple[int | tuple[str, str], ...]
+    # A hash of the literals in `expression`. None for a script that is hashed without its literals.
+    literals: str | None = None
 
 
 class Hop(NamedTuple):
@@ -57,6 +59,9 @@ class Digest(NamedTuple):
     # The rows' filters and joins, or the expression of a column that has no upstream column.
     expression: str | None
     line: int | None
+    # As in `ColumnStep`, for the column's expression in the final select. The rows have one for each term
+    # of `expression`, with a space between them.
+    literals: str | None = None
 
 
 @dataclass(slots=True)

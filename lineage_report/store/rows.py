@@ -147,6 +147,7 @@ class ColumnStepRow(NamedTuple):
     last_line: int | None = None
     text_line: int | None = None
     last_text_line: int | None = None
+    literals: str | None = None
 
 
 class StepInputRow(NamedTuple):
@@ -177,6 +178,7 @@ class ColumnDigestRow(NamedTuple):
     expression: str | None = None
     line: int | None = None
     system: str | None = None
+    literals: str | None = None
 
 
 class GapRow(NamedTuple):

@@ -175,7 +175,8 @@ create table column_steps (
     line integer, -- See `column_edges` for these four.
     last_line integer,
     text_line integer,
-    last_text_line integer
+    last_text_line integer,
+    literals varchar -- A hash of the expression's literals, never published. Null unless it is from a file.
 );
 
 -- The values that each step reads: either another step of the same statement, or a table's column.
@@ -212,7 +213,10 @@ create table column_digests (
     -- explains, such as a constant, its expression. Otherwise null.
     expression varchar,
     line integer,
-    system varchar
+    system varchar,
+    -- As in `column_steps`, for the column's expression in the final select. The rows have one hash for each
+    -- of their filters and joins, with a space between them.
+    literals varchar
 );
 
 -- Each part of a statement whose lineage could not be found.

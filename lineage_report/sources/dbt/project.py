@@ -48,7 +48,7 @@ class Project:
     ) -> None:
         """`earlier` is what target/ holds, and is empty if there is none."""
         self.root, self.notes = root, list[str]()
-        self._earlier = earlier
+        self._earlier, self._checks_catalog = earlier, options.checks_dbt_catalog
         settings = settings_of(root.root / PROJECT_FILE, options)
         run_vars = mapping(mapping(earlier.run_results.get("args")).get("vars"))
         environment = self._environment = Environment(root, run_vars | dict(settings.vars))
@@ -166,7 +166,7 @@ class Project:
             is_same = old and has_same_code(node, old, macros) and _table_of(node) == _table_of(old)
             if old and is_same and node.get("used_vars"):
                 is_same = not self._vars_changed(key, old)
-            if not is_same or not edited.isdisjoint(tables.parents(key)):
+            if not is_same or not edited.isdisjoint(tables.parents(key)) or self._has_stale_catalog(key):
                 # Its columns may have changed since the catalog was made.
                 edited.add(key)
                 catalog.pop(key, None)
@@ -202,6 +202,14 @@ class Project:
             earlier.run_results,
             dialect=self._environment.dialect,
         )
+
+    def _has_stale_catalog(self, key: str) -> bool:
+        """`dbt parse` and `dbt run` write a new manifest, and leave the old catalog beside it."""
+        listed = {name.lower() for name in _columns(self._earlier.catalog.get(key, {}))}
+        if not (self._checks_catalog and listed and self._parsed[key].resource.kind == "model"):
+            return False
+        selected = {name.lower() for name in self._tables.columns(key) or ()}
+        return bool(selected) and selected != listed
 
     def _vars_changed(self, key: str, old: Node) -> bool:
         """A manifest does not record `vars`, so an edit shows only in what a model that uses them gives."""

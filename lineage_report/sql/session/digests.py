@@ -22,6 +22,12 @@ _STRINGS = frozenset(
 )
 # A table that is named only by a variable has its file's path after the name. Moving the file is no change.
 _FILE_OF_VARIABLE = re.compile(r"\}~[\w-]+")
+_LITERAL = re.compile(r"""'[^']*'|"[^"]*"|\b\d[\w.]*""")
+
+
+def literals_digest(text: str) -> str:
+    """Hash the literals in an expression's text, which tells two apart once they are redacted alike."""
+    return _hashed(_LITERAL.findall(text))
 
 
 def digest_of(parts: list[Token], with_literals: bool) -> str:
@@ -99,6 +105,11 @@ def _terms_sorted(conditions: Sequence[Field | Derivation], digests: list[str]) 
     return digests
 
 
+def _counts_rows(argument: exp.Expr | None) -> bool:
+    """Return whether COUNT of this counts every row, as both COUNT(*) and COUNT(1) do."""
+    return type(argument) is exp.Literal or (type(argument) is exp.Star and not any(argument.args.values()))
+
+
 def _tokens(derivation: Derivation, with_literals: bool) -> list[Token]:
     """Flatten an expression's tree, without its brackets, quotes, comments and letter case."""
     references = derivation.references
@@ -121,6 +132,8 @@ def _tokens(derivation: Derivation, with_literals: bool) -> list[Token]:
             stack += args["expression"], args["this"]
         elif kind is exp.Paren:
             stack.append(args["this"])
+        elif kind is exp.Count and _counts_rows(args.get("this")) and not args.get("expressions"):
+            tokens.append("count rows")
         elif kind in _STRINGS:
             quote = "'" if args.get("is_string") else node.key
             tokens.append(f"{quote}{args['this']!r}" if with_literals else "literal")

@@ -20,7 +20,7 @@ from lineage_report.sql.query import STAR, Field, Origin
 from lineage_report.sql.query.block import Block
 from lineage_report.sql.query.model import Derivation
 from lineage_report.sql.result import ROWS
-from lineage_report.sql.session.digests import Token, digest_of, struct_path, token_of
+from lineage_report.sql.session.digests import Token, digest_of, literals_digest, struct_path, token_of
 from lineage_report.sql.statements import Write
 
 # How many derivations the statements of a script may visit: a fixed number, plus a number for each character.
@@ -78,6 +78,8 @@ class StepGraph:
         self._positions: dict[Derivation, int] = {}
         self._latest: dict[tuple[int, str], int] = {}
         self._earlier: dict[StatementText, int] = {}
+        # The text of each column's expression in the final select, where that is not a step.
+        self._final_texts: dict[tuple[str, str], str] = {}
 
     def build(self) -> StatementSteps:
         result = self._result
@@ -94,6 +96,8 @@ class StepGraph:
                 "Line %d of %s has no steps", self._statement.line, self._statement.source, exc_info=True
             )
             result.steps, result.hops = [], {}
+        if self._with_literals:
+            result.digests = [one._replace(literals=self._literals(one)) for one in result.digests]
         result.earlier = sorted(self._earlier, key=self._earlier.__getitem__)
         return result
 
@@ -115,6 +119,10 @@ class StepGraph:
             Digest(table, ROWS, digest_of(rows, self._with_literals), self._filters(relation.filters), None)
         )
 
+    def _literals(self, digest: Digest) -> str:
+        text = digest.expression or self._final_texts.get((digest.table, digest.column), "")
+        return " ".join(map(literals_digest, [text] if digest.column else text.split("; ")))
+
     def _constant(self, field: Field) -> str | None:
         """Return the expression of a column that no table's column feeds, if it has just one."""
         values = self._values([field], through_renames=True) if self._budget.visits > 0 else []
@@ -131,7 +139,7 @@ class StepGraph:
             self._budget.visits -= 1
             if one.text is not None:
                 self._note_statement(one)
-                texts[text := str(one.text)] = None
+                texts[text := _filter_text(one)] = None
                 length += len(text)
             else:
                 stack += [each for each in reversed(one.conditions) if isinstance(each, Derivation)]
@@ -161,6 +169,8 @@ class StepGraph:
                 if expression or how is not None:
                     transform = "aggregated" if expression and origin in expression.aggregated else "computed"
                 text = "" if how is None else str(self._text_of(how) if isinstance(how, exp.Expr) else how)
+                if text and step is None:
+                    self._final_texts[table, column.name] = text
                 hops.setdefault((*origin, table, column.name), []).append(Hop(text, transform, step, lines))
 
     def _values(self, fields: Iterable[Field], through_renames: bool) -> list[_Value]:
@@ -240,8 +250,11 @@ class StepGraph:
             if block.kind == "variable" and column == block.name:
                 column = ""
             text = self._text(made)
+            literals = literals_digest(text) if self._with_literals else None
             steps.append(
-                ColumnStep(block.kind, block.name, column, text, transform, block.statement, *lines, inputs)
+                ColumnStep(
+                    block.kind, block.name, column, text, transform, block.statement, *lines, inputs, literals
+                )
             )
         self._positions[made] = position
         return position
@@ -275,6 +288,12 @@ def _derivation(field: Field) -> Derivation:
 def _block(made: Derivation) -> Block:
     assert made.block is not None
     return made.block
+
+
+def _filter_text(term: Derivation) -> str:
+    """Return a filter's text. GROUP BY ALL and DISTINCT write no keys, so each gets its column's name."""
+    text, key = str(term.text), term.conditions[0] if term.conditions else None
+    return f"{text} {key.name}" if text == term.label and isinstance(key, Field) and key.name else text
 
 
 def _is_copy(made: Derivation) -> bool:

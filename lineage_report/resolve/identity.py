@@ -28,6 +28,7 @@ def identify_tables(store: Store, naming: Naming) -> None:
     - `sales.orders` becomes `prod.sales.orders`, if no other database has a `sales.orders`.
     - Tables of different systems stay apart unless an alias joins them. If their names are the same,
       each is shown as `system:name`.
+    - `${table}~a_sql`, an unset variable with its file, is `${table}` if no other file has that variable.
     - A topic or a volume never joins a table: `KAFKA.a.b` is not `a.b` in a database called kafka.
     """
     stated = store.db.execute(
@@ -46,10 +47,13 @@ def identify_tables(store: Store, naming: Naming) -> None:
     store.stage("aliases", ["alias varchar", "target varchar"], naming.aliases)
     store.db.execute(f"""
         create temp table respelled as
-        with all_spellings as materialized (
-            select spelling, stated_system, nfc_normalize(spelling) as name,
+        with listed(spelling, stated_system) as materialized ({listed}), in_one_file as (
+            select min(spelling) as spelling, regexp_replace(spelling, '}}~.*', '}}') as variable
+            from listed where contains(spelling, '}}~') group by 2 having count(distinct spelling) = 1
+        ), all_spellings as materialized (
+            select spelling, stated_system, nfc_normalize(coalesce(variable, spelling)) as name,
                    hash(lower(split_part(name, '.', -1))) as ending
-            from ({listed}) as listed(spelling, stated_system) where spelling is not null
+            from listed left join in_one_file using (spelling) where spelling is not null
         ), spellings as (
             -- Without an alias, only names with the same last part can join, and most have no such match.
             from all_spellings where {bool(naming.aliases)} or name <> spelling

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from lineage_report.errors import UsageError
 from lineage_report.name_patterns import NamePattern
@@ -16,7 +17,7 @@ def read_patterns(entries: Mapping[str, object], section: str, path: Path) -> tu
     patterns = []
     for label, value in entries.items():
         at = _find(lines, rf"""(?<![\w-]){re.escape(label)}["']?\s*[=.\]]""", at)
-        globs = value if isinstance(value, list) else [value]
+        globs: list[Any] = value if isinstance(value, list) else [value]
         if not label.strip() or not all(isinstance(glob, str) for glob in globs):
             raise UsageError(
                 f"{path}, line {at + 1}: an entry of [{section}] must be a name and a list of patterns, such "

@@ -24,7 +24,7 @@
 
 /**
  * @typedef {object} Finding
- * @property {"health" | "rises" | "unread" | "overbuilt" | "breakages" | "changes"} kind
+ * @property {"health" | "rises" | "unread" | "overbuilt" | "breakages" | "changes" | "cost_moves"} kind
  * @property {string} title
  * @property {string} summary
  * @property {string | null} table

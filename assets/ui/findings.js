@@ -16,6 +16,7 @@ const KINDS = {
   overbuilt: { symbol: "pause", state: { view: "savings", list: "overbuilt" } },
   breakages: { symbol: "warning", state: { view: "changes" } },
   changes: { symbol: "twoWay", state: { view: "changes" } },
+  cost_moves: { symbol: "twoWay", state: { view: "changes", list: "costs" } },
 };
 
 /**

@@ -36,11 +36,11 @@ def _findings(findings: list[dict[str, Any]]) -> list[str]:
     for finding in findings:
         name = ".".join(filter(None, (finding["table"], finding["column"])))
         sentence = f"{name} {finding['detail']}".strip()
-        is_change = finding["kind"] in ("breakages", "changes")
-        # The line "Changes" already has the counts of changes.
-        summary = "" if is_change else f" ({finding['summary']})"
-        line = events if is_change or finding["kind"] == "health" else costs
-        line.append(f"{finding['title']}{summary}: {sentence}.")
+        if finding["kind"] in ("rises", "unread", "overbuilt"):
+            costs.append(f"{finding['title']} ({finding['summary']}): {sentence}.")
+        else:
+            # The lines "Health" and "Changes" already have the counts.
+            events.append(f"{finding['title']}: {sentence}.")
     return [" ".join(events), " ".join(costs)]
 
 

@@ -39,7 +39,7 @@ _CHANGE_LISTS = {
 class Finding:
     """For example: Cost rose | in the last 7 days | shop.ml.scores | went from 2.00 to 7.00 CRU/day."""
 
-    # One of "health", "rises", "unread", "overbuilt", "breakages" and "changes".
+    # One of "health", "rises", "unread", "overbuilt", "breakages", "changes" and "cost_moves".
     kind: str
     title: str
     # About everything that was found of this kind.
@@ -143,7 +143,7 @@ def _cost_change(about: Json, changes: Changes) -> Finding | None:
     moves = (move for move in changes.lists["cost_moves"] or () if _is_notable(move, about))
     if (main := next(moves, None)) is None:
         return None
-    return Finding("changes", "Changed", "costs, since the earlier report", main["table"], _move(main, about))
+    return Finding("cost_moves", "Changed", "since the earlier report", main["table"], _move(main, about))
 
 
 def _downstream_count(item: Json) -> int:

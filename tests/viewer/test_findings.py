@@ -111,6 +111,16 @@ def test_a_new_table_is_a_change_and_its_name_stays_text(tmp_path, open_report):
     assert links(open_report(page_of(tmp_path, new))).text_content().endswith("<i>c is new")
 
 
+def test_a_change_of_cost_alone_opens_the_cost_moves(tmp_path, open_report):
+    old = history(tmp_path, lambda _: [("", "d.s.a", 10, "OK"), ("d.s.a", "", 1, "OK")])
+    new = history(tmp_path, lambda _: [("", "d.s.a", 4, "OK"), ("d.s.a", "", 1, "OK")])
+    new.compare(old)
+    report = open_report(page_of(tmp_path, new))
+    assert links(report).text_content().endswith("s.a went from 11.00 to 5.00 CRU/day")
+    links(report).click()
+    assert names(report) == ["a"]
+
+
 def test_a_small_rise_is_no_finding(tmp_path):
     lineage = history(tmp_path, lambda day: [("", "d.s.a", 10 + (day > 2), "OK"), ("d.s.a", "", 1, "OK")])
     assert findings(lineage) == {}

@@ -63,6 +63,8 @@ _KEYS = {
     "vars": Key((Mapping,), 'a table of names and values, such as {env = "prod"}'),
     "files": Key((list,), "a list of tables, each under a line [[files]] with two pairs of brackets"),
     "owners": Key((dict,), 'a table of teams and patterns, such as {finance = ["*.fin_*.*"]}'),
+    "tags": Key((dict,), 'a table of tags and patterns, such as {pii = ["*.customers.email"]}'),
+    "masked": Key((dict,), 'a table of tags and patterns, such as {pii = ["*.email_hash"]}'),
     "publish": Key((dict,), "a table with to, name and keep"),
 }
 _NAME_KEYS = {
@@ -80,7 +82,7 @@ _PUBLISH_KEYS = {
 }
 _TABLES = {"names": _NAME_KEYS, "statements": _STATEMENT_KEYS, "publish": _PUBLISH_KEYS}
 # The tables whose entries are lists of name patterns. Each is a field of `Options`.
-_PATTERN_TABLES = ("owners",)
+_PATTERN_TABLES = ("owners", "tags", "masked")
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
 
 

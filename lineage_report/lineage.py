@@ -95,6 +95,17 @@ class Lineage:
         """).df()
 
     @cached_property
+    def inherited_tags(self) -> "pd.DataFrame":
+        """One row for each tag that a column inherits, with the column before it on its path."""
+        return self._store.db.execute("""
+            select fed.table_name, fed.column_name, name, value, previous.table_name as upstream,
+                   previous.column_name as upstream_column, through_hidden
+            from inherited_tags join shown_columns as fed using (column_id)
+            left join shown_columns as previous on previous.column_id = from_column_id
+            order by all nulls first
+        """).df()
+
+    @cached_property
     def gaps(self) -> "pd.DataFrame":
         """One row for each gap (SQL whose lineage was not found), most expensive first.
 
@@ -110,6 +121,10 @@ class Lineage:
         column, or that may be affected. Upstream of a column, `hops` tells how each listed column is used.
         """
         return _frame(self.questions.impact(table, upstream=upstream, depth=depth))
+
+    def tag_impact(self, tag: str) -> "pd.DataFrame":
+        """List everywhere that a tag has reached, then where it may have gone. See the column `reach`."""
+        return _frame(self.questions.tag_impact(tag))
 
     def explain(self, column: str, *, depth: int | None = None) -> "pd.DataFrame":
         """Tell how `table.column` is computed: one row for each step of each hop, nearest hop first.

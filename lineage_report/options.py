@@ -103,6 +103,9 @@ class Options:
     vars: Mapping[str, object] = field(default_factory=dict)
     files: tuple[FileRule, ...] = ()
     owners: tuple[NamePattern, ...] = ()
+    tags: tuple[NamePattern, ...] = ()
+    # The columns at which a tag stops.
+    masked: tuple[NamePattern, ...] = ()
     price: Price | None = None
     output: str | None = None
     history: str | None = None

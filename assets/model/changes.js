@@ -45,6 +45,7 @@
  * @property {(ColumnEdge & Fallout)[] | null} column_edges_removed
  * @property {{table: string, before: number | null, after: number | null}[] | null} cost_moves
  * @property {{change: string, source: string, line: number | null, reason: string}[]} [gaps_changed]
+ * @property {{tag: string, table: string, columns: string[], from: string[]}[]} [tags_reached]
  * @property {Breakage[]} [breakages]
  * @property {ColumnChange[]} [columns_added]
  * @property {ColumnChange[]} [columns_removed]

@@ -1,3 +1,5 @@
+import { tagLabel } from "./tag-flow.js";
+
 /**
  * Unpacks the report's tags, once. A report that has no such part has no tags.
  * @param {import("./model.js").Model} model
@@ -13,15 +15,17 @@ export class Tags {
   #byTable = new Map();
   /** @type {Map<number, string[]>} */
   #byColumn = new Map();
+  #part;
 
   /** @param {import("./data.js").TagsPart | null} part */
   constructor(part) {
+    this.#part = part;
     part?.names.forEach((name, at) => {
       const [column, value] = [part.columns[at], part.values[at]];
       const lists = column === null ? this.#byTable : this.#byColumn;
       const key = column ?? part.tables[at];
       const list = lists.get(key) ?? [];
-      list.push(value === null ? name : `${name}=${value}`);
+      list.push(tagLabel(name, value));
       lists.set(key, list);
     });
   }
@@ -29,6 +33,26 @@ export class Tags {
   /** @param {number} table */
   ofTable(table) {
     return this.#byTable.get(table) ?? [];
+  }
+
+  /**
+   * The own tags of any of a table's columns.
+   * @param {number} table
+   */
+  inColumnsOf(table) {
+    const columns = this.#part?.columns.filter((_, at) => this.#part?.tables[at] === table) ?? [];
+    return [...new Set(columns.flatMap((column) => (column === null ? [] : this.ofColumn(column))))].sort();
+  }
+
+  /**
+   * The tables and the columns that have a tag as their own.
+   * @param {string} tag
+   */
+  holdersOf(tag) {
+    const [tables, columns] = [this.#byTable, this.#byColumn].map((lists) =>
+      [...lists].filter(([, tags]) => tags.includes(tag)).map(([holder]) => holder),
+    );
+    return { tables, columns };
   }
 
   /** @param {number} column */

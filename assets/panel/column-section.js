@@ -3,6 +3,7 @@ import { formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { degreeOf } from "../layout/adjacency.js";
 import { openColumns } from "../model/columns.js";
+import { openTagFlow } from "../model/tag-flow.js";
 import { openTags } from "../model/tags.js";
 import { explainsEdges } from "../sql/edge-dialog.js";
 import { plainText } from "../ui/markdown.js";
@@ -11,7 +12,7 @@ import { VirtualList } from "../ui/virtual-list.js";
 import { inferredTag } from "../views/columns/hop-list.js";
 import { actionButton } from "../views/lineage/actions.js";
 import { computedSection } from "./computed-section.js";
-import { columnTags } from "./tags.js";
+import { columnTags, heldTags, tagText, tracedTags } from "./tags.js";
 
 const LEAST_FILTERED = 16;
 
@@ -53,13 +54,16 @@ export function columnSection(app) {
   /**
    * @param {import("../model/columns.js").Columns} columns
    * @param {import("../model/tags.js").Tags} tags
+   * @param {import("../model/tag-flow.js").TagFlow} flow
    * @param {number} table
    */
-  function list(columns, tags, table) {
+  function list(columns, tags, flow, table) {
+    /** @param {number} column */
+    const held = (column) => heldTags(tags, flow, column);
     const all = columns.of(table);
     const allInferred = columns.allInferred(all);
     const described = all.some((column) => columns.description(column));
-    const tagged = all.some((column) => tags.ofColumn(column).length);
+    const tagged = all.some((column) => held(column).length);
     fill(remark, allInferred && inferredTag("all inferred"));
     let shown = all;
     let traced = -1;
@@ -85,7 +89,7 @@ export function columnSection(app) {
               columns.names[shown[index]],
               columns.type(shown[index]),
               columns.description(shown[index]),
-              ...tags.ofColumn(shown[index]),
+              ...held(shown[index]).map(tagText),
             ]
               .filter(Boolean)
               .join("\n"),
@@ -94,7 +98,7 @@ export function columnSection(app) {
           columns.type(shown[index]) && h("span", { class: "column-type" }, ` ${columns.type(shown[index])}`),
           described &&
             h("small", { class: "column-description clipped" }, plainText(columns.description(shown[index]))),
-          tags.ofColumn(shown[index]).length > 0 && columnTags(tags.ofColumn(shown[index])),
+          held(shown[index]).length > 0 && columnTags(held(shown[index])),
         ),
         !allInferred && columns.inferred.has(shown[index]) && inferredTag(),
         h("span", { class: "row-note number" }, degrees(shown[index])),
@@ -120,7 +124,11 @@ export function columnSection(app) {
     markTraced = () => {
       const name = app.viewId === "columns" ? store.get("column") : null;
       traced = name === null ? -1 : columns.find(table, name);
-      fill(computed, traced >= 0 && !columns.isRows(traced) && computedSection(app, columns, traced));
+      fill(
+        computed,
+        traced >= 0 && tracedTags(app, columns, flow, traced, held(traced)),
+        traced >= 0 && !columns.isRows(traced) && computedSection(app, columns, traced),
+      );
       rows.refresh();
       if (shown.includes(traced)) rows.activate(shown.indexOf(traced));
     };
@@ -144,9 +152,13 @@ export function columnSection(app) {
     body.hidden = computed.hidden = count.hidden = remark.hidden = !open;
     if (!open) return;
     if (listed < 0) fill(body, loading("Opening the columns…"));
-    const [columns, tags] = await Promise.all([openColumns(model), openTags(model)]);
+    const [columns, tags, flow] = await Promise.all([
+      openColumns(model),
+      openTags(model),
+      openTagFlow(model),
+    ]);
     if (table !== app.selected) return;
-    if (listed !== table) list(columns, tags, table);
+    if (listed !== table) list(columns, tags, flow, table);
     listed = table;
     markTraced();
   }

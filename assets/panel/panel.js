@@ -33,7 +33,7 @@ export function detailsPanel(app) {
       {},
       heading,
       close,
-      table < 0 ? [] : [description(model, table), tableTags(model, table), tableActions(app, table)],
+      table < 0 ? [] : [description(model, table), tableTags(app, table), tableActions(app, table)],
     );
     return table < 0
       ? [header]

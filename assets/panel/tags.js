@@ -1,27 +1,72 @@
 import { fill, h } from "../core/dom.js";
+import { openTagFlow } from "../model/tag-flow.js";
 import { openTags } from "../model/tags.js";
+import { showTagReach, tagPath } from "./tag-reach.js";
+
+/** @typedef {import("../app.js").App} App */
+/** @typedef {{tag: string, how: "own" | "columns" | "inherited" | "masked"}} HeldTag */
 
 /** A column's row has a fixed height, so further tags are only counted. */
 const MOST_IN_A_ROW = 2;
 
-/**
- * @param {string} text
- * @param {string} [title]
- */
-function chip(text, title = text) {
-  return h("span", { class: "tag tag-chip clipped", title }, text);
+/** @param {HeldTag} held */
+export function tagText({ tag, how }) {
+  return { own: tag, columns: `holds ${tag}`, inherited: `inherits ${tag}`, masked: `masks ${tag}` }[
+    how
+  ];
 }
 
 /**
- * The chips for a table's own tags.
- * @param {import("../model/model.js").Model} model
+ * A chip that lists everywhere that its tag has reached.
+ * @param {App} app
+ * @param {HeldTag} held
+ */
+function chipButton(app, held) {
+  const props = {
+    class: `tag tag-chip clipped ${held.how}`,
+    type: "button",
+    title: `List everywhere that ${held.tag} has reached`,
+    onclick: () => showTagReach(app, held.tag),
+  };
+  return h("button", props, tagText(held));
+}
+
+/**
+ * A column's own tags, then those that it inherits, then those that stop at it.
+ * @param {import("../model/tags.js").Tags} tags
+ * @param {import("../model/tag-flow.js").TagFlow} flow
+ * @param {number} column
+ * @returns {HeldTag[]}
+ */
+export function heldTags(tags, flow, column) {
+  return [
+    ...tags.ofColumn(column).map((tag) => /** @type {HeldTag} */ ({ tag, how: "own" })),
+    ...flow.inheritedBy(column).map((tag) => /** @type {HeldTag} */ ({ tag, how: "inherited" })),
+    ...flow.maskedAt(column).map((tag) => /** @type {HeldTag} */ ({ tag, how: "masked" })),
+  ];
+}
+
+/**
+ * The chips for a table's own tags, and for the other tags that its columns have or inherit.
+ * @param {App} app
  * @param {number} table
  */
-export function tableTags(model, table) {
-  if (!model.hasPart("tags")) return null;
+export function tableTags(app, table) {
+  const { model } = app;
+  if (!model.hasPart("tags") && !model.hasPart("tag_flow")) return null;
   const element = h("div", { class: "panel-tags", role: "group", "aria-label": "Tags", hidden: true });
-  openTags(model).then((tags) => {
-    fill(element, ...tags.ofTable(table).map((tag) => chip(tag)));
+  Promise.all([openTags(model), openTagFlow(model)]).then(([tags, flow]) => {
+    const own = tags.ofTable(table);
+    const inherited = flow.inheritedIn(table).filter((tag) => !own.includes(tag));
+    fill(
+      element,
+      ...own.map((tag) => chipButton(app, { tag, how: "own" })),
+      ...tags
+        .inColumnsOf(table)
+        .filter((tag) => !own.includes(tag))
+        .map((tag) => chipButton(app, { tag, how: "columns" })),
+      ...inherited.map((tag) => chipButton(app, { tag, how: "inherited" })),
+    );
     element.hidden = !element.firstChild;
   });
   return element;
@@ -29,14 +74,49 @@ export function tableTags(model, table) {
 
 /**
  * The chips for a column's tags, on one line.
- * @param {string[]} tags
+ * @param {HeldTag[]} held
  */
-export function columnTags(tags) {
-  const rest = tags.slice(MOST_IN_A_ROW);
+export function columnTags(held) {
+  const rest = held.slice(MOST_IN_A_ROW).map(tagText);
   return h(
     "span",
     { class: "column-tags" },
-    tags.slice(0, MOST_IN_A_ROW).map((tag) => chip(tag)),
+    held
+      .slice(0, MOST_IN_A_ROW)
+      .map((each) =>
+        h("span", { class: `tag tag-chip clipped ${each.how}`, title: tagText(each) }, tagText(each)),
+      ),
     rest.length > 0 && h("span", { class: "tag", title: rest.join("\n") }, `+${rest.length}`),
+  );
+}
+
+/**
+ * The traced column's tags, each inherited one with the path by which it came. Null if it has none.
+ * @param {App} app
+ * @param {import("../model/columns.js").Columns} columns
+ * @param {import("../model/tag-flow.js").TagFlow} flow
+ * @param {number} column
+ * @param {HeldTag[]} held
+ */
+export function tracedTags(app, columns, flow, column, held) {
+  if (!held.length) return null;
+  return h(
+    "div",
+    { class: "traced-tags", role: "group", "aria-label": "Tags of the column" },
+    h("h3", {}, `Tags of ${columns.names[column]}`),
+    held.map((each) =>
+      h(
+        "div",
+        {},
+        chipButton(app, each),
+        each.how === "inherited"
+          ? tagPath(app, columns, flow.path(column, each.tag))
+          : h(
+              "span",
+              { class: "tag-path muted" },
+              each.how === "masked" ? "The tag stops at this column" : "Set on this column",
+            ),
+      ),
+    ),
   );
 }

@@ -15,6 +15,7 @@ from lineage_report.analysis.moved_files import with_new_file_names
 from lineage_report.analysis.review import Review
 from lineage_report.analysis.selection import select_tables
 from lineage_report.analysis.snapshot import Snapshot, narrow, scrubbed
+from lineage_report.analysis.tag_changes import tags_reached
 from lineage_report.options import Options
 
 MOST_COST_MOVES = 200
@@ -53,7 +54,7 @@ class Changes:
     @property
     def may_differ(self) -> bool:
         """True if anything but costs differs, including SQL with a gap."""
-        keys = (*DEFINITIONS, "gaps_changed", "breakages")
+        keys = (*DEFINITIONS, "gaps_changed", "tags_reached", "breakages")
         return self.structure_differs or any(self.summary[key] for key in keys)
 
     @property
@@ -62,7 +63,7 @@ class Changes:
 
     def only_breakages(self) -> "Changes":
         """Return these changes with every list emptied but the breakages and what could hide one."""
-        emptied = (*STRUCTURE, *DEFINITIONS, "gaps_changed")
+        emptied = (*STRUCTURE, *DEFINITIONS, "gaps_changed", "tags_reached")
         lists: Json = self.lists | {key: [] for key in (*emptied, "downstream")}
         lists |= dict.fromkeys(("cost_moves", "total_move", "unattributed_move"))
         summary = self.summary | dict.fromkeys((*emptied, "tables_not_compared"), 0)
@@ -107,6 +108,10 @@ def find_changes(
     review = Review(old, new, production, options, [*filter(None, names), *new.names], absent)
     lists |= review.lists(lists)
     notes += review.notes
+    reached = tags_reached(old.tags or [], new.tags or [], set(new.names))
+    lists["tags_reached"] = [] if old.tags is None else reached
+    if (old.tags is None and reached) or (new.tags is None and old.tags):
+        notes.append("Tags are not compared, as one report is too old to say where they reach.")
     comparable = old.cost_basis is not None and old.cost_basis == new.cost_basis
     lists["cost_moves"] = _cost_moves(old, new, names) if comparable else None
     lists["total_move"] = _move(old.total_cost, new.total_cost) if comparable else None
@@ -115,7 +120,10 @@ def find_changes(
         notes.append(f"Costs are not compared: the old side has {_basis(old)}, and the new {_basis(new)}.")
     summary = {
         "since": old.stamp["built_at"],
-        **{key: len(lists[key]) for key in (*STRUCTURE, *DEFINITIONS, "gaps_changed", "breakages")},
+        **{
+            key: len(lists[key])
+            for key in (*STRUCTURE, *DEFINITIONS, "gaps_changed", "tags_reached", "breakages")
+        },
         "tables_not_compared": len(review.not_compared),
         "cost_before": old.total_cost if comparable else None,
     }

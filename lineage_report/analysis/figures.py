@@ -70,7 +70,7 @@ def analyze(store: Store, options: Options) -> Analysis:
     _add_selected_tables(store, selected, rollups, counts_queries="query_share" in coverage.known)
     add_column_lineage(store, selected=narrowed)
     add_table_details(store)
-    add_tags(store)
+    add_tags(store, options)
     totals = _totals(store, coverage)
     is_partial = narrowed or any(report.about["selected"] for report in store.reports)
     warnings = unmatched_exclusions(names, options.exclude, models)

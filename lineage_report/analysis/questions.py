@@ -12,6 +12,7 @@ from lineage_report.analysis.explanation import HOPS_TYPE, Hop, find_hops
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.graph import distances
 from lineage_report.analysis.selection import dbt_model_names, matching, matching_models
+from lineage_report.analysis.tag_impact import similar_tags, tag_impact
 from lineage_report.errors import LineageError, UsageError
 from lineage_report.options import STORAGE_PREFIXES
 from lineage_report.sqltext import literal
@@ -117,6 +118,12 @@ class Questions:
             "distance, query_job_cnt desc, table_name",
             _uses_of_reached(of_column=False, upstream=upstream),
         )
+
+    def tag_impact(self, tag: str) -> duckdb.DuckDBPyRelation:
+        return tag_impact(self._store, tag)
+
+    def similar_tags(self, tag: str) -> list[str]:
+        return similar_tags(self._store, tag)
 
     def explain(self, name: str, *, depth: int | None) -> list[Hop]:
         """List the hops that lead to a column, nearest first, each with its steps."""

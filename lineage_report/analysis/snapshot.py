@@ -16,6 +16,7 @@ from lineage_report.analysis.definitions import (
 from lineage_report.analysis.formulas import Formulas, formulas_in_report, formulas_in_store
 from lineage_report.analysis.gap_changes import GapStatement, gaps_in_report, gaps_in_store
 from lineage_report.analysis.selection import ModelNames, dbt_model_names
+from lineage_report.analysis.tag_changes import HeldTag, tags_in_report, tags_in_store
 from lineage_report.measures import own_cost
 from lineage_report.page_format import BuiltReport, ColumnEdge, owners
 from lineage_report.scrub import scrub
@@ -45,6 +46,8 @@ class Snapshot:
     models: ModelNames = ()
     definitions: Definitions = field(default_factory=Definitions)
     formulas: Formulas = field(default_factory=Formulas)
+    # None for a report that is too old to say which tags its columns inherit.
+    tags: list[HeldTag] | None = None
 
     @cached_property
     def column_keys(self) -> list[ColumnKey]:
@@ -52,7 +55,7 @@ class Snapshot:
 
     def emptied(self) -> "Snapshot":
         """Return a snapshot like this one with nothing in it, for a side whose sources do not exist."""
-        return replace(narrow(self, set()), gaps=[], definitions=Definitions(), formulas=Formulas())
+        return replace(narrow(self, set()), gaps=[], definitions=Definitions(), formulas=Formulas(), tags=[])
 
     @classmethod
     def of(
@@ -71,6 +74,7 @@ class Snapshot:
         models: ModelNames,
         definitions: Definitions,
         formulas: Formulas,
+        tags: list[HeldTag] | None,
     ) -> "Snapshot":
         unit, cost = about["unit"], about["cost"]
         counts_queries = cost["query"] is not None
@@ -95,6 +99,7 @@ class Snapshot:
             models=models,
             definitions=definitions,
             formulas=formulas,
+            tags=tags,
         )
 
 
@@ -133,6 +138,7 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
         models=dbt_model_names(store, names),
         definitions=definitions_in_store(store),
         formulas=formulas_in_store(store),
+        tags=tags_in_store(store),
     )
 
 
@@ -167,6 +173,7 @@ def read_snapshot(path: Path) -> Snapshot:
             models=models,
             definitions=definitions_in_report(report),
             formulas=formulas_in_report(report),
+            tags=tags_in_report(report),
         )
 
 
@@ -181,6 +188,7 @@ def scrubbed(old: Snapshot, *, keep_users: bool) -> Snapshot:
         names=[names[name] for name in old.names],
         columns=[(names[table], column) for table, column in old.columns],
         without_sql={names[name] for name in old.without_sql},
+        tags=old.tags and [held._replace(table=names[held.table]) for held in old.tags],
         failing={(names[upstream], names[table]) for upstream, table in old.failing},
     )
 

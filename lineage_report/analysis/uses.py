@@ -7,6 +7,22 @@ WITHHELD_REASON = "Withheld: it may name a table that is left out"
 _MAY_TOUCH_ANY_TABLE = "(?i)dynamic sql|only known when|is not among the scripts"
 
 
+def tables_named_by_gaps(tables: str) -> str:
+    """Return a query for (statement, table_name): the `tables` that each statement with a gap names."""
+    return f"""
+        select statement, table_name
+        from (select *, split_part(name, '.', -1) as last_part from resolved.gap_names)
+        join (
+            select table_name, regexp_replace(lower(table_name), '^[^./]*:', '') as path,
+                   split_part(path, '.', -1) as last_part
+            from {tables}
+        ) using (last_part)
+        where ends_with('.' || path, '.' || name) or ends_with('.' || name, '.' || path)
+        union select statement, table_name
+        from resolved.statement_tables semi join resolved.gaps using (statement)
+    """
+
+
 def add_uses(store: Store) -> None:
     """Fill `shown_uses`. A row with no table is a gap that could hide a use of any table."""
     store.db.execute(f"""
@@ -14,16 +30,7 @@ def add_uses(store: Store) -> None:
         with reasons as (
             select statement, min(reason) as reason from resolved.gaps group by statement
         ), named_tables as (
-            select statement, table_name
-            from (select *, split_part(name, '.', -1) as last_part from resolved.gap_names)
-            join (
-                select table_name, regexp_replace(lower(table_name), '^[^./]*:', '') as path,
-                       split_part(path, '.', -1) as last_part
-                from tables
-            ) using (last_part)
-            where ends_with('.' || path, '.' || name) or ends_with('.' || name, '.' || path)
-            union select statement, table_name
-            from resolved.statement_tables semi join resolved.gaps using (statement)
+            {tables_named_by_gaps("tables")}
         ), without_edge as (
             from resolved.statement_tables anti join (
                 select statement, unnest([table_name, upstream]) as table_name from resolved.statement_edges

@@ -7,6 +7,7 @@ import typer
 from lineage_report.cli.progress import showing_progress
 from lineage_report.cli.shared import takes_options
 from lineage_report.cli.summary import print_summary
+from lineage_report.errors import UsageError
 from lineage_report.options import Options
 
 if TYPE_CHECKING:
@@ -25,8 +26,13 @@ TOP_IN_A_TABLE = 20
 def impact(
     options: Options,
     table: Annotated[
-        str, typer.Argument(metavar="TABLE[.COLUMN]", help="Its full name, or enough of its end.")
-    ],
+        str | None,
+        typer.Argument(metavar="TABLE[.COLUMN]", help="Its full name, or enough of its end. Not with --tag."),
+    ] = None,
+    tag: Annotated[
+        str | None,
+        typer.Option("--tag", metavar="TAG", help="List everywhere that this tag has reached, or may have."),
+    ] = None,
     upstream: Annotated[
         bool, typer.Option("--upstream", help="List what feeds it instead, and how a column is computed.")
     ] = False,
@@ -39,7 +45,17 @@ def impact(
     Examples:
       lineage-report impact core.sales --sample --days 7
       lineage-report impact dbo.orders.total etl/ --dialect tsql
+      lineage-report impact --tag pii --sample --days 7
     """
+    if tag is not None:
+        if upstream or depth is not None:
+            raise UsageError("--tag lists all that is downstream of a tag. Leave out --upstream and --depth.")
+        from lineage_report.cli.tag_impact import print_tag_impact
+
+        print_tag_impact(_read(options), tag, form)
+        return
+    if table is None:
+        raise UsageError("Name a TABLE or a TABLE.COLUMN, or give --tag TAG.")
     lineage = _read(options)
     answer = lineage.questions.impact(table, upstream=upstream, depth=depth)
     _print(lineage, answer, form, lineage.questions.find(table))

@@ -107,6 +107,9 @@ def takes_options(*names: str) -> Callable[[Command], Command]:
         @wraps(command)
         def run(**values: Any) -> None:
             flags = {name: values.pop(name) for name in names}
+            if values.get("tag") is not None and values.get("table") is not None:
+                # `impact --tag` names no table, so its first argument is a source too.
+                flags["sources"] = [values.pop("table"), *(flags["sources"] or ())]
             if flags.get("vars"):
                 flags["vars"] = dict(map(_name_and_value, flags["vars"]))
             options = resolve_options(**flags)

@@ -45,6 +45,8 @@ def headline(summary: Json) -> str:
     ]
     if gaps := summary["gaps_changed"]:
         counts.append(f"{counted(gaps, 'statement')} changed that could not be fully read")
+    if reached := summary.get("tags_reached"):
+        counts.append(f"{counted(reached, 'tag')} newly inherited by a table")
     if summary["breakages"]:
         counts.insert(0, counted(summary["breakages"], "breakage"))
     line = ", ".join(counts) or "No table, edge or column edge changed"
@@ -117,6 +119,11 @@ def _sections(changes: Changes) -> Iterator[_Section]:
         ("Breakages", places, [*map(_place, lists["breakages"])]),
         ("Could not be checked", places, [*map(_place, lists["unchecked"])]),
         (
+            "Tags that reach a new table",
+            ("tag", "table", "columns", "from"),
+            [*map(_tag, lists["tags_reached"])],
+        ),
+        (
             "Columns modified",
             ("column", *modified),
             [*map(_modified, _widest_first(lists["columns_modified"]))],
@@ -186,10 +193,18 @@ def _near_difference(before: str | None, after: str | None) -> tuple[str | None,
     return (f"…{before[start:]}", f"…{after[start:]}") if start else (before, after)
 
 
+def _tag(item: Json) -> tuple[Any, ...]:
+    sources = _first_few(item["from"]) or _Words("a table that is left out")
+    return item["tag"], item["table"], _first_few(item["columns"]), sources
+
+
+def _first_few(names: list[str]) -> list[str]:
+    more = len(names) - _COLUMNS_SHOWN
+    return [*names[:_COLUMNS_SHOWN], _Words(f"and {more:,} more")] if more > 0 else names
+
+
 def _downstream(item: Json, unit: str | None) -> tuple[Any, ...]:
-    columns = item["columns"][:_COLUMNS_SHOWN]
-    if more := len(item["columns"]) - len(columns):
-        columns.append(_Words(f"and {more:,} more"))
+    columns = _first_few(item["columns"])
     cost = None if item["cost"] is None else _Words(f"{readable_number(item['cost'])} {unit or ''}".strip())
     where = _Words("outside the repository") if item["outside"] else None
     return item["table"], columns or _Words("all"), item["reads"], cost, where

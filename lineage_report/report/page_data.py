@@ -22,6 +22,7 @@ from lineage_report.report.owners_part import owners_part
 from lineage_report.report.scripts_part import scripts_part
 from lineage_report.report.sql_parts import columns_part, gaps_part, sql_part, uses_part
 from lineage_report.report.step_parts import digests_part, steps_part
+from lineage_report.report.tag_parts import tag_flow_part
 from lineage_report.store import Store
 
 KINDS = ("table", "kafka", "volume", "view", "path", "dashboard")
@@ -48,6 +49,7 @@ def page_data(
         "scripts": scripts_part,
         "details": _details,
         "tags": _tags,
+        "tag_flow": tag_flow_part,
         "steps": steps_part,
         "digests": digests_part,
     }

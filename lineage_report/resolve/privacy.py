@@ -52,22 +52,26 @@ def scrub_store(store: Store, options: Options) -> Options:
     return replace(options, naming=replace(options.naming, aliases=aliases))
 
 
-def _hide_private_tags(store: Store, keep_users: bool) -> None:
+def public_tag(name: str, value: str | None, keep_users: bool) -> tuple[str, str | None]:
     """Hide the value of a tag whose name says that it is a secret, and each value with an e-mail address."""
+    # The value of `api_key` looks harmless alone, so ask whether any value after this name is a secret.
+    is_secret = scrub(f"{name}=value").endswith(f"={HIDDEN}")
+    if value and (is_secret or (not keep_users and _ADDRESS.search(value))):
+        value = HIDDEN
+    return name if keep_users else _ADDRESS.sub(HIDDEN, name), value
 
-    def public(name: str, value: str | None) -> tuple[str, str | None]:
-        # The value of `api_key` looks harmless alone, so ask whether any value after this name is a secret.
-        is_secret = scrub(f"{name}=value").endswith(f"={HIDDEN}")
-        if value and (is_secret or (not keep_users and _ADDRESS.search(value))):
-            value = HIDDEN
-        return name if keep_users else _ADDRESS.sub(HIDDEN, name), value
 
+def _hide_private_tags(store: Store, keep_users: bool) -> None:
     suspects = store.db.execute(f"""
         select distinct name, value from scrubbed.tags
         where regexp_matches(name, {literal(MAY_BE_PRIVATE)}) or contains(concat(name, value), '@')
     """).fetchall()
     columns = ["old_name varchar", "old_value varchar", "new_name varchar", "new_value varchar"]
-    store.stage("public_tags", columns, [(*tag, *public(*tag)) for tag in suspects])
+    store.stage(
+        "public_tags",
+        columns,
+        [(name, value, *public_tag(name, value, keep_users)) for name, value in suspects],
+    )
     store.db.execute("""
         update scrubbed.tags set name = new_name, value = new_value
         from public_tags where name = old_name and value is not distinct from old_value

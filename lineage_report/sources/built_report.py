@@ -13,6 +13,7 @@ from lineage_report.options import Options
 from lineage_report.page_format import BuiltReport, owners
 from lineage_report.resolve.use_facts import add_report_uses
 from lineage_report.sources.report_steps import add_report_steps, redact_facts
+from lineage_report.sources.report_tags import report_tags
 from lineage_report.sources.unpriced import unpriced_counts
 from lineage_report.store import Facts, JobCounts, Row, Source, Store
 from lineage_report.store.records import SourceReport
@@ -25,7 +26,6 @@ from lineage_report.store.rows import (
     StatementEdgeRow,
     StatementRow,
     StatementTableRow,
-    TagRow,
 )
 from lineage_report.window import Window
 
@@ -59,7 +59,7 @@ def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
     add_report_uses(facts, report, number)
     _add_columns(facts, report, number, edges)
     _add_display_names(facts, report, number)
-    facts.tags += [TagRow(number, *tag) for tag in report.tags()]
+    facts.tags += report_tags(report, number)
     store.add_facts(_as_private_as_asked(facts, report, options))
     store.reports.append(SourceReport(report.about, report.part("daily"), report.part("rankings")))
 

@@ -85,6 +85,10 @@ class TagRow(NamedTuple):
     name: str
     value: str | None = None
     system: str | None = None
+    kind: str | None = None
+    upstream: str | None = None
+    upstream_column: str | None = None
+    upstream_system: str | None = None
 
 
 class StatementRow(NamedTuple):

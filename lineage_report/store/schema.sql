@@ -102,7 +102,13 @@ create table tags (
     column_name varchar, -- Null for a tag of the table.
     name varchar,
     value varchar, -- Null for a plain tag.
-    system varchar
+    system varchar,
+    -- Only a built report gives these. 'data' and 'withheld' are as in `all_tags`. 'masked' is a row of
+    -- `masked_columns`, and 'passed' one of `stated_tag_edges`, from the upstream column.
+    kind varchar,
+    upstream varchar,
+    upstream_column varchar,
+    upstream_system varchar
 );
 
 -- Whatever makes edges: a SQL statement, a notebook or a job's run.
@@ -606,7 +612,37 @@ create table all_tags (
     node integer,
     column_node integer, -- Null for a tag of the table.
     name varchar,
+    value varchar,
+    -- 'data': it describes the data, so a table's columns inherit it. 'label': a table's tag that does not.
+    -- 'withheld': a built report says that the column inherits some tag from a table that it leaves out.
+    kind varchar
+);
+
+-- The steps that a built report says a tag took, where its column edges alone cannot tell.
+create table stated_tag_edges (
+    upstream_column_node integer,
+    column_node integer,
+    name varchar,
     value varchar
+);
+
+-- The columns at which a tag stops.
+create table masked_columns (
+    node integer,
+    column_node integer,
+    name varchar
+);
+
+-- The tags that the selected columns inherit and do not have themselves (analysis/tag_flow.py).
+create table inherited_tags (
+    table_id integer,
+    column_id integer,
+    name varchar, -- '(withheld)' if only tables that are not selected have it as their own.
+    value varchar,
+    from_column_id integer, -- The nearest selected column on its path. Null if it has none before it.
+    through_hidden boolean, -- Tables that are not selected come just before it on the path.
+    origin_column_id integer, -- Where the path starts. Null if that is not selected.
+    distance integer
 );
 
 -- The tags of the selected tables and of their columns.
@@ -617,10 +653,15 @@ create table shown_tags (
     value varchar
 );
 
--- The same tags as one text for each table or column, such as `pii;team=sales`.
+-- Own and inherited tags as one text for each table or column, such as `pii;team=sales`.
 create view tag_lists as
-select table_id, column_id, string_agg(escaped, ';' order by name, value nulls first) as tags
-from (select *, regexp_replace(concat_ws('=', name, value), '[;\\]', '\\\0', 'g') as escaped from shown_tags)
+select table_id, column_id,
+       string_agg(escaped, ';' order by name, value nulls first) filter (is_own) as tags,
+       string_agg(escaped, ';' order by name, value nulls first) filter (not is_own) as inherited_tags
+from (
+    select *, regexp_replace(concat_ws('=', name, value), '[;\\]', '\\\0', 'g') as escaped
+    from (select *, true as is_own from shown_tags union all by name select *, false as is_own from inherited_tags)
+)
 group by all;
 
 -- The details of the selected tables that have any.
@@ -639,7 +680,7 @@ left join (from tag_lists where column_id is null) on table_id = id;
 
 -- Their columns, as they are exported.
 create view tagged_columns as
-select table_name, column_name, data_type as type, description, tags, null::varchar as inherited_tags,
+select table_name, column_name, data_type as type, description, tags, inherited_tags,
        coalesce(display_name, column_name) as display_name
 from shown_columns left join tag_lists using (column_id) where column_name <> '';
 

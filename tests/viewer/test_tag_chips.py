@@ -14,7 +14,10 @@ TAGS = [
 def test_a_table_and_its_columns_show_their_own_tags_as_text(open_report, tmp_path):
     page = load_tagged(TAGS).write_html(tmp_path / "report.html")
     panel = open_report(page, "#view=map&table=raw.people").panel
-    expect(panel.locator(".panel-tags .tag")).to_have_text(["gold", "team=<b>sales</b>"])
+    expect(panel.locator(".panel-tags .tag")).to_have_text(
+        ["gold", "team=<b>sales</b>", "holds contact", "holds masked", "holds pii"]
+    )
     panel.get_by_role("button", name="Columns").first.click()
     expect(panel.locator(".column-tags .tag")).to_have_text(["contact", "masked", "+1"])
-    expect(open_report(page, "#view=map&table=core.people").panel.locator(".panel-tags")).to_be_hidden()
+    chips = open_report(page, "#view=map&table=core.people").panel.locator(".panel-tags .tag")
+    expect(chips).to_have_text(["inherits contact", "inherits masked", "inherits pii"])

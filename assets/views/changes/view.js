@@ -7,6 +7,7 @@ import { changeGraph } from "./graph.js";
 import { changeGrid } from "./grid.js";
 import { keyOf, listsOf } from "./lists.js";
 import { breakages, changedColumns, notComparedNote } from "./review.js";
+import { reachedTags } from "./tags.js";
 
 /** @typedef {import("./lists.js").List} List */
 
@@ -23,7 +24,12 @@ export function changesView(app) {
   const since = built ? `since ${formatTime(built)}` : "since the earlier report";
   const windows =
     window?.days && about.window?.days && `${formatWindow(about)}, against ${formatWindow(changes.old)}.`;
-  const cards = [breakages(changes), changedColumns(changes), changedGaps(changes)].filter(Boolean);
+  const cards = [
+    breakages(changes),
+    reachedTags(changes),
+    changedColumns(changes),
+    changedGaps(changes),
+  ].filter(Boolean);
   const note = notComparedNote(about);
   const first =
     lists.find(({ rows, overall }) => rows?.length || overall) ?? (cards.length ? lists[0] : null);

@@ -25,13 +25,23 @@ def folder_config(package: Package, section: str, path: Sequence[str]) -> Yaml:
 
 
 def merged(configs: Iterable[Yaml]) -> Yaml:
-    """Combine configs. A later one overrides an earlier one, but hooks add up."""
+    """Combine configs. A later one overrides an earlier one, but hooks, tags and `meta` add up."""
     result: Yaml = {}
     for config in configs:
         for written, value in config.items():
             key = _key(written)
-            result[key] = [*result.get(key, ()), *as_list(value)] if key in HOOKS else value
+            if key in (*HOOKS, "tags"):
+                value = [*result.get(key, ()), *as_list(value)]
+            elif key == "meta":
+                value = result.get(key, {}) | mapping(value)
+            result[key] = value
     return result
+
+
+def own_config(entry: Yaml) -> Yaml:
+    """Return the config of an entry in a YAML file, with the `tags` and `meta` that stand beside it."""
+    beside: Yaml = {key: entry[key] for key in ("tags", "meta") if key in entry}
+    return merged((beside, mapping(entry.get("config"))))
 
 
 def _key(written: object) -> str:

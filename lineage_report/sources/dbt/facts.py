@@ -7,6 +7,7 @@ from lineage_report.path_labels import without_home
 from lineage_report.resolve.naming import table_names
 from lineage_report.resolve.use_facts import add_checksums
 from lineage_report.sources.dbt.artifacts import Artifacts, Node, is_ephemeral, materialization
+from lineage_report.sources.dbt.tags import tag_rows
 from lineage_report.sources.dbt.timings import built_results, cost_row, seconds_to_build
 from lineage_report.sources.producers import known_dialect
 from lineage_report.store import Facts, ListedJob, PendingScript, Source, Store
@@ -82,6 +83,7 @@ class _Project:
                 )
             )
             self._add_columns(key, name)
+            self.facts.tags += tag_rows(self.source, name, node)
             if node["resource_type"] in _WITH_CODE:
                 self._add_code(key, name, upstreams)
             elif node["resource_type"] == "exposure":

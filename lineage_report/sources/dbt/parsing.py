@@ -6,9 +6,9 @@ from pathlib import Path
 from lineage_report.path_labels import public_path
 from lineage_report.sources.dbt.artifacts import PROJECT_FILE, Node
 from lineage_report.sources.dbt.calls import run_calls
-from lineage_report.sources.dbt.configs import HOOKS, folder_config, merged
+from lineage_report.sources.dbt.configs import HOOKS, folder_config, merged, own_config
 from lineage_report.sources.dbt.context import Context, Environment, template_view
-from lineage_report.sources.dbt.files import Yaml, mapping, named_entries
+from lineage_report.sources.dbt.files import Yaml, named_entries
 from lineage_report.sources.dbt.renderings import rendered_once
 from lineage_report.sources.dbt.resources import Resource
 from lineage_report.templating import Rendered, Template, TemplateFailure, Unknown
@@ -44,7 +44,7 @@ def parse(resource: Resource, environment: Environment) -> Parsed:
     before = [
         defaults,
         folder_config(package, f"{resource.kind}s", path),
-        mapping(resource.properties.get("config")),
+        own_config(resource.properties),
     ]
     # The root project has the last word on the resources of the packages that it installs.
     after = [] if package is root else [folder_config(root, f"{resource.kind}s", path)]
@@ -52,6 +52,11 @@ def parse(resource: Resource, environment: Environment) -> Parsed:
     def described(entry: Yaml) -> str | None:
         description = environment.setting(entry.get("description"), package)
         return str(description).strip() if description else None
+
+    def labels(config: Yaml) -> Yaml:
+        tags = (environment.setting(tag, package) for tag in config.get("tags", ()))
+        meta = {key: environment.setting(value, package) for key, value in config.get("meta", {}).items()}
+        return {"tags": list(dict.fromkeys(tag for tag in tags if isinstance(tag, str | int))), "meta": meta}
 
     node: Node = {
         "unique_id": resource.key,
@@ -71,6 +76,7 @@ def parse(resource: Resource, environment: Environment) -> Parsed:
             str(column["name"]): {
                 "description": described(column),
                 "data_type": str(column.get("data_type") or "") or None,
+                **labels(own_config(column)),
             }
             for column in named_entries(resource.properties.get("columns"))
         },
@@ -97,7 +103,8 @@ def parse(resource: Resource, environment: Environment) -> Parsed:
         key: value if key in (*HOOKS, "sql_header") else environment.setting(value, package)
         for key, value in parsed.written.items()
     }
-    node["tags"], node["meta"] = node["config"].get("tags") or [], mapping(node["config"].get("meta"))
+    node |= labels(parsed.written)
+    node["config"] |= {key: node[key] for key in ("tags", "meta") if key in parsed.written}
     return parsed
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lineage_report.sources.dbt.blocks import blocks
+from lineage_report.sources.dbt.configs import merged, own_config
 from lineage_report.sources.dbt.files import Yaml, as_list, mapping, named_entries
 from lineage_report.sources.dbt.packages import Package
 
@@ -129,7 +130,7 @@ def _of_version(model: Yaml, version: Yaml) -> Yaml:
         and column["name"] not in excluded
     ]
     return (model | version) | {
-        "config": mapping(model.get("config")) | mapping(version.get("config")),
+        "config": merged((own_config(model), own_config(version))),
         "columns": inherited + named_entries(version.get("columns")),
     }
 
@@ -144,7 +145,7 @@ def _source_tables(package: Package, path: Path, source: Yaml, override: Yaml) -
         "schema": source.get("schema") or source.get("dataset") or source["name"],
     }
     for name, table in tables.items():
-        config = mapping(source.get("config")) | mapping(table.get("config"))
+        config = merged((own_config(source), own_config(table)))
         yield Resource(
             "source", package, name, path, (str(source["name"]),), table | shared | {"config": config}
         )

@@ -1,0 +1,160 @@
+import { fill, h } from "../core/dom.js";
+import { formatCount, plural } from "../core/format.js";
+import { icon } from "../core/icons.js";
+import { openColumns } from "../model/columns.js";
+import { LEFT_OUT, openTagFlow, WITHHELD_TAG } from "../model/tag-flow.js";
+import { openTags } from "../model/tags.js";
+import { wide } from "../sql/edge-dialog.js";
+import { fewAtATime } from "../sql/statement.js";
+import { showDialog } from "../ui/dialog.js";
+import { loading } from "../ui/notice.js";
+
+/** @typedef {import("../app.js").App} App */
+/** @typedef {import("../model/columns.js").Columns} Columns */
+
+const EXPORT_KINDS = ["path", "kafka", "volume"];
+const ROWS_AT_A_TIME = 30;
+/** A longer path shows only its start and its end. */
+const LONGEST_PATH = 12;
+
+/**
+ * A button that closes the dialog it is in, if any, and then acts.
+ * @param {string} label
+ * @param {string} title
+ * @param {() => void} act
+ */
+function linkButton(label, title, act) {
+  const onclick = (/** @type {any} */ event) => {
+    event.target.closest("dialog")?.close();
+    act();
+  };
+  return h("button", { class: "tag-link", type: "button", title, onclick }, label);
+}
+
+/**
+ * @param {App} app
+ * @param {Columns} columns
+ * @param {number} column
+ * @param {boolean} [inFull]
+ */
+function columnLink(app, columns, column, inFull) {
+  const table = columns.tableOf[column];
+  const name = `${app.model.names[table]}.${columns.label(column)}`;
+  const label = inFull ? name : name.split(".").slice(-3).join(".");
+  return linkButton(label, `Trace ${name}`, () => app.trace(table, columns.names[column]));
+}
+
+/**
+ * The columns that a tag passed through, with arrows between them.
+ * @param {App} app
+ * @param {Columns} columns
+ * @param {number[]} path
+ */
+export function tagPath(app, columns, path) {
+  if (path.length === 1) return h("span", { class: "tag-path muted" }, "Its table has the tag");
+  /** @param {number} column */
+  const step = (column) =>
+    column === LEFT_OUT ? h("i", {}, "tables that are left out") : columnLink(app, columns, column);
+  const element = h("span", { class: "tag-path" });
+  /** @param {HTMLElement[]} steps */
+  const show = (steps) => fill(element, ...steps.flatMap((each, at) => (at ? [" → ", each] : [each])));
+  if (path.length <= LONGEST_PATH) show(path.map(step));
+  else {
+    const props = { class: "tag-link", type: "button", onclick: () => show(path.map(step)) };
+    const more = h("button", props, plural(path.length - 6, "more column"));
+    show([...path.slice(0, 3).map(step), more, ...path.slice(-3).map(step)]);
+  }
+  return element;
+}
+
+/**
+ * Opens a dialog that lists everywhere that a tag has reached, and where it may have gone further.
+ * @param {App} app
+ * @param {string} tag
+ */
+export async function showTagReach(app, tag) {
+  const { model } = app;
+  const body = h("div", { class: "tag-reach" }, loading("Following the tag…"));
+  wide(showDialog(`Where ${tag} has reached`, body));
+  const [tags, flow, columns] = await Promise.all([
+    openTags(model),
+    openTagFlow(model),
+    model.hasPart("columns") ? openColumns(model) : null,
+  ]);
+
+  /** @param {number} table */
+  const tableLink = (table) => linkButton(model.names[table], "Select this table", () => app.select(table));
+  /**
+   * @param {number} table
+   * @param {HTMLElement} name
+   * @param {import("../core/dom.js").Child} [detail]
+   */
+  const row = (table, name, detail) =>
+    h("div", { class: "tag-row" }, icon(model.kindOf(table)), h("div", {}, h("b", {}, name), detail));
+  /**
+   * @param {string} title
+   * @param {(() => HTMLElement)[]} rows
+   */
+  const section = (title, rows) =>
+    rows.length > 0 &&
+    h(
+      "section",
+      { "aria-label": title },
+      h("h3", {}, `${title} `, h("span", { class: "muted number" }, formatCount(rows.length))),
+      fewAtATime([...rows.keys()], (at) => rows[at](), ROWS_AT_A_TIME),
+    );
+  /** @param {number} column */
+  const tableOf = (column) => columns?.tableOf[column] ?? -1;
+  /** @param {number[]} listed */
+  const columnRows = (listed, withPath = false) =>
+    columns
+      ? listed.map((column) => () => {
+          const path = withPath && tagPath(app, columns, flow.path(column, tag));
+          return row(tableOf(column), columnLink(app, columns, column, true), path);
+        })
+      : [];
+
+  const own = tags.holdersOf(tag);
+  const inheriting = flow.columnsInheriting(tag);
+  const isExport = (/** @type {number} */ column) => EXPORT_KINDS.includes(model.kindOf(tableOf(column)));
+  const holding = new Set([...own.tables, ...[...own.columns, ...inheriting].map(tableOf)]);
+  const isFollowed =
+    own.columns.length + inheriting.length > 0 || own.tables.some((table) => flow.passesOn(table, tag));
+  const untraced = (isFollowed ? flow.untracedFrom(holding) : []).map(({ upstream, table, reason }) => () => {
+    const why = reason === "gap" ? "A statement that writes it has a gap" : "The edge has no column lineage";
+    const detail = h("span", { class: "tag-path" }, "From ", tableLink(upstream), `. ${why}.`);
+    return row(table, tableLink(table), detail);
+  });
+  const gaps = model.about.sql?.gaps;
+  const remarks = [
+    `${plural(holding.size, "table")} in this report.`,
+    tag === WITHHELD_TAG && "These tags are set on tables that are left out, so their names are not shown.",
+    !model.hasPart("tag_flow")
+      ? "This report is too old to say which columns inherit it."
+      : isFollowed
+        ? "A column inherits the tag from its direct sources, and not through filters or joins."
+        : "It labels these tables and not their data, so no column inherits it.",
+    isFollowed &&
+      gaps &&
+      `It may also have gone further behind ${plural(gaps, "gap")}, listed under Sources.`,
+    isFollowed && model.about.selected && "It may reach tables that are left out.",
+  ];
+  fill(
+    body,
+    h("p", { class: "sheet-lead" }, remarks.filter(Boolean).join(" ")),
+    section("Tagged", [
+      ...own.tables.map((table) => () => row(table, tableLink(table))),
+      ...columnRows(own.columns),
+    ]),
+    section("Reached in paths, topics and volumes", columnRows(inheriting.filter(isExport), true)),
+    section("May have reached these tables, and what they feed", untraced),
+    section("Masked", columnRows(flow.columnsMasking(tag))),
+    section(
+      "Reached",
+      columnRows(
+        inheriting.filter((column) => !isExport(column)),
+        true,
+      ),
+    ),
+  );
+}

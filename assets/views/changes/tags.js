@@ -1,0 +1,29 @@
+import { h } from "../../core/dom.js";
+import { fewAtATime } from "../../sql/statement.js";
+
+const TITLE = "Tags that reach a new table";
+
+/**
+ * The tables that inherit a tag now, and did not before. Null if there are none.
+ * @param {import("../../model/changes.js").ChangesPart} changes
+ */
+export function reachedTags({ tags_reached: reached }) {
+  if (!reached?.length) return null;
+  /** @param {number} at */
+  const row = (at) => {
+    const { tag, table, columns, from } = reached[at];
+    const detail = `In ${columns.join(", ")}, from ${from.join(", ") || "a table that is left out"}`;
+    return h(
+      "div",
+      { class: "tag-row" },
+      h("span", { class: "tag tag-chip inherited clipped", title: tag }, tag),
+      h("div", {}, h("b", {}, table), h("span", { class: "tag-path" }, detail)),
+    );
+  };
+  return h(
+    "section",
+    { class: "sheet-card uses", "aria-label": TITLE, tabindex: 0 },
+    h("h3", {}, TITLE),
+    fewAtATime([...reached.keys()], row),
+  );
+}

@@ -133,8 +133,16 @@ class Lineage:
         """
         return explanation_frame(self.questions.explain(column, depth=depth))
 
-    def costs(self, by: str = "cost", *, unread: bool = False, top: int | None = None) -> "pd.DataFrame":
-        """Tables ranked by `cost`, `cumulative` or `saving`."""
+    def costs(
+        self, by: str = "cost", *, unread: bool = False, top: int | None = None, group_by: str | None = None
+    ) -> "pd.DataFrame":
+        """Tables ranked by `cost`, `cumulative`, `saving` or `allocated`.
+
+        With `group_by`, which is `owner` or `schema`, each row is a group with its own and its allocated
+        cost. Both columns then add up to the total.
+        """
+        if group_by is not None:
+            return _frame(self.questions.grouped_costs(self.about, group_by, by=by, unread=unread, top=top))
         return _frame(self.questions.costs(by=by, unread=unread, top=top))
 
     def compare(self, old: "PathLike | Lineage | Snapshot") -> Changes:

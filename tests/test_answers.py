@@ -53,7 +53,7 @@ def test_costs_say_why_when_the_sources_have_none():
 def test_the_commands_print_each_format(history, run):
     path = history(JOBS)
     table = run("costs", path, "--top", 1).stdout.splitlines()
-    assert table[1].split() == ["p.top.d", "8.00", "8.00", "0.00", "9.00", "8.00", "yes"]
+    assert table[1].split() == ["p.top.d", "8.00", "8.00", "0.00", "9.00", "8.00", "yes", "0.00"]
     rows = json.loads(run("impact", "p.mid.b", path, "--format", "json").stdout)
     assert (rows[0]["table_name"], rows[0]["distance"], rows[0]["query_job_cnt"]) == ("p.top.c", 1, 1)
     assert run("impact", "top.d", path, "--format", "mermaid").stdout.splitlines() == [

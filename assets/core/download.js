@@ -14,19 +14,15 @@ export function download(name, content) {
  * Saves rows as CSV. Text that a spreadsheet would run gets a leading ', as in the exported files.
  * @param {string} name
  * @param {(string | number | boolean | null)[][]} rows
+ * @param {boolean} [forExcel] Starts the file with a byte order mark, without which Excel misreads UTF-8.
  */
-export function downloadCsv(name, rows) {
+export function downloadCsv(name, rows, forExcel) {
   /** @param {string | number | boolean | null} value */
   const cell = (value) => {
     if (typeof value !== "string") return value ?? "";
     const text = /^'*[=+\-@\t\r]/.test(value) ? `'${value}` : value;
     return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
-  download(
-    name,
-    new Blob(
-      rows.map((row) => `${row.map(cell).join(",")}\n`),
-      { type: "text/csv" },
-    ),
-  );
+  const lines = rows.map((row) => `${row.map(cell).join(",")}\n`);
+  download(name, new Blob([forExcel ? "\ufeff" : "", ...lines], { type: "text/csv" }));
 }

@@ -29,6 +29,12 @@ export const FIGURES = {
     definition:
       "An estimate of what stopping the table frees: its DML share, and that of tables that serve only it",
   },
+  allocated_cost: {
+    label: "Allocated cost",
+    isCost: true,
+    definition:
+      "What the table's readers really pay: its queries, and its part of building it and its sources",
+  },
   query_cru: { label: "Query cost", isCost: true, definition: "Cost of the queries that read the table" },
   query_job_cnt: { label: "Queries", isCost: false, definition: "Queries that read the table" },
 };

@@ -10,6 +10,7 @@ import { figureList } from "../ui/table-facts.js";
 import { tableRow } from "../ui/table-row.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { activityList, dailyCost } from "./activity.js";
+import { allocationSection } from "./allocation.js";
 import { changeSection } from "./changes.js";
 
 /** @typedef {(app: import("../app.js").App, table: number) => HTMLElement | null} Section */
@@ -164,5 +165,6 @@ export const SECTIONS = [
   dearestSection,
   reachSection("upstream", "Upstream", "Nothing in this report feeds it."),
   reachSection("downstream", "Downstream", "It feeds nothing in this report."),
+  (app, table) => allocationSection(app, table, tableList),
   ({ model }, table) => usesSection(model, (used) => used === table, { withAnyTable: false }),
 ];

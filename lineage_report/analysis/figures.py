@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import isfinite
 
+from lineage_report.analysis.allocation import Splits
 from lineage_report.analysis.columns import add_column_lineage
 from lineage_report.analysis.coverage import Coverage, combine_sources
 from lineage_report.analysis.graph import Graph
@@ -35,6 +36,8 @@ class Analysis:
     coverage: Coverage
     # The graph of all tables, selected or not. Its nodes are those of `all_tables`.
     graph: Graph
+    # How the selected tables, by id, split their cost. None if allocated cost is unknown.
+    splits: Splits | None
     cost: CostTotals
     # The fields of `cost` that are only lower bounds, as too many of their jobs have no cost.
     partial_costs: list[str]
@@ -66,15 +69,20 @@ def analyze(store: Store, options: Options) -> Analysis:
     running = graph
     if store.row("select bool_or(declared) from all_relations")[0]:
         running = Graph(len(names), store.db.execute(f"{edges} where not declared").fetchall())
-    rollups = find_rollups(store, running)
-    _add_selected_tables(store, selected, rollups, counts_queries="query_share" in coverage.known)
+    counts_queries = "query_share" in coverage.known
+    rollups, splits = find_rollups(store, running, counts_queries=counts_queries)
+    if splits and narrowed:
+        splits = splits.among(sorted(selected))
+    _add_selected_tables(store, selected, rollups, counts_queries=counts_queries)
     add_column_lineage(store, selected=narrowed)
     add_table_details(store)
     add_tags(store, options)
     totals = _totals(store, coverage)
     is_partial = narrowed or any(report.about["selected"] for report in store.reports)
     warnings = unmatched_exclusions(names, options.exclude, models)
-    return Analysis(coverage, graph, totals, _partial_costs(store, totals), is_partial, narrowed, warnings)
+    return Analysis(
+        coverage, graph, splits, totals, _partial_costs(store, totals), is_partial, narrowed, warnings
+    )
 
 
 def _add_all_tables(store: Store, coverage: Coverage) -> None:
@@ -140,7 +148,13 @@ def _add_selected_tables(store: Store, selected: set[int], rollups: Rollups, *, 
         "select list(dml_share order by node), list(query_share order by node) from all_tables"
     )
     own_costs = [own_cost(*shares, counts_queries) for shares in zip(dml or (), query or (), strict=True)]
-    columns = ["cumulative_cost double", "saving double", "unread boolean", "own_cost double"]
+    columns = [
+        "cumulative_cost double",
+        "saving double",
+        "unread boolean",
+        "allocated_cost double",
+        "own_cost double",
+    ]
     rows = [row for row in zip(range(len(own_costs)), *rollups, own_costs, strict=True) if row[0] in selected]
     store.stage("selected", ["node integer", *columns], rows)
     store.db.execute("""

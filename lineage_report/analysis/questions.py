@@ -3,11 +3,14 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from difflib import get_close_matches
+from typing import Any
 
 import duckdb
 
 from lineage_report.analysis.column_impact import trace_column
+from lineage_report.analysis.cost_groups import cost_flows, cost_groups, groups_answer, knows_allocation
 from lineage_report.analysis.explanation import HOPS_TYPE, Hop, find_hops
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.graph import distances
@@ -18,7 +21,12 @@ from lineage_report.options import STORAGE_PREFIXES
 from lineage_report.sqltext import literal
 from lineage_report.store import Store
 
-COST_ORDERS = {"cost": "own_cost", "cumulative": "cumulative_cost", "saving": "saving"}
+COST_ORDERS = {
+    "cost": "own_cost",
+    "cumulative": "cumulative_cost",
+    "saving": "saving",
+    "allocated": "allocated_cost",
+}
 # The last columns in the result of `impact`. They are filled only in rows that describe a statement.
 USE_COLUMNS = ("use", "source", "line", "routine", "reason")
 
@@ -202,6 +210,32 @@ class Questions:
         ).fetchall()
 
     def costs(self, *, by: str, unread: bool, top: int | None) -> duckdb.DuckDBPyRelation:
+        self._check_costs(by, unread, top)
+        return self._store.db.sql(f"""
+            select table_name, own_cost, dml_cost as dml_cru, query_cost as query_cru, cumulative_cost,
+                   saving, unread, allocated_cost
+            from tables where {"unread" if unread else "true"}
+            order by {COST_ORDERS[by]} desc, table_name limit {top or "all"}
+        """)
+
+    def grouped_costs(
+        self, about: Mapping[str, Any], group_by: str, *, by: str, unread: bool, top: int | None
+    ) -> duckdb.DuckDBPyRelation:
+        """Own and allocated cost by owner or schema. `about` gives the report's totals, unit and price."""
+        self._check_costs(by, unread, top)
+        rows = cost_groups(self._store, about, group_by, by=by, unread=unread, top=top)
+        return groups_answer(self._store, about, group_by, rows)
+
+    def cost_flows(
+        self, about: Mapping[str, Any], group_by: str, *, by: str, top: int | None
+    ) -> tuple[list[str], dict[tuple[int, int], float]]:
+        """Return the names of the groups, and the cost that flows from one to another, by their indexes."""
+        self._check_costs("allocated", False, top)
+        rows = cost_groups(self._store, about, group_by, by=by, top=top)
+        splits = self._analysis.splits
+        return [row.name for row in rows], cost_flows(self._store, splits, group_by, rows) if splits else {}
+
+    def _check_costs(self, by: str, unread: bool, top: int | None) -> None:
         if by not in COST_ORDERS:
             raise UsageError(f"Cannot rank by '{by}'. Choose one of: {', '.join(COST_ORDERS)}.")
         if top is not None and top < 1:
@@ -213,16 +247,15 @@ class Questions:
             raise LineageError(
                 "The sources hold no costs. Add a job history with a cru column, or table_cost.csv."
             )
-        if tables and not with_reads and (unread or by == "saving"):
+        if tables and not with_reads and (unread or by in ("saving", "allocated")):
             raise LineageError(
                 "The sources do not say which tables were read. Add query_job_cnt to the cost file."
             )
-        return self._store.db.sql(f"""
-            select table_name, own_cost, dml_cost as dml_cru, query_cost as query_cru, cumulative_cost,
-                   saving, unread
-            from tables where {"unread" if unread else "true"}
-            order by {COST_ORDERS[by]} desc, table_name limit {top or "all"}
-        """)
+        if by == "allocated" and not knows_allocation(self._store):
+            raise LineageError(
+                "No table's allocated cost is known: too many jobs have no cost, or the source is a report "
+                "from an earlier release. Use a job history with costs, or rank with --by cost."
+            )
 
     def diagram(self, listed: list[tuple[str, str | None]]) -> tuple[list[str], list[tuple[str, str]]]:
         """Return the node names and the edges for a diagram of the listed (table, column) pairs.

@@ -1,15 +1,18 @@
 """Computes the figures that need the whole graph.
 
-These are a table's cost with all that feeds it, what stopping it would save, and whether nobody reads it.
+These are a table's cost with all that feeds it, what stopping it would save, what its readers pay, and
+whether nobody reads it.
 """
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from lineage_report.analysis.allocation import Splits, allocate, find_splits
 from lineage_report.analysis.cumulative import cumulative_costs
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.saving import savings, unread_tables
 from lineage_report.analysis.unpriced import too_many_unpriced
+from lineage_report.measures import own_cost
 from lineage_report.store import Store
 
 # SQL for a table's reads and writes. Saved query results may lack the exact counts, so these fall back on the
@@ -24,10 +27,13 @@ class Rollups(NamedTuple):
     cumulative_cost: Sequence[float | None]
     saving: Sequence[float | None]
     unread: Sequence[bool | None]
+    allocated_cost: Sequence[float | None]
 
 
-def find_rollups(store: Store, graph: Graph) -> Rollups:
-    """Compute each table's cumulative cost, its saving if stopped, and whether it is unread.
+def find_rollups(store: Store, graph: Graph, *, counts_queries: bool) -> tuple[Rollups, Splits | None]:
+    """Compute each table's cumulative cost, saving and allocated cost, and whether it is unread.
+
+    Also returns the splits by which cost was allocated, or None if it could not be.
 
     `graph` must leave out the `declared` edges, which a script states but no job was seen to run.
     """
@@ -35,15 +41,16 @@ def find_rollups(store: Store, graph: Graph) -> Rollups:
         # Copy the built report's figures. They may depend on tables that it left out, so they cannot be
         # computed again.
         lists = ", ".join(f"coalesce(list({name} order by node), [])" for name in Rollups._fields)
-        return Rollups(
-            *store.row(f"select {lists} from all_tables left join report_figures using (table_name)")
-        )
+        copied = store.row(f"select {lists} from all_tables left join report_figures using (table_name)")
+        splits = store.only_report.splits
+        return Rollups(*copied), Splits(*splits) if splits else None
     unknown = [None] * graph.count
     if any(report.about["selected"] for report in store.reports):
         store.notes.append(
-            "Cumulative cost, saving and unread are unknown, as a report among the sources left tables out."
+            "Cumulative cost, saving and unread are unknown, as a report among the sources left tables out. "
+            "So is allocated cost."
         )
-        return Rollups(unknown, unknown, unknown)
+        return Rollups(unknown, unknown, unknown, unknown), None
 
     costs, jobs, has_costs, has_reads, read, written, outlets = store.row(f"""
         select list(dml_share order by node), list(coalesce(dml_job_cnt, 1) order by node),
@@ -56,13 +63,33 @@ def find_rollups(store: Store, graph: Graph) -> Rollups:
     # The inputs of a failing job count as needed: its output may be unread only because the job fails.
     (needed,) = store.row("select coalesce(list(upstream_node), []) from all_relations where failing")
     unread = unread_tables(graph, written, [*read, *outlets, *needed])
-    return Rollups(
+    found = find_splits(graph, read) if has_costs and has_reads else None
+    rollups = Rollups(
         _known_sums(costs, jobs, lambda values: cumulative_costs(graph, values)) if has_costs else unknown,
         _known_sums(costs, jobs, lambda values: savings(graph, values, read))
         if has_costs and has_reads
         else unknown,
         [node in unread for node in range(graph.count)] if has_reads else unknown,
+        _allocated_costs(store, graph, found, costs, jobs, counts_queries) if found else unknown,
     )
+    return rollups, found
+
+
+def _allocated_costs(
+    store: Store,
+    graph: Graph,
+    splits: Splits,
+    costs: list[float | None],
+    jobs: list[float],
+    counts_queries: bool,
+) -> list[float | None]:
+    kept = _known_sums(costs, jobs, lambda values: allocate(graph, splits, values))
+    (queries,) = store.row("select list(query_share order by node) from all_tables")
+    # A table that is not a use keeps none of its DML cost, so it does not matter if that is unknown.
+    return [
+        own_cost(dml if keeps else 0.0, query, counts_queries)
+        for dml, keeps, query in zip(kept, splits.keepers, queries, strict=True)
+    ]
 
 
 def _known_sums(

@@ -65,8 +65,12 @@ def impact(
 def costs(
     options: Options,
     by: Annotated[
-        Literal["cost", "cumulative", "saving"], typer.Option(help="The figure to rank by.")
+        Literal["cost", "cumulative", "saving", "allocated"], typer.Option(help="The figure to rank by.")
     ] = "cost",
+    group_by: Annotated[
+        Literal["owner", "schema"] | None,
+        typer.Option(help="Add up own and allocated cost for each owner or schema."),
+    ] = None,
     unread: Annotated[
         bool, typer.Option("--unread", help="Only tables with no reads in the window.")
     ] = False,
@@ -79,9 +83,13 @@ def costs(
     """Rank tables by their cost per day.
 
     \b
-    Example:
+    Examples:
       lineage-report costs --sample --days 7 --unread --by saving
+      lineage-report costs --sample --days 7 --group-by owner
     """
+    if group_by:
+        _print_groups(options, group_by, by, unread, top, form)
+        return
     if top is None and form in ("table", "mermaid"):
         top = TOP_IN_A_TABLE
     lineage = _read(options)
@@ -89,6 +97,32 @@ def costs(
     _print(lineage, answer, form)
     if unread or by == "saving":
         _warn_of_readers(lineage, answer)
+
+
+def _print_groups(options: Options, group_by: str, by: str, unread: bool, top: int | None, form: str) -> None:
+    from lineage_report.report.group_formats import flows_mermaid, groups_table
+
+    if unread and form == "mermaid":
+        raise UsageError(
+            "The diagram of --group-by shows all cost. Leave out --unread, or use another format."
+        )
+    lineage = _read(options)
+    about, questions = lineage.about, lineage.questions
+    if form == "mermaid":
+        names, flows = questions.cost_flows(
+            about, group_by, by=by, top=TOP_IN_A_TABLE if top is None else top
+        )
+        print_summary(lineage)
+        typer.echo(flows_mermaid(names, flows, about["unit"]))
+        return
+    answer = questions.grouped_costs(about, group_by, by=by, unread=unread, top=top)
+    if form == "table":
+        print_summary(lineage)
+        typer.echo(groups_table(answer.columns, answer.fetchall()))
+    else:
+        _print(lineage, answer, form)
+    if unread:
+        _warn_of_readers(lineage, questions.costs(by="cost", unread=True, top=None))
 
 
 def _read(options: Options) -> "Lineage":

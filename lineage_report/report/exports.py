@@ -59,7 +59,8 @@ def _queries(analysis: Analysis) -> dict[str, str]:
         "tables.csv": f"""
             select {name}, kind, {_decimal("cumulative_cost")} as cumulative_cost,
                    {_decimal("saving")} as saving, unread,
-                   null as allocated_cost, {_texts("owner")}, {_texts("tags")}, status,
+                   {_decimal("allocated_cost")} as allocated_cost,
+                   {_texts("owner")}, {_texts("tags")}, status,
                    {_texts("description", "display_name")}
             from tagged_tables order by id
         """,

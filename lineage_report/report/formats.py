@@ -48,16 +48,19 @@ def as_mermaid(
     """
     names = list(dict.fromkeys([*names, *(label for _, label in uses)]))
     ids = {name: f"t{index}" for index, name in enumerate(names)}
-    # Mermaid reads markup inside a quoted label, so anything but plain text goes in as a character code.
-    labels = {name: re.sub(r"[^\w .\-]", lambda found: f"#{ord(found[0])};", name) for name in names}
     return "\n".join(
         [
             "flowchart LR",
-            *(f'  {ids[name]}["{labels[name]}"]' for name in names),
+            *(f'  {ids[name]}["{mermaid_label(name)}"]' for name in names),
             *(f"  {ids[upstream]} --> {ids[table]}" for upstream, table in edges),
             *(f"  {ids[name]} -.-> {ids[label]}" for name, label in uses),
         ]
     )
+
+
+def mermaid_label(text: str) -> str:
+    # Mermaid reads markup inside a quoted label, so anything but plain text goes in as a character code.
+    return re.sub(r"[^\w .\-]", lambda found: f"#{ord(found[0])};", text)
 
 
 def location(source: str, line: int | None) -> str:

@@ -16,6 +16,7 @@ from lineage_report.analysis.rankings import rankings
 from lineage_report.analysis.unpriced import cost_is_unknown
 from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, exported_name
 from lineage_report.page_format import FORMAT
+from lineage_report.report.allocation_part import allocation_part
 from lineage_report.report.findings import find_findings
 from lineage_report.report.inherited import inherited_parts
 from lineage_report.report.owners_part import owners_part
@@ -42,6 +43,7 @@ def page_data(
         "owners": owners_part,
         "activity": _activity,
         "daily": partial(_daily, days=analysis.coverage.whole_days),
+        "allocation": partial(allocation_part, splits=analysis.splits, about=about),
         "columns": columns_part,
         "sql": sql_part,
         "gaps": gaps_part,
@@ -147,7 +149,8 @@ def _tags(store: Store) -> str:
 
 def _figures(store: Store) -> str:
     arrays = {
-        exported_name(name): f"round({name}, 6)" for name in (*COST_FIGURES, "cumulative_cost", "saving")
+        exported_name(name): f"round({name}, 6)"
+        for name in (*COST_FIGURES, "cumulative_cost", "saving", "allocated_cost")
     }
     return str(
         store.row(f"select json_object({_arrays(arrays | {'unread': 'unread::integer'})}) from tables")[0]

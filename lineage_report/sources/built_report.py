@@ -61,13 +61,28 @@ def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
     _add_display_names(facts, report, number)
     facts.tags += report_tags(report, number)
     store.add_facts(_as_private_as_asked(facts, report, options))
-    store.reports.append(SourceReport(report.about, report.part("daily"), report.part("rankings")))
+    store.reports.append(
+        SourceReport(report.about, report.part("daily"), report.part("rankings"), _splits(report))
+    )
 
     notes = list(report.about["notes"])
     window = source.window or Window()
     if options.days not in (None, round(days)) or options.until not in (None, window.end):
         notes.append("A report carries its own window, which --days and --until do not change.")
     store.notes += [note for note in notes if note not in store.notes]
+
+
+def _splits(report: BuiltReport) -> tuple[list[int], list[int], list[list[int]]] | None:
+    """Return how the report's tables split their cost, or None if it has no allocated cost."""
+    splits = report.part("allocation").get("splits")
+    if not splits:
+        return None
+    ways, keepers, cycles = splits["ways"], splits["keepers"], splits["cycles"]
+    tables = range(len(report.names))
+    fits = len(ways) == len(keepers) == len(tables) and min(ways) > 0 and min(keepers) >= 0
+    if not fits or not all(cycle and all(table in tables for table in cycle) for cycle in cycles):
+        raise ValueError("the splits do not fit the tables")
+    return ways, keepers, cycles
 
 
 def _add_display_names(facts: Facts, report: BuiltReport, source: int) -> None:
@@ -141,7 +156,7 @@ def _figures(report: BuiltReport) -> list[Row]:
             ]
             for name in LAST_TIMES
         ),
-        *(report.each("figures", name) for name in ("cumulative_cost", "saving", "unread")),
+        *(report.each("figures", name) for name in ("cumulative_cost", "saving", "unread", "allocated_cost")),
     ]
     return list(zip(*columns, strict=True))
 

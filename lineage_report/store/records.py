@@ -101,3 +101,5 @@ class SourceReport:
     about: dict[str, Any]
     daily: dict[str, Any]
     rankings: dict[str, Any]
+    # The fields of `Splits` in analysis/allocation.py. None if the report has no allocated cost.
+    splits: tuple[list[int], list[int], list[list[int]]] | None

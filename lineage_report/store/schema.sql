@@ -271,7 +271,8 @@ create table report_figures (
     last_read timestamp,
     cumulative_cost double,
     saving double,
-    unread boolean
+    unread boolean,
+    allocated_cost double
 );
 
 ------------------------------------------------------------------------------------------------------
@@ -471,6 +472,7 @@ create table tables (
     saving double, -- The dml_share of the table and of every table that serves only it.
     status varchar, -- 'failing', 'late', 'stale' or 'ok'. Null if the sources cannot tell.
     unread boolean, -- It is written, but nobody reads it or anything downstream of it.
+    allocated_cost double, -- Its query_share, and the dml_share that it keeps (analysis/allocation.py).
     own_cost double -- See `own_cost` in measures.py.
 );
 

@@ -5,9 +5,10 @@ import { tableList } from "./table-list.js";
 import { totals } from "./totals.js";
 import { treemap } from "./treemap.js";
 import { trend } from "./trend.js";
+import { whoPays } from "./who-pays.js";
 
 /**
- * Where the money goes: in all, by day, by schema and by table.
+ * Where the money goes: in all, by day, by owner, by schema and by table.
  * @param {import("../../app.js").App} app
  * @returns {import("../index.js").View}
  */
@@ -20,12 +21,13 @@ export function costView(app) {
     );
     return { element: h("div", { class: "view" }, why), update() {} };
   }
-  const [map, list] = [treemap(app), tableList(app)];
+  const [map, payers, list] = [treemap(app), whoPays(app), tableList(app)];
   const charts = h("div", { class: "charts" }, trend(app), map.element);
   return {
-    element: sheet("cost-sheet", totals(app.model), charts, list.element),
+    element: sheet("cost-sheet", totals(app.model), charts, payers.element, list.element),
     update(changed) {
       map.update();
+      payers.update(changed);
       list.update(changed);
     },
   };

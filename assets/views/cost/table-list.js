@@ -14,6 +14,9 @@ import { absent, card, costUnit, formatPercent, sum } from "./parts.js";
 
 const LIST_KEYS = [...FILTER_KEYS, "name", "sort", "order"];
 
+/** @type {Record<string, string>} */
+const SHORT_LABELS = { cumulative_cost: "Cumulative", allocated_cost: "Allocated" };
+
 /** @type {typeof FIGURES} */
 const SHARES = {
   dml_share: {
@@ -175,13 +178,7 @@ function columnsOf(model) {
     const definition = SHARES[key]?.definition ?? definitionOf(key, model);
     const unit = isCost ? costUnit(about) : "/day";
     const read = (/** @type {number} */ table) => values[table];
-    return [
-      figureColumn(
-        { key, label: key === "cumulative_cost" ? "Cumulative" : label, definition, unit, spare },
-        read,
-        most,
-      ),
-    ];
+    return [figureColumn({ key, label: SHORT_LABELS[key] ?? label, definition, unit, spare }, read, most)];
   };
   const dearest = model.figure("own_cost", tablesBy(model, "own_cost", true)[0]) ?? 0;
   return [
@@ -192,6 +189,7 @@ function columnsOf(model) {
     ...column(figures.query_share ? "query_share" : "query_cru", 2),
     ...column("cumulative_cost", 1),
     ...column("saving", 1),
+    ...column("allocated_cost", 2),
     ...column("dml_job_cnt", 3),
     ...column("query_job_cnt", 3),
   ];

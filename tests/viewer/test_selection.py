@@ -56,7 +56,7 @@ def test_hover_shows_the_name_layer_and_figures(open_report, shop):
     report.page.mouse.move(*report.point("orders"))
     tooltip = report.page.get_by_role("tooltip")
     expect(tooltip).to_contain_text("shop.core.ordersTable · layer 3 of 5")
-    assert report.figures(tooltip) == ORDERS
+    assert report.figures(tooltip) == ORDERS | {"Allocated cost": "5.25 CRU/day"}
     report.page.mouse.move(5, 60)
     expect(tooltip).to_be_hidden()
 

@@ -24,7 +24,7 @@ import { SMALL_GRAPH } from "./views/map-layout.js";
 /** @typedef {import("./views/index.js").View} View */
 
 /** The state that means the same in every view. */
-const SHARED_KEYS = ["table", "colour", ...FILTER_KEYS];
+const SHARED_KEYS = ["table", "colour", "group", ...FILTER_KEYS];
 
 const NEW_TRACE = { column: null, tables: null, open: null };
 

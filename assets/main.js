@@ -46,7 +46,7 @@ function showAlone(content, about) {
  */
 function headStart(data) {
   const link = new URLSearchParams(location.hash.slice(1));
-  const whole = link.get("view") === "map" && !FILTER_KEYS.some((key) => link.has(key));
+  const whole = link.get("view") === "map" && ![...FILTER_KEYS, "group"].some((key) => link.has(key));
   if (!whole || typeof data.parts.graph === "object") return undefined;
   const started = prepareLayout();
   return (model) => {

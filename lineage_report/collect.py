@@ -3,6 +3,7 @@
 from lineage_report.jobs.pipeline import add_jobs
 from lineage_report.options import Options, home_expanded
 from lineage_report.sources import read_sources
+from lineage_report.sources.codeowners import add_code_owners
 from lineage_report.sources.sample import add_sample_definitions
 from lineage_report.store import Store
 
@@ -24,3 +25,4 @@ def collect(store: Store, options: Options) -> None:
         from lineage_report.resolve.scripts import add_script_lineage
 
         add_script_lineage(store, options)
+    add_code_owners(store, options)

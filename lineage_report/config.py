@@ -192,7 +192,7 @@ def _read_config(path: Path | None, unused: Collection[str], unused_vars: Collec
     if "sources" in values:
         values["sources"] = tuple(_config_path(path, source) for source in values["sources"])
     values |= {key: _config_path(path, values[key]) for key in ("history", "output") if key in values}
-    return values | _patterns(values, path) | {"config": path}
+    return values | _patterns(values, path) | {"config": path, "teams": tuple(values.get("owners", ()))}
 
 
 def _patterns(values: Mapping[str, Any], path: Path) -> dict[str, Any]:

@@ -106,6 +106,8 @@ class Options:
     tags: tuple[NamePattern, ...] = ()
     # The columns at which a tag stops.
     masked: tuple[NamePattern, ...] = ()
+    # Every key of the config's [owners], even one with no pattern.
+    teams: tuple[str, ...] = ()
     price: Price | None = None
     output: str | None = None
     history: str | None = None

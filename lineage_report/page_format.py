@@ -163,6 +163,15 @@ class BuiltReport:
             for table, column, name, value in rows
         ]
 
+    def table_owners(self) -> dict[str, tuple[str, bool]]:
+        """The owner of each table that has one, and whether that is a person."""
+        part = self.part("owners")
+        if not part:
+            return {}
+        people = set(part.get("people") or ())
+        tables = zip(self.names, part["tables"], strict=True)
+        return {table: (part["names"][owner], owner in people) for table, owner in tables if owner >= 0}
+
     def _page(self) -> bytes:
         try:
             if self.path.stat().st_size > MAX_BYTES:

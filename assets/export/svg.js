@@ -2,6 +2,7 @@ import { svg } from "../core/dom.js";
 import { iconPath } from "../core/icons.js";
 import { token } from "../core/theme.js";
 import { CHANGE_LOOKS } from "../model/changes.js";
+import { levelTokens } from "../model/levels.js";
 import { traceEdge } from "../paint/route.js";
 import { ROW_LOOKS } from "../paint/row-card.js";
 import { fitCode, fitText } from "../paint/text.js";
@@ -126,7 +127,7 @@ function drawText(text, x, y, room, { size = 11, weight = 400, colour = "muted",
  * @param {number | undefined} tone
  */
 function cardColours(level, tone) {
-  if (tone === undefined) return [`cost-fill-${level}`, level > 2 ? "cost-2" : "line-strong"];
+  if (tone === undefined) return [levelTokens(level).fill, levelTokens(level).border];
   if (tone === PLAIN) return ["canvas", "line"];
   if (tone === SELECTED) return ["surface", "text"];
   return [`${TONE_TOKENS[tone]}-fill`, TONE_TOKENS[tone === BOTH ? DOWNSTREAM : tone]];
@@ -156,7 +157,7 @@ function drawCard(scene, highlight, card) {
     { transform: `translate(${scene.layout.x[card]} ${scene.layout.y[card]})` },
     svg("title", {}, xmlText([title, subtitle, figure].filter(Boolean).join(" · "))),
     svg("rect", { width, height, rx: 6, fill, stroke, "stroke-width": tone === SELECTED ? 2 : 1 }),
-    level > 0 && !highlight && svg("rect", { width: 4, height, rx: 2, fill: token(`cost-${level}`) }),
+    level > 0 && !highlight && svg("rect", { width: 4, height, rx: 2, fill: token(levelTokens(level).mark) }),
     drawText(title, 11, upper, width - 19, { size: 12.5, weight: 500, colour }).element,
     icon &&
       svg("path", {

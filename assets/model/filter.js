@@ -1,19 +1,25 @@
 import { schemaRuns, tablesIn } from "./schemas.js";
 
-/** The store's keys for the filters: one schema, one kind of table, and a least own cost per day. */
-export const FILTER_KEYS = ["schema", "kind", "min"];
+/** The store's keys for the filters: one schema, one owner, one kind of table, and a least own cost per day. */
+export const FILTER_KEYS = ["schema", "kind", "min", "owner"];
 
 /** The patch that removes every filter. */
 export const NO_FILTERS = Object.fromEntries(FILTER_KEYS.map((key) => [key, null]));
 
 /**
- * The filters in the URL. The schema "" holds the tables whose names have none.
+ * The filters in the URL. The schema "" holds the tables whose names have none, and the owner "" those with no owner.
  * @param {import("../core/store.js").Store} store
  */
 export function readFilters(store) {
-  const [schema, kind, least] = FILTER_KEYS.map((key) => store.get(key));
+  const [schema, kind, least, owner] = FILTER_KEYS.map((key) => store.get(key));
   const min = Math.max(Number(least) || 0, 0);
-  return { schema, kind, min, count: [schema !== null, kind, min].filter(Boolean).length };
+  return {
+    schema,
+    kind,
+    min,
+    owner,
+    count: [schema !== null, owner !== null, kind, min].filter(Boolean).length,
+  };
 }
 
 /**
@@ -22,12 +28,19 @@ export function readFilters(store) {
  * @returns {Uint8Array | null}
  */
 export function tableFilter({ model, store }) {
-  const { schema, kind, min, count } = readFilters(store);
+  const { schema, kind, min, owner, count } = readFilters(store);
   if (!count) return null;
   const passes = schema === null ? new Uint8Array(model.graph.count).fill(1) : tablesIn(model, schema);
   const costs = model.figures.own_cost;
   for (let table = 0; (kind || min) && table < passes.length; table++) {
     if ((kind && model.kindOf(table) !== kind) || (min && (costs?.[table] ?? 0) < min)) passes[table] = 0;
+  }
+  if (owner !== null) {
+    // An owner that the report lacks has no tables, and a report with no owners calls none unowned.
+    const wanted = owner ? model.owners.names.indexOf(owner) : -1;
+    if (owner && wanted < 0) return passes.fill(0);
+    for (let table = 0; table < passes.length; table++)
+      if (model.owners.tables[table] !== wanted) passes[table] = 0;
   }
   return passes;
 }

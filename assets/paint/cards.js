@@ -1,5 +1,6 @@
 import { iconPath } from "../core/icons.js";
 import { token } from "../core/theme.js";
+import { levelTokens } from "../model/levels.js";
 import { READABLE_SCALE } from "../stage/camera.js";
 import { BOTH, DOWNSTREAM, PLAIN, SELECTED, UPSTREAM } from "../stage/scene.js";
 import { fitText, paintText } from "./text.js";
@@ -40,10 +41,7 @@ export const paintCard = (context, frame, card, rect) => {
   }
   const level = scene.levels[card];
   const tone = highlight?.cards[card];
-  const look =
-    tone === undefined
-      ? { fill: `cost-fill-${level}`, border: level > 2 ? "cost-2" : "line-strong" }
-      : TONE_LOOKS[tone];
+  const look = tone === undefined ? levelTokens(level) : TONE_LOOKS[tone];
   const border = card === frame.hovered ? "text" : look.border;
   paintBox(context, rect, 6 * scale, look.fill, border, tone === SELECTED ? 2 : 1);
 
@@ -56,7 +54,7 @@ export const paintCard = (context, frame, card, rect) => {
     return;
   }
   if (level && tone === undefined) {
-    context.fillStyle = token(`cost-${level}`);
+    context.fillStyle = token(levelTokens(level).mark);
     context.beginPath();
     context.roundRect(x, y, Math.max(3, Math.round(4 * scale)), rect.height, [6 * scale, 0, 0, 6 * scale]);
     context.fill();

@@ -8,7 +8,7 @@ import { BLOCK_TOKENS, blockOf, TONE_TOKENS } from "./tones.js";
 /** @typedef {import("./scene-painter.js").Frame} Frame */
 
 // A pixel is one byte: SHADES of coverage for plain, upstream and downstream edges, and then card colours.
-const SHADES = 80;
+const SHADES = 78;
 const FIRST_BLOCK = 3 * SHADES;
 /** A highlight hides plain edges, so faded cards borrow a byte of theirs and lit edges pass over them. */
 const FADED = SHADES - 1;

@@ -4,6 +4,7 @@ import { cardsIn, PLAIN, SELECTED } from "../stage/scene.js";
 import { paintCard } from "./cards.js";
 import { paintChangeTag } from "./changes.js";
 import { paintEdges } from "./edges.js";
+import { paintGroupFrames } from "./group-frames.js";
 import { Raster } from "./raster.js";
 
 /**
@@ -76,6 +77,7 @@ export class ScenePainter {
     this.#complete = this.#raster.addEdges(ink);
     size(context, frame.camera, 1);
     this.#raster.show(context, "canvas");
+    paintGroupFrames(context, frame);
     paintChangeTags(context, frame);
     paintMarkers(context, frame);
   }
@@ -103,6 +105,7 @@ function paintVectors(context, frame, cards, ink) {
   paintCards(true);
   const complete = paintEdges(context, frame, cards, ink);
   paintCards(false);
+  paintGroupFrames(context, frame);
   paintChangeTags(context, frame);
   paintMarkers(context, frame);
   return complete;

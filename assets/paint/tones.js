@@ -1,4 +1,4 @@
-import { COST_LEVELS } from "../model/cost-scale.js";
+import { LEVEL_COUNT, levelTokens } from "../model/levels.js";
 
 /** The theme token for each tone of stage/scene.js. */
 export const TONE_TOKENS = ["edge", "upstream", "downstream", "upstream", "text"];
@@ -6,7 +6,7 @@ export const TONE_TOKENS = ["edge", "upstream", "downstream", "upstream", "text"
 /** The theme tokens of a card that is only a block of colour, in the order of `blockOf`. */
 export const BLOCK_TOKENS = [
   "faded",
-  ...Array.from({ length: COST_LEVELS + 1 }, (_, level) => `cost-${level}`),
+  ...Array.from({ length: LEVEL_COUNT }, (_, level) => levelTokens(level).mark),
   ...TONE_TOKENS.slice(1),
 ];
 
@@ -18,5 +18,5 @@ export const BLOCK_TOKENS = [
  */
 export function blockOf(levels, highlight, card) {
   if (!highlight) return 1 + levels[card];
-  return highlight.cards[card] && 1 + COST_LEVELS + highlight.cards[card];
+  return highlight.cards[card] && LEVEL_COUNT + highlight.cards[card];
 }

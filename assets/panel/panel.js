@@ -1,6 +1,7 @@
 import { fill, h } from "../core/dom.js";
 import { icon, iconButton } from "../core/icons.js";
 import { gapBadge } from "../sql/gaps.js";
+import { tableOwner } from "../ui/owners.js";
 import { kindAndLayer } from "../ui/table-facts.js";
 import { dimmedName } from "../ui/table-row.js";
 import { tableActions } from "../views/lineage/actions.js";
@@ -33,7 +34,14 @@ export function detailsPanel(app) {
       {},
       heading,
       close,
-      table < 0 ? [] : [description(model, table), tableTags(app, table), tableActions(app, table)],
+      table < 0
+        ? []
+        : [
+            description(model, table),
+            tableOwner(app, table),
+            tableTags(app, table),
+            tableActions(app, table),
+          ],
     );
     return table < 0
       ? [header]

@@ -29,7 +29,10 @@
  * @property {number} height
  * @property {Int32Array} routeStart Where each edge's waypoints start in `routePoints`, counted in points.
  * @property {Float32Array} routePoints
+ * @property {GroupFrame[]} [frames]
  */
+
+/** @typedef {{title: string, x: number, y: number, width: number, height: number}} GroupFrame */
 
 /**
  * @typedef {object} SceneSpec

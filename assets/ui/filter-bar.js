@@ -1,9 +1,10 @@
 import { h } from "../core/dom.js";
 import { plural } from "../core/format.js";
 import { iconButton } from "../core/icons.js";
-import { colouring } from "../model/colouring.js";
+import { colouring, coloursByOwner } from "../model/colouring.js";
 import { FIGURES, figureUnit } from "../model/figures.js";
 import { FILTER_KEYS, NO_FILTERS, readFilters, schemaChoices } from "../model/filter.js";
+import { groupsByOwner, NO_OWNER } from "../model/owners.js";
 import { rankNames } from "../model/search.js";
 import { choiceField } from "./combobox.js";
 import { markedName, resultRow } from "./results.js";
@@ -23,7 +24,14 @@ const NO_SCHEMA = "(no schema)";
  */
 export function filterBar(app, { colour = false } = {}) {
   const { store } = app;
-  const controls = [schemaControl(app), kindControl(app), costControl(app), colour && colourControl(app)];
+  const controls = [
+    schemaControl(app),
+    ownerControl(app),
+    kindControl(app),
+    costControl(app),
+    colour && colourControl(app),
+    colour && groupControl(app),
+  ];
   const present = controls.filter((control) => !!control);
   const onclick = () => {
     store.set(NO_FILTERS);
@@ -34,7 +42,9 @@ export function filterBar(app, { colour = false } = {}) {
     for (const control of present) control.refresh();
     clear.hidden = !readFilters(store).count;
   };
-  store.subscribe((changed) => [...FILTER_KEYS, "colour"].some((key) => changed.has(key)) && refresh());
+  store.subscribe(
+    (changed) => [...FILTER_KEYS, "colour", "group"].some((key) => changed.has(key)) && refresh(),
+  );
   refresh();
   const elements = present.map(({ element }) => element);
   return h("div", { class: "filter-bar", role: "group", "aria-label": "Filters" }, elements, clear);
@@ -128,11 +138,40 @@ function kindControl({ model, store }) {
 /** @param {App} app */
 function colourControl(app) {
   const keys = Object.keys(FIGURES).filter((key) => app.model.figures[key]);
+  const options = keys.length ? keys.map((key) => [key, FIGURES[key].label]) : [["own_cost", "None"]];
+  if (app.model.owners.names.length) options.push(["owner", "Owner"]);
   return selectControl(
     "Colour by",
-    keys.map((key) => [key, FIGURES[key].label]),
-    () => colouring(app).key,
-    (key) => app.store.set({ colour: key === keys[0] ? null : key }),
+    options,
+    () => (coloursByOwner(app) ? "owner" : colouring(app).key),
+    (key) => app.store.set({ colour: key === options[0][0] ? null : key }),
+  );
+}
+
+/** @param {App} app */
+function ownerControl({ model, store }) {
+  const { names, unownedCount } = model.owners;
+  // The prefix keeps "All" apart from the owner "", which stands for none.
+  const options = [...(unownedCount ? [""] : []), ...names].map((name) => [`=${name}`, name || NO_OWNER]);
+  return selectControl(
+    "Owner",
+    [["", "All"], ...options],
+    () => (store.get("owner") === null ? "" : `=${store.get("owner")}`),
+    (value) => store.set({ owner: value ? value.slice(1) : null }),
+  );
+}
+
+/** @param {App} app */
+function groupControl(app) {
+  if (!app.model.owners.names.length) return null;
+  return selectControl(
+    "Group by",
+    [
+      ["", "Default"],
+      ["owner", "Owner"],
+    ],
+    () => (groupsByOwner(app) ? "owner" : ""),
+    (group) => app.store.set({ group: group || null, in: null, skip: null, at: null }),
   );
 }
 

@@ -36,9 +36,10 @@ export function filterMenu(app) {
  * @param {App} app
  */
 export function describeFilters({ model, store }) {
-  const { schema, kind, min, count } = readFilters(store);
+  const { schema, kind, min, owner, count } = readFilters(store);
   const parts = [
     schema !== null && (schema || "tables with no schema"),
+    owner !== null && (owner ? `tables of ${owner}` : "tables with no owner"),
     kind && kindLabel(kind),
     min && `own cost ≥ ${min} ${figureUnit("own_cost", model.about)}`,
   ];

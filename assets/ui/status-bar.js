@@ -4,6 +4,7 @@ import { icon } from "../core/icons.js";
 import { CHANGE_LOOKS } from "../model/changes.js";
 import { FIGURES, figureUnit } from "../model/figures.js";
 import { changeOf } from "../stage/scene.js";
+import { ownerLegend } from "./owners.js";
 import { kindLabel } from "./table-facts.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
@@ -28,9 +29,9 @@ export function statusBar(counts, legend) {
 /**
  * What the colours and icons of table cards mean. It lists only what this report has.
  * @param {Model} model
- * @param {{key: string, scale: import("../model/cost-scale.js").CostScale | null}} colours
+ * @param {{key: string, scale: import("../model/cost-scale.js").CostScale | null, byOwner?: boolean}} colours
  */
-export function tableLegend(model, { key, scale }) {
+export function tableLegend(model, { key, scale, byOwner }) {
   return [
     legendItem("upstream", "Upstream", "upstream"),
     legendItem("downstream", "Downstream", "downstream"),
@@ -41,7 +42,9 @@ export function tableLegend(model, { key, scale }) {
     ...model.kindsPresent
       .filter((kind) => kind !== "table")
       .map((kind) => legendItem(kind, kindLabel(kind), "text")),
-    scale &&
+    ...(byOwner ? ownerLegend(model) : []),
+    !byOwner &&
+      scale &&
       scaleLegend(
         `${FIGURES[key].label}${FIGURES[key].isCost ? ", " : ""}${figureUnit(key, model.about)}`,
         scale,

@@ -1,6 +1,7 @@
 import { indexes } from "../layout/adjacency.js";
 import { runLayout } from "../stage/run-layout.js";
 import { CARD_LAYOUT } from "../stage/scene.js";
+import { layoutByOwner } from "./owner-layout.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 /** @typedef {Awaited<ReturnType<typeof place>>} Placed */
@@ -31,10 +32,12 @@ export function placeAll(model) {
 /**
  * Lays out some tables and the edges among them. `done` gives null when there are none.
  * @param {Model} model
- * @param {Uint8Array | null} keep 1 for each table to place. Null places all, once.
+ * @param {Uint8Array | null} chosen 1 for each table to place. Null places all, once.
  * @param {AbortSignal} signal Stops the layout of a part, which then gives null too.
+ * @param {boolean} [byOwner]
  */
-export function placeTables(model, keep, signal) {
+export function placeTables(model, chosen, signal, byOwner = false) {
+  const keep = chosen ?? (byOwner ? new Uint8Array(model.graph.count).fill(1) : null);
   const { count, from, to } = model.graph;
   if (!keep) return { count, cardOf: null, done: placeAll(model) };
   const tables = everyTable(model).filter((table) => keep[table]);
@@ -49,10 +52,15 @@ export function placeTables(model, keep, signal) {
   /** @param {unknown} error */
   const unlessStopped = (error) => (signal.aborted ? null : Promise.reject(error));
   const marks = () => Uint8Array.from(edges, (edge) => model.twoWay[edge]);
+  const grouped = async () => {
+    const layout = await layoutByOwner(model, tables, graph, signal);
+    return { tables, graph, edgeMarks: marks, sizes: CARD_LAYOUT, layout };
+  };
+  const start = () => (byOwner ? grouped() : place(tables, graph, marks, signal));
   return {
     count: graph.count,
     cardOf,
-    done: graph.count ? place(tables, graph, marks, signal).catch(unlessStopped) : Promise.resolve(null),
+    done: graph.count ? start().catch(unlessStopped) : Promise.resolve(null),
   };
 }
 

@@ -2,6 +2,7 @@ import { h } from "../core/dom.js";
 import { formatCount, plural } from "../core/format.js";
 import { colouring } from "../model/colouring.js";
 import { FILTER_KEYS, NO_FILTERS, tableFilter } from "../model/filter.js";
+import { groupsByOwner } from "../model/owners.js";
 import { edgeOpener } from "../sql/edge-dialog.js";
 import { fitted, visibleBox } from "../stage/camera.js";
 import { cardsIn, createScene } from "../stage/scene.js";
@@ -48,14 +49,14 @@ export function mapView(app) {
 
   /** Starts a layout if the filters changed, or if they hide the selected table, which always shows. */
   function requestLayout() {
-    const filters = JSON.stringify(FILTER_KEYS.map((key) => store.get(key)));
+    const filters = JSON.stringify([...FILTER_KEYS, "group"].map((key) => store.get(key)));
     const table = app.selected;
     if (request?.filters === filters && request.cardOf?.[table] !== -1) return request;
     const keep = tableFilter(app)?.slice() ?? null;
     if (keep && table >= 0) keep[table] = 1;
     layingOut.abort();
     layingOut = new AbortController();
-    const { count, cardOf, done } = placeTables(model, keep, layingOut.signal);
+    const { count, cardOf, done } = placeTables(model, keep, layingOut.signal, groupsByOwner(app));
     stage.wait(`Laying out ${plural(count, "table")}…`);
     request = { filters, cardOf, done };
     return request;
@@ -116,7 +117,7 @@ export function mapView(app) {
     } else if (!fresh && selecting && card >= 0) stage.goTo(card);
     else if (selecting || changed.has("at")) {
       const whole = fitted(stage.camera, scene.layout);
-      const showsWhole = next.tables.length > SMALL_GRAPH || whole.scale >= NAMES_SCALE;
+      const showsWhole = next.tables.length > SMALL_GRAPH || groupsByOwner(app) || whole.scale >= NAMES_SCALE;
       if (card < 0 && showsWhole) stage.moveTo(whole, !fresh);
       else stage.open(card < 0 ? landmark(model, next.tables) : card, !fresh);
       if (outdated) store.set({ at: link && cameraToLink(stage.camera) }, { replace: true });

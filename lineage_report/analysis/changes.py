@@ -7,6 +7,7 @@ from math import isclose
 from typing import Any
 
 from lineage_report.analysis.affected import column_label
+from lineage_report.analysis.changed_owners import teams_of_breakages, teams_of_changes
 from lineage_report.analysis.definitions import name_key
 from lineage_report.analysis.downstream import downstream_of
 from lineage_report.analysis.gap_changes import changed_gaps
@@ -66,6 +67,7 @@ class Changes:
         emptied = (*STRUCTURE, *DEFINITIONS, "gaps_changed", "tags_reached")
         lists: Json = self.lists | {key: [] for key in (*emptied, "downstream")}
         lists |= dict.fromkeys(("cost_moves", "total_move", "unattributed_move"))
+        lists["teams"] = teams_of_breakages(lists)
         summary = self.summary | dict.fromkeys((*emptied, "tables_not_compared"), 0)
         return replace(self, summary=summary, lists=lists, breaking_only=True)
 
@@ -107,6 +109,7 @@ def find_changes(
     lists["gaps_changed"] = changed_gaps(old.gaps, new.gaps, absent, without_sql)
     review = Review(old, new, production, options, [*filter(None, names), *new.names], absent)
     lists |= review.lists(lists)
+    lists["teams"] = teams_of_changes(lists, old, new, production, options)
     notes += review.notes
     reached = tags_reached(old.tags or [], new.tags or [], set(new.names))
     lists["tags_reached"] = [] if old.tags is None else reached

@@ -1,17 +1,71 @@
-"""Chooses each table's owner."""
+"""Chooses each table's owner, and lists the teams to tell about a change."""
+
+from collections.abc import Iterable
+from typing import Any
 
 from lineage_report.analysis.patterns import match_patterns
 from lineage_report.options import Options
+from lineage_report.people import WITHHELD_OWNER, is_person
 from lineage_report.store import Store
+
+# Each `origin` of an owner. The first that a table has wins.
+ORIGINS = (
+    "config",
+    "dbt group",
+    "dbt team",
+    "dbt owner",
+    "CODEOWNERS of its definition",
+    "CODEOWNERS of a writer",
+    "CODEOWNERS of a dbt source",
+    "report",
+    "team tag",
+    "owner tag",
+)
+
+
+def configured_owner(label: str, options: Options) -> tuple[str, bool]:
+    """Return what outputs call the owner of an [owners] entry, and whether that is a person."""
+    person = is_person(label, given_as_team=True)
+    return WITHHELD_OWNER if person and not options.with_users else label, person
 
 
 def add_owners(store: Store, options: Options) -> None:
-    """Fill `all_tables.owner`."""
-    if not options.owners:
+    """Fill `all_tables.owner` and `people`."""
+    if not options.owners and not store.row("select count(*) from resolved.owners")[0]:
         return
     match_patterns(store, options.owners, "owners", options)
-    store.db.execute("""
-        update all_tables set owner = chosen.label
-        from (select node, arg_max(label, pattern) as label from pattern_matches group by node) as chosen
-        where chosen.node = all_tables.node
+    rows = [(index, *configured_owner(each.label, options)) for index, each in enumerate(options.owners)]
+    store.stage("configured_owners", ["pattern integer", "owner varchar", "is_person boolean"], rows)
+    store.db.execute(f"""
+        create temp table chosen_owners as
+        with candidates as (
+            select node, owner, is_person, 0 as rank
+            from (select node, max(pattern) as pattern from pattern_matches group by node)
+            join configured_owners using (pattern)
+            union all
+            select node, owner, is_person, list_position({list(ORIGINS)}, origin)
+            from resolved.owners join (select node, table_name from all_tables) using (table_name)
+        ), chosen as (
+            select node, unnest(min({{rank: rank, is_person: is_person, owner: owner}}))
+            from candidates group by node
+        )
+        -- Snowflake's FINANCE and dbt's finance are one team.
+        select node, is_person, arg_min(owner, (rank, owner)) over (partition by lower(owner)) as owner
+        from chosen;
+
+        update all_tables set owner = chosen_owners.owner
+        from chosen_owners where chosen_owners.node = all_tables.node;
+        insert into people select distinct owner from chosen_owners where is_person;
     """)
+
+
+def teams_to_tell(owned: Iterable[tuple[str, str | None]]) -> list[dict[str, Any]]:
+    """Group (table, owner) pairs by owner, with the most tables first and those with no owner last.
+
+    The list is empty if no table has an owner, as the sources may then know of none.
+    """
+    tables: dict[str | None, dict[str, None]] = {}
+    for table, owner in owned:
+        tables.setdefault(owner, {})[table] = None
+    order = sorted(tables, key=lambda owner: (owner is None, -len(tables[owner]), owner))
+    return [{"owner": owner, "tables": list(tables[owner])} for owner in order] if any(order) else []

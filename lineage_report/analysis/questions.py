@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
@@ -14,6 +14,7 @@ from lineage_report.analysis.cost_groups import cost_flows, cost_groups, groups_
 from lineage_report.analysis.explanation import HOPS_TYPE, Hop, find_hops
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.graph import distances
+from lineage_report.analysis.owners import teams_to_tell
 from lineage_report.analysis.selection import dbt_model_names, matching, matching_models
 from lineage_report.analysis.tag_impact import similar_tags, tag_impact
 from lineage_report.errors import LineageError, UsageError
@@ -187,13 +188,25 @@ class Questions:
         """
         hops = f", if(use is null, from_json(coalesce(hops, '[]'), '{HOPS_TYPE}'), null) as hops"
         return self._store.db.sql(f"""
-            select {columns}, {", ".join(USE_COLUMNS)}{hops if with_hops else ""} from (
-                select reached.*, query_job_cnt, query_cost, own_cost
+            select {columns}, {", ".join(USE_COLUMNS)}{hops if with_hops else ""}, owner from (
+                select reached.*, query_job_cnt, query_cost, own_cost, owner
                 from reached join tables using (table_name) where not is_origin
-                union all by name ({uses})
+                union all by name
+                -- A dbt exposure's statement is named after the dashboard, whose owner it has.
+                select used.*, dashboard.owner from ({uses}) as used
+                left join tables as dashboard
+                  on dashboard.table_name = used.routine and dashboard.kind = 'dashboard'
             ) {"left join reached_hops using (table_name, column_name)" if with_hops else ""}
             order by use desc nulls first, {order}, source, line
         """)
+
+    def teams(self, answer: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        """Group the tables in the rows of an `impact` by owner."""
+        return teams_to_tell(
+            (row["routine"] if row.get("use") else row["table_name"], row.get("owner"))
+            for row in answer
+            if row.get("owner") or not row.get("use")
+        )
 
     def possible_readers(self, tables: list[str]) -> list[tuple[str | None, str, int | None]]:
         """Return (table, source, line) for each statement that may read one of these tables.

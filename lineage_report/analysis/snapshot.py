@@ -48,6 +48,8 @@ class Snapshot:
     formulas: Formulas = field(default_factory=Formulas)
     # None for a report that is too old to say which tags its columns inherit.
     tags: list[HeldTag] | None = None
+    # The owner of each table that has one, and whether that is a person.
+    owners: Mapping[str, tuple[str, bool]] = field(default_factory=dict)
 
     @cached_property
     def column_keys(self) -> list[ColumnKey]:
@@ -75,6 +77,7 @@ class Snapshot:
         definitions: Definitions,
         formulas: Formulas,
         tags: list[HeldTag] | None,
+        owners: Mapping[str, tuple[str, bool]],
     ) -> "Snapshot":
         unit, cost = about["unit"], about["cost"]
         counts_queries = cost["query"] is not None
@@ -100,6 +103,7 @@ class Snapshot:
             definitions=definitions,
             formulas=formulas,
             tags=tags,
+            owners=owners,
         )
 
 
@@ -122,6 +126,7 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
             where why_no_text is distinct from 'not in history'
         ) using (table_name, upstream)
     """)
+    owned = "select table_name, owner, owner in (from people) from tables where owner is not null"
     return Snapshot.of(
         about,
         names,
@@ -139,6 +144,7 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
         definitions=definitions_in_store(store),
         formulas=formulas_in_store(store),
         tags=tags_in_store(store),
+        owners={table: (owner, is_person) for table, owner, is_person in store.db.execute(owned).fetchall()},
     )
 
 
@@ -174,6 +180,7 @@ def read_snapshot(path: Path) -> Snapshot:
             definitions=definitions_in_report(report),
             formulas=formulas_in_report(report),
             tags=tags_in_report(report),
+            owners=report.table_owners(),
         )
 
 

@@ -59,6 +59,7 @@ def impact(
     lineage = _read(options)
     answer = lineage.questions.impact(table, upstream=upstream, depth=depth)
     _print(lineage, answer, form, lineage.questions.find(table))
+    _print_teams(lineage, answer, form)
 
 
 @takes_options()
@@ -174,6 +175,20 @@ def _print(
     if uses:
         table = formats.as_table(("name", "use", "location", "routine", "reason"), uses)
         typer.echo(("\n" if reached else "") + f"Uses and gaps ({len(uses):,})\n{table}")
+
+
+def _print_teams(lineage: "Lineage", answer: "duckdb.DuckDBPyRelation", form: str) -> None:
+    from lineage_report.report.teams import teams_as_table
+
+    teams = lineage.questions.teams(dict(zip(answer.columns, row, strict=True)) for row in answer.fetchall())
+    if teams and form == "mermaid":
+        # Mermaid would run `%%{...}%%` as a directive, even inside a comment.
+        typer.echo(
+            "\n".join(f"  %% {line.replace('%', '#37;')}" for line in teams_as_table(teams).split("\n"))
+        )
+    elif teams:
+        # Programs read JSON and CSV as one list of rows, so there the owner is only the last column.
+        typer.echo(f"\n{teams_as_table(teams)}", err=form != "table")
 
 
 def _warn_of_readers(lineage: "Lineage", answer: "duckdb.DuckDBPyRelation") -> None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from lineage_report.analysis.affected import column_label
 from lineage_report.analysis.changes import Changes
+from lineage_report.report import teams
 from lineage_report.report.formats import as_table, counted, location, printable, readable_number
 
 Json = Mapping[str, Any]
@@ -66,7 +67,9 @@ def _verdict(changes: Changes) -> str:
 
 
 def changes_as_json(changes: Changes) -> str:
-    return json.dumps({"summary": changes.summary, **changes.lists, "notes": changes.notes}, indent=2)
+    document = {"summary": changes.summary, **changes.lists, "notes": changes.notes}
+    document["teams"] = document.pop("teams")
+    return json.dumps(document, indent=2)
 
 
 def changes_as_table(changes: Changes) -> str:
@@ -148,6 +151,8 @@ def _sections(changes: Changes) -> Iterator[_Section]:
         if rows:
             yield _Section(f"{title} ({len(rows):,})", columns, rows)
     yield from _graph_sections(lists)
+    if lists["teams"]:
+        yield _Section(teams.TITLE, teams.COLUMNS, teams.team_rows(lists["teams"]))
 
 
 def _label(item: Json) -> str:

@@ -13,6 +13,7 @@ def owners_part(store: Store) -> str:
         )
         select json_object(
             'names', (select list(owner order by number) from names),
+            'people', (select list(number order by number) from names join people using (owner)),
             'tables', list(coalesce(number, -1) order by id)
         )
         from tables left join names using (owner)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lineage_report.options import Options
+from lineage_report.resolve.owner_names import withhold_people
 from lineage_report.scrub import HIDDEN, MAY_BE_PRIVATE, scrub
 from lineage_report.sqltext import literal
 from lineage_report.store import FACT_TABLES, Store
@@ -34,8 +35,9 @@ def scrub_store(store: Store, options: Options) -> Options:
     store.names_changed = any("table_name" in columns for columns in private.values())
     if not options.with_users and store.row("select count(user_name) from statements")[0]:
         private.setdefault("statements", set())
-    if store.row("select count(*) from tags")[0]:
+    if store.row("select exists (from tags) or exists (from owners)")[0]:
         private.setdefault("tags", set())
+        private.setdefault("owners", set())
     for table, columns in private.items():
         hides_users = table == "statements" and not options.with_users
         users = "replace (null::varchar as user_name)" if hides_users else ""
@@ -43,6 +45,7 @@ def scrub_store(store: Store, options: Options) -> Options:
         _replace_private_text(store, f"scrubbed.{table}", columns)
     if "tags" in private:
         _hide_private_tags(store, options.with_users)
+        withhold_people(store, options)
     store.sources[:] = [
         replace(source, label=scrubbed(source.label), scope=source.scope and scrubbed(source.scope))
         for source in store.sources

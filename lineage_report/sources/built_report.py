@@ -23,6 +23,7 @@ from lineage_report.store.rows import (
     GapRow,
     MentionedColumnRow,
     ObjectRow,
+    OwnerRow,
     StatementEdgeRow,
     StatementRow,
     StatementTableRow,
@@ -60,6 +61,10 @@ def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
     _add_columns(facts, report, number, edges)
     _add_display_names(facts, report, number)
     facts.tags += report_tags(report, number)
+    facts.owners += [
+        OwnerRow(number, table, owner, "report", is_person)
+        for table, (owner, is_person) in report.table_owners().items()
+    ]
     store.add_facts(_as_private_as_asked(facts, report, options))
     store.reports.append(
         SourceReport(report.about, report.part("daily"), report.part("rankings"), _splits(report))

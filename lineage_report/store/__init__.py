@@ -31,6 +31,8 @@ class Store:
     files: list[Path] = field(default_factory=list)
     # Those of the files that were found in a folder or by a glob, and not named by the user.
     found_files: set[Path] = field(default_factory=set)
+    # For CODEOWNERS, the files of dbt's tables: (source, table, system, file, what the file is to the table).
+    table_files: list[tuple[int, str, str | None, Path, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scripts: list[PendingScript] = field(default_factory=list)
     # Readers that need what the other sources collected, and so run after them.

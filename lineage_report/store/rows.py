@@ -91,6 +91,15 @@ class TagRow(NamedTuple):
     upstream_system: str | None = None
 
 
+class OwnerRow(NamedTuple):
+    source: int
+    table_name: str
+    owner: str
+    origin: str
+    is_person: bool | None = None
+    system: str | None = None
+
+
 class StatementRow(NamedTuple):
     statement: int
     source: int
@@ -222,6 +231,7 @@ class Facts:
     declarations: list[DeclarationRow] = field(default_factory=list)
     mentioned_columns: list[MentionedColumnRow] = field(default_factory=list)
     tags: list[TagRow] = field(default_factory=list)
+    owners: list[OwnerRow] = field(default_factory=list)
     statements: list[StatementRow] = field(default_factory=list)
     statement_tables: list[StatementTableRow] = field(default_factory=list)
     statement_edges: list[StatementEdgeRow] = field(default_factory=list)

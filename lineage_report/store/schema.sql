@@ -111,6 +111,16 @@ create table tags (
     upstream_system varchar
 );
 
+-- Each owner that a source states for a table. analysis/owners.py chooses one.
+create table owners (
+    source integer,
+    table_name varchar,
+    owner varchar,
+    origin varchar, -- One of `ORIGINS` in analysis/owners.py.
+    is_person boolean, -- Null if the source does not tell a person from a team.
+    system varchar
+);
+
 -- Whatever makes edges: a SQL statement, a notebook or a job's run.
 create table statements (
     statement integer,
@@ -364,6 +374,7 @@ create view scrubbed.table_columns as from main.table_columns;
 create view scrubbed.declarations as from main.declarations;
 create view scrubbed.mentioned_columns as from main.mentioned_columns;
 create view scrubbed.tags as from main.tags;
+create view scrubbed.owners as from main.owners;
 create view scrubbed.statements as from main.statements;
 create view scrubbed.statement_tables as from main.statement_tables;
 create view scrubbed.statement_edges as from main.statement_edges;
@@ -386,6 +397,7 @@ create view resolved.table_columns as from scrubbed.table_columns;
 create view resolved.declarations as from scrubbed.declarations;
 create view resolved.mentioned_columns as from scrubbed.mentioned_columns;
 create view resolved.tags as from scrubbed.tags;
+create view resolved.owners as from scrubbed.owners;
 create view resolved.statements as from scrubbed.statements;
 create view resolved.statement_tables as from scrubbed.statement_tables;
 create view resolved.statement_edges as from scrubbed.statement_edges;
@@ -440,6 +452,11 @@ create table all_tables (
     failed_cnt double,
     last_write timestamp,
     last_read timestamp
+);
+
+-- The owners that are people, and not teams.
+create table people (
+    owner varchar
 );
 
 -- Every edge, once.

@@ -2,9 +2,10 @@ import { h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
 import { formatCount, formatNumber, plural } from "../../core/format.js";
 import { definitionOf, FIGURES } from "../../model/figures.js";
-import { FILTER_KEYS, tableFilter } from "../../model/filter.js";
+import { FILTER_KEYS, NO_FILTERS, tableFilter } from "../../model/filter.js";
 import { DataGrid } from "../../ui/data-grid.js";
 import { filterBar } from "../../ui/filter-bar.js";
+import { ownerLabel } from "../../ui/owners.js";
 import { tableRow } from "../../ui/table-row.js";
 import { figureColumn, moneyColumns } from "./columns.js";
 import { tablesBy } from "./order.js";
@@ -79,7 +80,24 @@ export function tableList(app) {
   const nothing = absent("No table matches", "Shorten the name, or clear a filter.");
   const save = h("button", { class: "sheet-button", type: "button", onclick: saveCsv }, "Download CSV");
   const tools = h("div", { class: "sheet-tools" }, text, filterBar(app, { colour: false }));
-  const element = card("Cost by table", [summary, save], tools, grid.element, nothing);
+  const unowned =
+    model.owners.unownedCount > 0 &&
+    h(
+      "button",
+      {
+        class: "sheet-link",
+        type: "button",
+        onclick: () => store.set({ ...NO_FILTERS, owner: "", name: null, sort: null, order: null }),
+      },
+      `${formatCount(model.owners.unownedCount)} with no owner`,
+    );
+  const element = card(
+    "Cost by table",
+    [summary, ...(unowned ? [unowned] : []), save],
+    tools,
+    grid.element,
+    nothing,
+  );
   element.classList.add("listing");
 
   function saveCsv() {
@@ -92,8 +110,12 @@ export function tableList(app) {
         return value && Number(value.toFixed(6));
       }),
       model.about.unit ?? null,
+      ...(model.owners.names.length ? [model.owners.of(table)] : []),
     ]);
-    downloadCsv("costs_per_day.csv", [["table_name", "kind", ...keys, "unit"], ...rows]);
+    downloadCsv("costs_per_day.csv", [
+      ["table_name", "kind", ...keys, "unit", ...(model.owners.names.length ? ["owner"] : [])],
+      ...rows,
+    ]);
   }
 
   function list() {
@@ -182,7 +204,15 @@ function columnsOf(model) {
   };
   const dearest = model.figure("own_cost", tablesBy(model, "own_cost", true)[0]) ?? 0;
   return [
-    { key: "name", label: "Table", cell: (table) => tableRow(model, table) },
+    {
+      key: "name",
+      label: "Table",
+      cell: (table) => [
+        ...tableRow(model, table),
+        model.owners.names.length > 0 &&
+          h("span", { class: "row-owner muted" }, ownerLabel(model, model.owners.of(table))),
+      ],
+    },
     ...column("own_cost", undefined, dearest),
     ...moneyColumns(about, (/** @type {number} */ table) => model.figure("own_cost", table)),
     ...column("dml_share", 2),

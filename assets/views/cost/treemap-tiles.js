@@ -11,6 +11,7 @@ import { squarify } from "./squarify.js";
  * @property {string} name
  * @property {number} cost
  * @property {string} [family] The start of its name, which may be that of others.
+ * @property {string} [colour] The theme token of its owner.
  * @property {() => void} [pick]
  */
 
@@ -43,7 +44,7 @@ export function tiles(items, total, about) {
     const props = {
       class: pick ? "tile" : "tile rest",
       title: `${name}: ${facts.filter(Boolean).join(", ")}`,
-      style: `${placeOf(box)};--part:${cost / most}`,
+      style: `${placeOf(box)};--part:${cost / most}${item.colour ? `;--owner:var(--${item.colour})` : ""}`,
       ...(pick && { onclick: pick }),
     };
     if (cost < LABEL_PART * total) return h("div", props);

@@ -1,5 +1,8 @@
 import { fill, h } from "../../core/dom.js";
 import { plural, splitName } from "../../core/format.js";
+import { coloursByOwner } from "../../model/colouring.js";
+import { levelTokens, ownerLevel } from "../../model/levels.js";
+import { groupsByOwner, NO_OWNER, ownerRuns } from "../../model/owners.js";
 import { schemaRuns, tablesIn } from "../../model/schemas.js";
 import { tablesBy } from "./order.js";
 import { absent, card, costUnit, sum } from "./parts.js";
@@ -13,18 +16,27 @@ const MOST_TILES = 400;
 const LEAST_PART = 0.0003;
 
 /**
- * Own cost by schema. Choosing one filters the list, and opens it into its tables.
+ * Own cost by schema or by owner. Choosing one filters the list, and opens it into its tables.
  * @param {import("../../app.js").App} app
  */
 export function treemap(app) {
   const { model, store } = app;
   const { about, names } = model;
   const costs = model.figures.own_cost ?? [];
-  const schemas = schemasByCost(model, costs);
+  /** The filter that a tile sets. */
+  const grouping = () => (groupsByOwner(app) ? "owner" : "schema");
+  const regroup = h("button", {
+    class: "sheet-link",
+    type: "button",
+    hidden: !model.owners.names.length,
+    onclick: () => store.set({ group: groupsByOwner(app) ? null : "owner" }),
+  });
+  /** @param {string | null} owner */
+  const colourOf = (owner) => levelTokens(ownerLevel(model, owner)).mark;
   const heading = h("span", { class: "muted clipped" });
   const back = h(
     "button",
-    { class: "sheet-link", type: "button", onclick: () => store.set({ schema: null }) },
+    { class: "sheet-link", type: "button", onclick: () => store.set({ [grouping()]: null }) },
     "All schemas",
   );
   const map = h("div", {
@@ -34,7 +46,7 @@ export function treemap(app) {
     tabindex: -1,
   });
   const note = h("p", { class: "sheet-note" });
-  const element = card("Cost by schema", [heading, back], map, note);
+  const element = card("Cost by schema", [heading, back, regroup], map, note);
 
   /** @param {Schema} schema */
   const schemaItem = ({ name, cost }) => ({
@@ -44,18 +56,29 @@ export function treemap(app) {
     family: name.match(/^(.*\.)?[^._]+_/)?.[0],
     pick: () => store.set({ schema: name }),
   });
+  /** @param {Schema} owner */
+  const ownerItem = ({ name, cost }) => ({
+    label: name || NO_OWNER,
+    name: name || NO_OWNER,
+    cost,
+    colour: colourOf(name),
+    pick: () => store.set({ owner: name }),
+  });
   /** @param {number} table */
   const tableItem = (table) => ({
     label: splitName(names[table]).short,
     name: names[table],
     cost: costs[table] ?? 0,
+    colour: coloursByOwner(app) ? colourOf(model.owners.of(table)) : undefined,
     pick: () => app.select(table),
   });
 
   /** @param {string} chosen */
   function dearestOf(chosen) {
-    const member = tablesIn(model, chosen);
-    const ranked = tablesBy(model, "own_cost", true).filter((table) => member[table]);
+    const member = groupsByOwner(app) ? null : tablesIn(model, chosen);
+    const ranked = tablesBy(model, "own_cost", true).filter((table) =>
+      member ? member[table] : (model.owners.of(table) ?? "") === chosen,
+    );
     return [...ranked.subarray(0, MOST_TILES)];
   }
 
@@ -63,13 +86,26 @@ export function treemap(app) {
   let drawn;
 
   function update() {
-    if (drawn === store.get("schema")) return;
-    drawn = store.get("schema");
-    const chosen = store.get("schema") ?? (schemas[1]?.cost ? null : schemas[0].name);
+    const by = grouping();
+    const wanted = JSON.stringify([by, store.get(by), coloursByOwner(app)]);
+    if (drawn === wanted) return;
+    drawn = wanted;
+    const schemas = model.once(`cost of each ${by}`, () =>
+      schemasByCost((by === "owner" ? ownerRuns : schemaRuns)(model), costs),
+    );
+    element.querySelector("h2, h3")?.replaceChildren(`Cost by ${by}`);
+    back.textContent = `All ${by}s`;
+    regroup.textContent = by === "owner" ? "By schema" : "By owner";
+    const chosen = store.get(by) ?? (schemas[1]?.cost ? null : schemas[0].name);
     const open = schemas.find(({ name }) => name === chosen);
     const [noun, count, total, dearest] =
       chosen === null
-        ? ["schema", schemas.length, sum(costs), schemas.slice(0, MOST_TILES).map(schemaItem)]
+        ? [
+            by,
+            schemas.length,
+            sum(costs),
+            schemas.slice(0, MOST_TILES).map((each) => (by === "owner" ? ownerItem(each) : schemaItem(each))),
+          ]
         : ["table", open?.count ?? 0, open?.cost ?? 0, dearestOf(chosen).map(tableItem)];
     /** @type {Item[]} */
     const items = dearest.filter(({ cost }) => cost > LEAST_PART * total);
@@ -81,7 +117,7 @@ export function treemap(app) {
 
     const hadFocus = element.contains(document.activeElement);
     heading.textContent = chosen ? `${chosen}, ${costUnit(about)}` : costUnit(about);
-    back.hidden = store.get("schema") === null;
+    back.hidden = store.get(by) === null;
     fill(map, total ? tiles(items, total, about) : absent("Nothing to draw", "No table here has a cost."));
     if (hadFocus) map.focus({ preventScroll: true });
   }
@@ -90,13 +126,13 @@ export function treemap(app) {
 }
 
 /**
- * @param {import("../../model/model.js").Model} model
+ * @param {import("../../model/schemas.js").Run[]} runs
  * @param {(number | null)[]} costs
  */
-function schemasByCost(model, costs) {
+function schemasByCost(runs, costs) {
   /** @type {Map<string, Schema>} */
   const schemas = new Map();
-  for (const { schema: name, first, end } of schemaRuns(model)) {
+  for (const { schema: name, first, end } of runs) {
     const schema = schemas.get(name) ?? { name, cost: 0, count: 0 };
     schemas.set(name, schema);
     schema.count += end - first;

@@ -46,7 +46,7 @@ export function trailTo(warehouse, id) {
 /** @param {Area} group */
 function partsOf(group) {
   const schemas = group.schemas ?? [];
-  if (schemas.length <= MOST_UNGROUPED) return [...schemas];
+  if (group.byOwner || schemas.length <= MOST_UNGROUPED) return [...schemas];
   let parts = split(group);
   // A part that holds most of the whole says little until it is opened.
   for (;;) {

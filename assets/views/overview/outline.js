@@ -4,6 +4,7 @@ import { h } from "../../core/dom.js";
 import { formatCount, plural } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
 import { definitionOf, FIGURES, figureUnit } from "../../model/figures.js";
+import { ownerLegend } from "../../ui/owners.js";
 import { scaleLegend, statusBar } from "../../ui/status-bar.js";
 import { VirtualList } from "../../ui/virtual-list.js";
 import { linksInWords } from "./scene.js";
@@ -62,7 +63,12 @@ export function trailBar(store, warehouse, trail, { members, skip, next }) {
       next < members.length && link("Next", opening(open, next)),
       open.tables &&
         warehouse.hasCost &&
-        link("List all", { view: "cost", schema: open.id, table: null, at: null }),
+        link("List all", {
+          view: "cost",
+          [open.byOwner ? "owner" : "schema"]: open.id,
+          table: null,
+          at: null,
+        }),
     ),
   ];
 }
@@ -157,16 +163,18 @@ export function overviewStatus(warehouse, open, { shown, links, drawn, neighbour
     [
       drawn.some(({ weight }) => weight > 1) &&
         h("span", {}, h("i", { class: "overview-weight" }), "Wider links hold more edges"),
-      open.tables
-        ? scale && scaleLegend(measure, scale)
-        : h("span", {}, h("i", { class: "swatch", style: "background:var(--cost-4)" }), measure),
+      warehouse.coloursByOwner
+        ? h("span", { class: "legend" }, ownerLegend(model))
+        : open.tables
+          ? scale && scaleLegend(measure, scale)
+          : h("span", {}, h("i", { class: "swatch", style: "background:var(--cost-4)" }), measure),
     ],
   );
   const faint = links.length - drawn.length;
   const leaving = context.length ? 0 : neighbours.reduce((sum, { weight }) => sum + weight, 0);
   const omitted = [
     faint && plural(faint, "fainter link"),
-    leaving && `${plural(leaving, "edge")} to other schemas`,
+    leaving && `${plural(leaving, "edge")} to other ${warehouse.byOwner ? "owners" : "schemas"}`,
   ];
   if (faint || leaving)
     bar.firstElementChild?.append(h("span", {}, `${omitted.filter(Boolean).join(" and ")} not drawn`));

@@ -1,4 +1,6 @@
 import { token } from "../../core/theme.js";
+import { COST_LEVELS } from "../../model/cost-scale.js";
+import { levelTokens } from "../../model/levels.js";
 import { paintBox, paintCard, paintIcon } from "../../paint/cards.js";
 import { paintText } from "../../paint/text.js";
 import { DOWNSTREAM, UPSTREAM } from "../../stage/scene.js";
@@ -68,8 +70,8 @@ export function facePainter(faces) {
     }
 
     const level = frame.scene.levels[card];
-    const border = hovered ? "text" : level > 2 ? "cost-2" : "line-strong";
-    paintBox(context, rect, 8 * scale, `cost-fill-${level}`, border);
+    const border = hovered ? "text" : levelTokens(level).border;
+    paintBox(context, rect, 8 * scale, levelTokens(level).fill, border);
     if (face.area?.preview.length) {
       const top = Math.round(SIZES.areaHeight * scale);
       context.fillStyle = token("surface");
@@ -110,7 +112,7 @@ export function facePainter(faces) {
     );
     for (const [part, colour] of /** @type {const} */ ([
       [1, "line"],
-      [bar, "cost-4"],
+      [bar, level > COST_LEVELS ? levelTokens(level).mark : "cost-4"],
     ])) {
       if (!part) continue;
       context.fillStyle = token(colour === "line" && level > 2 ? "surface" : colour);

@@ -2,6 +2,7 @@ import { h } from "../../core/dom.js";
 import { formatCompact, formatCount, formatMoney, plural } from "../../core/format.js";
 import { COST_LEVELS } from "../../model/cost-scale.js";
 import { FIGURES, formatFigure } from "../../model/figures.js";
+import { ownerLevel } from "../../model/levels.js";
 import { createScene, DOWNSTREAM, SELECTED, TWO_WAY, UPSTREAM } from "../../stage/scene.js";
 import { tableTooltip } from "../../ui/table-facts.js";
 import { tableCard } from "../table-scene.js";
@@ -62,6 +63,7 @@ export function overviewScene(warehouse, open, arrangement) {
   const levels = new Uint8Array(faces.length);
   shown.forEach((member, card) => {
     if (typeof member === "number") levels[card] = colours().levels[member];
+    else if (warehouse.coloursByOwner) levels[card] = ownerLevel(model, mainOwner(model, member));
     else if (warehouse.hasCost) levels[card] = Math.ceil((COST_LEVELS * member.size) / largest);
   });
   const heaviest = Math.max(drawn[0]?.weight ?? 0, 12);
@@ -197,4 +199,16 @@ export function lightNeighbours(lit, { shown, context }) {
     lit.cards[shown.length + index] = merged[0].side === "upstream" ? UPSTREAM : DOWNSTREAM;
   });
   return lit;
+}
+
+/**
+ * The owner of more than half of an area's tables, or null.
+ * @param {import("../../model/model.js").Model} model
+ * @param {Area} area
+ */
+function mainOwner({ owners }, area) {
+  const counts = new Int32Array(owners.names.length + 1);
+  for (const { tables = [] } of area.schemas ?? [area])
+    for (const table of tables) counts[owners.tables[table] + 1]++;
+  return owners.names[counts.findIndex((count) => count > area.count / 2) - 1] ?? null;
 }

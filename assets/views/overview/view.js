@@ -16,7 +16,7 @@ import { surveyWarehouse } from "./warehouse.js";
 
 /** @typedef {import("./warehouse.js").Area} Area */
 
-const SURVEY_KEYS = [...FILTER_KEYS, "colour"];
+const SURVEY_KEYS = [...FILTER_KEYS, "colour", "group"];
 /** About what the bar under the stage takes, before it is there to measure. */
 const STATUS_HEIGHT = 32;
 

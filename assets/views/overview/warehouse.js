@@ -1,6 +1,7 @@
 import { splitName } from "../../core/format.js";
-import { colouring } from "../../model/colouring.js";
+import { colouring, coloursByOwner } from "../../model/colouring.js";
 import { tableFilter } from "../../model/filter.js";
+import { groupsByOwner, ownerRuns } from "../../model/owners.js";
 import { schemaRuns } from "../../model/schemas.js";
 
 /**
@@ -9,6 +10,7 @@ import { schemaRuns } from "../../model/schemas.js";
  * @property {string} id A schema's name, or a group's prefix and then `*`.
  * @property {Area[]} [schemas] A group's.
  * @property {number[]} [tables] A schema's.
+ * @property {boolean} [byOwner] Owners take the place of schemas, and `id` is an owner's name.
  * @property {number} count Of tables.
  * @property {number} size Its cost per day, or its count in a report with no cost.
  * @property {string} kind What all its tables are, or "table" for a mixture.
@@ -36,7 +38,8 @@ export function surveyWarehouse(app) {
   const summed = model.figures[SHARES[chosen]]?.some(Boolean) ? chosen : "own_cost";
   const costs = model.figures[SHARES[summed] ?? summed];
   const hasCost = Boolean(costs?.some(Boolean));
-  const { schemas, schemaOf, total } = sumSchemas(model, hasCost ? costs : null, passes);
+  const byOwner = groupsByOwner(app);
+  const { schemas, schemaOf, total } = sumSchemas(model, hasCost ? costs : null, passes, byOwner);
   /** @type {ArrayLike<number | null> | undefined} */
   let ranks;
   /**
@@ -57,8 +60,10 @@ export function surveyWarehouse(app) {
     total,
     schemaOf,
     filtered: passes !== null,
-    database: soleDatabase(schemas),
-    root: schemas.length === 1 ? schemas[0] : groupOf("", schemas),
+    byOwner,
+    coloursByOwner: coloursByOwner(app),
+    database: byOwner ? "" : soleDatabase(schemas),
+    root: schemas.length === 1 ? schemas[0] : { ...groupOf("", schemas), byOwner },
     sizeOf,
   };
 }
@@ -67,22 +72,23 @@ export function surveyWarehouse(app) {
  * @param {import("../../model/model.js").Model} model
  * @param {(number | null)[] | null | undefined} costs Without them, each table counts as 1.
  * @param {Uint8Array | null} passes
+ * @param {boolean} byOwner
  */
-function sumSchemas(model, costs, passes) {
+function sumSchemas(model, costs, passes, byOwner) {
   const { kinds } = model;
   /** @type {Map<string, Area & {tables: number[]}>} */
   const byName = new Map();
   /** @type {(Area | undefined)[]} */
   const schemaOf = new Array(model.graph.count);
   let total = 0;
-  for (const { schema: id, first, end } of schemaRuns(model)) {
+  for (const { schema: id, first, end } of (byOwner ? ownerRuns : schemaRuns)(model)) {
     let schema = byName.get(id);
     for (let table = first; table < end; table++) {
       const size = costs ? (costs[table] ?? 0) : 1;
       total += size;
       if (passes && !passes[table]) continue;
       if (!schema) {
-        schema = { id, tables: [], count: 0, size: 0, kind: model.kindOf(table) };
+        schema = { id, byOwner, tables: [], count: 0, size: 0, kind: model.kindOf(table) };
         byName.set(id, schema);
       }
       schema.count = schema.tables.push(table);

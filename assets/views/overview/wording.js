@@ -1,4 +1,5 @@
 import { formatCost, formatCount, plural, splitName } from "../../core/format.js";
+import { NO_OWNER } from "../../model/owners.js";
 import { kindLabel } from "../../ui/table-facts.js";
 
 /** @typedef {import("./warehouse.js").Area} Area */
@@ -15,6 +16,7 @@ const NOUNS = { kafka: "topic", volume: "volume", path: "path", dashboard: "dash
 export function titleOf({ model, database }, member) {
   if (typeof member === "number") return splitName(model.names[member]).short;
   const { id, kind, schemas } = member;
+  if (member.byOwner) return schemas ? "All owners" : id || NO_OWNER;
   if (id === "*") return "All schemas";
   if (/^(KAFKA|VOLUME)(\.\*)?$/.test(id)) return `${kindLabel(kind)}s`;
   const short = database && id !== `${database}.*` && id.startsWith(`${database}.`);
@@ -26,8 +28,9 @@ export function titleOf({ model, database }, member) {
  * "12 schemas · 1,200 tables".
  * @param {Area} area
  */
-export function contentsOf({ schemas, count, kind }) {
+export function contentsOf({ schemas, count, kind, byOwner }) {
   const tables = plural(count, NOUNS[kind] ?? "table");
+  if (schemas && byOwner) return `${plural(schemas.filter(({ id }) => id).length, "owner")} · ${tables}`;
   return schemas ? `${plural(schemas.length, "schema")} · ${tables}` : tables;
 }
 
@@ -58,6 +61,7 @@ export function shareOf({ total }, { size }) {
  */
 export function nounOf(members) {
   if (typeof members[0] === "number") return "table";
+  if (members[0]?.byOwner) return "owner";
   return members.some((member) => typeof member !== "number" && member.schemas) ? "group" : "schema";
 }
 
@@ -71,5 +75,7 @@ export function neighbourTitle(warehouse, open, merged) {
   if (merged.length > 1) return `${formatCount(merged.length)} others`;
   const [{ area }] = merged;
   if (area !== open) return titleOf(warehouse, area);
-  return open.id === "*" ? "Other schemas" : `Rest of ${titleOf(warehouse, area)}`;
+  return open.id === "*"
+    ? `Other ${open.byOwner ? "owners" : "schemas"}`
+    : `Rest of ${titleOf(warehouse, area)}`;
 }

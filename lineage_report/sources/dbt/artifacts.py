@@ -47,6 +47,8 @@ class Artifacts:
     macros: dict[str, Node] = field(default_factory=dict)
     # The dialect of the SQL, if the adapter does not give it.
     dialect: str | None = None
+    # The file that defines each node, where it is at hand.
+    files: dict[str, Path] = field(default_factory=dict)
 
 
 def load_artifacts(path: Path, files_read: list[Path]) -> Artifacts:
@@ -54,13 +56,17 @@ def load_artifacts(path: Path, files_read: list[Path]) -> Artifacts:
     beside = [path.with_name("catalog.json"), path.with_name("run_results.json")]
     files_read += [path, *filter(Path.exists, beside)]
     manifest, catalog = load_artifact(path, "nodes"), load_artifact(beside[0], "nodes")
+    nodes = {key: node for section in _SECTIONS for key, node in (manifest.get(section) or {}).items()}
+    project = path.absolute().parent.parent
+    files = {key: project / (node.get("original_file_path") or "") for key, node in nodes.items()}
     return Artifacts(
         manifest["metadata"].get("project_name") or path.name,
         manifest["metadata"].get("adapter_type") or "",
-        {key: node for section in _SECTIONS for key, node in (manifest.get(section) or {}).items()},
+        nodes,
         {**catalog.get("nodes", {}), **catalog.get("sources", {})},
         load_artifact(beside[1], "results"),
         manifest.get("macros") or {},
+        files=files if (project / PROJECT_FILE).is_file() else {},
     )
 
 

@@ -7,6 +7,7 @@ from lineage_report.path_labels import without_home
 from lineage_report.resolve.naming import table_names
 from lineage_report.resolve.use_facts import add_checksums
 from lineage_report.sources.dbt.artifacts import Artifacts, Node, is_ephemeral, materialization
+from lineage_report.sources.dbt.owners import owner_rows
 from lineage_report.sources.dbt.tags import tag_rows
 from lineage_report.sources.dbt.timings import built_results, cost_row, seconds_to_build
 from lineage_report.sources.producers import known_dialect
@@ -38,6 +39,7 @@ class _Project:
     def __init__(self, store: Store, artifacts: Artifacts, options: Options) -> None:
         self.store, self.facts = store, Facts()
         self.nodes, self.catalog = artifacts.nodes, artifacts.catalog
+        self.files = artifacts.files
         self.listed = {
             key: _listed_name(key, node)
             for key, node in self.nodes.items()
@@ -84,6 +86,10 @@ class _Project:
             )
             self._add_columns(key, name)
             self.facts.tags += tag_rows(self.source, name, node)
+            self.facts.owners += owner_rows(self.source, name, node)
+            if key in self.files:
+                role = "a dbt source" if node["resource_type"] == "source" else "its definition"
+                self.store.table_files.append((self.source, name, None, self.files[key], role))
             if node["resource_type"] in _WITH_CODE:
                 self._add_code(key, name, upstreams)
             elif node["resource_type"] == "exposure":

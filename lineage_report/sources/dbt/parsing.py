@@ -44,6 +44,7 @@ def parse(resource: Resource, environment: Environment) -> Parsed:
     before = [
         defaults,
         folder_config(package, f"{resource.kind}s", path),
+        {"group": group} if (group := resource.properties.get("group")) else {},
         own_config(resource.properties),
     ]
     # The root project has the last word on the resources of the packages that it installs.
@@ -105,6 +106,7 @@ def parse(resource: Resource, environment: Environment) -> Parsed:
     }
     node |= labels(parsed.written)
     node["config"] |= {key: node[key] for key in ("tags", "meta") if key in parsed.written}
+    node["owner"] = environment.setting(resource.properties.get("owner"), package)
     return parsed
 
 

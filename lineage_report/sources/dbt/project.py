@@ -201,6 +201,7 @@ class Project:
             catalog,
             earlier.run_results,
             dialect=self._environment.dialect,
+            files={key: parsed.resource.path for key, parsed in self._parsed.items()},
         )
 
     def _has_stale_catalog(self, key: str) -> bool:

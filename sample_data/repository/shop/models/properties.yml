@@ -7,6 +7,12 @@ sources:
 models:
   - name: revenue
     description: Revenue for each city and day, by payment method.
+    config:
+      group: finance
+
+groups:
+  - name: finance
+    owner: {name: Finance}
 
 exposures:
   - name: sales_dashboard

@@ -1,0 +1,34 @@
+"""The owners that a dbt node states: its group, its `meta`, and an exposure's `owner`."""
+
+from collections.abc import Iterator
+
+from lineage_report.sources.dbt.artifacts import Node
+from lineage_report.sources.dbt.files import as_list, mapping
+from lineage_report.store.rows import OwnerRow
+
+
+def owner_rows(source: int, table: str, node: Node) -> Iterator[OwnerRow]:
+    config = mapping(node.get("config"))
+    if group := _name(config.get("group") or node.get("group")):
+        yield OwnerRow(source, table, group, "dbt group", False)
+    if owner := _name(node.get("owner")):
+        yield OwnerRow(source, table, owner, "dbt owner")
+    # A table's own `meta` wins over that of the dbt source that holds it.
+    for meta in (mapping(node.get("meta")) | mapping(config.get("meta")), mapping(node.get("source_meta"))):
+        rows = [
+            OwnerRow(source, table, name, f"dbt {str(key).lower()}")
+            for key, value in meta.items()
+            if str(key).lower() in ("team", "owner") and (name := _name(value))
+        ]
+        if rows:
+            yield from rows
+            return
+
+
+def _name(value: object) -> str:
+    """Return the owner in a text, in a mapping with `name` or `email`, or first in a list of either."""
+    first = next(iter(as_list(value)), None)
+    if isinstance(first, dict):
+        first = first.get("name") or next(iter(as_list(first.get("email"))), None)
+    # A value that could not be rendered holds a placeholder such as ${OWNER}.
+    return first.strip() if isinstance(first, str) and "${" not in first and "{{" not in first else ""

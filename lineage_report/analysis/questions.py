@@ -253,6 +253,12 @@ class Questions:
             raise UsageError(f"Cannot rank by '{by}'. Choose one of: {', '.join(COST_ORDERS)}.")
         if top is not None and top < 1:
             raise UsageError(f"--top must be 1 or more, not {top}.")
+        if (
+            unowned
+            and self._store.only_report
+            and not self._store.row("select count(owner) from all_tables")[0]
+        ):
+            raise LineageError("This report has no owners. Build it again, or add [owners] to the config.")
         tables, costed, with_reads = self._store.row(
             "select count(*), count(own_cost), count(unread) from tables"
         )

@@ -75,6 +75,7 @@ def costs(
     unread: Annotated[
         bool, typer.Option("--unread", help="Only tables with no reads in the window.")
     ] = False,
+    unowned: Annotated[bool, typer.Option("--unowned", help="Only tables with no owner.")] = False,
     top: Annotated[
         int | None,
         typer.Option(metavar="N", help=f"How many. Default: {TOP_IN_A_TABLE}, or all in JSON and CSV."),
@@ -94,7 +95,7 @@ def costs(
     if top is None and form in ("table", "mermaid"):
         top = TOP_IN_A_TABLE
     lineage = _read(options)
-    answer = lineage.questions.costs(by=by, unread=unread, top=top)
+    answer = lineage.questions.costs(by=by, unread=unread, top=top, unowned=unowned)
     _print(lineage, answer, form)
     if unread or by == "saving":
         _warn_of_readers(lineage, answer)

@@ -85,7 +85,7 @@ export function tableList(app) {
     h(
       "button",
       {
-        class: "sheet-link",
+        class: "sheet-link unowned-link",
         type: "button",
         onclick: () => store.set({ ...NO_FILTERS, owner: "", name: null, sort: null, order: null }),
       },

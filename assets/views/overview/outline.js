@@ -157,7 +157,8 @@ export function overviewStatus(warehouse, open, { shown, links, drawn, neighbour
     : "Number of tables";
   const bar = statusBar(
     [
-      [shown.length, nounOf(shown)],
+      // The card of the tables with no owner is not an owner.
+      [shown.filter((one) => typeof one === "number" || !one.byOwner || one.id).length, nounOf(shown)],
       [drawn.length, "link"],
     ],
     [

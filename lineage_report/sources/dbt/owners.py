@@ -14,15 +14,10 @@ def owner_rows(source: int, table: str, node: Node) -> Iterator[OwnerRow]:
     if owner := _name(node.get("owner")):
         yield OwnerRow(source, table, owner, "dbt owner")
     # A table's own `meta` wins over that of the dbt source that holds it.
-    for meta in (mapping(node.get("meta")) | mapping(config.get("meta")), mapping(node.get("source_meta"))):
-        rows = [
-            OwnerRow(source, table, name, f"dbt {str(key).lower()}")
-            for key, value in meta.items()
-            if str(key).lower() in ("team", "owner") and (name := _name(value))
-        ]
-        if rows:
-            yield from rows
-            return
+    meta = mapping(node.get("source_meta")) | mapping(node.get("meta")) | mapping(config.get("meta"))
+    for key, value in meta.items():
+        if str(key).lower() in ("team", "owner") and (name := _name(value)):
+            yield OwnerRow(source, table, name, f"dbt {str(key).lower()}")
 
 
 def _name(value: object) -> str:

@@ -16,6 +16,7 @@ from lineage_report.analysis.questions import Questions
 from lineage_report.analysis.snapshot import Snapshot, read_snapshot, take_snapshot
 from lineage_report.collect import collect
 from lineage_report.config import resolve_options
+from lineage_report.errors import UsageError
 from lineage_report.measures import EXPORTED_NAMES
 from lineage_report.options import Options
 from lineage_report.report.about import describe
@@ -134,16 +135,24 @@ class Lineage:
         return explanation_frame(self.questions.explain(column, depth=depth))
 
     def costs(
-        self, by: str = "cost", *, unread: bool = False, top: int | None = None, group_by: str | None = None
+        self,
+        by: str = "cost",
+        *,
+        unread: bool = False,
+        unowned: bool = False,
+        top: int | None = None,
+        group_by: str | None = None,
     ) -> "pd.DataFrame":
         """Tables ranked by `cost`, `cumulative`, `saving` or `allocated`.
 
         With `group_by`, which is `owner` or `schema`, each row is a group with its own and its allocated
         cost. Both columns then add up to the total.
         """
+        if group_by is not None and unowned:
+            raise UsageError("`unowned` lists tables. Leave out `group_by`.")
         if group_by is not None:
             return _frame(self.questions.grouped_costs(self.about, group_by, by=by, unread=unread, top=top))
-        return _frame(self.questions.costs(by=by, unread=unread, top=top))
+        return _frame(self.questions.costs(by=by, unread=unread, top=top, unowned=unowned))
 
     def compare(self, old: "PathLike | Lineage | Snapshot") -> Changes:
         """Find what changed since `old`, which is a built report's path, a `Lineage` or a `Snapshot`.

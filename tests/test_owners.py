@@ -148,6 +148,13 @@ def test_impact_ends_with_the_teams_to_tell(run):
     assert "Teams to tell" in result.stderr
 
 
+def test_a_tag_has_teams_to_tell_and_unowned_tables_are_listed_by_cost(run):
+    assert "data-platform" in run("impact", "--tag", "pii", "--sample").stdout.partition("Teams to tell")[2]
+    rows = json.loads(run("costs", "--sample", "--unowned", "--format", "json").stdout)
+    names = [row["table_name"].rpartition(".")[2] for row in rows]
+    assert names[:3] == ["old_sales", "page_views", "product_views"]
+
+
 def test_diff_ends_with_the_owners_that_production_knows(run):
     write({"old.sql": CHAIN, "new.sql": CHAIN.replace("id, n from", "id, n + id as n from")})
     write({"c.toml": '[owners]\nfinance = ["fin.*"]\n"Ann Lee" = ["mart.*"]\nplatform = ["raw.*"]\n'})

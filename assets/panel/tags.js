@@ -11,9 +11,7 @@ const MOST_IN_A_ROW = 2;
 
 /** @param {HeldTag} held */
 export function tagText({ tag, how }) {
-  return { own: tag, columns: `holds ${tag}`, inherited: `inherits ${tag}`, masked: `masks ${tag}` }[
-    how
-  ];
+  return { own: tag, columns: `holds ${tag}`, inherited: `inherits ${tag}`, masked: `masks ${tag}` }[how];
 }
 
 /**

@@ -208,6 +208,11 @@ class Questions:
             if row.get("owner") or not row.get("use")
         )
 
+    def teams_of(self, tables: Iterable[str]) -> list[dict[str, Any]]:
+        owned = self._store.db.execute("select table_name, owner from tables where owner is not null")
+        owners = dict(owned.fetchall())
+        return teams_to_tell((table, owners.get(table)) for table in tables)
+
     def possible_readers(self, tables: list[str]) -> list[tuple[str | None, str, int | None]]:
         """Return (table, source, line) for each statement that may read one of these tables.
 
@@ -222,12 +227,20 @@ class Questions:
             [tables],
         ).fetchall()
 
-    def costs(self, *, by: str, unread: bool, top: int | None) -> duckdb.DuckDBPyRelation:
+    def costs(
+        self, *, by: str, unread: bool, top: int | None, unowned: bool = False
+    ) -> duckdb.DuckDBPyRelation:
         self._check_costs(by, unread, top)
+        if (
+            unowned
+            and self._store.only_report
+            and not self._store.row("select count(owner) from all_tables")[0]
+        ):
+            raise LineageError("This report has no owners. Build it again, or add [owners] to the config.")
         return self._store.db.sql(f"""
             select table_name, own_cost, dml_cost as dml_cru, query_cost as query_cru, cumulative_cost,
                    saving, unread, allocated_cost
-            from tables where {"unread" if unread else "true"}
+            from tables where {"unread" if unread else "true"} and {"owner is null" if unowned else "true"}
             order by {COST_ORDERS[by]} desc, table_name limit {top or "all"}
         """)
 
@@ -253,12 +266,6 @@ class Questions:
             raise UsageError(f"Cannot rank by '{by}'. Choose one of: {', '.join(COST_ORDERS)}.")
         if top is not None and top < 1:
             raise UsageError(f"--top must be 1 or more, not {top}.")
-        if (
-            unowned
-            and self._store.only_report
-            and not self._store.row("select count(owner) from all_tables")[0]
-        ):
-            raise LineageError("This report has no owners. Build it again, or add [owners] to the config.")
         tables, costed, with_reads = self._store.row(
             "select count(*), count(own_cost), count(unread) from tables"
         )

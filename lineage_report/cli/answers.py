@@ -1,6 +1,6 @@
 """The `impact` and `costs` commands, which print their results in the terminal."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -52,14 +52,16 @@ def impact(
             raise UsageError("--tag lists all that is downstream of a tag. Leave out --upstream and --depth.")
         from lineage_report.cli.tag_impact import print_tag_impact
 
-        print_tag_impact(_read(options), tag, form)
+        lineage = _read(options)
+        _print_teams(lineage.questions.teams_of(print_tag_impact(lineage, tag, form)), form)
         return
     if table is None:
         raise UsageError("Name a TABLE or a TABLE.COLUMN, or give --tag TAG.")
     lineage = _read(options)
     answer = lineage.questions.impact(table, upstream=upstream, depth=depth)
     _print(lineage, answer, form, lineage.questions.find(table))
-    _print_teams(lineage, answer, form)
+    records = (dict(zip(answer.columns, row, strict=True)) for row in answer.fetchall())
+    _print_teams(lineage.questions.teams(records), form)
 
 
 @takes_options()
@@ -89,6 +91,8 @@ def costs(
       lineage-report costs --sample --days 7 --unread --by saving
       lineage-report costs --sample --days 7 --group-by owner
     """
+    if group_by and unowned:
+        raise UsageError("--unowned lists tables. Leave out --group-by.")
     if group_by:
         _print_groups(options, group_by, by, unread, top, form)
         return
@@ -178,10 +182,9 @@ def _print(
         typer.echo(("\n" if reached else "") + f"Uses and gaps ({len(uses):,})\n{table}")
 
 
-def _print_teams(lineage: "Lineage", answer: "duckdb.DuckDBPyRelation", form: str) -> None:
+def _print_teams(teams: list[dict[str, Any]], form: str) -> None:
     from lineage_report.report.teams import teams_as_table
 
-    teams = lineage.questions.teams(dict(zip(answer.columns, row, strict=True)) for row in answer.fetchall())
     if teams and form == "mermaid":
         # Mermaid would run `%%{...}%%` as a directive, even inside a comment.
         typer.echo(

@@ -16,7 +16,8 @@ Record = dict[str, Any]
 _EXPORT_KINDS = ("path", "kafka", "volume")
 
 
-def print_tag_impact(lineage: "Lineage", tag: str, form: str) -> None:
+def print_tag_impact(lineage: "Lineage", tag: str, form: str) -> list[str]:
+    """Return the tables that the tag has reached, or may have."""
     answer = lineage.questions.tag_impact(tag)
     rows = answer.fetchall()
     records = [dict(zip(answer.columns, row, strict=True)) for row in rows]
@@ -30,6 +31,7 @@ def print_tag_impact(lineage: "Lineage", tag: str, form: str) -> None:
         typer.echo(f"Note    {formats.printable(note)}", err=True)
     if lineage.about["selected"]:
         typer.echo("Note    Tables that are left out are not listed, and the tag may reach them.", err=True)
+    return [each["table_name"] for each in records if each["reach"] in ("tagged", "inherited", "possible")]
 
 
 def _name(record: Record, table: str = "table_name", column: str = "column_name") -> str | None:

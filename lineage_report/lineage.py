@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from lineage_report.analysis.changes import Changes, find_changes
 from lineage_report.analysis.explanation import explanation_frame
 from lineage_report.analysis.figures import analyze
+from lineage_report.analysis.health import UNHEALTHY, health_counts
 from lineage_report.analysis.questions import Questions
 from lineage_report.analysis.snapshot import Snapshot, read_snapshot, take_snapshot
 from lineage_report.collect import collect
@@ -58,6 +59,7 @@ class Lineage:
         self.window: Window = self._analysis.coverage.window
         self.about: dict[str, Any] = describe(self._store, self._analysis, options)
         self.about |= {"changes": None, **inherited_about(self._store, self._analysis, self.about)}
+        self.about["health"] = health_counts(self._store)
         self.changes: Changes | None = None
         # Warnings are printed but never put in the page, as they may quote an excluded table's name.
         self.warnings: list[str] = self._analysis.warnings
@@ -153,6 +155,14 @@ class Lineage:
         if group_by is not None:
             return _frame(self.questions.grouped_costs(self.about, group_by, by=by, unread=unread, top=top))
         return _frame(self.questions.costs(by=by, unread=unread, top=top, unowned=unowned))
+
+    def health(self) -> "pd.DataFrame":
+        """The tables that are failing, late or stale, root causes first, each with its evidence."""
+        return _frame(self.unhealthy())
+
+    def unhealthy(self) -> "duckdb.DuckDBPyRelation":
+        """The rows of `health`, for a command that prints them without loading pandas."""
+        return self._store.db.sql(UNHEALTHY)
 
     def compare(self, old: "PathLike | Lineage | Snapshot") -> Changes:
         """Find what changed since `old`, which is a built report's path, a `Lineage` or a `Snapshot`.

@@ -87,6 +87,8 @@ class Options:
     days: int | None = None
     until: datetime | None = None
     timezone: str = "UTC"
+    # Set by the `health` command, for which a live warehouse is also asked for months of earlier jobs.
+    asks_for_health: bool = False
     encoding: str | None = None
     select: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()

@@ -8,6 +8,7 @@ from lineage_report.analysis.columns import add_column_lineage
 from lineage_report.analysis.coverage import Coverage, combine_sources
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.owners import add_owners
+from lineage_report.analysis.health import add_health
 from lineage_report.analysis.rollups import Rollups, find_rollups
 from lineage_report.analysis.selection import dbt_model_names, select_tables, unmatched_exclusions
 from lineage_report.analysis.table_details import add_table_details
@@ -75,6 +76,7 @@ def analyze(store: Store, options: Options) -> Analysis:
         splits = splits.among(sorted(selected))
     _add_selected_tables(store, selected, rollups, counts_queries=counts_queries)
     add_column_lineage(store, selected=narrowed)
+    add_health(store, running, graph)
     add_table_details(store)
     add_tags(store, options)
     totals = _totals(store, coverage)
@@ -111,6 +113,7 @@ def _add_all_tables(store: Store, coverage: Coverage) -> None:
             select unnest([table_name, upstream]) as table_name from resolved.edges
             where table_name is distinct from upstream
             union select table_name from resolved.objects
+            union select table_name from resolved.table_health where is_scheduled
             -- A table that only fed scratch tables has neither an edge nor a cost.
             union select table_name from per_day
             where not coalesce(read_cnt > 0 and dml_job_cnt + query_job_cnt = 0, false)

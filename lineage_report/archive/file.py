@@ -194,8 +194,15 @@ class ArchiveFile:
                     if from_scratch
                     else f"delete from draft.{table} where {replaced}"
                 )
+                # A file of this format may have been written before its last columns were added.
+                added = "".join(
+                    f"alter table draft.costs add column if not exists {column} timestamp;"
+                    for column in ("first_write", "last_failure")
+                    if table == "costs"
+                )
                 self._db.execute(f"""
                     create table if not exists draft.{table} ({", ".join(columns)});
+                    {added}
                     {clear};
                     insert into draft.{table} by name from new_{table} order by job_day
                 """)

@@ -11,6 +11,7 @@ from lineage_report.cli.answers import costs, impact
 from lineage_report.cli.build import build, export
 from lineage_report.cli.diff import diff
 from lineage_report.cli.errors import reporting_errors
+from lineage_report.cli.health import health
 from lineage_report.cli.init import init
 from lineage_report.cli.metadata import metadata
 from lineage_report.cli.parse import parse
@@ -24,7 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (build, export, impact, costs, diff, query, parse, metadata, publish, init):
+for command in (build, export, impact, costs, health, diff, query, parse, metadata, publish, init):
     app.command()(command)
 
 

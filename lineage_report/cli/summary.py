@@ -20,6 +20,7 @@ def print_summary(lineage: "Lineage", output: object = None) -> None:
         ("SQL", _sql(about["sql"])),
         ("Warning", (about["sql"] or {}).get("warning")),
         ("Cost", _cost(about)),
+        ("Health", _health(about["health"])),
         ("Changes", _changes(lineage)),
         *(("Found", line) for line in _findings(about.get("findings", []))),
         *(("Note", note) for note in (*about["notes"], *lineage.warnings)),
@@ -47,6 +48,11 @@ def _findings(findings: list[dict[str, Any]]) -> list[str]:
 def _sql(counts: dict[str, int] | None) -> str | None:
     nouns = {"statements": "statement", "column_edges": "column edge", "gaps": "gap"}
     return ", ".join(counted(counts[key], noun) for key, noun in nouns.items()) if counts else None
+
+
+def _health(counts: dict[str, Any] | None) -> str | None:
+    found = [f"{counts[key]:,} {key}" for key in ("failing", "late", "stale") if counts and counts[key]]
+    return ", ".join(found) or None
 
 
 def _changes(lineage: "Lineage") -> str | None:

@@ -57,7 +57,15 @@ class JobExport(JobFeed):
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         if self._scanned != (wanted := _Scan(span, period_offset)):
             self._within_memory(partial(self._scan, wanted))
-        fill_totals(self._store, "from file_job_groups", self._options.naming, by_day=by_day)
+        groups = "from file_job_groups" + (f" where coalesce(slot >= {micros(span.start)}, true)" if span else "")
+        # A history file asks for spans that begin within a slot, and its scans keep no earlier jobs.
+        groups = "from file_job_groups" if self._options.history else groups
+        fill_totals(self._store, groups, self._options.naming, by_day=by_day)
+
+    def fetch_writes(self, span: Span, period_offset: timedelta) -> None:
+        """The scan for the window has grouped the earlier writes too, so the files are not read again."""
+        groups = f"from file_job_groups where slot >= {micros(span.start)} and slot < {micros(span.end)}"
+        fill_totals(self._store, groups, self._options.naming, by_day=False)
 
     def fetch_sql(self, span: Span | None, *, by_day: bool = False) -> str | None:
         if not any("job_text" in table.columns for table in self._tables):
@@ -117,6 +125,9 @@ class JobExport(JobFeed):
         add_ids = f"insert into id_hashes select {ID_HASH} from"
         # DuckDB streams the rows of several files only into aggregates. For an insert it would hold them all.
         streams_ids = with_ids and len(self._files) == 1
+        earlier_writes = ""
+        if scan.span and not self._options.history:
+            earlier_writes = f" or start_time < timestamp '{scan.span.start}' and output_objects <> ''"
         jobs = " union all ".join(
             f"select {number} as file, {file.time_column is not None} as dated, * from {file.jobs}"
             for number, file in enumerate(self._files)
@@ -142,7 +153,7 @@ class JobExport(JobFeed):
                            count_if(inside is null), bool_or(inside and ({_MAY_BE_CUT}))
                     from scanned group by file, epoch_us(start_time) // {micros(HOUR)}
                 ), {f"ids as ({add_ids} scanned)," if streams_ids else ""}
-                jobs as (from scanned where inside)
+                jobs as (from scanned where inside{earlier_writes})
                 {duckdb_step("job_groups", self._options.naming, period_offset=micros(scan.period_offset))}
             """)
             if with_ids and not streams_ids:

@@ -68,6 +68,10 @@ class JobFeed(Protocol):
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         """Fill `job_costs` and `job_edges`. The window's periods begin `period_offset` after midnight."""
 
+    def fetch_writes(self, span: Span, period_offset: timedelta) -> None:
+        """Do as `fetch_totals` for a span outside the window, of which only the jobs that write are needed."""
+        self.fetch_totals(span, period_offset)
+
     def fetch_sql(self, span: Span | None, *, by_day: bool = False) -> str | None:
         """Fill `job_statements` with one run of each distinct statement. Returns their dialect, if any."""
         return None

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from lineage_report.jobs.activity import Activity
 from lineage_report.jobs.feed import JobFeed
+from lineage_report.jobs.health import add_health, collect_other_writes, collect_writes
 from lineage_report.jobs.periods import (
     counted_costs,
     counted_edges,
@@ -75,8 +76,12 @@ def _add_feed(store: Store, feed: JobFeed, end: datetime | None, name: str, opti
         edges=counted_edges(asked),
         costs=f"select {', '.join(columns)} from {costs}",
     )
+    collect_writes(store)
     span = asked and span_of_counted_jobs(store, asked)
     add_recorded_lineage(store, feed.fetch_lineage(span), lambda _: source)
+    if asked:
+        collect_other_writes(store, feed, activity, span_to_fetch(asked), options)
+    add_health(store, source, feed, activity, end if feed.is_live else options.until)
     store.db.execute("delete from job_costs; delete from job_edges")
     if dialect := feed.fetch_sql(span):
         add_job_sql(store, source, dialect, options)

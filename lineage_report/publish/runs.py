@@ -37,6 +37,8 @@ class Run:
     currency: str | None
     gaps: int | None
     changes: dict[str, int] | None
+    # How many tables are failing, late and stale. None if unknown, as in the runs of earlier releases.
+    health: dict[str, int] | None = None
 
 
 def record_run(lineage: "Lineage", now: datetime, previous: Run | None) -> Run:
@@ -64,6 +66,7 @@ def record_run(lineage: "Lineage", now: datetime, previous: Run | None) -> Run:
         currency=price and price["currency"][:_LABEL_LENGTH],
         gaps=about["sql"] and about["sql"]["gaps"],
         changes=changes and {key: changes[key] for key in changes if key.endswith(_COUNTS)},
+        health=about["health"] and {key: about["health"][key] for key in ("failing", "late", "stale")},
     )
 
 
@@ -87,6 +90,6 @@ def read_record(head: bytes) -> Run | None:
         return None
     try:
         values = json.loads(html.unescape(match[1].decode()))
-        return Run(**{field.name: values[field.name] for field in fields(Run)})
+        return Run(**{field.name: values[field.name] for field in fields(Run) if field.name in values})
     except (ValueError, KeyError, TypeError):
         return None

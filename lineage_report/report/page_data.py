@@ -18,6 +18,7 @@ from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, 
 from lineage_report.page_format import FORMAT
 from lineage_report.report.allocation_part import allocation_part
 from lineage_report.report.findings import find_findings
+from lineage_report.report.health_part import health_part
 from lineage_report.report.inherited import inherited_parts
 from lineage_report.report.owners_part import owners_part
 from lineage_report.report.scripts_part import scripts_part
@@ -41,6 +42,7 @@ def page_data(
         "graph": _graph,
         "figures": _figures,
         "owners": owners_part,
+        "health": health_part,
         "activity": _activity,
         "daily": partial(_daily, days=analysis.coverage.whole_days),
         "allocation": partial(allocation_part, splits=analysis.splits, about=about),

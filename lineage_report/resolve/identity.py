@@ -16,7 +16,7 @@ _NAME_COLUMNS = {
 # The (fact table, column) pairs from which the table names to compare are collected.
 _LISTS = [
     (table, column)
-    for table in ("edges", "costs", "objects", "table_columns", "tags")
+    for table in ("edges", "costs", "objects", "table_columns", "table_health", "tags")
     for column in _NAME_COLUMNS[table]
 ]
 

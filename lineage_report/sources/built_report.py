@@ -12,6 +12,7 @@ from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, 
 from lineage_report.options import Options
 from lineage_report.page_format import BuiltReport, owners
 from lineage_report.resolve.use_facts import add_report_uses
+from lineage_report.sources.report_health import health_rows
 from lineage_report.sources.report_steps import add_report_steps, redact_facts
 from lineage_report.sources.report_tags import report_tags
 from lineage_report.sources.unpriced import unpriced_counts
@@ -65,6 +66,7 @@ def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
         OwnerRow(number, table, owner, "report", is_person)
         for table, (owner, is_person) in report.table_owners().items()
     ]
+    facts.table_health += health_rows(report, number)
     store.add_facts(_as_private_as_asked(facts, report, options))
     store.reports.append(
         SourceReport(report.about, report.part("daily"), report.part("rankings"), _splits(report))

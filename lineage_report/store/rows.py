@@ -100,6 +100,30 @@ class OwnerRow(NamedTuple):
     system: str | None = None
 
 
+class HealthRow(NamedTuple):
+    source: int
+    table_name: str
+    status: str | None = None
+    evidence: str | None = None
+    since: datetime | None = None
+    last_write: datetime | None = None
+    judged_at: datetime | None = None
+    is_scheduled: bool | None = None
+    upstream: str | None = None
+    is_root: bool | None = None
+    holds_up: int | None = None
+    system: str | None = None
+    upstream_system: str | None = None
+
+
+class HealthEdgeRow(NamedTuple):
+    source: int
+    table_name: str
+    upstream: str
+    system: str | None = None
+    upstream_system: str | None = None
+
+
 class StatementRow(NamedTuple):
     statement: int
     source: int
@@ -232,6 +256,8 @@ class Facts:
     mentioned_columns: list[MentionedColumnRow] = field(default_factory=list)
     tags: list[TagRow] = field(default_factory=list)
     owners: list[OwnerRow] = field(default_factory=list)
+    table_health: list[HealthRow] = field(default_factory=list)
+    health_edges: list[HealthEdgeRow] = field(default_factory=list)
     statements: list[StatementRow] = field(default_factory=list)
     statement_tables: list[StatementTableRow] = field(default_factory=list)
     statement_edges: list[StatementEdgeRow] = field(default_factory=list)

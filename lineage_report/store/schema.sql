@@ -121,6 +121,32 @@ create table owners (
     system varchar
 );
 
+-- What a source says of a table's own jobs (jobs/health.py). It may cover time outside the window.
+create table table_health (
+    source integer,
+    table_name varchar,
+    status varchar, -- 'failing', 'late' or 'ok', and from a built report also 'stale'. Null if unknown.
+    evidence varchar, -- Such as 'last write 3 days ago; usually daily'.
+    since timestamp, -- A write after this time, in any source, ends the failure or the delay.
+    last_write timestamp,
+    judged_at timestamp,
+    is_scheduled boolean, -- It is failing or late and has a rhythm, so it is shown even with no job in the window.
+    upstream varchar, -- These three come only from a built report. This is its nearest root cause.
+    is_root boolean,
+    holds_up integer,
+    system varchar,
+    upstream_system varchar
+);
+
+-- The inputs of failing and late tables, also from jobs before the window. They only serve to find root causes.
+create table health_edges (
+    source integer,
+    table_name varchar,
+    upstream varchar,
+    system varchar,
+    upstream_system varchar
+);
+
 -- Whatever makes edges: a SQL statement, a notebook or a job's run.
 create table statements (
     statement integer,
@@ -333,7 +359,26 @@ create table job_costs (
     first_dml timestamp, -- When the first job that wrote the table began.
     first_query timestamp,
     first_job timestamp,
-    last_job timestamp
+    last_job timestamp,
+    first_write timestamp, -- As `last_write`, these two leave out compactions.
+    last_failure timestamp
+);
+
+-- Each table's writes in each slot, over all the history that was read for its health.
+create table job_writes (
+    table_name varchar,
+    system varchar,
+    first_write timestamp, -- Null if every job failed.
+    last_write timestamp,
+    writes double,
+    last_failure timestamp,
+    is_unordered boolean -- It has a failure whose time is unknown.
+);
+
+-- The edges of the same jobs.
+create table job_inputs (
+    table_name varchar,
+    upstream varchar
 );
 
 -- The last run of each distinct statement that writes a table.
@@ -375,6 +420,8 @@ create view scrubbed.declarations as from main.declarations;
 create view scrubbed.mentioned_columns as from main.mentioned_columns;
 create view scrubbed.tags as from main.tags;
 create view scrubbed.owners as from main.owners;
+create view scrubbed.table_health as from main.table_health;
+create view scrubbed.health_edges as from main.health_edges;
 create view scrubbed.statements as from main.statements;
 create view scrubbed.statement_tables as from main.statement_tables;
 create view scrubbed.statement_edges as from main.statement_edges;
@@ -398,6 +445,8 @@ create view resolved.declarations as from scrubbed.declarations;
 create view resolved.mentioned_columns as from scrubbed.mentioned_columns;
 create view resolved.tags as from scrubbed.tags;
 create view resolved.owners as from scrubbed.owners;
+create view resolved.table_health as from scrubbed.table_health;
+create view resolved.health_edges as from scrubbed.health_edges;
 create view resolved.statements as from scrubbed.statements;
 create view resolved.statement_tables as from scrubbed.statement_tables;
 create view resolved.statement_edges as from scrubbed.statement_edges;
@@ -465,6 +514,17 @@ create table all_relations (
     node integer,
     declared boolean, -- Only a script has it, although some source shows what really ran.
     failing boolean -- Every job that made it failed.
+);
+
+-- Each table whose status is known (analysis/health.py). See `table_health`.
+create table all_health (
+    node integer,
+    status varchar,
+    evidence varchar,
+    since timestamp,
+    is_root boolean, -- It is failing or late, and no such table is upstream of it.
+    holds_up integer, -- How many tables are downstream of it. Null if it is ok.
+    cause_node integer -- Its nearest root cause.
 );
 
 -- The selected tables. Their figures come from the whole graph.

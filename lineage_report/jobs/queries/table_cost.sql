@@ -23,7 +23,9 @@ select
   min(case when is_dml = 1 then first_start end) as first_dml,
   min(case when is_query = 1 then first_start end) as first_query,
   min(case when is_tally = 1 then first_start end) as first_job,
-  max(case when is_tally = 1 then last_start end) as last_job
+  max(case when is_tally = 1 then last_start end) as last_job,
+  min(case when is_dml = 1 and is_compaction + is_failed = 0 then first_start end) as first_write,
+  max(case when is_dml = 1 and is_compaction = 0 and is_failed = 1 then last_start end) as last_failure
 from job_groups
 join charges using (list_key)
 group by table_name, slot

@@ -9,7 +9,7 @@ from lineage_report.resolve.use_facts import add_checksums
 from lineage_report.sources.dbt.artifacts import Artifacts, Node, is_ephemeral, materialization
 from lineage_report.sources.dbt.owners import owner_rows
 from lineage_report.sources.dbt.tags import tag_rows
-from lineage_report.sources.dbt.timings import built_results, cost_row, seconds_to_build
+from lineage_report.sources.dbt.timings import built_results, cost_row, health_row, seconds_to_build
 from lineage_report.sources.producers import known_dialect
 from lineage_report.store import Facts, ListedJob, PendingScript, Source, Store
 from lineage_report.store.rows import (
@@ -47,6 +47,7 @@ class _Project:
         }
         named = table_names(store, self.listed.values(), options.naming)
         self.names = {key: name for key, listed in self.listed.items() if (name := named[listed])}
+        self._run_results = artifacts.run_results
         self.results = built_results(artifacts.run_results, self.names)
 
         adapter = artifacts.adapter
@@ -97,6 +98,7 @@ class _Project:
         for node in self.nodes.values():
             self._add_hooks(node)
         self.facts.costs += [cost_row(self.source, self.names[key], ran) for key, ran in self.results.items()]
+        self.facts.table_health += [health_row(cost, self._run_results) for cost in self.facts.costs]
         self.store.add_facts(self.facts)
         self.store.notes.append(self._timings_note())
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lineage_report.sources.producers import utc_time
-from lineage_report.store.rows import CostRow
+from lineage_report.store.rows import CostRow, HealthRow
 
 # The dbt commands that build tables. Others write run_results.json too, but with compile times.
 _BUILDING_COMMANDS = {"build", "run", "seed", "snapshot", "retry"}
@@ -46,3 +46,13 @@ def cost_row(source: int, table: str, result: Mapping[str, Any]) -> CostRow:
         failed_cnt=int(not built),
         last_write=max(ends, default=None) if built else None,
     )
+
+
+def health_row(cost: CostRow, run_results: Mapping[str, Any]) -> HealthRow:
+    """Return a table's status from its `cost_row`. One run shows a failure, but no rhythm."""
+    written = run_results.get("metadata", {}).get("generated_at")
+    ended = utc_time(written) if written else None
+    row = HealthRow(cost.source, str(cost.table_name), "ok", last_write=cost.last_write, judged_at=ended)
+    if cost.failed_cnt:
+        return row._replace(status="failing", evidence="it failed in the last dbt run", since=ended)
+    return row

@@ -1,0 +1,156 @@
+"""Finds the tables of one feed whose latest job failed, or that have missed a write."""
+
+from datetime import datetime, timedelta
+
+from lineage_report.jobs import rhythm
+from lineage_report.jobs.activity import Activity
+from lineage_report.jobs.feed import JobFeed
+from lineage_report.options import Options
+from lineage_report.store import Facts, Store
+from lineage_report.store.rows import HealthRow
+from lineage_report.window import DAY, EPOCH, INSTANT, Span, last_midnight, time_of_day
+
+# Rhythms are learnt from at most this much history: a year of monthly runs.
+LOOK_BACK = 400 * DAY
+# A live warehouse may charge for what is read. This still holds four monthly runs and a missed one.
+LIVE_LOOK_BACK = 160 * DAY
+
+# History files may have rows from before `last_failure` was stored. If such a row has both a failure and a
+# success, their order is unknown.
+_WRITES = """
+    select table_name, null::varchar as system,
+           coalesce(first_write, last_write) as first_write,
+           last_write, greatest(write_cnt - failed_cnt, 1) as writes,
+           coalesce(last_failure, if(last_write is null, coalesce(first_dml, slot), null)) as last_failure,
+           failed_cnt > 0 and first_write is null and last_write is not null as is_unordered
+    from job_costs where table_name is not null and write_cnt > 0 and slot is not null
+"""
+
+
+def collect_other_writes(
+    store: Store, feed: JobFeed, activity: Activity, fetched: Span, options: Options
+) -> None:
+    """Note the writes that the feed has outside the span that was fetched for the window."""
+    if not activity.hours or (feed.is_live and not options.asks_for_health):
+        return
+    if feed.is_live:
+        spans = [Span(fetched.end - LIVE_LOOK_BACK, fetched.start)]
+    else:
+        oldest = last_midnight(activity.all_hours[0].first_job)
+        spans = [Span(max(oldest, fetched.end - LOOK_BACK), fetched.start)]
+        if not options.until and activity.newest >= fetched.end:
+            # A history file's window ends with its last whole day, but a table may have been written since.
+            spans.append(Span(fetched.end, last_midnight(activity.newest) + DAY))
+    notes = list(store.notes)
+    for span in spans:
+        if span.start < span.end and (feed.is_live or activity.all_hours[0].first_job < span.end):
+            feed.fetch_writes(span, time_of_day(fetched.end))
+            collect_writes(store)
+    # Notes are about the window.
+    store.notes[:] = notes
+
+
+def collect_writes(store: Store) -> None:
+    """Add what `job_costs` and `job_edges` now hold to `job_writes` and `job_inputs`."""
+    store.db.execute(f"""
+        insert into job_writes by name {_WRITES};
+        insert into job_inputs select distinct table_name, upstream from job_edges
+    """)
+
+
+def add_health(store: Store, source: int, feed: JobFeed, activity: Activity, until: datetime | None) -> None:
+    """Judge the tables in `job_writes`, add the result to the facts, and empty that table.
+
+    `until` is the time to judge at, unless the feed ends before it.
+    """
+    if activity.hours:
+        now = until if until and feed.is_live else min(activity.newest + INSTANT, until or datetime.max)
+        # A live warehouse lacks nothing, so a pause in its jobs is real.
+        holes = [] if feed.is_live else activity.holes(now)
+        spans = [(_seconds(hole.start), _seconds(hole.end)) for hole in holes if hole.start < now]
+        _judge_tables(store, source, rhythm.Coverage(_seconds(activity.start), _seconds(now), spans))
+    store.db.execute("delete from job_writes; delete from job_inputs")
+
+
+def _judge_tables(store: Store, source: int, coverage: rhythm.Coverage) -> None:
+    now = _time(coverage.end)
+    # Most tables were written less than their average pause ago. They need no closer look.
+    store.db.execute(f"""
+        create or replace temp table latest_writes as
+        with latest as (
+            select table_name, system, max(last_write) as written, max(last_failure) as failed,
+                   max(last_write) filter (is_unordered) as unordered,
+                   coalesce(epoch(max(last_write) - min(first_write)) / nullif(sum(writes) - 1, 0), 'inf') as pause
+            from job_writes group by table_name, system
+        )
+        select *, coalesce(failed > coalesce(written, '-infinity'), false) as has_failed,
+               coalesce(written = unordered, false) as may_have_failed,
+               coalesce({coverage.end} - epoch(written)
+                        <= least(pause, {rhythm.DAY}) + {rhythm.SHORTEST_GRACE}, false) as is_recent
+        from latest;
+
+        insert into table_health by name
+        select {source} as source, table_name, system, if(may_have_failed, null, 'ok') as status,
+               written as last_write, timestamp '{now}' as judged_at
+        from latest_writes where is_recent and not has_failed
+    """)
+    doubtful = store.db.execute("""
+        select table_name, system, epoch(written), if(has_failed, epoch(failed), null), may_have_failed,
+               list((epoch(coalesce(first_write, last_failure)), epoch(coalesce(last_write, last_failure)), writes))
+        from (from latest_writes where has_failed or not is_recent) as doubtful
+        join (select * rename (system as its_system) from job_writes) using (table_name)
+        where system is not distinct from its_system group by all
+    """).fetchall()
+    rows = []
+    for table, system, written, failed, may_have_failed, parts in doubtful:
+        writes = sorted(map(rhythm.Writes._make, parts))
+        row = _judge_table(HealthRow(source, table, system=system), writes, written, failed, coverage)
+        rows.append(row._replace(status=None) if may_have_failed and row.status == "ok" else row)
+    store.add_facts(Facts(table_health=rows))
+    store.db.execute(f"""
+        insert into health_edges by name
+        select {source} as source, * from (select distinct * from job_inputs) semi join (
+            from table_health where source = {source} and status in ('failing', 'late')
+        ) using (table_name);
+        drop table latest_writes
+    """)
+
+
+def _judge_table(
+    row: HealthRow,
+    writes: list[rhythm.Writes],
+    written: float | None,
+    failed: float | None,
+    coverage: rhythm.Coverage,
+) -> HealthRow:
+    now = coverage.end
+    # A failed run shows the schedule too.
+    verdict = rhythm.judge(writes, max(written or 0, failed or 0), coverage)
+    evidence = [f"last write {_ago(now - written)}" if written else "no successful write in the history"]
+    evidence += [f"usually {verdict.rhythm}"] if verdict else []
+    row = row._replace(last_write=_time(written) if written else None, judged_at=_time(now))
+    # A job that succeeded may lie in a hole after the failure.
+    if failed and not coverage.lacks(failed, now):
+        text = "; ".join([f"last job failed {_ago(now - failed)}", *evidence])
+        return row._replace(status="failing", evidence=text, since=_time(failed), is_scheduled=bool(verdict))
+    if verdict and verdict.missed:
+        # Another source may time the last write a little later, as by its end.
+        since = _time(((written or verdict.missed) + verdict.missed) / 2)
+        return row._replace(status="late", evidence="; ".join(evidence), since=since, is_scheduled=True)
+    is_ok = verdict.is_sure if verdict else now - (written or 0) <= rhythm.DAY
+    return row._replace(status="ok" if is_ok and not failed else None)
+
+
+def _ago(seconds: float) -> str:
+    for unit, length, least in (("day", rhythm.DAY, 2), ("hour", rhythm.HOUR, 2), ("minute", 60, 2)):
+        if seconds >= least * length:
+            return f"{int(seconds // length):,} {unit}s ago"
+    return "a moment ago"
+
+
+def _seconds(time: datetime) -> float:
+    return (time - EPOCH).total_seconds()
+
+
+def _time(seconds: float) -> datetime:
+    return EPOCH + timedelta(seconds=seconds)

@@ -39,6 +39,7 @@ class Task:
     compact: float  # the cost of compacting its table, every other day
     chance: float  # below 1 for a query that someone runs on some days, at any office hour
     dynamic: bool  # a dynamic table: defined once a week, and otherwise refreshed
+    last: str  # "fails" or "missing", for a task whose last run is a problem
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ def read_tasks() -> Iterator[Task]:
                 compact=float(settings.get("compact", 0)),
                 chance=float(settings.get("chance", 1)),
                 dynamic="dynamic" in settings,
+                last=settings.get("last", ""),
             )
 
 
@@ -124,6 +126,10 @@ def run_task(task: Task) -> Iterator[Job]:
             defined = start
         weekend = 1.12 if start.weekday() >= 5 else 1
         cru = task.cru * weekend * rng.uniform(0.92, 1.08) * (task.spike if start >= SPIKE_START else 1)
+        if task.last and start + task.every >= END:
+            if task.last == "fails":
+                yield Job(start, task.by, cru, inputs, outputs, text, "FAILED")
+            return
         if outputs and rng.random() < FAILURE_RATE:
             status = rng.choice(["FAILED", "FAILED", "CANCELLED"])
             yield Job(start, task.by, cru * rng.uniform(0.2, 0.7), inputs, outputs, text, status)

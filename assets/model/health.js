@@ -9,14 +9,14 @@
  * @property {"failing" | "late"} status
  * @property {string} evidence Such as "last write 3 days ago; usually daily".
  * @property {boolean} is_root Nothing upstream explains it.
- * @property {number} holds_up How many of the report's tables it holds up.
+ * @property {number} holds_up How many tables are downstream of it.
  */
 
 /**
  * @typedef {object} HealthPart
  * @property {number[]} statuses For each table, an index into STATUSES.
  * @property {Problem[]} problems Root causes first, and then by how much they hold up.
- * @property {[number, number | null][]} causes Each table that is held up, and its nearest root cause.
+ * @property {[number, number | null, number][]} causes Each table that is held up, and its nearest root cause.
  */
 
 /** @type {(Status | null)[]} */
@@ -32,4 +32,31 @@ export const HEALTH_VIEW = { view: "health" };
  */
 export function openHealth(model) {
   return model.part("health");
+}
+
+/** How each status is shown. The colours are theme tokens. */
+export const STATUS_LOOKS = {
+  failing: { word: "Failing", fill: "danger", border: "danger", text: "surface" },
+  late: { word: "Late", fill: "notice-fill", border: "notice", text: "notice" },
+  stale: { word: "Stale", fill: "surface", border: "muted", text: "muted" },
+  ok: { word: "OK", fill: "surface", border: "added", text: "added" },
+};
+
+/** The tables that are failing, late or stale. */
+export class Health {
+  /** @param {HealthPart | null} part */
+  constructor(part) {
+    this.problems = new Map(part?.problems.map((problem) => [problem.table, problem]));
+    /** Each table that is held up, and its nearest root cause, or null if the report leaves that out. */
+    this.causes = new Map(part?.causes.map(([table, cause]) => [table, cause]));
+  }
+
+  /**
+   * Null for a table that is ok, or of which the sources cannot tell.
+   * @param {number} table
+   * @returns {Status | null}
+   */
+  statusOf(table) {
+    return this.problems.get(table)?.status ?? (this.causes.has(table) ? "stale" : null);
+  }
 }

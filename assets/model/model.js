@@ -3,6 +3,7 @@ import { buildAdjacency, degreeOf } from "../layout/adjacency.js";
 import { measureGraph } from "../layout/layers.js";
 import { openPart } from "./data.js";
 import { displayNames, withDisplayNames } from "./display-names.js";
+import { Health, openHealth } from "./health.js";
 import { Owners } from "./owners.js";
 import { neighbours, twoWayEdges, walk } from "./walk.js";
 
@@ -20,6 +21,8 @@ export async function openModel(data, onGraph) {
   await onGraph?.(model);
   const [part, changes] = await Promise.all([openPart(data, "figures"), openPart(data, "changes")]);
   model.owners = new Owners(await openPart(data, "owners"));
+  const { failing, late, stale } = data.about.health ?? {};
+  if (failing || late || stale) model.health = new Health(await openHealth(model));
   model.changes = data.about.changes ? withDisplayNames(changes, graph) : null;
   const figures = /** @type {import("./data.js").FiguresPart} */ (part ?? {});
   const dml = figures.dml_share ?? figures.dml_cru;
@@ -46,6 +49,7 @@ export class Model {
   /** @type {import("./changes.js").ChangesPart | null} */
   changes = null;
   owners = new Owners(null);
+  health = new Health(null);
 
   /**
    * @param {import("./data.js").PageData} data

@@ -1,6 +1,7 @@
 import { iconPath } from "../core/icons.js";
 import { token } from "../core/theme.js";
 import { levelTokens } from "../model/levels.js";
+import { STATUS_LOOKS } from "../model/health.js";
 import { READABLE_SCALE } from "../stage/camera.js";
 import { BOTH, DOWNSTREAM, PLAIN, SELECTED, UPSTREAM } from "../stage/scene.js";
 import { fitText, paintText } from "./text.js";
@@ -45,10 +46,11 @@ export const paintCard = (context, frame, card, rect) => {
   const border = card === frame.hovered ? "text" : look.border;
   paintBox(context, rect, 6 * scale, look.fill, border, tone === SELECTED ? 2 : 1);
 
-  const { title, subtitle, figure, icon } = scene.card(card);
+  const { title, subtitle, figure, icon, status } = scene.card(card);
   const colour = tone === PLAIN ? "muted" : "text";
   const height = Math.round(scene.cardHeight * scale);
   const titleStyle = { size: Math.max(11, 12.5 * scale), weight: tone === PLAIN ? 400 : 500, colour };
+  if (status) paintStatus(context, rect, scale, status);
   if (scale < READABLE_SCALE) {
     paintText(context, title, x + 4, y + height / 2, width - 8, titleStyle);
     return;
@@ -86,6 +88,23 @@ export const paintCard = (context, frame, card, rect) => {
     paintText(context, text, start, lower, end - start, small);
   }
 };
+
+/**
+ * Marks a card's top edge with its status in a word or, where that could not be read, in a letter.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Rect} rect
+ * @param {number} scale
+ * @param {import("../model/health.js").Status} status
+ */
+function paintStatus(context, { x, y, width }, scale, status) {
+  const { word, fill, border, text } = STATUS_LOOKS[status];
+  const label = scale < READABLE_SCALE ? word[0] : word;
+  const room = Math.ceil(fitText(label, Infinity, 600).width * 9) + 10;
+  // The right end of the edge is kept for the mark of a new table.
+  const left = scale < READABLE_SCALE ? x + width - room / 2 - 4 : x + 8 * scale;
+  paintBox(context, { x: left, y: y - 8, width: room, height: 12 }, 6, fill, border);
+  paintText(context, label, left + 5, y - 2, room, { size: 9, weight: 600, colour: text });
+}
 
 /**
  * A dotted name that does not fit loses its database before it loses any letters.

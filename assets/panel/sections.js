@@ -12,6 +12,7 @@ import { VirtualList } from "../ui/virtual-list.js";
 import { activityList, dailyCost } from "./activity.js";
 import { allocationSection } from "./allocation.js";
 import { changeSection } from "./changes.js";
+import { healthSection } from "./health.js";
 
 /** @typedef {(app: import("../app.js").App, table: number) => HTMLElement | null} Section */
 
@@ -160,6 +161,7 @@ const reachSection = (side, title, none) => (app, table) => {
  * @type {Section[]}
  */
 export const SECTIONS = [
+  healthSection,
   changeSection,
   costSection,
   dearestSection,

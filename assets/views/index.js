@@ -1,6 +1,7 @@
 import { changesView } from "./changes/view.js";
 import { columnsView } from "./columns/view.js";
 import { COST_VIEWS } from "./cost/index.js";
+import { healthView } from "./health.js";
 import { LINEAGE_VIEWS } from "./lineage/index.js";
 import { mapView } from "./map.js";
 import { OVERVIEW_VIEWS } from "./overview/index.js";
@@ -34,4 +35,5 @@ export const VIEWS = [
   { id: "columns", label: "Columns", create: columnsView },
   ...COST_VIEWS,
   { id: "changes", label: "Changes", create: changesView, applies: (model) => Boolean(model.changes) },
+  { id: "health", label: "Health", create: healthView, applies: (model) => Boolean(model.about.health) },
 ];

@@ -7,8 +7,8 @@ from lineage_report.analysis.allocation import Splits
 from lineage_report.analysis.columns import add_column_lineage
 from lineage_report.analysis.coverage import Coverage, combine_sources
 from lineage_report.analysis.graph import Graph
-from lineage_report.analysis.owners import add_owners
 from lineage_report.analysis.health import add_health
+from lineage_report.analysis.owners import add_owners
 from lineage_report.analysis.rollups import Rollups, find_rollups
 from lineage_report.analysis.selection import dbt_model_names, select_tables, unmatched_exclusions
 from lineage_report.analysis.table_details import add_table_details

@@ -25,7 +25,9 @@ def add_health(store: Store, running: Graph, graph: Graph) -> None:
     else:
         _add_own_statuses(store)
         _follow_downstream(store, running, graph)
-    store.db.execute("update tables set status = own.status from all_health as own where own.node = tables.node")
+    store.db.execute(
+        "update tables set status = own.status from all_health as own where own.node = tables.node"
+    )
 
 
 def _add_own_statuses(store: Store) -> None:
@@ -57,7 +59,9 @@ def _follow_downstream(store: Store, running: Graph, graph: Graph) -> None:
     nodes = list(distances(running.children, problems))
     number = {node: index for index, node in enumerate(nodes)}
     edges = [(number[node], number[child]) for node in nodes for child in running.children[node]]
-    edges += [(number[upstream], number[node]) for upstream, node in earlier if {upstream, node} <= number.keys()]
+    edges += [
+        (number[upstream], number[node]) for upstream, node in earlier if {upstream, node} <= number.keys()
+    ]
     # Its first nodes are the problems.
     affected = Graph(len(nodes), edges)
     is_root = [not affected.condensed.parents[affected.component_of[each]] for each in range(len(problems))]
@@ -69,7 +73,9 @@ def _follow_downstream(store: Store, running: Graph, graph: Graph) -> None:
         else (node, False, counts[each], nodes[causes[each]])
         for each, node in enumerate(nodes)
     ]
-    store.stage("affected", ["node integer", "is_root boolean", "holds_up integer", "cause_node integer"], rows)
+    store.stage(
+        "affected", ["node integer", "is_root boolean", "holds_up integer", "cause_node integer"], rows
+    )
     # Behind an edge that was never seen to run, a table may or may not be stale.
     unsure = [] if running is graph else [(node,) for node in distances(graph.children, problems)]
     store.stage("unsure", ["node integer"], unsure)

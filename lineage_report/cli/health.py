@@ -23,7 +23,9 @@ def health(
     exit_code: Annotated[
         bool, typer.Option("--exit-code", help="Exit with 1 if any table is failing, late or stale.")
     ] = False,
-    form: Annotated[Literal["table", "json", "csv"], typer.Option("--format", help="How to print it.")] = "table",
+    form: Annotated[
+        Literal["table", "json", "csv"], typer.Option("--format", help="How to print it.")
+    ] = "table",
 ) -> None:
     """List the tables that are failing, late or stale, root causes first.
 

@@ -57,7 +57,9 @@ class JobExport(JobFeed):
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         if self._scanned != (wanted := _Scan(span, period_offset)):
             self._within_memory(partial(self._scan, wanted))
-        groups = "from file_job_groups" + (f" where coalesce(slot >= {micros(span.start)}, true)" if span else "")
+        groups = "from file_job_groups" + (
+            f" where coalesce(slot >= {micros(span.start)}, true)" if span else ""
+        )
         # A history file asks for spans that begin within a slot, and its scans keep no earlier jobs.
         groups = "from file_job_groups" if self._options.history else groups
         fill_totals(self._store, groups, self._options.naming, by_day=by_day)

@@ -80,6 +80,10 @@ class JobFeed(Protocol):
         """Return the lineage that the source recorded in the span. Call this after `fetch_totals`."""
         return []
 
+    def recorded_writes(self) -> list[Row]:
+        """Return rows for `job_writes`, if the feed does not count jobs but knows how its runs ended."""
+        return []
+
     def run_ids(self) -> str | None:
         """Return a SELECT of each run's `second`, `checksum` and `jobs`, or None if the feed has no ids.
 

@@ -115,6 +115,9 @@ def _add_lineage_only(store: Store, feed: JobFeed, options: Options) -> None:
     if not sources:
         store.notes.append(f"{feed.source.label} has no run in the window.")
         source_of(None)
+    if writes := feed.recorded_writes():
+        store.insert("job_writes", writes)
+        add_health(store, min(sources.values()), feed, activity, options.until)
 
 
 def _note_window(store: Store, name: str, window: Window, asked: Span | None) -> None:

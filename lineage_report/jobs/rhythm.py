@@ -239,7 +239,20 @@ def _within_days(writes: Sequence[Writes], last_write: float, coverage: Coverage
     usual = waits(WEEK) or [wait for wait in waits(DAY) if wait <= DAY]
     wait = max(step or 0, median(usual) if step else max(usual)) if usual else step or DAY
     offsets = _zones_with_free_weekends(time for each in writes for time in (each.first, each.last))
-    due = ((time, _may_be_weekend(time, offsets)) for time in count(last_write + wait, max(step or DAY, HOUR)))
+
+    def was_written(start: float, end: float) -> bool:
+        index = bisect_right(lasts, start)
+        return index < len(writes) and writes[index].first < end
+
+    def may_be_off(time: float) -> bool:
+        then = last_write - (last_write - time) % WEEK
+        # A write in the hours after it shows that this was no Friday's end, moved by daylight saving.
+        worked = was_written(then - HOUR / 2, then + HOUR / 2) and was_written(
+            then + 1.25 * HOUR, then + GRACE
+        )
+        return not worked and _may_be_weekend(time, offsets)
+
+    due = ((time, may_be_off(time)) for time in count(last_write + wait, max(step or DAY, HOUR)))
     if not step:
         return Rhythm("several times a day", due, GRACE)
     return Rhythm(_every(step), due, min(GRACE, max(SHORTEST_GRACE, HOUR + step / 2)))
@@ -248,7 +261,9 @@ def _within_days(writes: Sequence[Writes], last_write: float, coverage: Coverage
 def _steady_step(writes: Sequence[Writes], coverage: Coverage) -> float | None:
     """The time between the writes of a table that is written at even steps around the clock."""
     between = [
-        later.first - each.last for each, later in pairwise(writes) if not coverage.lacks(each.last, later.first)
+        later.first - each.last
+        for each, later in pairwise(writes)
+        if not coverage.lacks(each.last, later.first)
     ]
     # Longer pauses are days off.
     between = [gap for gap in between if gap < 20 * HOUR]
@@ -281,7 +296,9 @@ def _has_alike_days(writes: Sequence[Writes]) -> bool:
     if len(days) < FEWEST_RUNS - 1:
         return False
     usual, first = median_low(jobs[day] for day in days), median_low(firsts[day] for day in days)
-    alike = sum(abs(jobs[day] - usual) <= usual / 10 and abs(firsts[day] - first) <= 1.5 * HOUR for day in days)
+    alike = sum(
+        abs(jobs[day] - usual) <= usual / 10 and abs(firsts[day] - first) <= 1.5 * HOUR for day in days
+    )
     return usual > 1 and alike >= max(FEWEST_RUNS - 1, 0.6 * len(days))
 
 

@@ -1,4 +1,4 @@
--- every=6h at=00:05 cru=0.21 compact=0.35
+-- every=6h at=00:05 cru=0.21 compact=0.35 last=missing
 COPY INTO raw.clicks FROM (
   SELECT CAST(value AS STRING) AS payload, `timestamp` AS received_at
   FROM read_kafka('kafka.example:9092', 'clicks', '', 'retail', '', '', '', '', 'raw', 'raw', 0, map()));

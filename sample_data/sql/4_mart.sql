@@ -49,7 +49,7 @@ FROM core.inventory i
 LEFT JOIN core.sales s ON s.store_id = i.store_id AND s.sku = i.sku AND s.dt = current_date()
 GROUP BY i.store_id, i.sku, i.on_hand;
 
--- every=24h at=03:32 cru=0.19 dynamic=true
+-- every=24h at=03:32 cru=0.19 dynamic=true last=fails
 CREATE OR REPLACE DYNAMIC TABLE mart.carriers AS
 SELECT carrier, store_id, count(order_id) AS parcels, avg(if(days_taken <= 2, 1, 0)) AS on_time
 FROM core.deliveries

@@ -170,6 +170,17 @@ def test_every_model_that_ran_costs_its_time(target, status, cost):
     assert load(target).tables.set_index("table_name").dml_cru.fillna(0)["shop.main.sales"] == cost
 
 
+def test_a_model_that_failed_makes_those_below_it_stale(target):
+    assert load(target).health().empty
+    run = json.loads((target / "run_results.json").read_text())
+    for result in run["results"]:
+        result["status"] = "error" if result["unique_id"].startswith("seed.") else "skipped"
+    (target / "run_results.json").write_text(json.dumps(run))
+    health = load(target).health()
+    assert set(health.status[health.root_cause]) == {"failing"}
+    assert set(health.status[~health.root_cause]) == {"stale"}
+
+
 def test_the_timings_of_docs_generate_are_no_cost(target):
     shutil.copy("shop/.docs/run_results.json", target)
     assert load(target).tables.dml_cru.isna().all()

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, partial
 from hashlib import blake2b
 
@@ -36,6 +37,21 @@ def _tables(work: Work) -> set[Table]:
     return named.union(*work.stated.edges, *work.renames)
 
 
+def named_tables(
+    store: Store, events: MergedEvents, works: Iterable[Work], naming: Naming
+) -> dict[Table, Table]:
+    """Map each dataset of these works to the table that it stands for, after symlinks and naming rules."""
+    linked = {table: events.symlinks.get(table, table) for work in works for table in _tables(work)}
+    linked |= topics_by_cluster(table for table in linked if table.is_topic)
+    named = table_names(store, (table.name for table in linked.values()), naming)
+    # Paths keep their names. The naming rules would treat one as a short table name, and qualify it.
+    return {
+        listed: table if "/" in table.name else Table(table.system, name)
+        for listed, table in linked.items()
+        if (name := named[table.name])
+    }
+
+
 class LineageWriter:
     """Turns merged OpenLineage events into `RecordedLineage` records.
 
@@ -54,16 +70,8 @@ class LineageWriter:
     ) -> None:
         self._events, self._works = events, works
         self._shown = cache(partial(shown_sql, keep_literals=keep_literals))
-        linked = {table: events.symlinks.get(table, table) for work in works for table in _tables(work)}
-        linked |= topics_by_cluster(table for table in linked if table.is_topic)
         self._schemas = Schemas(events, works)
-        named = table_names(store, (table.name for table in linked.values()), naming)
-        # Paths keep their names. The naming rules would treat one as a short table name, and qualify it.
-        self.tables = {
-            listed: table if "/" in table.name else Table(table.system, name)
-            for listed, table in linked.items()
-            if (name := named[table.name])
-        }
+        self.tables = named_tables(store, events, works, naming)
 
     def pieces(self, label: str) -> list[RecordedLineage]:
         found = [piece for work in self._works for piece in self._work_pieces(work, label)]

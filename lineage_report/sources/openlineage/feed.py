@@ -10,7 +10,7 @@ from lineage_report.jobs.activity import Activity, Hour
 from lineage_report.jobs.feed import CHECKSUMS, JobFeed, RecordedLineage, Runs
 from lineage_report.options import Options
 from lineage_report.path_labels import files_label, public_path
-from lineage_report.sources.openlineage.facts import LineageWriter
+from lineage_report.sources.openlineage.facts import LineageWriter, named_tables
 from lineage_report.sources.openlineage.files import read_events
 from lineage_report.sources.openlineage.names import Table
 from lineage_report.sources.openlineage.runs import MergedEvents, Work
@@ -93,6 +93,23 @@ class EventFeed(JobFeed):
             last_run = [Runs(latest and latest.date(), None, latest)]
             pieces.append(RecordedLineage(key, facts, last_run, pieces[0].system if pieces else None))
         return pieces
+
+    def recorded_writes(self) -> list[Row]:
+        # A stream writes all the time, and its events do not say when.
+        ended = [
+            run for run in self._events.runs.values() if run.end and run.work.outputs and not run.is_stream
+        ]
+        tables = named_tables(self._store, self._events, {run.work for run in ended}, self._options.naming)
+        return [
+            (
+                table.name,
+                table.system,
+                *((None, None, 1, run.time) if run.has_failed else (run.time, run.time, 1)),
+            )
+            for run in ended
+            for output in run.work.outputs
+            if (table := tables.get(output))
+        ]
 
     def run_ids(self) -> str:
         self._store.stage("event_run_ids", ["second timestamp", "checksum integer"], self._counted_runs())

@@ -12,7 +12,7 @@ _COUNTED_AT_ONCE = 16_384
 
 
 def add_health(store: Store, running: Graph, graph: Graph) -> None:
-    """Fill `all_health` and `tables.status`. `running` is `graph` without the edges that are only declared."""
+    """Fill `all_health` and `tables.status`. `running` is `graph` without its declared edges."""
     if not store.row("select count(*) from resolved.table_health")[0]:
         return
     if store.only_report:

@@ -69,7 +69,7 @@ class JobFeed(Protocol):
         """Fill `job_costs` and `job_edges`. The window's periods begin `period_offset` after midnight."""
 
     def fetch_writes(self, span: Span, period_offset: timedelta) -> None:
-        """Do as `fetch_totals` for a span outside the window, of which only the jobs that write are needed."""
+        """Do as `fetch_totals` for a span outside the window, where only the jobs that write matter."""
         self.fetch_totals(span, period_offset)
 
     def fetch_sql(self, span: Span | None, *, by_day: bool = False) -> str | None:

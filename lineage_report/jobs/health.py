@@ -80,7 +80,7 @@ def _judge_tables(store: Store, source: int, coverage: rhythm.Coverage) -> None:
         with latest as (
             select table_name, system, max(last_write) as written, max(last_failure) as failed,
                    max(last_write) filter (is_unordered) as unordered,
-                   coalesce(epoch(max(last_write) - min(first_write)) / nullif(sum(writes) - 1, 0), 'inf') as pause
+                   epoch(max(last_write) - min(first_write)) / nullif(sum(writes) - 1, 0) as pause
             from job_writes group by table_name, system
         )
         select *, coalesce(failed > coalesce(written, '-infinity'), false) as has_failed,
@@ -96,7 +96,8 @@ def _judge_tables(store: Store, source: int, coverage: rhythm.Coverage) -> None:
     """)
     doubtful = store.db.execute("""
         select table_name, system, epoch(written), if(has_failed, epoch(failed), null), may_have_failed,
-               list((epoch(coalesce(first_write, last_failure)), epoch(coalesce(last_write, last_failure)), writes))
+               list((epoch(coalesce(first_write, last_failure)),
+                     epoch(coalesce(last_write, last_failure)), writes))
         from (from latest_writes where has_failed or not is_recent) as doubtful
         join (select * rename (system as its_system) from job_writes) using (table_name)
         where system is not distinct from its_system group by all

@@ -50,9 +50,16 @@ export const paintCard = (context, frame, card, rect) => {
   const colour = tone === PLAIN ? "muted" : "text";
   const height = Math.round(scene.cardHeight * scale);
   const titleStyle = { size: Math.max(11, 12.5 * scale), weight: tone === PLAIN ? 400 : 500, colour };
-  if (status) paintStatus(context, rect, scale, status);
+  /** @type {(left: number, right: number, middle: number) => void} */
+  const paintTitle = (left, right, middle) => {
+    const free = status
+      ? right - left - fitText(title, Infinity, titleStyle.weight).width * titleStyle.size
+      : 0;
+    const taken = status ? paintStatus(context, status, right, middle, free) : 0;
+    paintText(context, title, left, middle, right - left - taken, titleStyle);
+  };
   if (scale < READABLE_SCALE) {
-    paintText(context, title, x + 4, y + height / 2, width - 8, titleStyle);
+    paintTitle(x + 4, x + width - 4, y + height / 2);
     return;
   }
   if (level && tone === undefined) {
@@ -66,7 +73,7 @@ export const paintCard = (context, frame, card, rect) => {
   const [upper, lower] = [y + height * 0.31, y + height * 0.71];
   const small = { size: Math.max(10, 11 * scale), weight: 400, colour: "muted" };
   const [left, right] = [x + padding + 2 * scale, x + width - padding + scale];
-  paintText(context, title, left, upper, right - left, titleStyle);
+  paintTitle(left, right, upper);
   const start = icon ? left + iconSize + 3 * scale : left;
   let end = right;
   if (figure) {
@@ -90,20 +97,23 @@ export const paintCard = (context, frame, card, rect) => {
 };
 
 /**
- * Marks a card's top edge with its status in a word or, where that could not be read, in a letter.
+ * Marks the end of a card's title with its status, in a word if there is room and otherwise in a letter.
+ * Returns the width that the mark takes.
  * @param {CanvasRenderingContext2D} context
- * @param {Rect} rect
- * @param {number} scale
  * @param {import("../model/health.js").Status} status
+ * @param {number} right
+ * @param {number} y
+ * @param {number} room What the title leaves free, in pixels.
  */
-function paintStatus(context, { x, y, width }, scale, status) {
+function paintStatus(context, status, right, y, room) {
   const { word, fill, border, text } = STATUS_LOOKS[status];
-  const label = scale < READABLE_SCALE ? word[0] : word;
-  const room = Math.ceil(fitText(label, Infinity, 600).width * 9) + 10;
-  // The right end of the edge is kept for the mark of a new table.
-  const left = scale < READABLE_SCALE ? x + width - room / 2 - 4 : x + 8 * scale;
-  paintBox(context, { x: left, y: y - 8, width: room, height: 12 }, 6, fill, border);
-  paintText(context, label, left + 5, y - 2, room, { size: 9, weight: 600, colour: text });
+  /** @param {string} label */
+  const widthOf = (label) => Math.ceil(fitText(label, Infinity, 600).width * 9) + 8;
+  const label = widthOf(word) + 2 <= room ? word : word[0];
+  const width = widthOf(label);
+  paintBox(context, { x: right - width, y: y - 6, width, height: 12 }, 6, fill, border);
+  paintText(context, label, right - width + 4, y, width, { size: 9, weight: 600, colour: text });
+  return width + 2;
 }
 
 /**

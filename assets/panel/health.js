@@ -18,6 +18,12 @@ export function healthSection(app, table) {
     problem && h("p", {}, `${problem.evidence[0].toUpperCase()}${problem.evidence.slice(1)}.`),
     problem && problem.holds_up > 0 && h("p", {}, `It holds up ${plural(problem.holds_up, "table")}.`),
     cause !== undefined &&
-      h("p", {}, "Held up by ", cause === null ? "a table that is not in this report" : tableButton(app, cause), "."),
+      h(
+        "p",
+        {},
+        "Held up by ",
+        cause === null ? "a table that is not in this report" : tableButton(app, cause),
+        ".",
+      ),
   );
 }

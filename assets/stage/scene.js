@@ -7,7 +7,7 @@
  * @property {string} [subtitle]
  * @property {string} [figure]
  * @property {string} [icon] A name in core/icons.js.
- * @property {import("../model/health.js").Status | null} [status] It is marked on the top edge.
+ * @property {import("../model/health.js").Status | null} [status] It is marked beside the title.
  */
 
 /**

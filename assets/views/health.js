@@ -33,15 +33,28 @@ export function healthView(app) {
   const roots = [...problems.values()].filter((problem) => problem.is_root);
   const rootList = pagedTable(["Status", "Table", "Evidence", "Holds up", ...ownerHeading], roots, (root) => {
     const impact = { view: "impact", of: model.names[root.table], table: model.names[root.table] };
-    const link = h("a", { class: "sheet-link", href: app.store.link(impact) }, plural(root.holds_up, "table"));
-    return [...statusAndName(root.table), root.evidence, root.holds_up ? link : muted("Nothing"), ...owner(root.table)];
+    const link = h(
+      "a",
+      { class: "sheet-link", href: app.store.link(impact) },
+      plural(root.holds_up, "table"),
+    );
+    return [
+      ...statusAndName(root.table),
+      root.evidence,
+      root.holds_up ? link : muted("Nothing"),
+      ...owner(root.table),
+    ];
   });
   const heldUp = [...causes.keys()].sort((a, b) => Number(problems.has(b)) - Number(problems.has(a)));
   const heldUpList = pagedTable(["Status", "Table", "Held up by", ...ownerHeading], heldUp, (table) => {
     const cause = causes.get(table) ?? null;
     const evidence = problems.get(table)?.evidence;
     const name = cause === null ? muted("A table that is not in this report") : tableButton(app, cause);
-    return [...statusAndName(table), h("div", {}, name, evidence && muted(` · ${evidence}`)), ...owner(table)];
+    return [
+      ...statusAndName(table),
+      h("div", {}, name, evidence && muted(` · ${evidence}`)),
+      ...owner(table),
+    ];
   });
 
   const unknown = model.graph.count - MEANINGS.reduce((sum, [status]) => sum + counts[status], 0);
@@ -55,7 +68,13 @@ export function healthView(app) {
       "div",
       { class: "health-counts" },
       MEANINGS.map(([status, meaning]) =>
-        h("div", { class: "sheet-card" }, statusBadge(status), h("b", { class: "number" }, formatCount(counts[status])), muted(meaning)),
+        h(
+          "div",
+          { class: "sheet-card" },
+          statusBadge(status),
+          h("b", { class: "number" }, formatCount(counts[status])),
+          muted(meaning),
+        ),
       ),
     ),
     h("p", { class: "muted" }, lead.filter(Boolean).join(" ")),
@@ -82,11 +101,27 @@ function pagedTable(headings, items, cells) {
   const more = h("button", { class: "health-table-link", onclick: showMore });
   function showMore() {
     const next = items.slice(body.children.length, body.children.length + ROWS_AT_ONCE);
-    body.append(...next.map((item) => h("tr", {}, cells(item).map((cell) => h("td", {}, cell)))));
+    body.append(
+      ...next.map((item) =>
+        h(
+          "tr",
+          {},
+          cells(item).map((cell) => h("td", {}, cell)),
+        ),
+      ),
+    );
     more.hidden = body.children.length === items.length;
     fill(more, `Show more (${formatCount(items.length - body.children.length)} left)`);
   }
   showMore();
-  const head = h("thead", {}, h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading))));
+  const head = h(
+    "thead",
+    {},
+    h(
+      "tr",
+      {},
+      headings.map((heading) => h("th", { scope: "col" }, heading)),
+    ),
+  );
   return h("div", { class: "health-list" }, h("table", {}, head, body), more);
 }

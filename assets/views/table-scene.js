@@ -13,7 +13,13 @@ import { ADDED, BOTH, DASHED, DOWNSTREAM, FAILING, REMOVED, SELECTED, UPSTREAM }
 export function tableCard(model, table, colours) {
   const { schema, short } = splitName(model.names[table]);
   const figure = colours ? colours.label(table) : model.costLabel(table);
-  return { title: short, subtitle: schema, figure, icon: model.kindOf(table), status: model.health.statusOf(table) };
+  return {
+    title: short,
+    subtitle: schema,
+    figure,
+    icon: model.kindOf(table),
+    status: model.health.statusOf(table),
+  };
 }
 
 /**

@@ -54,7 +54,7 @@ def collect_writes(store: Store) -> None:
     """Add what `job_costs` and `job_edges` now hold to `job_writes` and `job_inputs`."""
     store.db.execute(f"""
         insert into job_writes by name {_WRITES};
-        insert into job_inputs select distinct table_name, upstream from job_edges
+        insert into job_inputs select table_name, upstream from job_edges
     """)
 
 
@@ -74,6 +74,7 @@ def add_health(store: Store, source: int, feed: JobFeed, activity: Activity, unt
 
 def _judge_tables(store: Store, source: int, coverage: rhythm.Coverage) -> None:
     now = _time(coverage.end)
+    grace = f"least({rhythm.GRACE}, greatest({rhythm.SHORTEST_GRACE}, {rhythm.HOUR} + pause / 2))"
     # Most tables were written less than their average pause ago. They need no closer look.
     store.db.execute(f"""
         create or replace temp table latest_writes as
@@ -86,7 +87,7 @@ def _judge_tables(store: Store, source: int, coverage: rhythm.Coverage) -> None:
         select *, coalesce(failed > coalesce(written, '-infinity'), false) as has_failed,
                coalesce(written = unordered, false) as may_have_failed,
                coalesce({coverage.end} - epoch(written)
-                        <= least(pause, {rhythm.DAY}) + {rhythm.SHORTEST_GRACE}, false) as is_recent
+                        <= least(pause, {rhythm.DAY}) + {grace}, false) as is_recent
         from latest;
 
         insert into table_health by name
@@ -96,21 +97,21 @@ def _judge_tables(store: Store, source: int, coverage: rhythm.Coverage) -> None:
     """)
     doubtful = store.db.execute("""
         select table_name, system, epoch(written), if(has_failed, epoch(failed), null), may_have_failed,
-               list((epoch(coalesce(first_write, last_failure)),
-                     epoch(coalesce(last_write, last_failure)), writes))
+               list(epoch(coalesce(first_write, last_failure))),
+               list(epoch(coalesce(last_write, last_failure))), list(writes)
         from (from latest_writes where has_failed or not is_recent) as doubtful
         join (select * rename (system as its_system) from job_writes) using (table_name)
         where system is not distinct from its_system group by all
     """).fetchall()
     rows = []
-    for table, system, written, failed, may_have_failed, parts in doubtful:
-        writes = sorted(map(rhythm.Writes._make, parts))
+    for table, system, written, failed, may_have_failed, *columns in doubtful:
+        writes = sorted(map(rhythm.Writes, *columns))
         row = _judge_table(HealthRow(source, table, system=system), writes, written, failed, coverage)
         rows.append(row._replace(status=None) if may_have_failed and row.status == "ok" else row)
     store.add_facts(Facts(table_health=rows))
     store.db.execute(f"""
         insert into health_edges by name
-        select {source} as source, * from (select distinct * from job_inputs) semi join (
+        select distinct {source} as source, * from job_inputs semi join (
             from table_health where source = {source} and status in ('failing', 'late')
         ) using (table_name);
         drop table latest_writes

@@ -91,7 +91,7 @@ def _by_calendar(writes: Sequence[Writes], last_write: float, coverage: Coverage
     times = [time for each in writes for time in (each.first, each.last)]
     starts = [times[0], *(later for time, later in pairwise(times) if later - time > _RUN_LENGTH)]
     starts = starts[-_MOST_RUNS:]
-    if len(starts) < FEWEST_RUNS:
+    if not FEWEST_RUNS <= len(starts) <= 1.25 * ((starts[-1] - starts[0]) / DAY + 1.25):
         return None
     # The usual time of day is sought on two clocks, as a time near midnight falls at both ends of one.
     usual = min(

@@ -40,6 +40,8 @@ def _add_own_statuses(store: Store) -> None:
             select node, status, evidence, since,
                    greatest(max(said.last_write) over (partition by node), all_tables.last_write) as written
             from resolved.table_health as said join all_tables using (table_name)
+            -- A built report's stale tables are found again from their causes, which may have been mended.
+            where status is distinct from 'stale' or upstream is null
         )
         where status is not null and coalesce(written <= since, true) group by node
     """)

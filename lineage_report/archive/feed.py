@@ -9,8 +9,8 @@ from lineage_report.errors import LineageError
 from lineage_report.jobs.activity import Activity, Hour
 from lineage_report.jobs.feed import JobFeed, RecordedLineage
 from lineage_report.options import Options
-from lineage_report.store import Store
-from lineage_report.window import INSTANT, Span, date_ranges, day_span, last_midnight, now
+from lineage_report.store import Row, Store
+from lineage_report.window import FAR_FUTURE, INSTANT, Span, date_ranges, day_span, last_midnight, now
 
 
 class JobArchive(JobFeed):
@@ -103,6 +103,13 @@ class JobArchive(JobFeed):
         found = read_lineage(self._store, self._file, within)
         self.lacks_literals |= bool(found)
         return found
+
+    def recorded_writes(self) -> list[Row]:
+        # Files that overlap may each have added the same run.
+        return self._store.db.execute(f"""
+            select distinct * exclude (job_day) from {self._file.rows("writes")}
+            where coalesce(last_write, last_failure) < timestamp '{self._options.until or FAR_FUTURE}'
+        """).fetchall()
 
     def _read_activity(self) -> Activity:
         days = self._file.days

@@ -51,6 +51,8 @@ TABLES = {
     # Recorded lineage, as JSON, and the days on which each piece of it ran.
     "lineage": [_DAY, "key varchar", "content varchar"],
     "lineage_runs": [_DAY, "key varchar", "cost double", "last_start timestamp"],
+    # How the runs of a feed that does not count jobs ended. See `recorded_writes` in `JobFeed`.
+    "writes": [_DAY, *COLUMNS["job_writes"]],
     # These two let the next log continue from this one. See `run_ids` and `continue_sessions` in `JobFeed`.
     "run_ids": [_DAY, "second timestamp", "checksum integer", "jobs bigint"],
     "sessions": [_DAY, "start_time timestamp", "session varchar", "fingerprint varchar", "job_text varchar"],

@@ -80,6 +80,7 @@ def update_archive(store: Store, file: ArchiveFile, feed: JobFeed, options: Opti
     if updates:
         _describe_days(store, file, updates, activity, covered)
         _stage_for_next_log(store, feed, sessions, options)
+        _stage_writes(store, feed)
         # Older files may be added after newer ones, and must not bring back a table's earlier columns.
         store.db.execute(f"""
             delete from new_lineage as new using {file.rows("lineage")} as old
@@ -104,6 +105,17 @@ def _days_shared_with_other_logs(store: Store, file: ArchiveFile, feed: JobFeed)
         join {file.rows("days")} using (job_day, jobs)
     """)
     return {day for (day,) in days.fetchall()}
+
+
+def _stage_writes(store: Store, feed: JobFeed) -> None:
+    """Fill `new_writes` with the feed's recorded writes on the days that are being stored."""
+    store.insert("job_writes", feed.recorded_writes())
+    store.db.execute("""
+        insert into new_writes by name
+        select *, coalesce(last_write, last_failure)::date as job_day from job_writes
+        where job_day in (select job_day from new_days);
+        delete from job_writes
+    """)
 
 
 def _stage_for_next_log(store: Store, feed: JobFeed, sessions: str | None, options: Options) -> None:

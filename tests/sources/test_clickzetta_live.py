@@ -168,5 +168,8 @@ def test_queries_run_by_hand_build_the_same_graph(site, export, run, form, days)
         assert saved.returncode == 0, saved.stdout
         (site.folder / f"{name}.{form}").write_text(saved.stdout, "utf-8")
     by_hand = export(f"table_relation.{form}", f"table_cost.{form}")
+    edges, figures = export("job_history.csv", *window)
+    # Saved totals have no runs in them, so every status is unknown.
+    figures = {key: "" if key[1] == "status" else value for key, value in figures.items()}
     # Cumulative figures add up values that were saved with six decimals.
-    assert_same(by_hand, export("job_history.csv", *window), tolerance=1e-4)
+    assert_same(by_hand, (edges, figures), tolerance=1e-4)

@@ -1,7 +1,7 @@
 import { iconPath } from "../core/icons.js";
 import { token } from "../core/theme.js";
-import { levelTokens } from "../model/levels.js";
 import { STATUS_LOOKS } from "../model/health.js";
+import { levelTokens } from "../model/levels.js";
 import { READABLE_SCALE } from "../stage/camera.js";
 import { BOTH, DOWNSTREAM, PLAIN, SELECTED, UPSTREAM } from "../stage/scene.js";
 import { fitText, paintText } from "./text.js";

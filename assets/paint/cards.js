@@ -108,11 +108,11 @@ export const paintCard = (context, frame, card, rect) => {
 function paintStatus(context, status, right, y, room) {
   const { word, fill, border, text } = STATUS_LOOKS[status];
   /** @param {string} label */
-  const widthOf = (label) => Math.ceil(fitText(label, Infinity, 600).width * 9) + 8;
+  const widthOf = (label) => Math.ceil(fitText(label, Infinity, 600).width * 10) + 8;
   const label = widthOf(word) + 2 <= room ? word : word[0];
   const width = widthOf(label);
-  paintBox(context, { x: right - width, y: y - 6, width, height: 12 }, 6, fill, border);
-  paintText(context, label, right - width + 4, y, width, { size: 9, weight: 600, colour: text });
+  paintBox(context, { x: right - width, y: y - 7, width, height: 14 }, 7, fill, border);
+  paintText(context, label, right - width + 4, y, width, { size: 10, weight: 600, colour: text });
   return width + 2;
 }
 

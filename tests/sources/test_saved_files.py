@@ -111,7 +111,9 @@ def test_an_export_keeps_kinds_lone_tables_units_and_unknown_costs(history, sour
     first = load(*sources, dialect="postgres")
     first.export("out")
     second = load("out")
-    assert_frame_equal(second.tables, first.tables)
+    # The files hold no runs, so health is unknown.
+    assert second.tables.status.isna().all()
+    assert_frame_equal(second.tables.drop(columns="status"), first.tables.drop(columns="status"))
     assert_frame_equal(second.relations, first.relations)
     assert [second.about[key] for key in ("unit", "cost")] == [first.about[key] for key in ("unit", "cost")]
 

@@ -111,6 +111,25 @@ def test_a_new_table_is_a_change_and_its_name_stays_text(tmp_path, open_report):
     assert links(open_report(page_of(tmp_path, new))).text_content().endswith("<i>c is new")
 
 
+def failing_jobs(day):
+    load_orders = ("", "d.s.orders", 1, "FAILED" if day == 4 else "SUCCEED")
+    return [load_orders, ("d.s.orders", "d.s.sales", 1, "SUCCEED"), ("d.s.sales", "", 1, "SUCCEED")]
+
+
+def test_what_is_broken_leads_with_its_root_cause(tmp_path, open_report):
+    report = open_report(page_of(tmp_path, history(tmp_path, failing_jobs)))
+    assert links(report).all_text_contents() == [
+        "Broken 1 failing, 1 stale s.orders is failing, and holds up 1 table"
+    ]
+    links(report).click()
+    assert report.state("view") == "health"
+
+
+def test_a_hidden_root_cause_is_not_named(tmp_path):
+    found = findings(history(tmp_path, failing_jobs, exclude="d.s.orders"))
+    assert (found["health"]["summary"], found["health"]["table"]) == ("1 stale", None)
+
+
 def test_a_change_of_cost_alone_opens_the_cost_moves(tmp_path, open_report):
     old = history(tmp_path, lambda _: [("", "d.s.a", 10, "OK"), ("d.s.a", "", 1, "OK")])
     new = history(tmp_path, lambda _: [("", "d.s.a", 4, "OK"), ("d.s.a", "", 1, "OK")])

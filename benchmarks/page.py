@@ -59,7 +59,7 @@ def view_links(hub: str) -> dict[str, str]:
 
 
 def open_page(browser: Browser, url: str) -> tuple[Page, float]:
-    page = browser.new_page(viewport={"width": 1440, "height": 860})
+    page = browser.new_page(viewport={"width": 1440, "height": 860}, locale="en-US")
     page.goto(url, wait_until="commit")
     return page, page.evaluate(READY)
 

@@ -26,15 +26,13 @@ def render_page(data: Mapping[str, Any] | None) -> str:
     """The page for `data` (see docs/page-data.md), or the empty viewer for None."""
     template, viewer = _viewer()
     if data is None:
-        return template.render(viewer, data_script=None, script_sources="'unsafe-inline' 'unsafe-eval'")
+        return template.render(viewer, data_script=None, script_sources="'unsafe-inline'")
     parts = data.get("parts", {})
     late = {name: parts[name] for name in (*_FIRST_PARTS, *parts) if isinstance(parts.get(name), str)}
     data = {**data, "parts": {**parts, **dict.fromkeys(late, True)}}
     data_script = f"\n{DATA_PREFIX}{_script_json(data)};\n"
     hashes = " ".join(map(_policy_hash, (data_script, viewer["script"])))
-    # The viewer never calls eval. It is allowed because browser automation uses it to wait for the page.
-    sources = f"{hashes} 'unsafe-eval'"
-    return template.render(viewer, data_script=data_script, script_sources=sources, late_parts=late)
+    return template.render(viewer, data_script=data_script, script_sources=hashes, late_parts=late)
 
 
 @cache

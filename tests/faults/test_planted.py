@@ -26,7 +26,7 @@ def test_the_page_the_site_and_the_log(run):
         (policy,) = re.findall(r'Content-Security-Policy" content="([^"]*)', text)
         rules = {name: sources for name, *sources in map(str.split, policy.split(";"))}
         assert rules["default-src"] == rules["base-uri"] == rules["form-action"] == ["'none'"]
-        local = r"'(none|unsafe-inline|unsafe-eval|sha256-.*)'|data:|blob:"
+        local = r"'(none|unsafe-inline|sha256-.*)'|data:|blob:"
         assert all(re.fullmatch(local, source) for sources in rules.values() for source in sources)
     report = BuiltReport(Path("site/lineage/latest.html"))
     data = json.dumps([report.about, *map(report.part, report.parts)])

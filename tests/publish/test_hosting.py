@@ -4,10 +4,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from dev import installed_browser
 from lineage_report.publish.destinations import s3_options
 from lineage_report.publish.settings import Settings
-from tests.viewer.driver import READY
+from tests.viewer.driver import READY, launch_chromium
 
 pytestmark = pytest.mark.xdist_group("hosting")
 JOBS = [("d.s.a", "d.s.b", 2)]
@@ -17,7 +16,7 @@ def test_the_site_works_under_a_sub_path(nginx, run, history):
     Path("lineage-report.toml").write_text('price = 2\ncurrency = "<b>€</b>"')
     run("publish", history(JOBS), "--to", "site", "--name", "每日 run")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=installed_browser()).new_page(color_scheme="dark")
+        page = launch_chromium(playwright).new_page(color_scheme="dark")
         responses = []
         page.on("response", lambda response: responses.append((response.url, response.status)))
         page.goto(nginx)
@@ -25,7 +24,8 @@ def test_the_site_works_under_a_sub_path(nginx, run, history):
         assert "<b>€</b>" in page.inner_text(".cost")
         for link in (".open", "td a"):
             page.click(link)
-            page.wait_for_function(READY)
+            page.wait_for_load_state()
+            page.evaluate(READY)
             page.goto(nginx)
     assert {(url.startswith(nginx), status < 400) for url, status in responses if url.startswith("http")} == {
         (True, True)

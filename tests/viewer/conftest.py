@@ -5,15 +5,14 @@ import csv
 import pytest
 from playwright.sync_api import sync_playwright
 
-from dev import installed_browser
 from lineage_report import load
-from tests.viewer.driver import READY, WATCH_CANVAS, Report
+from tests.viewer.driver import READY, WATCH_CANVAS, Report, launch_chromium
 
 
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=installed_browser())
+        chromium = launch_chromium(playwright)
         yield chromium
         chromium.close()
 
@@ -59,7 +58,7 @@ def open_report(browser):
     contexts, faults = [], []
 
     def open_(path, fragment="", before="", **options):
-        defaults = {"viewport": {"width": 1600, "height": 800}, "reduced_motion": "reduce"}
+        defaults = {"viewport": {"width": 1600, "height": 800}, "reduced_motion": "reduce", "locale": "en-US"}
         contexts.append(browser.new_context(**defaults | options))
         page = contexts[-1].new_page()
         page.add_init_script(WATCH_CANVAS + before)

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
+from tests.viewer.driver import wait_until
 from tests.viewer.sql_pages import SHOP, sql_page
 
 AMOUNT = "#view=columns&table=core.sales&column=amount"
@@ -148,7 +149,7 @@ def test_heavy_parts_wait_until_they_are_needed(open_report, sales):
     assert report.page.evaluate("[...opened]") == []
     report.search.press("Escape")
     report.click("sales")
-    report.page.wait_for_function("opened.size")
+    wait_until(report.page, "opened.size")
     assert report.page.evaluate("[...opened]") == ["gaps"]
 
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from lineage_report.page_format import FORMAT, BuiltReport
 from lineage_report.report.html import render_page
-from tests.viewer.driver import FRAMES
+from tests.viewer.driver import FRAMES, wait_until
 
 TABLES = 4000
 # The places of a list's rows in the document's order, and whether they cover all of it that shows.
@@ -50,7 +50,7 @@ def test_a_link_to_the_map_is_ready_only_once_it_is_laid_out(browser, hub, tmp_p
         "performance.mark = () => { window.atReady = document.querySelector('.counts').textContent; }"
     )
     page.goto(f"{path.as_uri()}#view=map")
-    assert "4,000 tables" in page.wait_for_function("window.atReady").json_value()
+    assert "4,000 tables" in wait_until(page, "window.atReady")
     page.close()
 
 

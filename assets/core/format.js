@@ -1,4 +1,5 @@
-// Written without Intl, whose first use would delay the first paint by tens of milliseconds.
+import { locale } from "./language.js";
+import { formatDecimals, formatNumber as formatFigure } from "./numbers.js";
 
 /** @typedef {import("../model/data.js").About} About */
 
@@ -10,19 +11,38 @@ const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
  * @param {number} value
  */
 export function formatCount(value) {
-  return value.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ",");
+  return formatDecimals(value, 0);
+}
+
+export const formatNumber = formatFigure;
+
+/**
+ * A total and its parts, all with the decimals that give the total about four digits, and rounded so that the
+ * parts add up to the total: [69.4374, 1.1573, 0] gives "70.59" and ["69.43", "1.16", "0"].
+ * @param {number[]} parts
+ */
+export function formatSum(parts) {
+  const total = parts.reduce((sum, part) => sum + part, 0);
+  const digits = total ? Math.min(12, Math.max(0, 3 - Math.floor(Math.log10(Math.abs(total))))) : 0;
+  const scale = 10 ** digits;
+  const units = parts.map((part) => Math.floor(part * scale));
+  const short = Math.round(total * scale) - units.reduce((sum, unit) => sum + unit, 0);
+  // The parts that lost most by rounding down are rounded up instead.
+  const lost = parts.map((part, index) => part * scale - units[index]);
+  for (const index of [...parts.keys()].sort((a, b) => lost[b] - lost[a]).slice(0, short)) units[index]++;
+  return {
+    total: formatDecimals(Math.round(total * scale) / scale, digits),
+    parts: units.map((unit, index) => (parts[index] ? formatDecimals(unit / scale, digits) : "0")),
+  };
 }
 
 /**
- * A figure to three or four digits. A small one never rounds to zero.
- * @param {number} value
- * @returns {string}
+ * "a, b and c", or "a, b or c".
+ * @param {Iterable<string>} items
+ * @param {"conjunction" | "disjunction"} [type]
  */
-export function formatNumber(value) {
-  if (value < 0) return `−${formatNumber(-value)}`;
-  if (value >= 999.95) return formatCount(value);
-  if (value >= 0.1) return String(Number(value.toFixed(value >= 100 ? 1 : 2)));
-  return String(Number(value.toPrecision(2)));
+export function formatList(items, type = "conjunction") {
+  return new Intl.ListFormat(locale, { type }).format(items);
 }
 
 /**

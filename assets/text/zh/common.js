@@ -1,0 +1,2 @@
+/** @type {import("../../core/text.js").Catalog} */
+export const common = {};

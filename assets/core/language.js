@@ -15,7 +15,7 @@ export const language = /** @type {Language} */ (
     .find((code) => Object.hasOwn(LANGUAGES, code)) ?? "en"
 );
 
-export const { locale } = LANGUAGES[language];
+export const locale = LANGUAGES[language].locale;
 
 /**
  * Reloads the page in another language, at the same view.

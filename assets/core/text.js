@@ -1,7 +1,9 @@
-import { catalog as english, sentences as englishSentences } from "../text/en/index.js";
-import { catalog as chinese, sentences as chineseSentences } from "../text/zh/index.js";
+import { catalog as english } from "../text/en/index.js";
+import { catalog as chinese } from "../text/zh/index.js";
+import { chineseNotes } from "../text/notes.js";
 import { language, locale } from "./language.js";
 import { formatNumber } from "./numbers.js";
+import { sentenceTranslator } from "./sentences.js";
 
 /**
  * Text with `{placeholders}`, or one such text for each plural form of `count`. Chinese needs no plural forms.
@@ -10,13 +12,12 @@ import { formatNumber } from "./numbers.js";
  */
 
 const catalog = /** @type {Catalog} */ ({ en: english, zh: chinese }[language]);
-const sentences = { en: englishSentences, zh: chineseSentences }[language];
 const PLACEHOLDER = /\{(\w+)\}/;
 
 /** @type {Intl.PluralRules | undefined} */
 let pluralRules;
-/** @type {{key: string, parts: string[]}[] | undefined} */
-let patterns;
+/** @type {((text: string) => string) | undefined} */
+let translateSentence;
 
 /**
  * The text for a key, in the page's language. Numbers are formatted, and `count` chooses the plural form.
@@ -40,21 +41,14 @@ export function tParts(key, values = {}) {
 }
 
 /**
- * Translates a sentence that Python wrote, by the English pattern in text/en/notes.js that it matches.
- * A `{reason}` inside it is translated in turn. Unknown text is returned unchanged.
+ * Translates a sentence that Python wrote, by the templates in text/notes.js. Unknown text is returned unchanged.
  * @param {string} text
  * @returns {string}
  */
 export function localized(text) {
   if (language === "en" || !text) return text;
-  patterns ??= sentencePatterns();
-  for (const { key, parts } of patterns) {
-    const values = match(parts, text);
-    if (!values) continue;
-    if (values.reason && values.reason !== text) values.reason = localized(values.reason);
-    return fill(sentences[key], values).join("");
-  }
-  return text;
+  translateSentence ??= sentenceTranslator(chineseNotes());
+  return translateSentence(text);
 }
 
 /**
@@ -73,37 +67,4 @@ function fill(message, values) {
 function pluralForm(count) {
   pluralRules ??= new Intl.PluralRules(locale);
   return pluralRules.select(Number(count));
-}
-
-/** Each English sentence as its fixed text and placeholder names in turn. The most specific comes first. */
-function sentencePatterns() {
-  const fixedLength = (/** @type {string[]} */ parts) => parts.filter((_, i) => i % 2 === 0).join("").length;
-  return Object.entries(englishSentences)
-    .flatMap(([key, message]) =>
-      (typeof message === "string" ? [message] : Object.values(message)).map((text) => ({
-        key,
-        parts: text.split(PLACEHOLDER),
-      })),
-    )
-    .sort((a, b) => fixedLength(b.parts) - fixedLength(a.parts));
-}
-
-/**
- * The placeholders' values if the text fits the pattern, or null. It never backtracks, as the text may be long.
- * @param {string[]} parts
- * @param {string} text
- */
-function match(parts, text) {
-  if (!text.startsWith(parts[0])) return null;
-  /** @type {Record<string, string>} */
-  const values = {};
-  let at = parts[0].length;
-  for (let index = 1; index < parts.length; index += 2) {
-    const fixed = parts[index + 1];
-    const end = index + 2 === parts.length ? text.length - fixed.length : text.indexOf(fixed, at);
-    if (end < at || !text.startsWith(fixed, end)) return null;
-    values[parts[index]] = text.slice(at, end);
-    at = end + fixed.length;
-  }
-  return at === text.length ? values : null;
 }

@@ -5,14 +5,21 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from lineage_report.publish.runs import Run
-from lineage_report.report.formats import readable_number
+from lineage_report.publish.index_text import CATALOGS, attribute, text
+from lineage_report.publish.runs import DML_ONLY, Run
+from lineage_report.report.bundle import bundle_script
 from lineage_report.resources import ASSETS, TEMPLATES
 
 INDEX_MARK = b'<meta name="generator" content="lineage-report index">'
 LATEST = "latest.html"
 _TREND_RUNS = 30
 _TREND_WIDTH, _TREND_HEIGHT = 160, 32
+# The list of the Changes view that shows each kind of change. The other kinds have cards of their own there.
+_CHANGE_LISTS = {
+    f"{kind}_{how}": name
+    for kind, name in (("tables", "tables"), ("edges", "edges"), ("column_edges", "columns"))
+    for how in ("added", "removed")
+}
 
 
 class Job(NamedTuple):
@@ -30,9 +37,13 @@ def render_index(jobs: Mapping[str, Job]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=readable_number, minute=lambda time: time[:16].replace("T", " "))
+    environment.globals.update(text=text, attribute=attribute, cost_move=_cost_move, trend=_trend)
     return environment.get_template("index.html.j2").render(
-        jobs=jobs, latest=LATEST, cost_move=_cost_move, trend=_trend
+        jobs=jobs,
+        catalogs=CATALOGS,
+        change_lists=_CHANGE_LISTS,
+        dml_only=DML_ONLY,
+        script=bundle_script(ASSETS, "site-index.js"),
     )
 
 

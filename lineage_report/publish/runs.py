@@ -19,6 +19,7 @@ _FILE_FORMAT = "%Y-%m-%dT%H%M%S.%fZ.html"
 _GENERATOR_TAG = '<meta name="generator" content="lineage-report">\n'
 _RECORD = re.compile(rb'<meta name="lineage-report-run" content="([^"]*)">')
 _LABEL_LENGTH = 40
+DML_ONLY = " (DML only)"
 _COUNTS = ("_added", "_removed", "_modified", "_not_compared")
 
 
@@ -61,7 +62,7 @@ def record_run(lineage: "Lineage", now: datetime, previous: Run | None) -> Run:
         empty=is_empty(lineage),
         cost=cost,
         # A trend joins only runs with the same unit, so this label keeps DML costs apart from totals.
-        unit=about["unit"] and about["unit"][:_LABEL_LENGTH] + ("" if has_total else " (DML only)"),
+        unit=about["unit"] and about["unit"][:_LABEL_LENGTH] + ("" if has_total else DML_ONLY),
         money=cost * price["amount"] if price and cost is not None else None,
         currency=price and price["currency"][:_LABEL_LENGTH],
         gaps=about["sql"] and about["sql"]["gaps"],
@@ -76,11 +77,14 @@ def is_empty(lineage: "Lineage") -> bool:
     return not lineage.table_count or bool(jobs and not jobs["total"])
 
 
-def with_record(page: str, run: Run) -> str:
-    record = html.escape(json.dumps(asdict(run)))
-    return page.replace(
-        _GENERATOR_TAG, f'{_GENERATOR_TAG}<meta name="lineage-report-run" content="{record}">\n', 1
+def with_record(page: str, run: Run, folder: str, index: str) -> str:
+    """Add the run's summary to its page, and what the page needs to link back to the site's index."""
+    records = {"run": asdict(run), "site": {"folder": folder, "index": index}}
+    tags = "".join(
+        f'<meta name="lineage-report-{name}" content="{html.escape(json.dumps(record))}">\n'
+        for name, record in records.items()
     )
+    return page.replace(_GENERATOR_TAG, _GENERATOR_TAG + tags, 1)
 
 
 def read_record(head: bytes) -> Run | None:

@@ -47,7 +47,7 @@ class Site:
         run = record_run(lineage, datetime.now(UTC).replace(tzinfo=None), previous)
         log.info("Publishing")
         path = f"{self._name}/{run.file}"
-        self._files.write(path, with_record(page, run))
+        self._files.write(path, with_record(page, run, self._name, self._index_names()[0]))
         return [path, self._update_index_and_prune()]
 
     def _compare(self, lineage: "Lineage", previous: Run | None) -> None:
@@ -104,7 +104,8 @@ class Site:
                 self._files.write(path, page.decode(errors="replace"))
         return newest
 
-    def _write_index(self, jobs: dict[str, Job]) -> str:
+    def _index_names(self) -> tuple[str, set[str]]:
+        """Return the name for the index, and the names of the indexes that `publish` has written."""
         entries = self._files.entries()
         found = sorted(
             name
@@ -118,7 +119,10 @@ class Site:
             (f"lineage-index-{number}.html" for number in count(2)),
         )
         ours = {name for name, head in heads.items() if INDEX_MARK in head}
-        index = next(name for name in names if name in ours or name not in entries)
+        return next(name for name in names if name in ours or name not in entries), ours
+
+    def _write_index(self, jobs: dict[str, Job]) -> str:
+        index, ours = self._index_names()
         if index != "index.html":
             self._note(f"The site has its own index page, which is left alone. The runs are in {index}.")
         page = render_index(jobs)

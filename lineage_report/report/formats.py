@@ -10,6 +10,18 @@ from lineage_report.spreadsheet import guard
 
 Rows = Sequence[Sequence[object]]
 
+# The headings of the columns whose names are not plain words. CSV and JSON keep the names.
+_HEADINGS = {
+    "table_name": "table",
+    "column_name": "column",
+    "dml_cru": "DML cost",
+    "query_cru": "query cost",
+    "query_job_cnt": "queries a day",
+    "saving": "savings if stopped",
+    "own_money": "own amount",
+    "allocated_money": "allocated amount",
+}
+
 
 def as_table(columns: Sequence[str], rows: Rows) -> str:
     """Format rows as an aligned text table. A column whose values are all None is left out."""
@@ -20,7 +32,7 @@ def as_table(columns: Sequence[str], rows: Rows) -> str:
         values = [row[index] for row in rows]
         if rows and all(value is None for value in values):
             continue
-        cells = [name, *map(_readable, values)]
+        cells = [_HEADINGS.get(name, name.replace("_", " ")), *map(_readable, values)]
         width = max(map(cell_len, cells))
         numeric = any(type(value) in (int, float) for value in values)
         gaps = (" " * (width - cell_len(cell)) for cell in cells)

@@ -1,8 +1,7 @@
 import { common } from "./common.js";
 import { map } from "./map.js";
 import { money } from "./money.js";
-import { notes } from "./notes.js";
+import { site } from "./site.js";
 import { stage } from "./stage.js";
 
-export const catalog = { ...common, ...map, ...money, ...stage };
-export const sentences = notes;
+export const catalog = { ...common, ...map, ...money, ...site, ...stage };

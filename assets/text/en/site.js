@@ -1,2 +1,2 @@
 /** @type {import("../../core/text.js").Catalog} */
-export const notes = {};
+export const site = { "site.allRuns": "All runs" };

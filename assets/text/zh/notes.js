@@ -1,2 +1,0 @@
-/** @type {import("../../core/text.js").Catalog} */
-export const notes = {};

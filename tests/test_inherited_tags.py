@@ -97,16 +97,28 @@ def test_an_unknown_tag_gets_near_names_and_a_pattern_a_note():
     assert any("[masked], on line 5" in note for note in lineage.about["notes"])
 
 
-def test_a_hidden_table_is_not_named_and_neither_are_its_tags():
-    lineage = load(write(config='[tags]\nlayoffs = ["raw.people.email"]'), exclude="raw.*")
-    assert set(inherited(lineage).values()) == {"(withheld)"}
+def test_a_hidden_table_is_not_named_but_what_a_column_inherits_from_it_is():
+    config = '[tags]\npii = ["raw.people.email"]\n[masked]\npii = ["*.hashed"]\n'
+    lineage = load(write(config=config), exclude="raw.*")
+    assert inherited(lineage) == inherited(load("shop.sql"))
     text = lineage.to_html() + "".join(path.read_text() for path in lineage.export("out"))
-    assert "layoffs" not in text
-    assert "raw.people" not in text + lineage.tag_impact("layoffs").to_csv()
-    assert "s3://out/crm" in reaching(lineage, "inherited", "layoffs")
+    assert "raw.people" not in text + lineage.tag_impact("pii").to_csv()
     lineage.write_html("report.html")
     Path("lineage-report.toml").unlink()
-    assert "s3://out/crm" in reaching(load("report.html"), "possible", "layoffs")
+    for each in (lineage, load("report.html")):
+        assert reaching(each, "inherited") == {"core.people", "s3://out/crm"}
+        assert not reaching(each, "tagged")
+
+
+def test_a_tag_that_no_remaining_column_inherits_is_hidden():
+    lineage = load(write(config='[tags]\nlayoffs = ["raw.people.email"]'), select="core.filtered")
+    assert "layoffs" not in lineage.to_html()
+
+
+def test_each_row_of_a_tag_ends_with_its_owner(run):
+    write(config=f'{CONFIG}[owners]\ngrowth = ["core.*"]')
+    rows = json.loads(run("impact", "--tag", "pii", "shop.sql", "--format", "json").stdout)
+    assert {row["table_name"] for row in rows if row["owner"] == "growth"} == {"core.people"}
 
 
 def test_diff_reports_a_tag_that_reaches_a_new_table(run):
@@ -122,8 +134,7 @@ def test_diff_reports_a_tag_that_reaches_a_new_table(run):
             "Tags that reach a new table (1)" in run("diff", "old.html", "new.sql", "--format", form).stdout
         )
     hidden = run("diff", "shop.sql", "new.sql", "--exclude", "raw.*").stdout
-    assert "(withheld)" in hidden
-    assert "pii" not in hidden
+    assert "pii" in hidden
     assert "raw.people" not in hidden
     run("diff", "old.html", "shop.sql", "--exit-code")
 
@@ -166,7 +177,7 @@ def test_random_graphs_with_cycles_agree_with_a_plain_oracle(seed):
     for hidden in ([], chance.sample(tables, 3)):
         shown = [column for column in columns if column[:-2] not in hidden]
         expected = {
-            (column, tag if column in carrying(tag, shown) else "(withheld)")
+            (column, tag)
             for tag in tagged
             for column in carrying(tag, columns).intersection(shown).difference(tagged[tag])
         }

@@ -49,7 +49,7 @@ def test_a_built_report_reads_back_to_the_same_tags():
 
 @pytest.mark.parametrize("options", [{"select": "core.*"}, {"exclude": "raw.*"}])
 def test_a_table_that_is_left_out_reveals_no_tag(options):
-    lineage = load_tagged([*TAGS, ("raw.people", "id", "layoffs", None)], **options)
+    lineage = load_tagged([*TAGS, ("raw.people", "city", "layoffs", None)], **options)
     assert rows(lineage.tags) == [("core.people", "", "tier", "1")]
     assert "layoffs" not in lineage.to_html() + "".join(path.read_text() for path in lineage.export("out"))
 

@@ -10,8 +10,6 @@
 
 /** In a path, stands for tables that the report leaves out. */
 export const LEFT_OUT = -1;
-/** Stands in for a tag that is set only on tables that the report leaves out. */
-export const WITHHELD_TAG = "(withheld)";
 
 /**
  * @param {string} name

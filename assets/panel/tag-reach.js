@@ -2,7 +2,7 @@ import { fill, h } from "../core/dom.js";
 import { formatCount, plural } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { openColumns } from "../model/columns.js";
-import { LEFT_OUT, openTagFlow, WITHHELD_TAG } from "../model/tag-flow.js";
+import { LEFT_OUT, openTagFlow } from "../model/tag-flow.js";
 import { openTags } from "../model/tags.js";
 import { wide } from "../sql/edge-dialog.js";
 import { fewAtATime } from "../sql/statement.js";
@@ -128,7 +128,6 @@ export async function showTagReach(app, tag) {
   const gaps = model.about.sql?.gaps;
   const remarks = [
     `${plural(holding.size, "table")} in this report.`,
-    tag === WITHHELD_TAG && "These tags are set on tables that are left out, so their names are not shown.",
     !model.hasPart("tag_flow")
       ? "This report is too old to say which columns inherit it."
       : isFollowed

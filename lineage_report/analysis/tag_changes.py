@@ -5,7 +5,6 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from lineage_report.analysis.definitions import name_key
-from lineage_report.analysis.tag_flow import WITHHELD_TAG
 from lineage_report.page_format import BuiltReport, rows_of
 from lineage_report.store import Store
 
@@ -55,19 +54,15 @@ def _label(name: str, value: str | None) -> str:
 def tags_reached(old: list[HeldTag], new: list[HeldTag], shown: Collection[str]) -> list[dict[str, Any]]:
     """List each tag that one of the tables `shown` now inherits from another table, and did not have before.
 
-    A tag that is set on a table outside `shown` is listed as withheld.
+    If the tag is set on a table outside `shown`, that table is not named.
     """
     before = {(name_key(held.table), held.tag.lower()) for held in old}
-    tagged_before = {table for table, _ in before}
     found: dict[tuple[str, str], list[HeldTag]] = defaultdict(list)
     for held in new:
         if held.table not in shown or held.origin == held.table:
             continue
-        table, is_withheld = name_key(held.table), held.origin not in shown
-        # Where either side withholds a tag's name, the two may well be the same tag.
-        may_be_same = (table, WITHHELD_TAG) in before or (held.origin is None and table in tagged_before)
-        if (table, held.tag.lower()) not in before and not may_be_same:
-            found[WITHHELD_TAG if is_withheld else held.tag, held.table].append(held)
+        if (name_key(held.table), held.tag.lower()) not in before:
+            found[held.tag, held.table].append(held)
     return [
         {
             "tag": tag,

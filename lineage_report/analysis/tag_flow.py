@@ -8,8 +8,6 @@ from typing import NamedTuple
 from lineage_report.analysis.uses import tables_named_by_gaps
 from lineage_report.store import Store
 
-# Stands in for a tag that is set only on tables that are not selected.
-WITHHELD_TAG = "(withheld)"
 # The fields of an `Arrival`, as the columns of a table.
 ARRIVAL_COLUMNS = (
     *("column_node integer", "name varchar", "value varchar", "from_node integer"),
@@ -101,8 +99,7 @@ class _DirectEdges:
                 # Hidden tables add no distance, which would tell how many of them there are.
                 distance = last.distance + (not is_left_out)
                 fed = self._fed_by(last.column)
-                # Nothing tells where a withheld tag is masked, so it takes only the steps that are stated.
-                for column in (*(() if tag[0] == WITHHELD_TAG else fed), *stated.get(last.column, ())):
+                for column in (*fed, *stated.get(last.column, ())):
                     if column not in seen:
                         seen.add(column)
                         through_hidden = is_left_out or (bool(stated) and column not in fed)
@@ -119,24 +116,15 @@ def add_inherited_tags(store: Store) -> None:
     if not arrivals:
         return
     store.stage("arrivals", ARRIVAL_COLUMNS, arrivals)
-    store.db.execute(f"""
+    store.db.execute("""
         insert into inherited_tags by name
-        with named as (
-            select fed.table_id, fed.column_id, through_hidden, distance,
-                   if(origin_node is null, '{WITHHELD_TAG}', arrivals.name) as name,
-                   if(origin_node is null, null, arrivals.value) as value,
-                   previous.column_id as from_column_id, origin.column_id as origin_column_id
-            from arrivals join shown_columns as fed using (column_node)
-            left join shown_columns as previous on previous.column_node = from_node
-            left join shown_columns as origin on origin.column_node = origin_node
-            anti join shown_tags as own on own.column_id = fed.column_id and own.name = arrivals.name
-                                       and own.value is not distinct from arrivals.value
-        )
-        from named
-        -- Withheld tags are one tag, or their number would show.
-        qualify row_number() over (
-            partition by column_id, name, value order by distance, from_column_id nulls first
-        ) = 1
+        select fed.table_id, fed.column_id, through_hidden, distance, arrivals.name, arrivals.value,
+               previous.column_id as from_column_id, origin.column_id as origin_column_id
+        from arrivals join shown_columns as fed using (column_node)
+        left join shown_columns as previous on previous.column_node = from_node
+        left join shown_columns as origin on origin.column_node = origin_node
+        anti join shown_tags as own on own.column_id = fed.column_id and own.name = arrivals.name
+                                   and own.value is not distinct from arrivals.value
     """)
 
 

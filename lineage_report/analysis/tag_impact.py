@@ -5,7 +5,7 @@ from difflib import get_close_matches
 import duckdb
 
 from lineage_report.analysis.graph import Graph, distances
-from lineage_report.analysis.tag_flow import ARRIVAL_COLUMNS, WITHHELD_TAG, follow_tags, untraced_edges
+from lineage_report.analysis.tag_flow import ARRIVAL_COLUMNS, follow_tags, untraced_edges
 from lineage_report.analysis.tags import IS_NEGATIVE
 from lineage_report.analysis.uses import tables_named_by_gaps
 from lineage_report.errors import LineageError
@@ -25,7 +25,7 @@ def tag_impact(store: Store, tag: str) -> duckdb.DuckDBPyRelation:
     """
     asked = f"lower({literal(tag.strip())})"
     fits = f"(lower({_LABEL}) = {asked} or (lower(name) = {asked} and not {IS_NEGATIVE}))"
-    (is_known,) = store.row(f"select exists (from all_tags where {fits} or name = '{WITHHELD_TAG}')")
+    (is_known,) = store.row(f"select exists (from all_tags where {fits})")
     if not is_known:
         near = similar_tags(store, tag)
         remedy = (
@@ -54,11 +54,11 @@ def tag_impact(store: Store, tag: str) -> duckdb.DuckDBPyRelation:
             select node, column_node, name as tag, 'masked' as reach, 'The tag stops here' as reason
             from masked_columns where lower(name) in (select lower(name) from asked_tags)
         ), listed as (
-            select table_name, column_name, kind, certain.* exclude (node, column_node)
+            select table_name, column_name, kind, owner, certain.* exclude (node, column_node)
             from certain join tables using (node)
             left join (select column_node, column_name from shown_columns) using (column_node)
             union all by name
-            select fed.table_name, fed.kind, 'possible' as reach, feeding.table_name as upstream,
+            select fed.table_name, fed.kind, fed.owner, 'possible' as reach, feeding.table_name as upstream,
                    reason || if(upstream_node is not null and feeding.node is null, ', from {_HIDDEN}', '')
                        as reason
             from possible_tables join tables as fed using (node)
@@ -67,7 +67,7 @@ def tag_impact(store: Store, tag: str) -> duckdb.DuckDBPyRelation:
             ({_gaps()})
         )
         select distinct table_name, column_name, kind, tag, reach, distance, upstream, upstream_column,
-                        source, line, reason
+                        source, line, reason, owner
         from listed
         order by list_position({list(REACHES)}, reach), distance, table_name, column_name nulls first,
                  tag, upstream, source, line, reason
@@ -77,7 +77,8 @@ def tag_impact(store: Store, tag: str) -> duckdb.DuckDBPyRelation:
 def similar_tags(store: Store, tag: str) -> list[str]:
     """Return other tags of the selected tables whose names are close to `tag`, or contain it."""
     asked = tag.strip().lower()
-    query = f"select distinct {_LABEL if '=' in asked else 'name'} from shown_tags order by 1"
+    held = "select name, value from shown_tags union select name, value from inherited_tags"
+    query = f"select distinct {_LABEL if '=' in asked else 'name'} from ({held}) order by 1"
     names = {name.lower(): name for (name,) in store.db.execute(query).fetchall() if name.lower() != asked}
     containing = [name for name in names if asked.partition("=")[0] in name]
     return [names[name] for name in dict.fromkeys([*get_close_matches(asked, names), *containing])][:5]
@@ -99,11 +100,7 @@ def _add_possible_tables(store: Store) -> None:
         select upstream_node, node,
                if(reason = 'gap', 'A statement that writes it has a gap', 'The edge has no column lineage')
                    as reason
-        from untraced where upstream_node in (from holding)
-        union all
-        select distinct null, node, 'It inherits a tag that the report withholds'
-        from (from all_tags union all by name from stated_tag_edges join all_columns using (column_node))
-        where name = '{WITHHELD_TAG}';
+        from untraced where upstream_node in (from holding);
     """)
     (first,) = store.row("select list(distinct node) from possible_tables")
     if not first:
@@ -131,7 +128,7 @@ def _add_possible_tables(store: Store) -> None:
 def _gaps() -> str:
     """Return a query for the gaps that name a table in `holding`, or that could read any table."""
     return f"""
-        select table_name, tables.kind, 'gap' as reach, source, line, reason
+        select table_name, tables.kind, tables.owner, 'gap' as reach, source, line, reason
         from shown_uses left join tables using (table_name)
         where shown_uses.kind = 'gap' and (table_name is null or node in (from holding))
         union all by name

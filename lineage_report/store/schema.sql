@@ -693,7 +693,7 @@ create table all_tags (
     name varchar,
     value varchar,
     -- 'data': it describes the data, so a table's columns inherit it. 'label': a table's tag that does not.
-    -- 'withheld': a built report says that the column inherits some tag from a table that it leaves out.
+    -- 'withheld': a built report says that the column inherits the tag from a table that it leaves out.
     kind varchar
 );
 
@@ -716,7 +716,7 @@ create table masked_columns (
 create table inherited_tags (
     table_id integer,
     column_id integer,
-    name varchar, -- '(withheld)' if only tables that are not selected have it as their own.
+    name varchar,
     value varchar,
     from_column_id integer, -- The nearest selected column on its path. Null if it has none before it.
     through_hidden boolean, -- Tables that are not selected come just before it on the path.

@@ -144,3 +144,28 @@ def test_a_stale_catalog_does_not_hide_a_removed_column(parsed_again, read):
 
     found = review(project(old, old), project(new, new if parsed_again else old))
     assert broken(found) == [("b.sql", 1, f"d.{read}", "x")]
+
+
+@pytest.mark.parametrize(
+    ("edited", "breakages", "unchecked"),
+    [
+        ("select *, 2 as n from raw.t", 0, 1),
+        ("select 1 as n, x from raw.t join raw.u using (id)", 0, 1),
+        ("select *, (1 as n from raw.t", 1, 0),
+    ],
+)
+def test_only_an_edit_that_cannot_be_read_is_a_breakage(edited, breakages, unchecked):
+    found = review(table("select *, 1 as n from raw.t"), table(edited))
+    assert (len(found["breakages"]), len(found["unchecked"])) == (breakages, unchecked)
+
+
+def test_an_edited_python_model_is_not_checked_and_no_breakage():
+    def project(rows):
+        return {
+            "dbt_project.yml": "name: p\n",
+            "models/a.sql": "select 1 as id",
+            "models/b.py": f"def model(dbt, session):\n    return dbt.ref('a').limit({rows})\n",
+        }
+
+    found = review(project(1), project(2))
+    assert (found["breakages"], len(found["unchecked"])) == ([], 1)

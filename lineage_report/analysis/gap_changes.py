@@ -11,7 +11,28 @@ from typing import Any, NamedTuple
 from lineage_report.analysis.definitions import file_name
 from lineage_report.analysis.uses import WITHHELD_REASON
 from lineage_report.page_format import BuiltReport
+from lineage_report.sqltext import literal
 from lineage_report.store import Store
+
+# Fits the reason of a gap in code that was read, where only some of the lineage is unknown. A gap with any
+# other reason counts as unreadable, so that a new kind of failure cannot pass a check.
+_PARTIAL = (
+    "(?i)^(?:"
+    + "|".join(
+        (
+            r"column \S+ ",
+            r"the columns? (?:of|that|behind|at position|\S+ could belong) ",
+            r"\* reads ",
+            r"the keys of a NATURAL JOIN",
+            r"(?:UNPIVOT reads|a set operation matches by name|[\w ]+ counts past) a \* ",
+            r"text in double quotes may be",
+            r"the (?:function|procedure) \S+ is not (?:defined in|among) the scripts",
+            r"a Python model has no SQL",
+            r"the frame is made or changed in Python",
+        )
+    )
+    + ")"
+)
 
 
 class GapStatement(NamedTuple):
@@ -27,6 +48,8 @@ class GapStatement(NamedTuple):
     # True if --select or --exclude hides the statement. It is still listed, so that the same statement in the
     # other report does not look added or removed.
     is_hidden: bool = False
+    # True if the code was read, and each of its gaps leaves only some of its lineage unknown.
+    is_partial: bool = False
     # The line and reason of each of its gaps.
     reasons: tuple[tuple[int | None, str], ...] = ()
 
@@ -41,7 +64,8 @@ def gaps_in_store(store: Store) -> list[GapStatement]:
             from shown_uses where kind = 'gap' and table_name is not null group by all
         )
         select location, gaps.line, if(withheld, '{WITHHELD_REASON}', reason), text,
-               coalesce(written.written, []), coalesce(named, []), digest, checksum, not shown
+               coalesce(written.written, []), coalesce(named, []), digest, checksum, not shown,
+               regexp_matches(reason, {literal(_PARTIAL)})
         from resolved.gaps join output_statements using (statement)
         left join written using (statement) left join resolved.gap_checksums using (statement)
         left join named on named.source = location and named.line = output_statements.line
@@ -67,14 +91,15 @@ def gaps_in_report(report: BuiltReport) -> list[GapStatement]:
     ):
         written = [report.names[table] for table in tables]
         known = named.get((source, line), written)
-        gaps.append(GapStatement(source, line, reason, text, written, known, None, checksum))
+        gap = GapStatement(source, line, reason, text, written, known, None, checksum)
+        gaps.append(gap._replace(is_partial=bool(re.match(_PARTIAL, reason))))
     return _once_each(gaps)
 
 
 def _once_each(gaps: list[GapStatement]) -> list[GapStatement]:
-    """Keep one entry for each statement. Of several gaps in one, the first reason alphabetically is kept."""
+    """Keep one entry for each statement. Of several gaps in one, the reason of an unreadable part is kept."""
     first: dict[Hashable, GapStatement] = {}
-    for gap in sorted(gaps, key=lambda gap: (gap.source, gap.line or 0, gap.reason)):
+    for gap in sorted(gaps, key=lambda gap: (gap.source, gap.line or 0, gap.is_partial, gap.reason)):
         key = (gap.source, gap.line, gap.digest or gap.checksum or gap.text or gap.reason)
         kept = first.get(key, gap)
         first[key] = kept._replace(reasons=(*kept.reasons, (gap.line, gap.reason)))
@@ -117,6 +142,7 @@ def changed_gaps(
             "source": public(gap.source, "Withheld"),
             "line": gap.line,
             "reason": public(gap.reason, WITHHELD_REASON),
+            "partial": gap.is_partial,
             "tables": sorted(table for table in gap.tables if table.lower() not in left_out),
             "written": sorted(table for table in gap.written if table.lower() not in left_out),
         }

@@ -79,13 +79,16 @@ class Review:
         places |= _new_tables_with_only_a_star(old, new)
         # A file that now has a readable statement that it lacked before has had its gap mended.
         mended = {file for file, _ in _readable_statements(new) - _readable_statements(old)}
-        breakages += [
-            _place("unreadable", gap["source"], gap["line"], f"Changed SQL cannot be read: {gap['reason']}")
-            for gap in changes["gaps_changed"]
-            if (gap["source"], gap["line"]) not in places
+        for gap in changes["gaps_changed"]:
+            source, line, reason = gap["source"], gap["line"], gap["reason"]
             # The tables that a removed statement wrote are checked like any others.
-            and not (gap["change"] == "removed" and (gap["written"] or file_name(gap["source"]) in mended))
-        ]
+            is_settled = gap["partial"] or gap["written"] or file_name(source) in mended
+            if (source, line) in places or (gap["change"] == "removed" and is_settled):
+                continue
+            if gap["partial"]:
+                unchecked.append(_place("unreadable", source, line, f"Changed code is partly read: {reason}"))
+            else:
+                breakages.append(_place("unreadable", source, line, f"Changed SQL cannot be read: {reason}"))
         gone = {*removed, *((table, "") for table in tables)}
         if gone:
             unchecked += self._may_use_any_table()

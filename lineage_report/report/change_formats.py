@@ -60,7 +60,7 @@ def _verdict(changes: Changes) -> str:
     if changes.is_breaking:
         return f"Breaking change: {counted(len(changes.lists['breakages']), 'breakage')}"
     if unchecked := changes.lists["unchecked"]:
-        return f"No breakage found, but {counted(len(unchecked), 'use')} could not be checked"
+        return f"No breakage found, but {counted(len(unchecked), 'place')} could not be checked"
     if changes.breaking_only or changes.may_differ or changes.notes:
         return "No breakage found"
     return "No lineage changes"

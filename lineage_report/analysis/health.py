@@ -128,7 +128,9 @@ def health_counts(store: Store) -> dict[str, Any] | None:
 # The selected tables that are not ok: root causes first, then by how much they hold up.
 UNHEALTHY = """
     select own.table_name, own.status, coalesce(is_root, false) as root_cause, holds_up, own.owner,
-           cause.table_name as held_up_by, evidence
+           cause.table_name as held_up_by,
+           if(own.status = 'stale' and held_up_by is null, 'held up by a table that is left out', evidence)
+               as evidence
     from tables as own join all_health using (node) left join tables as cause on cause.node = cause_node
     where own.status <> 'ok'
     order by root_cause desc, own.status = 'stale', holds_up desc, own.table_name

@@ -5,6 +5,7 @@ from lineage_report.options import Options, home_expanded
 from lineage_report.sources import read_sources
 from lineage_report.sources.codeowners import add_code_owners
 from lineage_report.sources.sample import add_sample_definitions
+from lineage_report.sources.skipped import skipped_notes
 from lineage_report.store import Store
 
 
@@ -26,3 +27,4 @@ def collect(store: Store, options: Options) -> None:
 
         add_script_lineage(store, options)
     add_code_owners(store, options)
+    store.notes += skipped_notes(store.skipped)

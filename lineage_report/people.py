@@ -1,10 +1,13 @@
 """Tells a team's name from a person's, which is a user name and needs --with-users."""
 
 import re
-from collections.abc import Container
+from collections import defaultdict
+from collections.abc import Iterable
 
 # Stands for each person in a report without --with-users, so that their tables still have an owner.
 WITHHELD_OWNER = "(name withheld)"
+# Stands for the owner of a table from a built report that knows of no owners.
+UNKNOWN_OWNER = "(owner unknown)"
 
 _GROUP_WORDS = re.compile(r"team|squad|group|guild|tribe|pod|crew|department|dept")
 _TEAM_WORDS = re.compile(
@@ -17,23 +20,47 @@ _TEAM_WORDS = re.compile(
     r"|success|supply|chain|support|tax|treasury|warehouse|web)s?"
 )
 _ACCOUNT = re.compile(r"@[^/@]*|[^@].*@.*", re.DOTALL)
+_TEAM_HANDLE = re.compile(r"@@\w+|@[\w.-]+(?:/[\w.-]+)+")
+# Two words with a space or a dot between them. The lookahead lets pairs overlap.
+_WORD_PAIR = re.compile(r"(?<![^\W_])(?=([^\W\d_]+)(?:\.? +|\.)([^\W\d_]+))")
 
 
-def is_person(name: str, *, given_as_team: bool, teams: Container[str] = ()) -> bool:
-    """Return whether an owner's name must be treated as a person's. `teams` has known teams, in lower case.
+def is_account(name: str) -> bool:
+    """Return whether a name is an e-mail address, or a handle such as `@ann`."""
+    return name == WITHHELD_OWNER or bool(_ACCOUNT.fullmatch(name))
 
-    `ann` and `apollo` look alike, so a name that nothing shows to be a team's counts as a person's. One that
-    is given as a team is a person's only if it is an account or address, or is written as Ann Lee or ann.lee.
-    """
-    if name == WITHHELD_OWNER or _ACCOUNT.fullmatch(name):
-        return True
-    if name.lower() in teams or re.fullmatch(r"@@\w+|@[\w.-]+(?:/[\w.-]+)+", name):
+
+def reads_as_team(name: str) -> bool:
+    """Return whether a name can only be a team's, as `finance`, `apollo-team` and `@org/apollo` can."""
+    if is_account(name):
         return False
     words = re.findall(r"[^\W_]+", name.lower())
     if 0 < len(words) <= 3 and any(map(_GROUP_WORDS.fullmatch, (words[0], words[-1]))):
-        return bool(re.search(r"[(),;:<]", name))
-    known = [bool(_TEAM_WORDS.fullmatch(word)) for word in words]
-    if given_as_team:
-        is_full_name = " " in name and name.istitle()
-        return not any(known) and (is_full_name or bool(re.fullmatch(r"[^\W\d_]+(?:\.[^\W\d_]+)+", name)))
-    return not all(known)
+        return not re.search(r"[(),;:<]", name)
+    return bool(_TEAM_HANDLE.fullmatch(name)) or all(map(_TEAM_WORDS.fullmatch, words))
+
+
+def looks_like_person(name: str) -> bool:
+    """Return whether a name is written as a person's: an account, `ann.lee`, `Ann Lee` or `Lee, Ann`."""
+    if reads_as_team(name):
+        return False
+    if is_account(name) or re.search(r"[(),;<]|^[^\W\d_]+\.[^\W\d_]+$", name):
+        return True
+    return any(not any(map(_TEAM_WORDS.fullmatch, pair)) for pair in _WORD_PAIR.findall(name.lower()))
+
+
+def plain_team_names(names: Iterable[str]) -> dict[str, str]:
+    """Map each handle such as `@org/finance` to the team `finance`, unless another handle fits it too."""
+    plain: dict[str, str] = {}
+    handles: dict[str, list[str]] = defaultdict(list)
+    for name in sorted(set(names), reverse=True):
+        if _TEAM_HANDLE.fullmatch(name):
+            handles[name.lower().rpartition("/")[2]].append(name)
+        else:
+            plain.setdefault(name.lower(), name)
+    return {
+        handle: plain[team]
+        for team, found in handles.items()
+        if team in plain and len({each.lower() for each in found}) == 1
+        for handle in found
+    }

@@ -7,7 +7,7 @@ import pytest
 
 from lineage_report import LineageError, load
 from lineage_report.formats.codeowners import CodeOwners
-from lineage_report.people import WITHHELD_OWNER
+from lineage_report.people import UNKNOWN_OWNER, WITHHELD_OWNER
 from tests.tagged import load_tagged
 
 CHAIN = """create table raw.a (id int, n int);
@@ -40,7 +40,9 @@ def test_a_malformed_pattern_is_an_error_with_its_line(value):
         load(sample=True)
 
 
-@pytest.mark.parametrize("name", ["ann.lee", "Ann Lee", "ann_lee", "annlee", "ann@x.com", "Ann (data team)"])
+@pytest.mark.parametrize(
+    "name", ["ann.lee", "Ann Lee", "ANN LEE", "Ann McKay", "@ann", "ann@x.com", "Ann (data team)"]
+)
 def test_a_person_needs_with_users_even_from_a_report_that_has_them(name):
     tags = [("raw.people", None, "OWNER", name), ("core.people", None, "owner", "Data Engineering")]
     shown = load_tagged(tags, with_users=True)
@@ -48,6 +50,43 @@ def test_a_person_needs_with_users_even_from_a_report_that_has_them(name):
     for lineage in (load_tagged(tags), load(shown.write_html("with.html"))):
         assert owners(lineage) == {"core.people": "Data Engineering", "raw.people": WITHHELD_OWNER}
         assert name not in lineage.to_html()
+
+
+@pytest.mark.parametrize("name", ["apollo", "GROWTH", "red_rocket", "Customer Retention"])
+def test_a_plain_name_is_a_team(name):
+    assert owners(load_tagged([("raw.people", None, "owner", name)])) == {"raw.people": name}
+
+
+@pytest.mark.parametrize("user", [("created_by", "AnnLee"), ("steward", "@annlee")])
+def test_a_known_user_is_a_person(user):
+    lineage = load_tagged([("raw.people", None, "owner", "annlee"), ("core.people", None, *user)])
+    assert owners(lineage) == {"raw.people": WITHHELD_OWNER}
+    assert "annlee" not in lineage.to_html().lower()
+
+
+@pytest.mark.parametrize(("other", "expected"), [("@o/hr", "finance"), ("@p/finance", "@o/finance")])
+def test_a_handle_is_the_team_of_its_name_unless_two_fit(other, expected):
+    write({"s/a.sql": CHAIN, "s/b.sql": "create table b (id int);"})
+    write({"s/CODEOWNERS": f"a.sql @o/finance\nb.sql {other}"})
+    write({"lineage-report.toml": '[owners]\nfinance = ["fin.*"]\n"Red Rocket" = ["raw.*"]'})
+    lineage = load("s")
+    assert [owners(lineage)[name] for name in ("fin.b", "mart.c", "raw.a")] == [
+        "finance",
+        expected,
+        "Red Rocket",
+    ]
+    assert not any("Skipped" in note for note in lineage.about["notes"])
+
+
+def test_the_tables_of_a_report_without_owners_are_not_unowned(history, run):
+    write({"a.sql": CHAIN, "b.sql": "create table x.a (id int); create table y.a (id int);"})
+    Path("old.html").write_text(load("a.sql").to_html().replace('"owners":', '"other":', 1))
+    load(history([("raw.a", "fin.b", 5)])).write_html("costs.html")
+    assert "has no owners" in run("costs", "costs.html", "--group-by", "owner", status=1).stderr
+    write({"lineage-report.toml": '[owners]\nfinance = ["x.*", "fin.*"]'})
+    lineage = load("old.html", "b.sql")
+    expected = {"x.a": "finance", "fin.b": "finance", "raw.a": UNKNOWN_OWNER, "mart.c": UNKNOWN_OWNER}
+    assert owners(lineage) == owners(load(lineage.write_html("new.html"))) == expected
 
 
 def test_a_team_that_the_config_lists_is_no_person_and_selection_hides_an_owner():
@@ -124,6 +163,7 @@ exposures: [{name: board, owner: {name: Apollo, email: a@x.com}, depends_on: ["r
         "two": "hr",
         "board": "apollo",
     }
+    assert not any("timings" in note for note in load("p").about["notes"])
 
 
 def test_a_dbt_manifest():
@@ -157,7 +197,7 @@ def test_a_tag_has_teams_to_tell_and_unowned_tables_are_listed_by_cost(run):
 
 def test_diff_ends_with_the_owners_that_production_knows(run):
     write({"old.sql": CHAIN, "new.sql": CHAIN.replace("id, n from", "id, n + id as n from")})
-    write({"c.toml": '[owners]\nfinance = ["fin.*"]\n"Ann Lee" = ["mart.*"]\nplatform = ["raw.*"]\n'})
+    write({"c.toml": '[owners]\nfinance = ["fin.*"]\n"ann@x.com" = ["mart.*"]\nplatform = ["raw.*"]\n'})
     load("old.sql", config="c.toml", with_users=True).write_html("night.html")
     command = ("diff", "old.sql", "new.sql", "--with", "night.html", "--format")
     assert json.loads(run(*command, "json").stdout)["teams"] == [

@@ -9,7 +9,7 @@ from lineage_report.analysis.owners import configured_owner, teams_to_tell
 from lineage_report.analysis.production import Production
 from lineage_report.analysis.snapshot import Snapshot
 from lineage_report.options import Options
-from lineage_report.people import WITHHELD_OWNER
+from lineage_report.people import WITHHELD_OWNER, plain_team_names
 
 _CHANGED = ("columns_removed", "columns_modified", "tables_modified", "tables_removed", "downstream")
 _REWIRED = ("columns_added", "edges_added", "edges_removed", "column_edges_added", "column_edges_removed")
@@ -32,6 +32,7 @@ def teams_of_changes(
         return []
     # A built report is compared as it is, so the config has not been applied to it.
     patterns = [(each.longest_text, re.compile(each.expression), each.label) for each in options.owners[::-1]]
+    plain = plain_team_names([*options.teams, *(owner for owner, person in owners.values() if not person)])
 
     def owner_of(table: str) -> str | None:
         name = table.lower()
@@ -39,7 +40,7 @@ def teams_of_changes(
         owner, person = (
             configured_owner(label, options) if label else owners.get(name_key(table), (None, False))
         )
-        return WITHHELD_OWNER if person and not options.with_users else owner
+        return WITHHELD_OWNER if person and not options.with_users else plain.get(owner or "", owner)
 
     return teams_to_tell((table, owner_of(table)) for table in dict.fromkeys(_tables(lists)))
 

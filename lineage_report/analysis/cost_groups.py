@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 from lineage_report.analysis.allocation import Splits, allocate
+from lineage_report.analysis.owners import require_owners
 from lineage_report.errors import UsageError
 from lineage_report.store import Store
 
@@ -54,6 +55,8 @@ def cost_groups(
             f"--by {by} cannot be used with --group-by: that figure counts a cost for several tables, so it "
             "does not add up. Use --by cost or --by allocated."
         )
+    if group_by == "owner":
+        require_owners(store)
     cost, allocates = about["cost"], knows_allocation(store)
     found = store.db.execute(f"""
         select {GROUPINGS[group_by]} as name, count(*),

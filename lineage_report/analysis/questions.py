@@ -14,7 +14,7 @@ from lineage_report.analysis.cost_groups import cost_flows, cost_groups, groups_
 from lineage_report.analysis.explanation import HOPS_TYPE, Hop, find_hops
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.graph import distances
-from lineage_report.analysis.owners import teams_to_tell
+from lineage_report.analysis.owners import require_owners, teams_to_tell
 from lineage_report.analysis.selection import dbt_model_names, matching, matching_models
 from lineage_report.analysis.tag_impact import similar_tags, tag_impact
 from lineage_report.errors import LineageError, UsageError
@@ -231,12 +231,8 @@ class Questions:
         self, *, by: str, unread: bool, top: int | None, unowned: bool = False
     ) -> duckdb.DuckDBPyRelation:
         self._check_costs(by, unread, top)
-        if (
-            unowned
-            and self._store.only_report
-            and not self._store.row("select count(owner) from all_tables")[0]
-        ):
-            raise LineageError("This report has no owners. Build it again, or add [owners] to the config.")
+        if unowned:
+            require_owners(self._store)
         return self._store.db.sql(f"""
             select table_name, own_cost, dml_cost as dml_cru, query_cost as query_cru, cumulative_cost,
                    saving, unread, allocated_cost

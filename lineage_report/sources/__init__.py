@@ -10,7 +10,6 @@ from lineage_report.sources.file_settings import names_in
 from lineage_report.sources.kinds import URL_KINDS
 from lineage_report.sources.locate import locate_files
 from lineage_report.sources.recognize import recognize_files
-from lineage_report.sources.skipped import Skipped
 from lineage_report.store import Store
 
 _NO_SOURCE = """No source was given, none is configured, and cz-cli is not on PATH. Some ways to start:
@@ -29,10 +28,12 @@ def read_sources(store: Store, options: Options) -> list[JobFeed]:
     """
     sources = dict.fromkeys(_chosen_sources(options))
     store.files += filter(None, [options.config])
-    skipped = Skipped()
+    skipped = store.skipped
     files = locate_files([source for source in sources if "://" not in source], options.output, skipped)
     files = [(path, named) for path, named in files if not options.is_history(path)]
     readers = recognize_files(store, files, options, skipped)
+    if options.config:
+        skipped.mark_read(options.config)
     _note_unused_rules(store, [path for path, _ in files], options)
     opened = [read(store, found, options) for read, found in readers.items()]
     opened += [_open_url(store, source, options) for source in sources if "://" in source]

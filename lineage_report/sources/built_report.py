@@ -66,6 +66,8 @@ def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
         OwnerRow(number, table, owner, "report", is_person)
         for table, (owner, is_person) in report.table_owners().items()
     ]
+    if not facts.owners:
+        store.sources_without_owners.append(number)
     facts.table_health += health_rows(report, number)
     store.add_facts(_as_private_as_asked(facts, report, options))
     store.reports.append(

@@ -30,6 +30,7 @@ def add_code_owners(store: Store, options: Options) -> None:
         if path.stat().st_size > MAX_BYTES:
             raise LineageError(f"{path} is over {MAX_BYTES // 10**6} MB. Merge its entries with wildcards.")
         store.files.append(path)
+        store.skipped.mark_read(path)
         on_gitlab = path.parent.name == ".gitlab" or (
             path.parent.name != ".github" and (root / ".gitlab-ci.yml").exists()
         )

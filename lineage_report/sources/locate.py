@@ -10,7 +10,8 @@ from lineage_report.formats import SUFFIXES as TABLE_SUFFIXES
 from lineage_report.options import home_expanded
 from lineage_report.sources.folders import Status, walk
 from lineage_report.sources.kinds import FILE_KINDS, REPORT, SQL_SUFFIXES, has_suffix, is_data
-from lineage_report.sources.skipped import Skipped
+from lineage_report.sources.skipped import skipped_notes
+from lineage_report.store import Skipped
 
 _SUFFIXES = (*TABLE_SUFFIXES, *(end for kind in FILE_KINDS if kind is not REPORT for end in kind.suffixes))
 _OWN_LOG = "lineage-report.log"
@@ -73,7 +74,7 @@ def _expand(source: str, output: Path | None, skipped: Skipped) -> Iterator[tupl
     if has_suffix(given, REPORT.suffixes):
         readable += [match for match in matches if match.is_file()]
     if not readable:
-        left = " ".join(skipped.notes())
+        left = " ".join(skipped_notes(skipped))
         raise NothingToRead(
             f"{source} holds no file that can be a source (SQL, logs, CSV, Parquet, JSON or Excel)."
             + (f" {left} If they hold SQL, end their names in .sql." if left else ""),

@@ -13,8 +13,7 @@ from lineage_report.formats import Table, is_tabular, open_table
 from lineage_report.options import Options
 from lineage_report.sources.kinds import FILE_KINDS, TABLE_KINDS, FileKind, TableKind, has_suffix, is_data
 from lineage_report.sources.preview import check_text, columns_in, start_of_table
-from lineage_report.sources.skipped import Skipped
-from lineage_report.store import Store
+from lineage_report.store import Skipped, Store
 
 # A file with one of these columns is meant as a source, so a missing required column in it is an error.
 _SOURCE_COLUMNS = {"input_objects", "output_objects", "dml_cru"}
@@ -37,7 +36,7 @@ def recognize_files(
 ) -> dict[Callable[..., Any], list[Any]]:
     """Group the files by the function that reads them. A tabular file is given as an open `Table`.
 
-    `files` and `skipped` come from `locate_files`. Notes count the files that no function reads.
+    `files` and `skipped` come from `locate_files`. The files that no function reads are added to `skipped`.
     """
     # An export's lists of tables and columns are no sources, even when `out/*.csv` names them.
     # The reader of table_relation.csv takes table kinds from tables.csv.
@@ -75,14 +74,11 @@ def recognize_files(
         raise LineageError(str(next(iter(failures.values()))))
     if unfit and not found:
         raise NothingToRead(f"No file in {unfit[0].parent} is a source. {_expected()}")
-    if tables := [path.name for path in unfit if is_data(path)]:
-        names = ", ".join(tables[:5]) + (", …" if len(tables) > 5 else "")
-        store.notes.append(f"Skipped files that fit no source: {names}.")
+    skipped.unfit_tables += filter(is_data, unfit)
     skipped.unreadable += failures
     for paths in (skipped.other, skipped.ignored):
         paths[:] = [path for path in paths if not options.is_history(path)]
     skipped.other += unfit
-    store.notes += skipped.notes()
     return found
 
 

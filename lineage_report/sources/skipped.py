@@ -1,69 +1,71 @@
-"""The files that were found in a folder but not read, and the notes that account for them."""
+"""The notes that account for the files that were found in a folder but not read."""
 
 import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 from lineage_report.errors import LineageError
 from lineage_report.path_labels import public_path
-from lineage_report.store import Store
+from lineage_report.store import Skipped, Store
 
 _MOST_ENDINGS = 30
 _MOST_NAMES = 20
+_MOST_TABLES = 5
 
 T = TypeVar("T")
 
 
-@dataclass
-class Skipped:
-    other: list[Path] = field(default_factory=list)
-    ignored: list[Path] = field(default_factory=list)
-    test_data: list[Path] = field(default_factory=list)
-    unreadable: list[Path] = field(default_factory=list)
+def skipped_notes(skipped: Skipped) -> list[str]:
+    """Return one note that counts the files by cause, and one that names those that could not be read.
 
-    def notes(self) -> list[str]:
-        """
-        >>> Skipped(other=[Path("a.md"), Path("b.MD"), Path("Makefile")]).notes()
-        ['Skipped 3 files that were not read as a source: 2 .md, 1 with no ending.']
-        """
-        notes = []
-        if paths := self.other:
-            were = "was" if len(paths) == 1 else "were"
-            notes.append(f"Skipped {_files(paths)} that {were} not read as a source: {_endings(paths)}.")
-        remedy = "Name a file or its folder to read it."
-        if paths := self.ignored:
-            notes.append(f"Skipped {_files(paths)} that .gitignore lists: {_endings(paths)}. {remedy}")
-        if paths := self.test_data:
-            notes.append(f"Skipped {_files(paths)} of test or sample data: {_endings(paths)}. {remedy}")
-        if paths := self.unreadable:
-            names = ", ".join(map(public_path, sorted(paths)[:_MOST_NAMES]))
-            more = ", …" if len(paths) > _MOST_NAMES else ""
-            notes.append(
-                f"Skipped {_files(paths)} that could not be read: {names}{more}. Name one to see the cause."
-            )
-        return notes
+    >>> skipped_notes(Skipped(other=[Path("a.md"), Path("b.MD"), Path("Makefile")]))
+    ['Skipped 3 files that were not read as a source: 2 .md, 1 with no ending.']
+    """
+    were = "was" if len(skipped.other) == 1 else "were"
+    by_ending = {
+        f"that {were} not read as a source": skipped.other,
+        "that .gitignore lists": skipped.ignored,
+        "of test or sample data": skipped.test_data,
+    }
+    python = {"with no SQL or DataFrames": skipped.python_without_sql, "of tests": skipped.python_tests}
+    counts = [f"{_files(paths)} {cause}: {_endings(paths)}" for cause, paths in by_ending.items() if paths]
+    counts += [f"{_files(paths, 'Python file')} {cause}" for cause, paths in python.items() if paths]
+    notes = []
+    if counts:
+        note = f"Skipped {'; '.join(counts)}."
+        if tables := [path.name for path in skipped.unfit_tables]:
+            note += f" Files that fit no source: {_first(tables, _MOST_TABLES)}."
+        if skipped.ignored or skipped.test_data:
+            note += " Name an ignored or test file, or its folder, to read it."
+        notes.append(note)
+    if paths := sorted(set(skipped.unreadable)):
+        names = _first([*map(public_path, paths)], _MOST_NAMES)
+        notes.append(f"Skipped {_files(paths)} that could not be read: {names}. Name one to see the cause.")
+    return notes
 
 
 def read_each(store: Store, paths: Iterable[Path], read: Callable[[Path], T]) -> dict[Path, T]:
     """Read each file of code. One that is refused is skipped with a note, unless the user named it."""
-    results, skipped = {}, Skipped()
+    results = {}
     for path in paths:
         try:
             results[path] = read(path)
         except LineageError:
             if path not in store.found_files:
                 raise
-            skipped.unreadable.append(path)
-    store.notes += skipped.notes()
+            store.skipped.unreadable.append(path)
     return results
 
 
-def _files(paths: list[Path]) -> str:
-    return "1 file" if len(paths) == 1 else f"{len(paths):,} files"
+def _files(paths: list[Path], noun: str = "file") -> str:
+    return f"1 {noun}" if len(paths) == 1 else f"{len(paths):,} {noun}s"
+
+
+def _first(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + (", …" if len(names) > most else "")
 
 
 def _endings(paths: list[Path]) -> str:

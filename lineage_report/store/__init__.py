@@ -12,11 +12,21 @@ from typing import Any
 
 import duckdb
 
-from lineage_report.store.records import JobCounts, ListedJob, PendingScript, Source, SourceReport
+from lineage_report.store.records import JobCounts, ListedJob, PendingScript, Skipped, Source, SourceReport
 from lineage_report.store.rows import Facts
 from lineage_report.store.schema import COLUMNS, SCHEMA
 
-__all__ = ["FACT_TABLES", "Facts", "JobCounts", "ListedJob", "PendingScript", "Row", "Source", "Store"]
+__all__ = [
+    "FACT_TABLES",
+    "Facts",
+    "JobCounts",
+    "ListedJob",
+    "PendingScript",
+    "Row",
+    "Skipped",
+    "Source",
+    "Store",
+]
 
 Row = tuple[object, ...]
 
@@ -33,6 +43,7 @@ class Store:
     found_files: set[Path] = field(default_factory=set)
     # For CODEOWNERS, the files of dbt's tables: (source, table, system, file, what the file is to the table).
     table_files: list[tuple[int, str, str | None, Path, str]] = field(default_factory=list)
+    skipped: Skipped = field(default_factory=Skipped)
     notes: list[str] = field(default_factory=list)
     scripts: list[PendingScript] = field(default_factory=list)
     # Readers that need what the other sources collected, and so run after them.
@@ -40,6 +51,8 @@ class Store:
     # Two-part names that are known not to be short for a three-part name, such as those of Doris's tables.
     complete_names: set[str] = field(default_factory=set)
     reports: list[SourceReport] = field(default_factory=list)
+    # The built reports that know of no owner, as indexes into `sources`.
+    sources_without_owners: list[int] = field(default_factory=list)
     # True if scrubbing renamed a table. A built report's ids for its tables are then out of date.
     names_changed: bool = False
 

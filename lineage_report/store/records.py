@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Any, Literal
 
 from lineage_report.window import Window
@@ -103,3 +104,22 @@ class SourceReport:
     rankings: dict[str, Any]
     # The fields of `Splits` in analysis/allocation.py. None if the report has no allocated cost.
     splits: tuple[list[int], list[int], list[list[int]]] | None
+
+
+@dataclass
+class Skipped:
+    """The files that were found in a folder but not read, by cause."""
+
+    other: list[Path] = field(default_factory=list)
+    # The tables among `other` whose columns fit no source.
+    unfit_tables: list[Path] = field(default_factory=list)
+    ignored: list[Path] = field(default_factory=list)
+    test_data: list[Path] = field(default_factory=list)
+    python_without_sql: list[Path] = field(default_factory=list)
+    python_tests: list[Path] = field(default_factory=list)
+    unreadable: list[Path] = field(default_factory=list)
+
+    def mark_read(self, read: Path) -> None:
+        """Stop counting a file that is no source, but was read for another purpose."""
+        for paths in (self.other, self.ignored):
+            paths[:] = [path for path in paths if path.name != read.name or path.resolve() != read.resolve()]

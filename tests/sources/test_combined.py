@@ -31,7 +31,7 @@ def test_a_folder_skips_tables_whose_values_are_not_sql(run):
     assert edges(load("all")) == {("b", "a")}
     result = run("export", "all", "-o", "out")
     printed = result.stdout + result.stderr
-    assert "Skipped files that fit no source: bank.csv, searches.csv." in printed
+    assert "Files that fit no source: bank.csv, searches.csv." in printed
 
 
 @pytest.mark.parametrize("dialect", ["postgres", "spark", "mysql", "snowflake"])

@@ -57,8 +57,8 @@ def test_files_without_lineage_are_counted(tmp_path):
     (tmp_path / "test_a.py").write_text("cursor.execute('insert into c select 1 from d')")
     lineage = load(tmp_path)
     assert lineage.edge_count == 1
-    assert "Skipped 1 Python file with no SQL or DataFrames." in lineage.about["notes"]
-    assert "Skipped 1 Python file of tests." in lineage.about["notes"]
+    (note,) = (note for note in lineage.about["notes"] if "Skipped" in note)
+    assert "1 Python file with no SQL or DataFrames; 1 Python file of tests." in note
 
 
 def test_values_do_not_reach_the_output(export, tmp_path):

@@ -110,7 +110,7 @@ def test_the_same_files_are_ignored_as_by_git():
     kept = sorted(subprocess.check_output(command, text=True).split())
     assert located(".") == kept
     assert located("x") == [name for name in kept if name.startswith("x/")]
-    assert f"Skipped {15 - len(kept)} files that .gitignore lists" in notes(".")
+    assert f" {15 - len(kept)} files that .gitignore lists" in notes(".")
     assert located("build", "gen_a.sql") == ["build/a.sql", "build/keep.sql", "gen_a.sql"]
 
 

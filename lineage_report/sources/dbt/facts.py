@@ -100,7 +100,9 @@ class _Project:
         self.facts.costs += [cost_row(self.source, self.names[key], ran) for key, ran in self.results.items()]
         self.facts.table_health += [health_row(cost, self._run_results) for cost in self.facts.costs]
         self.store.add_facts(self.facts)
-        self.store.notes.append(self._timings_note())
+        # Nobody expects timings from a project that was never run.
+        if self._run_results:
+            self.store.notes.append(self._timings_note())
 
     def _timings_note(self) -> str:
         if not self.results:

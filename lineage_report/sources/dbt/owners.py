@@ -12,7 +12,7 @@ def owner_rows(source: int, table: str, node: Node) -> Iterator[OwnerRow]:
     if group := _name(config.get("group") or node.get("group")):
         yield OwnerRow(source, table, group, "dbt group", False)
     if owner := _name(node.get("owner")):
-        yield OwnerRow(source, table, owner, "dbt owner")
+        yield OwnerRow(source, table, owner, "dbt exposure")
     # A table's own `meta` wins over that of the dbt source that holds it.
     meta = mapping(node.get("source_meta")) | mapping(node.get("meta")) | mapping(config.get("meta"))
     for key, value in meta.items():

@@ -48,10 +48,9 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
             store.scripts += scripts_of(source, path, program)
         for path, reason in failures.items():
             store.scripts.append(PendingScript(source, "", public_path(path), gaps=((1, reason),)))
-    counts = {"with no SQL or DataFrames": len(paths) - len(found) - len(tests), "of tests": len(tests)}
-    for kind, count in counts.items():
-        if count:
-            store.notes.append(f"Skipped {count:,} Python {'file' if count == 1 else 'files'} {kind}.")
+    store.skipped.python_tests += tests
+    counted = {*found, *tests}
+    store.skipped.python_without_sql += [path for path in paths if path not in counted]
 
 
 def _is_test(path: Path, named: set[Path]) -> bool:

@@ -4,7 +4,8 @@ import { iconButton } from "./core/icons.js";
 import { LANGUAGES, language, locale, switchLanguage } from "./core/language.js";
 import { startTheme, toggleTheme } from "./core/theme.js";
 
-const number = (/** @type {Intl.NumberFormatOptions} */ options) => new Intl.NumberFormat(locale, options).format;
+const number = (/** @type {Intl.NumberFormatOptions} */ options) =>
+  new Intl.NumberFormat(locale, options).format;
 const amount = number({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
 const smallAmount = number({ maximumSignificantDigits: 2 });
 const percent = number({ style: "percent", minimumFractionDigits: 1, signDisplay: "exceptZero" });
@@ -40,7 +41,12 @@ function start() {
 
   const other = language === "en" ? "zh" : "en";
   const { tag, name } = LANGUAGES[other];
-  const props = { type: "button", lang: tag, title: written("switch_language"), onclick: () => switchLanguage(other) };
+  const props = {
+    type: "button",
+    lang: tag,
+    title: written("switch_language"),
+    onclick: () => switchLanguage(other),
+  };
   document
     .querySelector(".switches")
     ?.append(h("button", props, name), iconButton("theme", written("switch_theme"), toggleTheme));

@@ -8,7 +8,7 @@ from itertools import product
 RECORDS = re.compile(r"(notes\.append|note_once|gap|Gap|Unreadable\w*|TemplateFailure|RefusedError)$")
 # Calls whose text stops the run, is logged, or is a pattern or SQL.
 NEVER_SHOWN = re.compile(
-    r"(UsageError|LineageError|ValueError|NothingToRead|NoSuchTable)$|^(log|re)\.|\.(execute|row|records|stage)$"
+    r"(UsageError|LineageError|ValueError|NothingToRead|NoSuchTable)$|(^|\.)(_?log|re|debug|info)(\.|$)|\.(execute|row|records|stage)$"
 )
 # Code that does not write into a page.
 OTHER_OUTPUT = re.compile(
@@ -18,7 +18,7 @@ OTHER_OUTPUT = re.compile(
 # Code whose loose sentences are remedies for errors. Only what it passes to RECORDS is taken.
 ERROR_TEXT = re.compile(
     r".*/(connection|address|locate|recognize|cluster|artifacts|document|saved_result|parallel|vendors)\.py"
-    r"|sources/logs/__init__"
+    r"|sources/(logs/__init__|kinds|bigquery/live)"
 )
 SENTENCE = re.compile(r"[A-Z][a-z']*( [^ \n]+){3,}")
 # It stands for every value. A number fits all kinds of placeholder.

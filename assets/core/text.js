@@ -1,6 +1,6 @@
 import { catalog as english } from "../text/en/index.js";
-import { catalog as chinese } from "../text/zh/index.js";
 import { chineseNotes } from "../text/notes.js";
+import { catalog as chinese } from "../text/zh/index.js";
 import { language, locale } from "./language.js";
 import { formatNumber } from "./numbers.js";
 import { sentenceTranslator } from "./sentences.js";

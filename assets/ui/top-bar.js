@@ -1,6 +1,7 @@
 import { h } from "../core/dom.js";
 import { icon, iconButton } from "../core/icons.js";
 import { toggleTheme } from "../core/theme.js";
+import { indexLink } from "./index-link.js";
 
 /** @typedef {import("../core/dom.js").Child} Child */
 
@@ -18,6 +19,7 @@ export function topBar({ about, tabs, context = [], tools = [] } = {}) {
     { class: "top-bar" },
     h("h1", {}, icon("logo"), h("span", {}, "Table lineage")),
     about?.sample && h("span", { class: "badge", title: "A made-up retail warehouse" }, "Sample data"),
+    indexLink(),
     tabs,
     h("div", { class: "top-bar-context" }, context),
     h("div", { class: "top-bar-tools" }, tools, iconButton("theme", "Switch theme", toggleTheme, "T")),

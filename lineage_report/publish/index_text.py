@@ -117,7 +117,9 @@ def text(key: str, **values: Any) -> Markup:
 
 def attribute(name: str, key: str, **values: Any) -> Markup:
     """Like `text`, for an attribute such as `title`."""
-    return Markup('{}="{}" data-text="{}"').format(name, _english(key, values), json.dumps([key, values, name]))
+    return Markup('{}="{}" data-text="{}"').format(
+        name, _english(key, values), json.dumps([key, values, name])
+    )
 
 
 def _english(key: str, values: dict[str, Any]) -> str:

@@ -14,8 +14,19 @@ from tests.python_sentences import sentences
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 # Python fills these with words from elsewhere, so each is checked through an example.
-EXAMPLES = {}
-NOT_IN_A_PAGE = set()
+EXAMPLES = {
+    "the 7": "the dbt project shop",
+    "the 7 in 7": "the DataX jobs in a.json",
+    "column 7 7": "column a is ambiguous: it may come from s.a or s.b",
+    "7 So the window ends at 7 UTC.": "Snowflake's 7 lags by up to 7 h. So the window ends at 7 UTC.",
+    "Snowflake's 7 lags by up to 7 h.": "Snowflake's 7 lags by up to 7 h. So the window ends at 7 UTC.",
+    **{
+        start: f"{start} $day, whose value the script does not fix"
+        for start in ("Part of the SQL comes from", "A table is named by", "A column is named by")
+    },
+}
+# How a history file recognizes its feed.
+NOT_IN_A_PAGE = {"Databricks exports with times in 7"}
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +35,9 @@ def translate(browser):
     page = context.new_page()
     script = bundle_script(ASSETS, "core/text.js").replace("const $modules = {}", "window.$modules = {}", 1)
     page.add_script_tag(content=script)
-    yield lambda *texts: page.evaluate("(texts) => texts.map($modules['core/text.js'].localized)", list(texts))
+    yield lambda *texts: page.evaluate(
+        "(texts) => texts.map($modules['core/text.js'].localized)", list(texts)
+    )
     context.close()
 
 
@@ -43,7 +56,7 @@ def test_every_note_and_gap_reason_in_the_source_is_translated(translate):
 def test_a_new_note_or_reason_is_found(tmp_path):
     (tmp_path / "reader.py").write_text(
         "def read(store, scope, count, name):\n"
-        "    store.notes.append(f'{count} row{\"s\" if count else \"\"} skipped.')\n"
+        '    store.notes.append(f\'{count} row{"s" if count else ""} skipped.\')\n'
         "    scope.gap(f'column {name} is odd')\n"
         "    raise LineageError('This only stops the run.')\n"
     )
@@ -53,6 +66,8 @@ def test_a_new_note_or_reason_is_found(tmp_path):
 def test_what_real_reports_say_is_translated(translate):
     texts = []
     for lineage in (load(sample=True, days=7), load(Path(__file__).parents[2] / "sample_data/repository")):
+        # The findings are chosen when the page is written.
+        lineage.to_html()
         about = lineage.about
         texts += [about["scope"], *about["notes"], *lineage.gaps.reason]
         texts += [each[key] for each in about.get("findings", ()) for key in ("title", "summary", "detail")]
@@ -73,6 +88,14 @@ def test_what_real_reports_say_is_translated(translate):
         (
             "In a hook: The template cannot be rendered: it runs for too long",
             "在 hook 中：模板无法渲染：运行时间过长",
+        ),
+        (
+            "Skipped 3 files that were not read as a source: 2 .md, 1 with no ending; "
+            "1 Python file of tests. Files that fit no source: a.csv, b.csv. "
+            "Name an ignored or test file, or its folder, to read it.",
+            "已跳过 3 个未作为数据源读取的文件：2 个 .md，1 个无扩展名；1 个 Python 测试文件。"
+            "不属于任何数据源的文件：a.csv, b.csv。"
+            "如需读取被忽略的文件或测试文件，请直接指定该文件或其目录。",
         ),
         ("column report is not in $& {name}", "字段 report 不在 $& {name} 中"),
         ("A sentence of a later version, 2 tables", "A sentence of a later version, 2 tables"),

@@ -1,6 +1,7 @@
 import { h } from "./core/dom.js";
 import { listenForKeys } from "./core/keys.js";
 import { Store } from "./core/store.js";
+import { t } from "./core/text.js";
 import { toggleTheme } from "./core/theme.js";
 import { FILTER_KEYS } from "./model/filter.js";
 import { detailsPanel } from "./panel/panel.js";
@@ -11,6 +12,7 @@ import { coverage } from "./ui/coverage.js";
 import { exportMenu } from "./ui/export-menu.js";
 import { filterMenu } from "./ui/filter-menu.js";
 import { keyList } from "./ui/key-list.js";
+import { missingTableBar } from "./ui/missing-table.js";
 import { followScriptLinks } from "./ui/script-entry.js";
 import { searchBox } from "./ui/search-box.js";
 import { tabs } from "./ui/tabs.js";
@@ -40,11 +42,11 @@ export class App {
 
   /** @type {import("./core/keys.js").Shortcut[]} */
   shortcuts = [
-    { keys: ["escape"], label: "Clear the selection", run: () => this.select(-1) },
-    { keys: ["f"], label: "Fit the whole graph", run: () => this.view?.stage?.fit() },
-    { keys: ["+", "="], label: "Zoom in", run: () => this.view?.stage?.zoomBy(ZOOM_STEP) },
-    { keys: ["-"], label: "Zoom out", run: () => this.view?.stage?.zoomBy(1 / ZOOM_STEP) },
-    { keys: ["t"], label: "Switch theme", run: toggleTheme },
+    { keys: ["escape"], label: t("shortcut.clear"), run: () => this.select(-1) },
+    { keys: ["f"], label: t("shortcut.fit"), run: () => this.view?.stage?.fit() },
+    { keys: ["+", "="], label: t("shortcut.zoomIn"), run: () => this.view?.stage?.zoomBy(ZOOM_STEP) },
+    { keys: ["-"], label: t("shortcut.zoomOut"), run: () => this.view?.stage?.zoomBy(1 / ZOOM_STEP) },
+    { keys: ["t"], label: t("shortcut.theme"), run: toggleTheme },
   ];
 
   /** @param {import("./model/model.js").Model} model */
@@ -66,6 +68,7 @@ export class App {
     show(
       topBar({ about, tabs: tabs(this, this.#entries), context, tools }),
       ...warningBar(this),
+      missingTableBar(this),
       this.#workspace,
     );
     listenForKeys(this.shortcuts, this.#running.signal);

@@ -1,5 +1,7 @@
 import { App } from "./app.js";
 import { h } from "./core/dom.js";
+import { LANGUAGES, language } from "./core/language.js";
+import { t } from "./core/text.js";
 import { startTheme } from "./core/theme.js";
 import { FORMAT, wholeFile } from "./model/data.js";
 import { FILTER_KEYS } from "./model/filter.js";
@@ -61,10 +63,10 @@ function headStart(data) {
  */
 async function showReport(data, extraTool = null) {
   if (data.format !== FORMAT) {
-    throw new Error(`Its data is in format ${data.format}, and this viewer reads ${FORMAT}. Build it again.`);
+    throw new Error(t("page.wrongFormat", { found: data.format, expected: FORMAT }));
   }
   const model = await openModel(data, headStart(data));
-  if (data.about.sample) document.title += " (sample)";
+  if (data.about.sample) document.title = t("page.sampleTitle");
   app?.stop();
   app = model.graph.count ? new App(model) : null;
   if (app) await app.start(show, extraTool);
@@ -75,9 +77,7 @@ async function showReport(data, extraTool = null) {
 /** @param {unknown} error */
 function showFailure(error) {
   app?.stop();
-  showAlone(
-    notice("This report cannot be shown", h("p", { role: "alert" }, /** @type {Error} */ (error).message)),
-  );
+  showAlone(notice(t("page.failed"), h("p", { role: "alert" }, /** @type {Error} */ (error).message)));
 }
 
 /**
@@ -99,9 +99,7 @@ function open() {
   if (!given) return showAlone(filePicker((data, tool) => present(() => showReport(data, tool))));
   if (given.format !== undefined) return showReport(given);
   if (typeof given.relation !== "string") {
-    throw new Error(
-      'window.LINEAGE_DATA must be {relation: "CSV text", cost: "CSV text"}. The cost is optional.',
-    );
+    throw new Error(t("page.wrongData", { shape: '{relation: "CSV text", cost: "CSV text"}' }));
   }
   const keys = String(given.cost ?? "").trim() ? ["relation", "cost"] : ["relation"];
   return showReport(
@@ -109,6 +107,8 @@ function open() {
   );
 }
 
+document.documentElement.lang = LANGUAGES[language].tag;
+document.title = t("page.title");
 startTheme();
 // Waiting lets a script inserted anywhere in the page set the data. A built report has it already.
 if (/** @type {any} */ (window).LINEAGE_DATA?.format) present(open);

@@ -1,10 +1,13 @@
 import { locale } from "./language.js";
 import { formatDecimals, formatNumber as formatFigure } from "./numbers.js";
+import { t } from "./text.js";
 
 /** @typedef {import("../model/data.js").About} About */
 
 const PATH_ROOT = /^(?:(?:[^/]*:)?\/+|@)[^/]*/;
-const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+
+/** @type {Intl.DateTimeFormat | undefined} */
+let dates;
 
 /**
  * A whole number, with its thousands grouped.
@@ -58,6 +61,14 @@ export function formatCompact(value) {
 }
 
 /**
+ * Short facts in a row, with the language's comma. Empty ones are left out.
+ * @param {(string | number | false | null | undefined)[]} clauses
+ */
+export function joinClauses(clauses) {
+  return clauses.filter(Boolean).join(t("format.comma"));
+}
+
+/**
  * "1 table", "1,200 tables".
  * @param {number} count
  * @param {string} one
@@ -88,8 +99,8 @@ function roundLarge(amount) {
  * @param {string} time
  */
 export function formatDate(time) {
-  const date = new Date(time);
-  return `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]} ${date.getUTCFullYear()}`;
+  dates ??= new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeZone: "UTC" });
+  return dates.format(new Date(time));
 }
 
 /**
@@ -97,7 +108,7 @@ export function formatDate(time) {
  * @param {string} time
  */
 export function formatTime(time) {
-  return `${formatDate(time)}, ${new Date(time).toISOString().slice(11, 16)} UTC`;
+  return t("format.time", { date: formatDate(time), clock: new Date(time).toISOString().slice(11, 16) });
 }
 
 /**
@@ -105,9 +116,11 @@ export function formatTime(time) {
  * @param {About} about
  */
 export function formatWindow({ window, sql, jobs, unit }) {
-  if (!window?.days) return sql && !jobs && !unit ? "Declared in SQL" : "Window unknown";
-  const days = plural(Number(window.days.toFixed(1)), "day");
-  return window.end ? `${days} to ${formatDate(window.end)}` : days;
+  if (!window?.days) return sql && !jobs && !unit ? t("format.declared") : t("format.windowUnknown");
+  const count = Number(window.days.toFixed(1));
+  return window.end
+    ? t("format.daysTo", { count, end: formatDate(window.end) })
+    : t("format.days", { count });
 }
 
 /**
@@ -157,5 +170,5 @@ export function unitSymbol({ unit }) {
  * @param {About} about
  */
 export function forEachUnit({ unit }) {
-  return `for each ${unit?.replace(/(?<=[a-z])s$/, "")}`;
+  return t("format.forEach", { unit: unit?.replace(/(?<=[a-z])s$/, "") });
 }

@@ -1,9 +1,9 @@
 const STORAGE_KEY = "lineage-report:language";
 
-/** Each language's BCP 47 tag, the locale that formats its numbers and dates, and its own name for itself. */
+/** Each language's BCP 47 tag, the locale that formats its numbers and dates, and its name, in full and for a button. */
 export const LANGUAGES = {
-  en: { tag: "en", locale: "en-GB", name: "English" },
-  zh: { tag: "zh-CN", locale: "zh-CN", name: "中文" },
+  en: { tag: "en", locale: "en-GB", name: "English", mark: "EN" },
+  zh: { tag: "zh-CN", locale: "zh-CN", name: "中文", mark: "中" },
 };
 
 /** @typedef {keyof typeof LANGUAGES} Language */

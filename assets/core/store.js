@@ -39,8 +39,9 @@ export class Store {
   link(patch) {
     const next = new URLSearchParams(this.#state);
     for (const [key, value] of Object.entries(patch)) {
-      if (value === null) next.delete(key);
-      else next.set(key, value);
+      if (value !== null) next.set(key, value);
+      // The language is not part of a view, so clearing a view's state leaves it.
+      else if (key !== "lang") next.delete(key);
     }
     return `#${next.toString().replaceAll("+", "%20")}`;
   }

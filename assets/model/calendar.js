@@ -1,4 +1,5 @@
-import { formatDate, plural } from "../core/format.js";
+import { formatDate, joinClauses } from "../core/format.js";
+import { t } from "../core/text.js";
 
 /** @typedef {import("./data.js").About} About */
 
@@ -30,7 +31,10 @@ export function describeMissing({ window }, most = Infinity) {
     if (run && Date.parse(date) - Date.parse(run[1]) === DAY_MS) run[1] = date;
     else runs.push([date, date]);
   }
-  const named = runs.slice(0, most).map((run) => [...new Set(run)].map(formatDate).join(" to "));
-  if (runs.length > most) named.push(`and ${plural(runs.length - most, "more gap")}`);
-  return `${plural(missing.length, "day")} missing from the history, and left out of every average: ${named.join(", ")}`;
+  const named = runs.slice(0, most).map((run) => {
+    const [start, end] = run.map(formatDate);
+    return start === end ? start : t("format.range", { start, end });
+  });
+  if (runs.length > most) named.push(t("calendar.more", { count: runs.length - most }));
+  return t("calendar.missing", { count: missing.length, dates: joinClauses(named) });
 }

@@ -1,5 +1,7 @@
 // What differs from the report that this one was compared with. Tables go by name, as some are gone.
 
+import { t } from "../core/text.js";
+
 /** @typedef {"added" | "removed"} Change */
 /** @typedef {{downstream_count: number, downstream: string[]}} Fallout */
 /** @typedef {{upstream: string, table: string}} Edge */
@@ -57,8 +59,8 @@
 
 /** Each change's word and icon. Its theme token is its own name. */
 export const CHANGE_LOOKS = {
-  added: { word: "New", icon: "plus" },
-  removed: { word: "Removed", icon: "close" },
+  added: { word: t("change.new"), icon: "plus" },
+  removed: { word: t("change.removed"), icon: "close" },
 };
 
 /**

@@ -1,6 +1,6 @@
 import { formatCompact, unitSymbol } from "../core/format.js";
 import { costScale, levelsOf } from "./cost-scale.js";
-import { FIGURES } from "./figures.js";
+import { FIGURES, figureUnit } from "./figures.js";
 import { ownerLevel } from "./levels.js";
 
 /** @typedef {ReturnType<typeof colouring>} Colouring */
@@ -17,7 +17,7 @@ export function colouring({ model, store }) {
   return model.once(`colouring ${key} ${byOwner}`, () => {
     const values = model.figures[key] ?? [];
     const scale = costScale(values);
-    const unit = FIGURES[key].isCost ? ` ${unitSymbol(model.about)}` : "/day";
+    const unit = FIGURES[key].isCost ? ` ${unitSymbol(model.about)}` : figureUnit(key, model.about);
     return {
       key,
       scale,

@@ -1,4 +1,5 @@
 import { splitName } from "../core/format.js";
+import { t } from "../core/text.js";
 import { buildAdjacency } from "../layout/adjacency.js";
 import { displayNames } from "./display-names.js";
 
@@ -136,7 +137,7 @@ export class Columns {
 
   /** @param {number} column */
   label(column) {
-    return this.isRows(column) ? "(rows)" : this.names[column];
+    return this.isRows(column) ? t("trace.rows") : this.names[column];
   }
 
   /**

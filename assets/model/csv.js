@@ -1,3 +1,5 @@
+import { t } from "../core/text.js";
+
 /**
  * The header's separator: comma, semicolon, tab or pipe.
  * @param {string} text
@@ -39,7 +41,7 @@ export function parseCsv(text, label) {
     if (opening.test(text)) {
       let close = text.indexOf('"', opening.lastIndex);
       while (close >= 0 && text[close + 1] === '"') close = text.indexOf('"', close + 2);
-      if (close < 0) throw new Error(`${label}, row ${line}: a quote is never closed. Save the file again.`);
+      if (close < 0) throw new Error(t("csv.openQuote", { file: label, line: String(line) }));
       quoted = text.slice(opening.lastIndex, close).replaceAll('""', '"');
       at = close + 1;
     }

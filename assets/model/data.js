@@ -1,5 +1,7 @@
 // The page's data, as docs/page-data.md defines it.
 
+import { t } from "../core/text.js";
+
 /**
  * @typedef {object} About
  * @property {string} [version]
@@ -168,7 +170,7 @@ async function arrivalOf(name, { parts }) {
       addEventListener("DOMContentLoaded", finish);
     });
   }
-  if (!isWhole()) throw new Error("Its file is cut short. Copy or build it again.");
+  if (!isWhole()) throw new Error(t("page.cutShort"));
   const pieces = () => document.querySelectorAll(`[data-part="${name}"]`);
   Object.defineProperty(parts, name, {
     get: () => Array.from(pieces(), (piece) => piece.textContent).join(""),

@@ -1,4 +1,5 @@
 import { formatNumber, unitSymbol } from "../core/format.js";
+import { t } from "../core/text.js";
 
 /** @typedef {import("./data.js").About} About */
 
@@ -8,35 +9,33 @@ import { formatNumber, unitSymbol } from "../core/format.js";
  */
 export const FIGURES = {
   own_cost: {
-    label: "Own cost",
+    label: t("figure.own"),
     isCost: true,
-    definition: "The table's share of the jobs that wrote it and of the queries that read it",
+    definition: t("figure.ownMeans"),
   },
   dml_cru: {
-    label: "DML cost",
+    label: t("figure.dml"),
     isCost: true,
-    definition: "Cost of the production jobs that wrote the table",
+    definition: t("figure.dmlMeans"),
   },
-  dml_job_cnt: { label: "DML jobs", isCost: false, definition: "Production jobs that wrote the table" },
+  dml_job_cnt: { label: t("figure.dmlJobs"), isCost: false, definition: t("figure.dmlJobsMeans") },
   cumulative_cost: {
-    label: "Cumulative cost",
+    label: t("figure.cumulative"),
     isCost: true,
-    definition: "The table's share of production cost, and that of every table upstream of it, each once",
+    definition: t("figure.cumulativeMeans"),
   },
   saving: {
-    label: "Saving",
+    label: t("figure.savings"),
     isCost: true,
-    definition:
-      "An estimate of what stopping the table frees: its DML share, and that of tables that serve only it",
+    definition: t("figure.savingsMeans"),
   },
   allocated_cost: {
-    label: "Allocated cost",
+    label: t("figure.allocated"),
     isCost: true,
-    definition:
-      "What the table's readers really pay: its queries, and its part of building it and its sources",
+    definition: t("figure.allocatedMeans"),
   },
-  query_cru: { label: "Query cost", isCost: true, definition: "Cost of the queries that read the table" },
-  query_job_cnt: { label: "Queries", isCost: false, definition: "Queries that read the table" },
+  query_cru: { label: t("figure.query"), isCost: true, definition: t("figure.queryMeans") },
+  query_job_cnt: { label: t("figure.queries"), isCost: false, definition: t("figure.queriesMeans") },
 };
 
 /**
@@ -45,9 +44,7 @@ export const FIGURES = {
  * @param {import("./model.js").Model} model
  */
 export function definitionOf(key, model) {
-  return key === "own_cost" && !model.countsQueries
-    ? "Cost of the jobs that wrote the table, without queries, which the sources do not split by table"
-    : FIGURES[key].definition;
+  return key === "own_cost" && !model.countsQueries ? t("figure.ownWithoutQueries") : FIGURES[key].definition;
 }
 
 /**
@@ -56,7 +53,7 @@ export function definitionOf(key, model) {
  * @param {About} about
  */
 export function figureUnit(key, about) {
-  return `${FIGURES[key].isCost ? unitSymbol(about) : ""}/day`;
+  return t("figure.perDay", { unit: FIGURES[key].isCost ? unitSymbol(about) : "" });
 }
 
 /**

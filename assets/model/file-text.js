@@ -1,3 +1,5 @@
+import { t } from "../core/text.js";
+
 /** @type {Record<string, string>} By a file's first two bytes. Excel's "Unicode Text" is the first. */
 const MARKED = { "255,254": "utf-16le", "254,255": "utf-16be" };
 const WORKBOOK = ["80,75,3,4", "208,207,17,224"];
@@ -9,7 +11,7 @@ const WORKBOOK = ["80,75,3,4", "208,207,17,224"];
 export async function textOf(file) {
   const bytes = new Uint8Array(await file.arrayBuffer());
   if (WORKBOOK.includes(bytes.subarray(0, 4).join())) {
-    throw new Error(`${file.name} is a workbook or an archive. Save it as CSV UTF-8.`);
+    throw new Error(t("csv.workbook", { file: file.name }));
   }
   const marked = MARKED[bytes.subarray(0, 2).join()];
   for (const encoding of marked ? [marked] : ["utf-8", "gbk"]) {
@@ -21,9 +23,7 @@ export async function textOf(file) {
       // It is not in this encoding.
     }
   }
-  throw new Error(
-    `${file.name} is not text in UTF-8, UTF-16 with a byte order mark, or simplified GBK. Save it as CSV UTF-8, or run lineage-report build on it.`,
-  );
+  throw new Error(t("csv.encoding", { file: file.name }));
 }
 
 /**

@@ -1,3 +1,4 @@
+import { t } from "../core/text.js";
 import { listedNames, parseCsv, separatorOf } from "./csv.js";
 import { FORMAT } from "./data.js";
 import { numberReader } from "./numbers.js";
@@ -22,8 +23,7 @@ export function dataFromCsv(files) {
   const sheets = files.map(readSheet);
   const [relation, cost] = ["relation", "cost"].map((kind) => {
     const [sheet, second] = sheets.filter((candidate) => candidate.kind === kind);
-    if (second)
-      throw new Error(`${sheet.label} and ${second.label} are both table_${kind} files. Choose one.`);
+    if (second) throw new Error(t("csv.sameKind", { first: sheet.label, second: second.label, kind }));
     return sheet;
   });
   const tables = new Tables();
@@ -99,12 +99,9 @@ function readSheet({ label, text }) {
   const columns = headers[top] ?? [];
   if (!columns.includes("upstream") && !FIGURE_COLUMNS.some((column) => columns.includes(column))) {
     const found = rows.length
-      ? `It starts with “${rows[0].cells.join(", ").slice(0, 120)}”.`
-      : "It is empty.";
-    throw new Error(
-      `${label} needs the columns table_name and upstream, or table_name and dml_cru. ${found} ` +
-        "For a job history or any other source, run lineage-report build.",
-    );
+      ? t("csv.startsWith", { text: rows[0].cells.join(", ").slice(0, 120) })
+      : t("csv.empty");
+    throw new Error(t("csv.wrongColumns", { file: label, found }));
   }
   return {
     label,
@@ -168,21 +165,19 @@ function readCost(sheet, tables) {
     const text = sheet.cell(row, column);
     const number = readNumber(text, sheet.columns.indexOf(column));
     if (number !== null && number >= 0) return number;
-    const cause = number === null ? " The file does not show whether that marks decimals or thousands." : "";
-    throw new Error(
-      `${sheet.label}, row ${row.line}: ${column} is “${text.slice(0, 40)}”.${cause} Write a plain number, such as 1234.5.`,
-    );
+    const key = number === null ? "csv.ambiguousNumber" : "csv.wrongNumber";
+    throw new Error(t(key, { file: sheet.label, line: String(row.line), column, text: text.slice(0, 40) }));
   };
   for (const row of sheet.rows) {
     const name = sheet.cell(row, "table_name");
     if (!name) continue;
     const table = tables.add(name);
-    const place = `${sheet.label}, row ${row.line}`;
+    const place = { file: sheet.label, line: String(row.line) };
     if (row.cells.slice(sheet.columns.length).some(Boolean)) {
-      throw new Error(`${place} has more cells than the header. Put quotes around a cell with a comma.`);
+      throw new Error(t("csv.extraCells", place));
     }
     for (const [column, values] of Object.entries(figures)) {
-      if (table in values) throw new Error(`${place}: ${name} is listed twice. Keep one row for each table.`);
+      if (table in values) throw new Error(t("csv.listedTwice", { ...place, name }));
       // An empty cost is zero for a table with no job of that kind, and unknown for one that has some.
       const count = column.replace(/_(cru|share)$/, "_job_cnt");
       const unknown = !sheet.cell(row, column) && count in figures && numberIn(row, count) > 0;
@@ -245,7 +240,7 @@ function describe(sheets, cost) {
   };
   return {
     sources: sheets.map(({ kind, label }) => ({ kind: `table ${kind}`, label })),
-    scope: "the tables in the CSV files",
+    scope: t("csv.scope"),
     window: {
       start: time("window_start"),
       end: time("window_end"),

@@ -1,5 +1,7 @@
 // The health of each table, as docs/health.md defines it.
 
+import { t } from "../core/text.js";
+
 /** @typedef {"failing" | "late" | "stale" | "ok"} Status */
 
 /**
@@ -36,10 +38,10 @@ export function openHealth(model) {
 
 /** How each status is shown. The colours are theme tokens. */
 export const STATUS_LOOKS = {
-  failing: { word: "Failing", fill: "danger", border: "danger", text: "surface" },
-  late: { word: "Late", fill: "notice-fill", border: "notice", text: "notice" },
-  stale: { word: "Stale", fill: "surface", border: "muted", text: "muted" },
-  ok: { word: "OK", fill: "surface", border: "added", text: "added" },
+  failing: { word: t("health.failing"), fill: "danger", border: "danger", text: "surface" },
+  late: { word: t("health.late"), fill: "notice-fill", border: "notice", text: "notice" },
+  stale: { word: t("health.stale"), fill: "surface", border: "muted", text: "muted" },
+  ok: { word: t("health.ok"), fill: "surface", border: "added", text: "added" },
 };
 
 /** The tables that are failing, late or stale. */

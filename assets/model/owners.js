@@ -1,7 +1,9 @@
+import { t } from "../core/text.js";
+
 /** @typedef {{names: string[], people: number[] | null, tables: number[]}} OwnersPart */
 
 /** What the page calls the tables that have no owner. */
-export const NO_OWNER = "No owner";
+export const NO_OWNER = t("owner.none");
 /** This many owners have a colour of their own, and the rest share one more. */
 export const OWNER_COLOURS = 8;
 

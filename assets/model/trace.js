@@ -1,3 +1,4 @@
+import { t } from "../core/text.js";
 import { ROWS } from "./columns.js";
 
 /** @typedef {import("./columns.js").Columns} Columns */
@@ -111,7 +112,7 @@ function* traceSide(columns, origins, side, { indirect, mostSteps }) {
  * @param {Pick<Hop, "expression" | "implied" | "indirect">} hop
  */
 export function describeHop({ expression, implied, indirect }) {
-  if (implied) return "Holds for every column of the table";
-  if (expression === null) return "This report does not have the expression";
-  return expression || (indirect ? "Bears on the rows" : "Copied as it is");
+  if (implied) return t("hop.implied");
+  if (expression === null) return t("hop.noExpression");
+  return expression || (indirect ? t("hop.affectsRows") : t("hop.copied"));
 }

@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/text.js";
 import { showDialog } from "../ui/dialog.js";
 import { isDialogKey, NO_DIALOG } from "./dialog-links.js";
 import { showEdgeSql, showTableSql } from "./edge-dialog.js";
@@ -34,7 +35,7 @@ function linkedDialog(app) {
   if (table !== null) {
     const index = model.indexOf(table);
     const hasEdges = index >= 0 && model.degree(index, "upstream") + model.degree(index, "downstream") > 0;
-    return hasEdges ? showTableSql(model, index) : notFound(`edge of ${table}`);
+    return hasEdges ? showTableSql(model, index) : notFound(t("edge.noneOf", { table }));
   }
   if (edge === null) return null;
   const names = edge.split("\n");
@@ -43,10 +44,10 @@ function linkedDialog(app) {
     if (hop !== null && model.hasPart("columns")) return showHop(app, from, to, hop.split("\n"));
     if (model.edgeBetween(from, to) >= 0) return showEdgeSql(model, from, to);
   }
-  return notFound(`edge from ${names.join(" to ")}`);
+  return notFound(t("edge.noneBetween", { from: names[0], to: names[1] ?? "?" }));
 }
 
-/** @param {string} what */
-function notFound(what) {
-  return showDialog("No such edge", h("p", { class: "muted" }, `This report has no ${what}.`));
+/** @param {string} message */
+function notFound(message) {
+  return showDialog(t("edge.noneTitle"), h("p", { class: "muted" }, message));
 }

@@ -1,5 +1,7 @@
 import { fill, h } from "../core/dom.js";
+import { joinClauses } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { localized, t } from "../core/text.js";
 import { startsOf } from "../model/columns.js";
 import { statementsOnTheWay } from "../model/steps.js";
 import { showDialog } from "../ui/dialog.js";
@@ -38,7 +40,7 @@ export function edgeOpener({ model, store }, shown) {
 export function showEdgeSql(model, from, to) {
   const edges = [model.edgeBetween(from, to), model.edgeBetween(to, from)];
   const sections = edges.flatMap((edge) => (edge < 0 ? [] : [edgeSql(model, edge)]));
-  return wide(showDialog("The SQL behind this edge", ...sections));
+  return wide(showDialog(t("edge.title"), ...sections));
 }
 
 /**
@@ -58,9 +60,10 @@ export function showTableSql(model, table) {
   const shown = h("div", {}, edgeSql(model, edges[0].edge));
   /** @type {VirtualList} */
   const list = new VirtualList({
-    label: "Edges",
+    label: t("edge.list"),
     count: edges.length,
-    row: (index) => tableRow(model, edges[index].other, edges[index].side === "upstream" ? "in" : "out"),
+    row: (index) =>
+      tableRow(model, edges[index].other, edges[index].side === "upstream" ? t("edge.in") : t("edge.out")),
     onPick(index) {
       list.activate(index);
       fill(shown, edgeSql(model, edges[index].edge));
@@ -68,7 +71,7 @@ export function showTableSql(model, table) {
   });
   const dialog = wide(
     showDialog(
-      `The SQL around ${model.names[table]}`,
+      t("edge.around", { table: model.names[table] }),
       h("div", { class: "edge-browser" }, list.element, shown),
     ),
   );
@@ -91,14 +94,14 @@ export function edgeSql(model, edge) {
     upstream: model.names[model.graph.from[edge]],
     downstream: model.names[model.graph.to[edge]],
   };
-  const body = h("div", {}, loading("Opening the SQL…"));
+  const body = h("div", {}, loading(t("edge.opening")));
   /** @type {Promise<[import("../model/data.js").SqlPart | null, import("../model/data.js").StepsPart | null]>} */
   const parts = Promise.all([model.part("sql"), model.part("steps")]);
   parts.then(([part, steps]) => {
     const start = part && model.once("statementStarts", () => startsOf(part.statement_counts));
     const statements = start ? part.statements.slice(start[edge], start[edge + 1]) : [];
     if (!part || !statements.length) {
-      const why = "The sources record this edge, but hold no statement that is known to make it.";
+      const why = t("edge.noStatement");
       return fill(body, h("p", { class: "muted" }, why));
     }
     /** @param {number} at */
@@ -118,10 +121,10 @@ export function edgeSql(model, edge) {
       {},
       h("mark", { class: "upstream" }, tables.upstream),
       icon("downstream"),
-      h("span", { class: "spoken" }, " feeds "),
+      h("span", { class: "spoken" }, t("edge.feeds")),
       h("mark", { class: "downstream" }, tables.downstream),
-      model.declared.has(edge) && h("span", { class: "tag indirect" }, "declared, not seen running"),
-      model.failing.has(edge) && h("span", { class: "tag indirect" }, "failing: no run succeeded"),
+      model.declared.has(edge) && h("span", { class: "tag indirect" }, t("edge.declared")),
+      model.failing.has(edge) && h("span", { class: "tag indirect" }, t("edge.failing")),
     ),
     edgeSources(model, edge),
     body,
@@ -136,7 +139,9 @@ function edgeSources(model, edge) {
   const element = h("p", { class: "edge-sources muted", hidden: true });
   model.part("details").then((/** @type {import("../model/data.js").DetailsPart | null} */ details) => {
     const sources = (details?.edge_sources?.[edge] ?? []).flatMap((at) => model.about.sources?.[at] ?? []);
-    element.textContent = `From ${sources.map(({ kind, label }) => `${label} (${kind})`).join(", ")}`;
+    element.textContent = t("edge.sources", {
+      sources: joinClauses(sources.map(({ kind, label }) => `${localized(label)} (${localized(kind)})`)),
+    });
     element.hidden = !sources.length;
   });
   return element;

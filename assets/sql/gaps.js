@@ -1,5 +1,6 @@
 import { fill, h } from "../core/dom.js";
-import { formatNumber, plural } from "../core/format.js";
+import { formatNumber } from "../core/format.js";
+import { localized, t } from "../core/text.js";
 import { showDialog } from "../ui/dialog.js";
 import { loading } from "../ui/notice.js";
 import { card, costUnit } from "../views/cost/parts.js";
@@ -9,7 +10,7 @@ import { fewAtATime, statementBlock } from "./statement.js";
 /** @typedef {import("../app.js").App} App */
 /** @typedef {import("../model/data.js").GapsPart} GapsPart */
 
-const MEANING = "SQL that could not be read for certain. Nothing is guessed, so lineage may be missing here.";
+const MEANING = t("gaps.meaning");
 const MOST_TABLES = 5;
 
 /**
@@ -28,18 +29,18 @@ function gapList({ model, store }, part, gaps) {
   /** @param {number} gap */
   const block = (gap) => {
     const [cost, tables] = [part.costs?.[gap] ?? null, part.tables[gap]];
-    const others = tables.length > MOST_TABLES && `and ${plural(tables.length - MOST_TABLES, "other")}`;
+    const others = tables.length > MOST_TABLES && t("gaps.others", { count: tables.length - MOST_TABLES });
     return h(
       "div",
       { class: "gap" },
       h(
         "h3",
         {},
-        h("span", {}, part.reasons[gap]),
+        h("span", {}, localized(part.reasons[gap])),
         cost !== null && h("span", { class: "number" }, `${formatNumber(cost)} ${costUnit(model.about)}`),
       ),
       tables.length > 0 &&
-        h("p", { class: "muted" }, "Writes", tables.slice(0, MOST_TABLES).map(link), others),
+        h("p", { class: "muted" }, t("script.writes"), tables.slice(0, MOST_TABLES).map(link), others),
       statementBlock({
         source: part.sources[gap],
         line: part.lines[gap],
@@ -59,14 +60,17 @@ export function gapsSection(app) {
   const { about } = app.model;
   if (!about.sql) return null;
   const lead = (/** @type {string} */ text) => h("p", { class: "sheet-lead" }, text);
-  if (!app.model.hasPart("gaps"))
-    return { element: card("Gaps", null, lead("None: all of the SQL was understood.")) };
-  const body = h("div", {}, loading("Opening the gaps…"));
+  if (!app.model.hasPart("gaps")) return { element: card(t("gaps.title"), null, lead(t("gaps.none"))) };
+  const body = h("div", {}, loading(t("gaps.opening")));
   app.model
     .part("gaps")
     .then((/** @type {GapsPart} */ part) => fill(body, gapList(app, part, [...part.reasons.keys()])));
-  const count = h("span", { class: "muted" }, plural(about.sql.gaps, "gap"), about.unit && ", dearest first");
-  return { element: card("Gaps", count, lead(MEANING), body) };
+  const count = h(
+    "span",
+    { class: "muted" },
+    t(about.unit ? "gaps.countByCost" : "gaps.count", { count: about.sql.gaps }),
+  );
+  return { element: card(t("gaps.title"), count, lead(MEANING), body) };
 }
 
 /**
@@ -83,8 +87,8 @@ export function gapBadge(app, table) {
     const part = await model.part("gaps");
     const gaps = [...part.tables.keys()].filter((gap) => part.tables[gap].includes(table));
     badge.hidden = !gaps.length;
-    badge.textContent = `${plural(gaps.length, "gap")} in its lineage`;
-    const title = `Gaps in the lineage of ${model.names[table]}`;
+    badge.textContent = t("gaps.badge", { count: gaps.length });
+    const title = t("gaps.ofTable", { table: model.names[table] });
     badge.onclick = () =>
       wide(showDialog(title, h("p", { class: "sheet-lead" }, MEANING), gapList(app, part, gaps)));
   };

@@ -1,6 +1,7 @@
 import { fill, h } from "../core/dom.js";
 import { splitName } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { openColumns } from "../model/columns.js";
 import { openSteps } from "../model/steps.js";
 import { describeHop } from "../model/trace.js";
@@ -25,8 +26,8 @@ import { expressionBlock, stepList, transformTag } from "./step-list.js";
  * @param {string[]} link The two columns' names, and "indirect" for an indirect use.
  */
 export function showHop(app, upstream, table, link) {
-  const body = h("div", {}, loading("Opening the steps…"));
-  const dialog = wide(showDialog("How one column feeds another", body));
+  const body = h("div", {}, loading(t("step.opening")));
+  const dialog = wide(showDialog(t("hop.title"), body));
   Promise.all([openColumns(app.model), openSteps(app.model)]).then(async ([columns, steps]) => {
     const { model } = app;
     const [from, to] = [columns.find(upstream, link[0]), columns.find(table, link[1] ?? "")];
@@ -34,17 +35,20 @@ export function showHop(app, upstream, table, link) {
     const edge = from < 0 || to < 0 ? undefined : columns.edgeBetween(from, to, indirect);
     const implied = edge === undefined && upstream === table && to >= 0 && columns.isRows(from);
     if (edge === undefined && !implied) {
-      const ends = `${model.names[upstream]}.${link[0]} to ${model.names[table]}.${link[1] ?? ""}`;
-      return fill(body, h("p", { class: "muted" }, `This report has no edge from ${ends}.`));
+      const ends = {
+        from: `${model.names[upstream]}.${link[0]}`,
+        to: `${model.names[table]}.${link[1] ?? ""}`,
+      };
+      return fill(body, h("p", { class: "muted" }, t("edge.noneBetween", ends)));
     }
     const heading = h(
       "p",
       { class: "hop-ends" },
       traceButton(app, columns, from),
       icon("downstream"),
-      h("span", { class: "spoken" }, " feeds "),
+      h("span", { class: "spoken" }, t("edge.feeds")),
       traceButton(app, columns, to),
-      indirect && h("span", { class: "tag indirect" }, "indirect"),
+      indirect && h("span", { class: "tag indirect" }, t("hop.indirect")),
       edge !== undefined && steps.transforms(edge).map(transformTag),
     );
     const derivations = edge === undefined ? [] : await steps.derivations([edge], from);
@@ -56,7 +60,8 @@ export function showHop(app, upstream, table, link) {
         h(
           "div",
           { class: "derivation" },
-          derivations.length > 1 && h("h3", {}, `Statement ${at + 1} of ${derivations.length}`),
+          derivations.length > 1 &&
+            h("h3", {}, t("hop.statement", { number: at + 1, count: derivations.length })),
           stepsBesideSql(derivations[at], tables, (column) => columns.shortName(model, column)),
         );
       return fill(body, heading, fewAtATime([...derivations.keys()], block));
@@ -118,5 +123,5 @@ function traceButton(app, columns, column) {
     app.focusView();
   };
   const label = h("span", {}, h("span", { class: "muted" }, qualifier), name);
-  return actionButton(label, trace, { "aria-label": `Trace ${name}`, title: "Trace it" });
+  return actionButton(label, trace, { "aria-label": t("hop.trace", { name }), title: t("hop.traceIt") });
 }

@@ -1,5 +1,5 @@
 import { h } from "../core/dom.js";
-import { formatCount, plural } from "../core/format.js";
+import { t, tParts } from "../core/text.js";
 import { outsideLink } from "../ui/link.js";
 import { actionButton } from "../views/lineage/actions.js";
 import { highlighted } from "./highlight.js";
@@ -8,11 +8,11 @@ import { goToLines, markLines, scrollToLines } from "./marked-lines.js";
 const AT_A_TIME = 20;
 /** @type {Record<string, string>} */
 const WHY_WITHHELD = {
-  "not selected": "The SQL is withheld, because it may name a table that --select or --exclude left out.",
-  "not redactable": "The SQL is withheld, because its literals could not be removed safely.",
-  "not in source": "The source has no SQL for this.",
-  "not in history": "The history file did not keep this SQL.",
-  "not in report": "This came from an older report, which kept neither the SQL nor the reason.",
+  "not selected": t("sql.notSelected"),
+  "not redactable": t("sql.notRedactable"),
+  "not in source": t("sql.notInSource"),
+  "not in history": t("sql.notInHistory"),
+  "not in report": t("sql.notInReport"),
 };
 
 /**
@@ -34,13 +34,15 @@ const WHY_WITHHELD = {
  */
 export function statementBlock({ source, line, text, routine, link, user, withheld }, tables, ranges = []) {
   const linked = outsideLink(link, source || undefined);
-  const details = (line ? `, line ${formatCount(line)}` : "") + (user ? `, run by ${user}` : "");
+  const details = [line && t("sql.line", { line }), user && t("sql.runBy", { user })].map((detail) =>
+    detail ? t("format.comma") + detail : "",
+  );
   const place = h("span", {}, linked ?? h("b", {}, source), details);
   const code = text ? highlighted(text, tables) : null;
   const runs = code && tables ? markLines(code, ranges) : [];
   let current = 0;
   const next = actionButton(
-    `Next of ${runs.length} marked places`,
+    t("sql.nextMark", { count: runs.length }),
     () => {
       current = (current + 1) % runs.length;
       goToLines(runs[current]);
@@ -50,12 +52,17 @@ export function statementBlock({ source, line, text, routine, link, user, withhe
   );
   // By then it is in the document.
   if (runs.length) requestAnimationFrame(() => scrollToLines(runs[0]));
-  const why =
-    WHY_WITHHELD[withheld ?? ""] ?? (text === null && !link && "This report does not have the SQL.");
+  const why = WHY_WITHHELD[withheld ?? ""] ?? (text === null && !link && t("sql.missing"));
   return h(
     "figure",
     { class: "statement", tabindex: -1 },
-    h("figcaption", {}, place, routine && h("span", {}, "in ", h("b", {}, routine)), runs.length > 1 && next),
+    h(
+      "figcaption",
+      {},
+      place,
+      routine && h("span", {}, tParts("sql.inRoutine", { routine: h("b", {}, routine) })),
+      runs.length > 1 && next,
+    ),
     code ? h("pre", { tabindex: 0 }, code) : why && h("p", { class: "muted" }, why),
   );
 }
@@ -73,7 +80,7 @@ export function fewAtATime(items, block, size = AT_A_TIME) {
     );
     shown += blocks.length;
     more.before(...blocks);
-    more.textContent = `Show more (${plural(items.length - shown, "other")})`;
+    more.textContent = t("sql.more", { count: items.length - shown });
     more.hidden = shown === items.length;
     return blocks;
   };

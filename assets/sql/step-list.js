@@ -2,7 +2,8 @@
 // shape takes one entry for each step.
 
 import { h } from "../core/dom.js";
-import { fileName, formatCount, plural } from "../core/format.js";
+import { fileName, joinClauses } from "../core/format.js";
+import { t } from "../core/text.js";
 import { actionButton } from "../views/lineage/actions.js";
 import { highlighted } from "./highlight.js";
 
@@ -17,20 +18,35 @@ const MOST_INPUTS = 6;
 const SHORT_EXPRESSION = 160;
 
 /** @type {Record<string, string>} The other kinds are shown as they are. */
-const KINDS = { cte: "CTE", branch: "UNION branch" };
+const KINDS = {
+  cte: "CTE",
+  branch: t("step.branch"),
+  subquery: t("step.subquery"),
+  variable: t("step.variable"),
+  "temporary table": t("step.temporary"),
+};
 
 /** @type {Record<Transform, string>} */
 const MEANINGS = {
-  copied: "The same value under the same name",
-  renamed: "The same value under another name",
-  computed: "An expression computes the value",
-  aggregated: "The value is computed from many rows",
+  copied: t("step.copiedMeans"),
+  renamed: t("step.renamedMeans"),
+  computed: t("step.computedMeans"),
+  aggregated: t("step.aggregatedMeans"),
+};
+
+/** @type {Record<Transform, string>} */
+export const TRANSFORM_WORDS = {
+  copied: t("step.copied"),
+  renamed: t("step.renamed"),
+  computed: t("step.computed"),
+  aggregated: t("step.aggregated"),
 };
 
 /** @param {Transform | null | undefined} transform */
 export function transformTag(transform) {
   return (
-    transform && h("span", { class: `tag transform ${transform}`, title: MEANINGS[transform] }, transform)
+    transform &&
+    h("span", { class: `tag transform ${transform}`, title: MEANINGS[transform] }, TRANSFORM_WORDS[transform])
   );
 }
 
@@ -47,12 +63,12 @@ export function stepList(steps, nameOf, onShow) {
     const inputs = [
       ...step.inputSteps.map((input) =>
         numbers.has(input)
-          ? `step ${numbers.get(input)}`
+          ? t("step.input", { number: numbers.get(input) })
           : [input.name, input.column].filter(Boolean).join("."),
       ),
       ...step.inputColumns.map(nameOf),
     ];
-    const others = inputs.length > MOST_INPUTS && ` and ${formatCount(inputs.length - MOST_INPUTS)} more`;
+    const named = { inputs: joinClauses(inputs.slice(0, MOST_INPUTS)), count: inputs.length - MOST_INPUTS };
     return h(
       "li",
       {
@@ -60,7 +76,7 @@ export function stepList(steps, nameOf, onShow) {
         value: number,
         tabindex: -1,
       },
-      h("span", { class: "step-number number" }, h("span", { class: "spoken" }, "Step "), number),
+      h("span", { class: "step-number number" }, h("span", { class: "spoken" }, t("step.spoken")), number),
       h(
         "p",
         { class: "step-name" },
@@ -76,18 +92,18 @@ export function stepList(steps, nameOf, onShow) {
       h(
         "p",
         { class: "step-facts muted" },
-        inputs.length > 0 && h("span", {}, `From ${inputs.slice(0, MOST_INPUTS).join(", ")}`, others),
+        inputs.length > 0 && h("span", {}, t(named.count > 0 ? "step.fromMore" : "step.from", named)),
         actionButton(locationOf(step), () => onShow(step), {
           class: "step-location",
-          title: `Show it in ${step.statement.source}`,
+          title: t("step.showIn", { source: step.statement.source }),
         }),
       ),
     );
   };
-  const props = { class: "steps", "aria-label": "Steps, in order" };
+  const props = { class: "steps", "aria-label": t("step.list") };
   if (steps.length <= 3 * AT_EACH_END) return h("ol", props, steps.map(item));
   const folded = steps.slice(AT_EACH_END, -AT_EACH_END);
-  const label = () => `Show ${plural(folded.length, "more step")}`;
+  const label = () => t("step.more", { count: folded.length });
   const more = actionButton(label(), () => {
     const items = folded.splice(0, AT_A_TIME).map(item);
     fold.before(...items);
@@ -101,22 +117,25 @@ export function stepList(steps, nameOf, onShow) {
 
 /** @param {string | null} expression */
 export function expressionBlock(expression) {
-  if (expression === null) return h("p", { class: "muted" }, "This report does not have the expression.");
+  if (expression === null) return h("p", { class: "muted" }, t("step.noExpression"));
   const mayScroll = expression.length > SHORT_EXPRESSION || expression.includes("\n");
   return expression && h("div", { class: "step-code", tabindex: mayScroll && 0 }, highlighted(expression));
 }
 
 /** @param {Step} step */
 function placeOf({ kind, name }) {
-  if (kind === "select") return "in the result";
-  if (kind === "indirect") return "chosen, matched, grouped or ordered by";
-  return name ? `in ${KINDS[kind] ?? kind} ${name}` : `in a ${KINDS[kind] ?? kind}`;
+  if (kind === "select") return t("step.inResult");
+  if (kind === "indirect") return t("step.indirect");
+  return t(name ? "step.inNamed" : "step.inUnnamed", { kind: KINDS[kind] ?? kind, name });
 }
 
 /** @param {Step} step */
 function locationOf({ statement, fileLines }) {
   const file = fileName(statement.source);
   if (!fileLines) return file;
-  const [first, last] = fileLines.map(formatCount);
-  return `${file}, ${first === last ? `line ${first}` : `lines ${first}–${last}`}`;
+  const [first, last] = fileLines;
+  return joinClauses([
+    file,
+    first === last ? t("sql.line", { line: first }) : t("sql.lines", { first, last }),
+  ]);
 }

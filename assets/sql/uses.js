@@ -1,5 +1,6 @@
 import { fill, h } from "../core/dom.js";
-import { formatCount, plural } from "../core/format.js";
+import { joinClauses } from "../core/format.js";
+import { localized, t } from "../core/text.js";
 import { EVERY_COLUMN, findUses, isCertain } from "../model/uses.js";
 import { fewAtATime } from "./statement.js";
 
@@ -18,8 +19,8 @@ const MOST_COLUMNS = 12;
 export function statementRow(tag, isWarning, { source, line, routine }, detail) {
   const location = [
     h("b", {}, source),
-    line ? `, line ${formatCount(line)}` : "",
-    routine && ` in ${routine}`,
+    line ? t("format.comma") + t("sql.line", { line }) : "",
+    routine && ` ${t("sql.inRoutine", { routine })}`,
   ];
   return h(
     "div",
@@ -35,15 +36,19 @@ export function statementRow(tag, isWarning, { source, line, routine }, detail) 
  * @param {Use} use
  */
 function describe(model, { kind, table, columns, reason }) {
-  if (table === null) return `Could use any table. ${reason}`;
+  if (table === null) return t("uses.anyTable", { reason: localized(reason ?? "") });
   const name = model.names[table];
-  if (kind === "gap") return `${name}: ${reason}`;
-  if (kind === "write") return `Writes ${name}, and reads no other table for it`;
-  if (kind === "exposure") return `Reads ${name}. A dbt exposure does not say which columns`;
-  if (columns.includes(EVERY_COLUMN)) return `Reads every column of ${name}`;
-  const others =
-    columns.length > MOST_COLUMNS ? ` and ${formatCount(columns.length - MOST_COLUMNS)} more` : "";
-  return `Reads ${name}${columns.length ? `: ${columns.slice(0, MOST_COLUMNS).join(", ")}${others}` : ""}`;
+  if (kind === "gap") return `${name}: ${localized(reason ?? "")}`;
+  if (kind === "write") return t("uses.writes", { name });
+  if (kind === "exposure") return t("uses.exposure", { name });
+  if (columns.includes(EVERY_COLUMN)) return t("uses.everyColumn", { name });
+  if (!columns.length) return t("uses.reads", { name });
+  const count = columns.length - MOST_COLUMNS;
+  return t(count > 0 ? "uses.readsMore" : "uses.readsColumns", {
+    name,
+    count,
+    columns: joinClauses(columns.slice(0, MOST_COLUMNS)),
+  });
 }
 
 /**
@@ -52,7 +57,7 @@ function describe(model, { kind, table, columns, reason }) {
  * @param {import("../model/uses.js").UseTest} passes
  * @param {{title?: string, withAnyTable?: boolean}} [options] `withAnyTable` adds gaps such as dynamic SQL.
  */
-export function usesSection(model, passes, { title = "Uses and gaps", withAnyTable = true } = {}) {
+export function usesSection(model, passes, { title = t("uses.title"), withAnyTable = true } = {}) {
   if (!model.hasPart("uses")) return null;
   const element = h("section", { class: "uses", hidden: true, "aria-label": title, tabindex: 0 });
   const open = async () => {
@@ -60,20 +65,20 @@ export function usesSection(model, passes, { title = "Uses and gaps", withAnyTab
     if (!uses.length) return;
     const certain = uses.filter(isCertain).length;
     const counts = [
-      certain && plural(certain, "use"),
-      certain < uses.length && `${formatCount(uses.length - certain)} may be affected`,
+      certain && t("uses.count", { count: certain }),
+      certain < uses.length && t("uses.uncertainCount", { count: uses.length - certain }),
     ];
     /** @param {number} at */
     const row = (at) => {
       const use = uses[at];
       return statementRow(
-        isCertain(use) ? "use" : "may be affected",
+        isCertain(use) ? t("uses.tag") : t("uses.uncertainTag"),
         !isCertain(use),
         use,
         describe(model, use),
       );
     };
-    const count = h("span", { class: "muted number" }, counts.filter(Boolean).join(", "));
+    const count = h("span", { class: "muted number" }, joinClauses(counts));
     fill(element, h("h3", {}, `${title} `, count), fewAtATime([...uses.keys()], row));
     element.hidden = false;
   };

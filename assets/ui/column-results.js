@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/text.js";
 import { columnFinder } from "../model/column-search.js";
 import { openColumns } from "../model/columns.js";
 import { markedName, NO_RESULTS, resultRow } from "./results.js";
@@ -44,7 +45,7 @@ export function columnSearch(app, onFound) {
         const { table, name } = at(index);
         const full = `${model.names[table]}.${name}`;
         const label = markedName(full, marks(full), { schema: model.names[table], short: name });
-        return [...resultRow("column", label, ""), h("span", { class: "row-note" }, "column")];
+        return [...resultRow("column", label, ""), h("span", { class: "row-note" }, t("result.column"))];
       },
       pick: (index) => app.trace(at(index).table, at(index).name),
     };
@@ -60,6 +61,6 @@ export function columnSearch(app, onFound) {
       last = { query, results: search(columns, query) };
       onFound();
     }, PAUSE_MS);
-    return { ...NO_RESULTS, pending: "looking in columns…" };
+    return { ...NO_RESULTS, pending: t("result.inColumns") };
   };
 }

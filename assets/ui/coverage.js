@@ -1,6 +1,7 @@
 import { h } from "../core/dom.js";
-import { formatMoney, formatNumber, formatTime, formatWindow } from "../core/format.js";
+import { formatMoney, formatTime, formatWindow, joinClauses } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { localized, t } from "../core/text.js";
 import { describeMissing } from "../model/calendar.js";
 import { dropDown } from "./dialog.js";
 
@@ -15,7 +16,7 @@ export function coverage(about, app) {
   const scope = scopeOf(about);
   const button = h(
     "button",
-    { class: "coverage-button", type: "button", title: "What this report covers" },
+    { class: "coverage-button", type: "button", title: t("coverage.title") },
     icon("info"),
     h("span", { class: "clipped" }, h("b", {}, formatWindow(about)), scope && ` · ${scope}`),
   );
@@ -23,19 +24,34 @@ export function coverage(about, app) {
   const total = cost?.total ?? null;
   const money = total !== null && formatMoney(total, about);
   const facts = [
-    ["Window", window?.start && window.end && `${formatTime(window.start)} to ${formatTime(window.end)}`],
-    ["Missing", describeMissing(about, 4)],
-    ["Scope", scope],
-    ["Sources", about.sources?.map(({ kind, label }) => `${label} (${kind})`).join(", ")],
     [
-      "Cost",
-      total !== null && `${formatNumber(total)} ${about.unit}/day${money ? `, ${money} (estimate)` : ""}`,
+      t("coverage.window"),
+      window?.start &&
+        window.end &&
+        t("format.range", { start: formatTime(window.start), end: formatTime(window.end) }),
     ],
-    ["Built", about.built_at && `${formatTime(about.built_at)}, by lineage-report ${about.version}`],
-    ...(about.notes ?? []).map((note) => ["Note", note]),
+    [t("coverage.missing"), describeMissing(about, 4)],
+    [t("coverage.scope"), scope],
+    [
+      t("coverage.sources"),
+      about.sources?.map(({ kind, label }) => `${localized(label)} (${localized(kind)})`).join(", "),
+    ],
+    [
+      t("coverage.cost"),
+      total !== null &&
+        joinClauses([
+          t("coverage.perDay", { total, unit: about.unit }),
+          money && t("coverage.estimate", { money }),
+        ]),
+    ],
+    [
+      t("coverage.built"),
+      about.built_at && t("coverage.builtBy", { time: formatTime(about.built_at), version: about.version }),
+    ],
+    ...(about.notes ?? []).map((note) => [t("coverage.note"), localized(note)]),
   ];
   const rows = facts.flatMap(([term, value]) => (value ? [h("dt", {}, term), h("dd", {}, value)] : []));
-  const more = app && h("a", { onclick: () => popover.hidePopover() }, "Sources, and what was left out →");
+  const more = app && h("a", { onclick: () => popover.hidePopover() }, t("coverage.more"));
   const onbeforetoggle = () => app && more?.setAttribute("href", app.store.link(app.switchTo("sources")));
   /** @type {HTMLElement} */
   const popover = h("div", { id: "coverage", class: "coverage", onbeforetoggle }, h("dl", {}, rows), more);
@@ -44,5 +60,5 @@ export function coverage(about, app) {
 
 /** @param {About} about */
 export function scopeOf({ scope, selected }) {
-  return [scope, selected && "selected tables only"].filter(Boolean).join(", ");
+  return joinClauses([scope && localized(scope), selected && t("coverage.selected")]);
 }

@@ -1,5 +1,6 @@
 import { h } from "../core/dom.js";
 import { iconButton } from "../core/icons.js";
+import { t } from "../core/text.js";
 
 const TOAST_MS = 5000;
 
@@ -22,7 +23,7 @@ export function showDialog(title, ...content) {
     h(
       "div",
       {},
-      h("div", { class: "dialog-head" }, h("h2", {}, title), iconButton("close", "Close", close)),
+      h("div", { class: "dialog-head" }, h("h2", {}, title), iconButton("close", t("dialog.close"), close)),
       content,
     ),
   );

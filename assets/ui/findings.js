@@ -1,6 +1,7 @@
 import { h } from "../core/dom.js";
 import { splitName } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { localized, t } from "../core/text.js";
 import { HEALTH_VIEW } from "../model/health.js";
 
 /** @typedef {import("../model/data.js").Finding} Finding */
@@ -29,7 +30,7 @@ export function findingsStrip(app) {
   if (!findings.length) return null;
   return h(
     "nav",
-    { class: "findings", "aria-label": "Main findings" },
+    { class: "findings", "aria-label": t("findings.label") },
     findings.map((finding) => findingLink(app, finding)),
   );
 }
@@ -38,7 +39,9 @@ export function findingsStrip(app) {
  * @param {import("../app.js").App} app
  * @param {Finding} finding
  */
-function findingLink(app, { kind, title, summary, table, column, detail }) {
+function findingLink(app, finding) {
+  const { kind, table, column } = finding;
+  const [title, summary, detail] = [finding.title, finding.summary, finding.detail].map(localized);
   const { symbol, state } = KINDS[kind];
   const suffix = column ? `.${column}` : "";
   const sentence = table ? `${table}${suffix} ${detail}` : detail;
@@ -53,7 +56,7 @@ function findingLink(app, { kind, title, summary, table, column, detail }) {
   const props = {
     class: `finding finding-${kind}`,
     href: `#${new URLSearchParams(state)}`,
-    title: `${title}: ${summary}. ${sentence}.`,
+    title: t("findings.tooltip", { title, summary, sentence }),
     onclick,
     // A browser leaves a link where it is if any part of it shows.
     onfocus: () =>

@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/text.js";
 import { levelTokens, ownerLevel } from "../model/levels.js";
 import { NO_OWNER, OWNER_COLOURS } from "../model/owners.js";
 
@@ -25,7 +26,7 @@ export function ownerLegend(model) {
   const { bySize, unownedCount } = model.owners;
   return [
     ...bySize.slice(0, OWNER_COLOURS).map(({ name }) => ownerLabel(model, name)),
-    bySize.length > OWNER_COLOURS && ownerLabel(model, bySize[OWNER_COLOURS].name, "Other owners"),
+    bySize.length > OWNER_COLOURS && ownerLabel(model, bySize[OWNER_COLOURS].name, t("owner.others")),
     unownedCount > 0 && ownerLabel(model, null),
   ];
 }
@@ -40,5 +41,10 @@ export function tableOwner({ model, store }, table) {
   const name = model.owners.of(table);
   const href = store.link({ view: model.figures.own_cost ? "cost" : "map", owner: name ?? "", at: null });
   const link = h("a", { href }, ownerLabel(model, name));
-  return h("p", { class: "panel-owner" }, name !== null && h("span", { class: "muted" }, "Owner"), link);
+  return h(
+    "p",
+    { class: "panel-owner" },
+    name !== null && h("span", { class: "muted" }, t("owner.label")),
+    link,
+  );
 }

@@ -1,6 +1,7 @@
 import { h } from "../core/dom.js";
 import { formatCost, splitName } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { rankNames } from "../model/search.js";
 
 /** @typedef {import("./combobox.js").Results} Results */
@@ -34,7 +35,11 @@ export function tableResults(model, query, onPick) {
     close,
     row(index) {
       const [table, name] = models[others[index]];
-      return resultRow(model.kindOf(table), markedName(name, marks(folded[others[index]])), "dbt model");
+      return resultRow(
+        model.kindOf(table),
+        markedName(name, marks(folded[others[index]])),
+        t("result.dbtModel"),
+      );
     },
     pick: (index) => onPick(models[others[index]][0]),
   };

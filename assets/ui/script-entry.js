@@ -1,6 +1,7 @@
 import { h } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { localized, t } from "../core/text.js";
 import { fewAtATime } from "../sql/statement.js";
 import { statementRow } from "../sql/uses.js";
 import { showDialog } from "./dialog.js";
@@ -20,8 +21,8 @@ import { showDialog } from "./dialog.js";
 
 /** Each kind is also the key in the URL that opens an entry. */
 export const SCRIPT_KINDS = {
-  routine: { label: "Procedure", icon: "routine" },
-  file: { label: "File", icon: "path" },
+  routine: { label: t("script.procedure"), unknown: t("script.noProcedure"), icon: "routine" },
+  file: { label: t("script.file"), unknown: t("script.noFile"), icon: "path" },
 };
 const KINDS = /** @type {Kind[]} */ (Object.keys(SCRIPT_KINDS));
 const CLOSED = { routine: null, file: null };
@@ -41,7 +42,7 @@ function section(title, items, row, side) {
     h("h3", {}, side && icon(side), `${title} `, count),
     items.length
       ? fewAtATime([...items.keys()], (at) => row(items[at]))
-      : h("p", { class: "muted" }, "No table in this report."),
+      : h("p", { class: "muted" }, t("script.noTable")),
   );
 }
 
@@ -67,12 +68,13 @@ function content(app, part, entry) {
   const relatedLink = (name) => link(SCRIPT_KINDS[other].icon, name, { ...CLOSED, [other]: name });
   const [related, gaps] = [part.related[entry], part.gaps[entry]];
   return [
-    section("Reads", part.reads[entry], tableLink, "upstream"),
-    section("Writes", part.writes[entry], tableLink, "downstream"),
-    gaps.length > 0 && section("Gaps", gaps, (gap) => statementRow("gap", true, gap, gap.reason)),
-    related.length > 0 && section(other === "file" ? "Defined in" : "Procedures", related, relatedLink),
-    model.about.selected &&
-      h("p", { class: "muted" }, "Statements that name a table outside this report are not counted here."),
+    section(t("script.reads"), part.reads[entry], tableLink, "upstream"),
+    section(t("script.writes"), part.writes[entry], tableLink, "downstream"),
+    gaps.length > 0 &&
+      section(t("gaps.title"), gaps, (gap) => statementRow(t("gaps.tag"), true, gap, localized(gap.reason))),
+    related.length > 0 &&
+      section(other === "file" ? t("script.definedIn") : t("script.procedures"), related, relatedLink),
+    model.about.selected && h("p", { class: "muted" }, t("script.selected")),
   ];
 }
 
@@ -93,12 +95,9 @@ export function followScriptLinks(app) {
     shown = null;
     if (!kind) return;
     const name = store.get(kind);
-    const { label } = SCRIPT_KINDS[kind];
+    const { label, unknown } = SCRIPT_KINDS[kind];
     const entry = part?.names.findIndex((other, at) => other === name && part.kinds[at] === kind) ?? -1;
-    const body =
-      part && entry >= 0
-        ? content(app, part, entry)
-        : h("p", { class: "muted" }, `This report has no ${label.toLowerCase()} of that name.`);
+    const body = part && entry >= 0 ? content(app, part, entry) : h("p", { class: "muted" }, unknown);
     const dialog = showDialog(`${label} ${name}`, h("div", { class: "script-entry" }, body));
     dialog.classList.add("wide");
     dialog.addEventListener("close", () => shown === dialog && store.set(CLOSED));

@@ -1,5 +1,6 @@
 import { h } from "../core/dom.js";
-import { formatDate, formatNumber } from "../core/format.js";
+import { formatDate, formatNumber, joinClauses } from "../core/format.js";
+import { t } from "../core/text.js";
 
 /** With more days than this, a bar is too narrow for a gap beside it. */
 export const DENSE_DAYS = 60;
@@ -12,10 +13,12 @@ export const DENSE_DAYS = 60;
  */
 export function sparkline(days, values, unit) {
   const peak = Math.max(...values.map((value) => value ?? 0));
-  const labels = values.map(
-    (value, day) =>
-      `${formatDate(days[day])}: ${value === undefined ? "missing from the history" : value === null ? "cost not known" : `${formatNumber(value)} ${unit}`}`,
-  );
+  /** @param {number | null | undefined} value */
+  const describe = (value) => {
+    if (value === undefined) return t("sparkline.missing");
+    return value === null ? t("sparkline.unknown") : `${formatNumber(value)} ${unit}`;
+  };
+  const labels = values.map((value, day) => `${formatDate(days[day])}: ${describe(value)}`);
   const bars = values.map((value, index) =>
     h("span", {
       class: value == null && "missing",
@@ -23,7 +26,7 @@ export function sparkline(days, values, unit) {
       style: `--share:${value ? value / peak : 0}`,
     }),
   );
-  const label = `Own cost by day. ${labels.join(", ")}`;
+  const label = t("sparkline.label", { days: joinClauses(labels) });
   const density = days.length > DENSE_DAYS ? "dense" : "";
   return h("div", { class: `sparkline ${density}`, role: "img", "aria-label": label }, bars);
 }

@@ -1,6 +1,7 @@
 import { h } from "../core/dom.js";
 import { formatCompact, formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { t, tParts } from "../core/text.js";
 import { CHANGE_LOOKS } from "../model/changes.js";
 import { FIGURES, figureUnit } from "../model/figures.js";
 import { changeOf } from "../stage/scene.js";
@@ -9,18 +10,32 @@ import { kindLabel } from "./table-facts.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 
+/** @type {Record<string, string>} The text for each kind of thing that is counted. */
+const COUNTED = {
+  table: "count.tables",
+  edge: "count.edges",
+  layer: "count.layers",
+  subgraph: "count.subgraphs",
+  schema: "count.schemas",
+  hop: "count.hops",
+  link: "count.links",
+  owner: "count.owners",
+  group: "count.groups",
+  folder: "count.folders",
+};
+
 /**
  * The strip under a graph: counts at the left, the legend at the right.
- * @param {[number, string][]} counts Each with the singular of what it counts.
+ * @param {[number, string][]} counts Each with what it counts: a key of COUNTED.
  * @param {import("../core/dom.js").Child[]} legend
  */
 export function statusBar(counts, legend) {
   const items = counts.map(([count, noun]) =>
-    h("span", {}, h("b", { class: "number" }, formatCount(count)), ` ${noun}${count === 1 ? "" : "s"}`),
+    h("span", {}, tParts(COUNTED[noun], { count, number: h("b", { class: "number" }, formatCount(count)) })),
   );
   return h(
     "div",
-    { class: "status-bar", role: "group", "aria-label": "Counts and legend" },
+    { class: "status-bar", role: "group", "aria-label": t("legend.label") },
     h("div", { class: "counts" }, items),
     h("div", { class: "legend" }, legend),
   );
@@ -33,9 +48,9 @@ export function statusBar(counts, legend) {
  */
 export function tableLegend(model, { key, scale, byOwner }) {
   return [
-    legendItem("upstream", "Upstream", "upstream"),
-    legendItem("downstream", "Downstream", "downstream"),
-    model.twoWay.includes(1) && legendItem("twoWay", "Two-way", "two-way"),
+    legendItem("upstream", t("legend.upstream"), "upstream"),
+    legendItem("downstream", t("legend.downstream"), "downstream"),
+    model.twoWay.includes(1) && legendItem("twoWay", t("legend.twoWay"), "two-way"),
     model.declared.size > 0 && declaredLegend(),
     model.failing.size > 0 && failingLegend(),
     Boolean(model.changes?.tables_added.length || model.changes?.edges_added.length) && changeItem("added"),
@@ -54,7 +69,11 @@ export function tableLegend(model, { key, scale, byOwner }) {
 
 /** @param {import("../model/changes.js").Change} change */
 function changeItem(change) {
-  return legendItem(CHANGE_LOOKS[change].icon, `${CHANGE_LOOKS[change].word} table or edge`, change);
+  return legendItem(
+    CHANGE_LOOKS[change].icon,
+    t("legend.change", { change: CHANGE_LOOKS[change].word }),
+    change,
+  );
 }
 
 /**
@@ -68,11 +87,11 @@ export function changeLegend(changed, edgeMarks) {
 }
 
 export function failingLegend() {
-  return legendItem("failing", "Failing: no run succeeded", "danger");
+  return legendItem("failing", t("legend.failing"), "danger");
 }
 
 export function declaredLegend() {
-  return legendItem("dashed", "Declared, not seen running", "muted");
+  return legendItem("dashed", t("legend.declared"), "muted");
 }
 
 /**

@@ -2,6 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { splitName } from "../core/format.js";
+import { t } from "../core/text.js";
 import { openColumns } from "../model/columns.js";
 import { marksOf, textFinder, wordsOf } from "../model/text-search.js";
 import { plainText } from "./markdown.js";
@@ -48,7 +49,7 @@ function descriptionRow(iconName, name, description, words) {
     " ",
     h("span", {}, markedRuns(excerpt, marksOf(excerpt, words))),
   );
-  return resultRow(iconName, label, "description");
+  return resultRow(iconName, label, t("result.description"));
 }
 
 /** @type {Finder} */
@@ -127,7 +128,7 @@ export function textSearch(app, onFound) {
     const { signal } = running;
     const words = wordsOf(query);
     const isSearched = hasTexts && words.length > 0;
-    last = { query, results: isSearched ? { ...NO_RESULTS, pending: "looking further…" } : NO_RESULTS };
+    last = { query, results: isSearched ? { ...NO_RESULTS, pending: t("result.further") } : NO_RESULTS };
     setTimeout(async () => {
       const kinds = [];
       for (const finder of [scripts, tableDescriptions, columnDescriptions]) {

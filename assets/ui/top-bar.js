@@ -1,6 +1,7 @@
 import { h } from "../core/dom.js";
 import { icon, iconButton } from "../core/icons.js";
 import { toggleTheme } from "../core/theme.js";
+import { languageButton } from "./language-button.js";
 
 /** @typedef {import("../core/dom.js").Child} Child */
 
@@ -20,6 +21,12 @@ export function topBar({ about, tabs, context = [], tools = [] } = {}) {
     about?.sample && h("span", { class: "badge", title: "A made-up retail warehouse" }, "Sample data"),
     tabs,
     h("div", { class: "top-bar-context" }, context),
-    h("div", { class: "top-bar-tools" }, tools, iconButton("theme", "Switch theme", toggleTheme, "T")),
+    h(
+      "div",
+      { class: "top-bar-tools" },
+      tools,
+      languageButton(),
+      iconButton("theme", "Switch theme", toggleTheme, "T"),
+    ),
   );
 }

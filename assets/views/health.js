@@ -1,5 +1,6 @@
 import { fill, h } from "../core/dom.js";
-import { formatCount, formatTime, plural } from "../core/format.js";
+import { formatCount, formatTime } from "../core/format.js";
+import { localized, t } from "../core/text.js";
 import { statusBadge, tableButton } from "../ui/status.js";
 import { absent, card, sheet } from "./cost/parts.js";
 
@@ -8,10 +9,10 @@ import { absent, card, sheet } from "./cost/parts.js";
 
 const ROWS_AT_ONCE = 100;
 const MEANINGS = /** @type {const} */ ([
-  ["failing", "Its latest job failed"],
-  ["late", "It missed its usual write"],
-  ["stale", "Downstream of a failing or late table"],
-  ["ok", "None of these"],
+  ["failing", t("health.failingMeans")],
+  ["late", t("health.lateMeans")],
+  ["stale", t("health.staleMeans")],
+  ["ok", t("health.okMeans")],
 ]);
 
 /**
@@ -25,42 +26,50 @@ export function healthView(app) {
   const counts = /** @type {NonNullable<import("../model/data.js").About["health"]>} */ (model.about.health);
   const hasOwners = model.owners.names.length > 0;
   /** @param {number} table */
-  const owner = (table) => (hasOwners ? [model.owners.of(table) ?? muted("No owner")] : []);
-  const ownerHeading = hasOwners ? ["Owner"] : [];
+  const owner = (table) => (hasOwners ? [model.owners.of(table) ?? muted(t("owner.none"))] : []);
+  const ownerHeading = hasOwners ? [t("owner.label")] : [];
   /** @param {number} table */
   const statusAndName = (table) => [statusBadge(model.health.statusOf(table)), tableButton(app, table)];
 
   const roots = [...problems.values()].filter((problem) => problem.is_root);
-  const rootList = pagedTable(["Status", "Table", "Evidence", "Holds up", ...ownerHeading], roots, (root) => {
-    const impact = { view: "impact", of: model.names[root.table], table: model.names[root.table] };
-    const link = h(
-      "a",
-      { class: "sheet-link", href: app.store.link(impact) },
-      plural(root.holds_up, "table"),
-    );
-    return [
-      ...statusAndName(root.table),
-      root.evidence,
-      root.holds_up ? link : muted("Nothing"),
-      ...owner(root.table),
-    ];
-  });
+  const rootList = pagedTable(
+    [t("health.status"), t("health.table"), t("health.evidence"), t("health.holdsUp"), ...ownerHeading],
+    roots,
+    (root) => {
+      const impact = { view: "impact", of: model.names[root.table], table: model.names[root.table] };
+      const link = h(
+        "a",
+        { class: "sheet-link", href: app.store.link(impact) },
+        t("health.tables", { count: root.holds_up }),
+      );
+      return [
+        ...statusAndName(root.table),
+        localized(root.evidence),
+        root.holds_up ? link : muted(t("health.nothing")),
+        ...owner(root.table),
+      ];
+    },
+  );
   const heldUp = [...causes.keys()].sort((a, b) => Number(problems.has(b)) - Number(problems.has(a)));
-  const heldUpList = pagedTable(["Status", "Table", "Held up by", ...ownerHeading], heldUp, (table) => {
-    const cause = causes.get(table) ?? null;
-    const evidence = problems.get(table)?.evidence;
-    const name = cause === null ? muted("A table that is not in this report") : tableButton(app, cause);
-    return [
-      ...statusAndName(table),
-      h("div", {}, name, evidence && muted(` · ${evidence}`)),
-      ...owner(table),
-    ];
-  });
+  const heldUpList = pagedTable(
+    [t("health.status"), t("health.table"), t("health.heldUpBy"), ...ownerHeading],
+    heldUp,
+    (table) => {
+      const cause = causes.get(table) ?? null;
+      const evidence = problems.get(table)?.evidence;
+      const name = cause === null ? muted(t("health.outside")) : tableButton(app, cause);
+      return [
+        ...statusAndName(table),
+        h("div", {}, name, evidence && muted(` · ${localized(evidence)}`)),
+        ...owner(table),
+      ];
+    },
+  );
 
   const unknown = model.graph.count - MEANINGS.reduce((sum, [status]) => sum + counts[status], 0);
   const lead = [
-    counts.as_of && `As of ${formatTime(counts.as_of)}, where the sources end.`,
-    unknown > 0 && `They cannot tell the status of ${plural(unknown, "other table")}.`,
+    counts.as_of && t("health.asOf", { time: formatTime(counts.as_of) }),
+    unknown > 0 && t("health.unknown", { count: unknown }),
   ];
   const element = sheet(
     "health-sheet",
@@ -78,10 +87,11 @@ export function healthView(app) {
       ),
     ),
     h("p", { class: "muted" }, lead.filter(Boolean).join(" ")),
-    roots.length > 0 && card("Root causes", muted("Nothing upstream of these is failing or late"), rootList),
-    heldUp.length > 0 && card("Held up", muted(plural(heldUp.length, "table")), heldUpList),
+    roots.length > 0 && card(t("health.roots"), muted(t("health.rootsMean")), rootList),
+    heldUp.length > 0 &&
+      card(t("health.heldUp"), muted(t("health.tables", { count: heldUp.length })), heldUpList),
     roots.length + heldUp.length === 0 &&
-      card("Health", null, absent("Nothing found", "No table is failing, late or stale.")),
+      card(t("health.title"), null, absent(t("health.noneTitle"), t("health.none"))),
   );
   return { element, update() {} };
 }
@@ -111,7 +121,7 @@ function pagedTable(headings, items, cells) {
       ),
     );
     more.hidden = body.children.length === items.length;
-    fill(more, `Show more (${formatCount(items.length - body.children.length)} left)`);
+    fill(more, t("health.more", { count: items.length - body.children.length }));
   }
   showMore();
   const head = h(

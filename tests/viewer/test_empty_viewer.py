@@ -117,7 +117,7 @@ def test_exported_files_show_what_the_built_report_does(open_report, viewer, bui
     expect(report.page.get_by_role("banner")).to_contain_text("1 day to 4 Mar 2026")
     original = open_report(built, "#table=db.d")
     # Only a build works out the saving.
-    assert report.figures() | {"Saving": "7 CRU/day"} == original.figures()
+    assert report.figures() | {"Savings if stopped": "7 CRU/day"} == original.figures()
     assert report.listed("Upstream") == original.listed("Upstream")
 
 

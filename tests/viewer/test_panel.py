@@ -27,7 +27,7 @@ def two_days(tmp_path_factory):
 
 def test_it_gives_costs_activity_and_the_dearest_upstream(open_report, two_days):
     report = open_report(two_days, "#table=w.s.sales")
-    costs = {"Own cost": "3 CRU/day", "Cumulative cost": "6 CRU/day", "Saving": "3 CRU/day"}
+    costs = {"Own cost": "3 CRU/day", "Cumulative cost": "6 CRU/day", "Savings if stopped": "3 CRU/day"}
     assert report.figures().items() >= costs.items()
     expect(report.panel.get_by_role("img", name="1 Mar 2026: 1 CRU, 2 Mar 2026: 5 CRU")).to_be_visible()
     expect(report.panel.locator(".activity > div")).to_have_text(

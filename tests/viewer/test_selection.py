@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 ORDERS = {
     "Own cost": "8.25 CRU/day",
-    "Saving": "9 CRU/day",
+    "Savings if stopped": "9 CRU/day",
     "DML cost": "8 CRU/day",
     "DML jobs": "2 /day",
     "Cumulative cost": "11 CRU/day",

@@ -1,8 +1,10 @@
 // Chooses the tables and rows that stand for a trace, and joins them.
 
-import { formatCount } from "../../core/format.js";
+import { formatList } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { TRANSFORMS } from "../../model/steps.js";
 import { fitCode } from "../../paint/text.js";
+import { TRANSFORM_WORDS } from "../../sql/step-list.js";
 import { DASHED, DOWNSTREAM, PLAIN, ROW_LINE, SELECTED, UPSTREAM } from "../../stage/scene.js";
 import { describeReader } from "./readers.js";
 
@@ -60,9 +62,9 @@ export function traceCards(columns, hops, { table, origins, single, mostTables, 
       const tone = stands.reduce((sum, other) => sum | (tones.get(other) ?? 0), 0);
       const guessed = columns.inferred.has(column);
       const type = columns.type(column);
-      const remark = guessed && !inferred[card] ? "inferred" : fitCode(type, TYPE_EMS);
-      const note = columns.isRows(column) ? "all columns" : remark;
-      const facts = [type, columns.description(column), guessed ? "Name inferred from a select" : ""];
+      const remark = guessed && !inferred[card] ? t("trace.inferred") : fitCode(type, TYPE_EMS);
+      const note = columns.isRows(column) ? t("trace.allColumnsNote") : remark;
+      const facts = [type, columns.description(column), guessed ? t("trace.inferredName") : ""];
       const colour = column < 0 ? "accent" : "text";
       const row = { ...BLANK_ROW, column, title, note, facts, tone, colour, hops: [] };
       for (const other of stands) places.set(other, { card, row });
@@ -71,7 +73,7 @@ export function traceCards(columns, hops, { table, origins, single, mostTables, 
     const named = held.slice(0, count).sort((a, b) => +columns.isRows(a) - +columns.isRows(b) || a - b);
     const made = named.map((column) => rowFor(column, columns.label(column), [column]));
     const rest = held.slice(count);
-    return rest.length ? [...made, rowFor(-1, `+${formatCount(rest.length)} more columns`, rest)] : made;
+    return rest.length ? [...made, rowFor(-1, t("trace.moreColumns", { count: rest.length }), rest)] : made;
   });
 
   /** @type {{from: number, to: number, ends: [ColumnRow, ColumnRow], tone: number, mark: number, hop?: Hop}[]} */
@@ -113,10 +115,18 @@ export function traceCards(columns, hops, { table, origins, single, mostTables, 
         const transforms = new Set(row.hops.flatMap((hop) => steps.transforms(hop.edge)));
         const transform = TRANSFORMS.findLast((other) => transforms.has(other));
         if (transform) {
-          const both = [row.note, transform].filter(Boolean).join(" · ");
+          const word = TRANSFORM_WORDS[transform];
+          const both = [row.note, word].filter(Boolean).join(" · ");
           row.note =
-            row.note === "inferred" || row.title.length + both.length <= ROW_LETTERS ? both : transform;
-          row.facts.push(`Its value is ${[...transforms].join(" or ")}`);
+            row.note === t("trace.inferred") || row.title.length + both.length <= ROW_LETTERS ? both : word;
+          row.facts.push(
+            t("trace.valueIs", {
+              transforms: formatList(
+                [...transforms].map((kind) => TRANSFORM_WORDS[kind]),
+                "disjunction",
+              ),
+            }),
+          );
         }
       }
       Object.assign(row, { top, height: ROW_LINE + (row.detail ? DETAIL_LINE : 0) });
@@ -145,5 +155,6 @@ function summarize(hops) {
   const texts = new Set((direct.length ? direct : hops).map((hop) => hop.expression));
   const [first] = [...texts].filter(Boolean);
   if (!first) return "";
-  return `${texts.size > 1 ? `1 of ${texts.size}: ` : ""}${first.replace(/\s+/g, " ")}`;
+  const expression = first.replace(/\s+/g, " ");
+  return texts.size > 1 ? t("trace.oneOf", { count: texts.size, expression }) : expression;
 }

@@ -2,6 +2,7 @@ import { h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
 import { formatCount, splitName } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
+import { t } from "../../core/text.js";
 import { describeHop } from "../../model/trace.js";
 import { hopLink } from "../../sql/dialog-links.js";
 import { highlighted } from "../../sql/highlight.js";
@@ -18,8 +19,8 @@ const LONGEST_CELL = 300;
 /** @param {Hop} hop */
 const kindOf = (hop) => (hop.indirect ? "indirect" : "direct");
 
-export function inferredTag(label = "inferred") {
-  const title = "The name comes from a select, since the table's own columns are unknown";
+export function inferredTag(label = t("trace.inferred")) {
+  const title = t("trace.inferredMeans");
   return h("span", { class: "tag", title }, label);
 }
 
@@ -38,31 +39,36 @@ export function hopGrid(app, columns, steps) {
     const qualifier =
       table.includes("/") || !schema ? short : table.slice(splitName(schema).qualifier.length);
     const parts = [h("b", {}, columns.label(column)), " ", h("span", {}, qualifier)];
-    const title = `${table}.${columns.label(column)}${columns.inferred.has(column) ? " (inferred)" : ""}`;
+    const title = `${table}.${columns.label(column)}${columns.inferred.has(column) ? ` (${t("trace.inferred")})` : ""}`;
     return h("span", { class: "row-name clipped", title }, parts);
   };
   return new DataGrid({
-    label: "Hops of the trace",
+    label: t("hop.list"),
     columns: [
       {
         key: "steps",
-        label: "Hop",
+        label: t("hop.heading"),
         cell: ({ side, steps }) =>
           h(
             "span",
             { class: `hop-side ${side}` },
             icon(side),
-            h("span", { class: "spoken" }, `${side} `),
+            h(
+              "span",
+              { class: "spoken" },
+              side === "upstream" ? t("hop.upstream") : t("hop.downstream"),
+              " ",
+            ),
             formatCount(steps),
           ),
       },
-      { key: "from", label: "From", cell: (hop) => name(hop.from) },
-      { key: "to", label: "To", cell: (hop) => name(hop.to) },
+      { key: "from", label: t("hop.from"), cell: (hop) => name(hop.from) },
+      { key: "to", label: t("hop.to"), cell: (hop) => name(hop.to) },
       {
         key: "expression",
-        label: "Expression",
+        label: t("hop.expression"),
         cell: (hop) => [
-          hop.indirect && h("span", { class: "tag indirect" }, "indirect"),
+          hop.indirect && h("span", { class: "tag indirect" }, t("hop.indirect")),
           ...steps.transforms(hop.edge).map(transformTag),
           h(
             "span",

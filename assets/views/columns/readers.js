@@ -1,6 +1,7 @@
 // The dashboards and queries at the end of a trace: they read its columns and write no table.
 
-import { fileName, formatCount, plural, splitName } from "../../core/format.js";
+import { fileName, splitName } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { EVERY_COLUMN, findUses } from "../../model/uses.js";
 
 /**
@@ -53,8 +54,8 @@ export async function findReaders(model, columns, traced) {
  * @param {Reader} reader
  */
 export function describeReader({ isDashboard, lines }) {
-  if (isDashboard) return "May use it";
+  if (isDashboard) return t("reader.mayUse");
   const [line] = lines;
-  if (lines.size > 1) return `Read by ${plural(lines.size, "statement")}`;
-  return line ? `Read at line ${formatCount(line)}` : "Reads it";
+  if (lines.size > 1) return t("reader.statements", { count: lines.size });
+  return line ? t("reader.atLine", { line }) : t("reader.reads");
 }

@@ -1,5 +1,5 @@
 import { h } from "../../core/dom.js";
-import { formatCount } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { measureGraph } from "../../layout/layers.js";
 import { describeHop } from "../../model/trace.js";
 import { paintRowCard } from "../../paint/row-card.js";
@@ -39,7 +39,8 @@ export async function traceScene(model, { tables, readers, rows, inferred, heigh
   /** @param {number} card */
   const heading = (card) => {
     const reader = readers[card - tables.length];
-    if (!reader) return { ...tableCard(model, tables[card]), figure: inferred[card] ? "inferred" : "" };
+    if (!reader)
+      return { ...tableCard(model, tables[card]), figure: inferred[card] ? t("trace.inferred") : "" };
     const [subtitle, icon] = reader.isDashboard ? ["dbt exposure", "dashboard"] : [reader.source, "path"];
     return { title: reader.name, subtitle, icon, figure: "" };
   };
@@ -110,9 +111,7 @@ export async function traceScene(model, { tables, readers, rows, inferred, heigh
 
 /** @param {import("./readers.js").Reader} reader */
 function readerTooltip({ name, source, isDashboard }) {
-  const remark = isDashboard
-    ? "A dbt exposure names the tables that it reads, but not their columns."
-    : "It reads the column and writes no table.";
+  const remark = isDashboard ? t("reader.exposure") : t("reader.query");
   return h("div", {}, h("strong", {}, name), h("span", { class: "muted" }, source), h("p", {}, remark));
 }
 
@@ -122,7 +121,7 @@ function readerTooltip({ name, source, isDashboard }) {
  */
 function rowTooltip(table, row) {
   if (!row || row.column < 0) {
-    const action = row ? "Click to show them" : "Click for all its columns";
+    const action = row ? t("trace.clickRest") : t("trace.clickTable");
     return h("div", {}, h("strong", {}, table), h("span", { class: "muted" }, action));
   }
   const hops = [...new Map(row.hops.map((hop) => [describeHop(hop), hop])).values()];
@@ -138,6 +137,6 @@ function rowTooltip(table, row) {
       .map((hop) =>
         h("p", { class: "tooltip-code" }, hop.expression ? highlighted(hop.expression) : describeHop(hop)),
       ),
-    more > 0 && h("p", { class: "muted" }, `And ${formatCount(more)} more, in the list`),
+    more > 0 && h("p", { class: "muted" }, t("trace.moreInList", { count: more })),
   );
 }

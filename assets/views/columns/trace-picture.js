@@ -1,6 +1,7 @@
 import { fill, h } from "../../core/dom.js";
-import { formatCount, plural, splitName } from "../../core/format.js";
+import { joinClauses, splitName } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
+import { t } from "../../core/text.js";
 import { reachedColumns, traceColumns } from "../../model/trace.js";
 import { usesOfColumns } from "../../model/uses.js";
 import { hopLink } from "../../sql/dialog-links.js";
@@ -39,7 +40,7 @@ export function tracePicture(app, columns, steps) {
   let anchor = -1;
 
   const stage = new Stage({
-    label: "The trace of a column. The list below holds every hop.",
+    label: t("trace.stage"),
     onTap(card, { y }) {
       if (card < 0 || !cards || !stage.scene) return;
       if (card >= cards.tables.length) return showUses();
@@ -68,23 +69,23 @@ export function tracePicture(app, columns, steps) {
     });
 
   const title = h("h2", { class: "trace-title" });
-  const whole = passing("All columns", () => app.trace(app.selected, null));
-  const more = passing("Draw more tables", () => store.set({ tables: String(2 * mostTables()), at: null }));
+  const whole = passing(t("trace.allColumns"), () => app.trace(app.selected, null));
+  const more = passing(t("trace.drawMore"), () => store.set({ tables: String(2 * mostTables()), at: null }));
   const toggle = actionButton(
-    "Indirect uses",
+    t("trace.indirect"),
     () => store.set({ indirect: store.get("indirect") ? null : "1", at: null }),
-    { class: "action switch", role: "switch", title: "Columns that choose, match, group or order the rows" },
+    { class: "action switch", role: "switch", title: t("trace.indirectMeans") },
   );
   const summary = h("p", { class: "clipped", role: "status" });
-  const save = actionButton("Download CSV", () => {
+  const save = actionButton(t("trace.download"), () => {
     const parts = [splitName(model.names[app.selected]).short, store.get("column")];
     saveHops(model, columns, hops, parts.filter(Boolean).join("."));
   });
   const grid = hopGrid(app, columns, steps);
   let listed = true;
-  const fold = actionButton("Hide the list", () => {
+  const fold = actionButton(t("trace.hideList"), () => {
     listed = !listed;
-    fold.textContent = listed ? "Hide the list" : "Show the list";
+    fold.textContent = listed ? t("trace.hideList") : t("trace.showList");
     grid.element.hidden = !listed;
   });
   const usesPlace = h("div", { class: "trace-uses" });
@@ -135,17 +136,13 @@ export function tracePicture(app, columns, steps) {
     const passes =
       column === null ? (table) => table === tables[0] : usesOfColumns(columns, column, withIndirect);
     fill(usesPlace, usesSection(model, passes));
-    const none = indirect
-      ? "No lineage is known for it."
-      : "No direct lineage is known for it. Try indirect uses.";
+    const none = indirect ? t("trace.none") : t("trace.noDirect");
     const notes = [
-      column === null && "One step each way. Choose a column to trace it all the way.",
-      tables.length < tableCount &&
-        `The nearest ${formatCount(tables.length)} of ${plural(tableCount, "table")} are drawn.`,
-      readers.length < readerCount &&
-        `${formatCount(readers.length)} of ${formatCount(readerCount)} dashboards and queries are drawn.`,
-      unlisted > 0 && `Indirect uses reach ${formatCount(unlisted)} more.`,
-      rowCount > 0 && `Also the rows of ${plural(rowCount, "table")}.`,
+      column === null && t("trace.oneStep"),
+      tables.length < tableCount && t("trace.nearest", { drawn: tables.length, count: tableCount }),
+      readers.length < readerCount && t("trace.readersDrawn", { drawn: readers.length, count: readerCount }),
+      unlisted > 0 && t("trace.unlisted", { count: unlisted }),
+      rowCount > 0 && t("trace.alsoRows", { count: rowCount }),
     ].filter(Boolean);
     fill(
       summary,
@@ -155,18 +152,20 @@ export function tracePicture(app, columns, steps) {
               "b",
               { class: "hop-side upstream" },
               icon("upstream"),
-              `${plural(up.length, "column")} upstream `,
+              t("trace.upstream", { count: up.length }),
+              " ",
             ),
             h(
               "b",
               { class: "hop-side downstream" },
               icon("downstream"),
-              `${formatCount(down.length)} downstream `,
+              t("trace.downstream", { count: down.length }),
+              " ",
             ),
             notes.reverse().join(" "),
           ]
         : readerCount
-          ? "No other column is known to feed it or to come from it."
+          ? t("trace.onlyReaders")
           : none,
     );
     grid.show(hops);
@@ -177,19 +176,20 @@ export function tracePicture(app, columns, steps) {
     ];
     const inferred = rows.some((held) => held.some((row) => columns.inferred.has(row.column)));
     const legend = [
-      legendItem("upstream", "Upstream", "upstream"),
-      legendItem("downstream", "Downstream", "downstream"),
-      legendItem("solid", "Direct: computes the value", "muted"),
-      indirect && legendItem("dashed", "Indirect: chooses, groups or orders rows", "muted"),
-      readers.some((reader) => reader.isDashboard) &&
-        legendItem("dashboard", "Dashboard: its columns are not known", "muted"),
-      inferred && h("span", {}, "inferred: named by a select"),
+      legendItem("upstream", t("legend.upstream"), "upstream"),
+      legendItem("downstream", t("legend.downstream"), "downstream"),
+      legendItem("solid", t("legend.direct"), "muted"),
+      indirect && legendItem("dashed", t("legend.indirect"), "muted"),
+      readers.some((reader) => reader.isDashboard) && legendItem("dashboard", t("legend.dashboard"), "muted"),
+      inferred && h("span", {}, t("legend.inferred")),
     ];
     fill(footer, statusBar(counts, legend));
-    const part = tables.length < tableCount ? `, nearest ${tables.length} of ${tableCount} tables` : "";
-    const scope = `${column === null ? ", one step each way" : ""}${part}`;
-    const uses = indirect ? "indirect uses dashed" : "direct uses only";
-    return `Column lineage of ${title.textContent}${scope} · ${uses}`;
+    const caption = joinClauses([
+      t("trace.caption", { name: title.textContent }),
+      column === null && t("trace.captionOneStep"),
+      tables.length < tableCount && t("trace.captionNearest", { drawn: tables.length, count: tableCount }),
+    ]);
+    return `${caption} · ${indirect ? t("trace.captionIndirect") : t("trace.captionDirect")}`;
   }
 
   /** Goes to the camera in the URL, or shows everything, or else the readable part around the start. */

@@ -1,4 +1,5 @@
 import { fill, h } from "../../core/dom.js";
+import { t } from "../../core/text.js";
 import { openColumns } from "../../model/columns.js";
 import { openSteps } from "../../model/steps.js";
 import { usesSection } from "../../sql/uses.js";
@@ -22,13 +23,13 @@ export function columnsView(app) {
   async function update(changed) {
     if (!model.hasPart("columns")) return void fill(element, noColumns(app), usesOfTable(app));
     if (app.selected < 0) {
-      const question = "Where does a column come from, and what does it feed?";
+      const question = t("trace.question");
       return void fill(
         element,
         startingPoints(app, question, (table) => app.trace(table, null)),
       );
     }
-    if (!picture) fill(element, loading("Opening the columns…"));
+    if (!picture) fill(element, loading(t("trace.opening")));
     const [columns, steps] = await Promise.all([openColumns(model), openSteps(model)]);
     const table = app.selected;
     if (!element.isConnected || table < 0) return;
@@ -36,18 +37,18 @@ export function columnsView(app) {
     const name = store.get("column");
     const column = name === null ? null : columns.find(table, name);
     if (column === -1) {
-      const back = actionButton("Show its columns", () => app.trace(table, null), {
+      const back = actionButton(t("trace.showColumns"), () => app.trace(table, null), {
         class: "action primary",
       });
       fill(
         element,
-        notice("No such column", `This report knows no column ${name} in ${model.names[table]}.`, back),
+        notice(t("trace.noColumnTitle"), t("trace.noColumn", { name, table: model.names[table] }), back),
         usesOfTable(app),
       );
     } else if (columns.start[table] === columns.start[table + 1]) {
-      const why = `No SQL in this report names a column of ${model.names[table]}.`;
-      const remedy = "Add its CREATE TABLE statement to the sources.";
-      fill(element, notice("Its columns are unknown", why, remedy), usesOfTable(app));
+      const why = t("trace.unknownWhy", { table: model.names[table] });
+      const remedy = t("trace.unknownRemedy");
+      fill(element, notice(t("trace.unknownTitle"), why, remedy), usesOfTable(app));
     } else {
       const arriving = !changed || !picture.element.isConnected;
       if (picture.element.parentNode !== element) fill(element, picture.element);
@@ -76,13 +77,9 @@ function usesOfTable({ model, selected }) {
 /** @param {import("../../app.js").App} app */
 function noColumns(app) {
   const { about } = app.model;
-  const why = !about.built_at
-    ? "This viewer reads plain CSV files, which name only tables."
-    : about.sql
-      ? "The SQL in its sources gave no column."
-      : "Columns are traced through SQL, and its sources hold none.";
+  const why = !about.built_at ? t("trace.onlyCsv") : about.sql ? t("trace.sqlGaveNone") : t("trace.noSql");
   const next = about.sql?.gaps
-    ? actionButton("See the gaps", () => app.store.set(app.switchTo("sources")), { class: "action primary" })
-    : "Run lineage-report build on .sql files, or on a job history that has job_text.";
-  return notice("This report has no column lineage", why, next);
+    ? actionButton(t("gaps.see"), () => app.store.set(app.switchTo("sources")), { class: "action primary" })
+    : t("trace.noSqlRemedy");
+  return notice(t("trace.noLineage"), why, next);
 }

@@ -2,6 +2,7 @@ import { h } from "../core/dom.js";
 import { icon, iconButton } from "../core/icons.js";
 import { toggleTheme } from "../core/theme.js";
 import { indexLink } from "./index-link.js";
+import { languageButton } from "./language-button.js";
 
 /** @typedef {import("../core/dom.js").Child} Child */
 
@@ -22,6 +23,12 @@ export function topBar({ about, tabs, context = [], tools = [] } = {}) {
     indexLink(),
     tabs,
     h("div", { class: "top-bar-context" }, context),
-    h("div", { class: "top-bar-tools" }, tools, iconButton("theme", "Switch theme", toggleTheme, "T")),
+    h(
+      "div",
+      { class: "top-bar-tools" },
+      tools,
+      languageButton(),
+      iconButton("theme", "Switch theme", toggleTheme, "T"),
+    ),
   );
 }

@@ -1,8 +1,8 @@
 /** The script of a published site's index. Its text comes from lineage_report/publish/index_text.py. */
-import { h } from "./core/dom.js";
 import { iconButton } from "./core/icons.js";
-import { LANGUAGES, language, locale, switchLanguage } from "./core/language.js";
+import { LANGUAGES, language, locale } from "./core/language.js";
 import { startTheme, toggleTheme } from "./core/theme.js";
+import { languageButton } from "./ui/language-button.js";
 
 const number = (/** @type {Intl.NumberFormatOptions} */ options) =>
   new Intl.NumberFormat(locale, options).format;
@@ -39,17 +39,9 @@ function start() {
     else element.textContent = written(key, values);
   }
 
-  const other = language === "en" ? "zh" : "en";
-  const { tag, name } = LANGUAGES[other];
-  const props = {
-    type: "button",
-    lang: tag,
-    title: written("switch_language"),
-    onclick: () => switchLanguage(other),
-  };
   document
     .querySelector(".switches")
-    ?.append(h("button", props, name), iconButton("theme", written("switch_theme"), toggleTheme));
+    ?.append(languageButton(), iconButton("theme", written("switch_theme"), toggleTheme));
 }
 
 startTheme();

@@ -1,6 +1,6 @@
 import { catalog as english } from "../text/en/index.js";
-import { chineseNotes } from "../text/notes.js";
 import { catalog as chinese } from "../text/zh/index.js";
+import { chineseNotes } from "../text/zh/notes.js";
 import { language, locale } from "./language.js";
 import { formatNumber } from "./numbers.js";
 import { sentenceTranslator } from "./sentences.js";
@@ -41,7 +41,7 @@ export function tParts(key, values = {}) {
 }
 
 /**
- * Translates a sentence that Python wrote, by the templates in text/notes.js. Unknown text is returned unchanged.
+ * Translates a sentence that Python wrote, by the templates in text/zh/notes.js. Unknown text is returned unchanged.
  * @param {string} text
  * @returns {string}
  */

@@ -14,7 +14,8 @@ PLACEHOLDER = re.compile(r"\{(\w+)\}")
 def entries(language):
     """Each (area, key, texts) of a language. A key with plural forms has several texts."""
     for path in sorted((ASSETS / "text" / language).glob("*.js")):
-        if path.stem == "index":
+        # The notes are looked up by their English text. test_notes_in_chinese.py checks them.
+        if path.stem in ("index", "notes"):
             continue
         source = path.read_text(encoding="utf-8").split(f"export const {path.stem} = ")[1]
         # With its comments dropped and its bare keys quoted, the object is a Python literal too.

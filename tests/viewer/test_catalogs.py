@@ -8,8 +8,7 @@ import pytest
 from tests.viewer.catalogs import LANGUAGES, catalog, code, entries, placeholders
 
 ENGLISH = catalog("en")
-# The `notes` area is looked up by its English text, and not by key.
-KEYS = {key for area, key in ENGLISH if area != "notes"}
+KEYS = {key for _, key in ENGLISH}
 TRANSLATED = [language for language in LANGUAGES if language != "en"]
 
 
@@ -20,7 +19,7 @@ def test_every_language_has_the_same_keys(language):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_no_key_is_defined_twice(language):
-    counts = Counter((area == "notes", key) for area, key, _ in entries(language))
+    counts = Counter(key for _, key, _ in entries(language))
     assert [key for key, count in counts.items() if count > 1] == []
 
 

@@ -50,7 +50,7 @@ def test_every_note_and_gap_reason_in_the_source_is_translated(translate):
         for (text, place), chinese in zip(texts.items(), translate(*texts), strict=True)
         if not CHINESE.search(chinese)
     ]
-    assert not missing, "Add these to assets/text/notes.js:\n" + "\n".join(missing)
+    assert not missing, "Add these to assets/text/zh/notes.js:\n" + "\n".join(missing)
 
 
 def test_a_new_note_or_reason_is_found(tmp_path):

@@ -46,19 +46,10 @@ def test_what_a_selection_left_out_is_part_of_the_sum(open_report, tmp_path):
     assert [figure.split()[0] for figure in shown.values()] == ["43.00", "26.00", "4.00", "1.00", "12.00"]
 
 
-@pytest.mark.parametrize(
-    ("costs", "expected"),
-    [
-        ((69.4374, 1.1573, 0), ["70.59", "69.44", "1.15", "0.00"]),
-        ((1.004, 1.003, 1.003), ["3.01", "1.01", "1.00", "1.00"]),
-        ((5, 1, 0.0004), ["6.00", "5.00", "1.00", "<0.01"]),
-        ((0.0012, 0.0003, 0), ["0.00150", "0.00120", "0.00030", "0.00000"]),
-    ],
-)
-def test_totals_have_few_digits_and_add_up(open_report, build_page, costs, expected):
-    page = build_page([("", "s.a", costs[0]), ("s.a", "", costs[1]), ("", "", costs[2])])
+def test_totals_take_more_digits_when_rounding_would_break_the_sum(open_report, build_page):
+    page = build_page([("", "s.a", 1.004), ("s.a", "", 1.004), ("", "", 1.004)])
     shown = totals(open_report(page, "#view=cost"))
-    assert [figure.split()[0] for figure in shown.values()] == expected
+    assert [figure.split()[0] for figure in shown.values()] == ["3.012", "1.004", "1.004", "1.004"]
 
 
 def test_the_trend_gives_each_day_by_keyboard(open_report, page):

@@ -1,6 +1,5 @@
 import { h } from "../../core/dom.js";
 import { forEachUnit, formatMoney, formatNumber, plural } from "../../core/format.js";
-import { roundedSum } from "../../core/rounding.js";
 import { costUnit, formatFixed, formatPercent, moneyPerDay, sum, theseDays } from "./parts.js";
 
 /** @typedef {import("../../model/model.js").Model} Model */
@@ -44,13 +43,7 @@ export function totals(model) {
   const known = parts.filter(({ key }) => cost[key] != null);
   const values = known.map(({ key }) => Number(cost[key]));
   const total = cost.total ?? sum(values);
-  const rounded = roundedSum(values, total);
-  /** @type {(key: string, value: number) => string} */
-  const written = (key, value) => {
-    const { decimals, parts } = rounded;
-    const shown = key === "total" ? rounded.total : parts[known.findIndex((part) => part.key === key)];
-    return value && !shown ? `<${formatFixed(10 ** -decimals, decimals)}` : formatFixed(shown, decimals);
-  };
+  const decimals = decimalsThatAddUp(values, total);
   const complete = known.length === parts.length;
 
   /**
@@ -69,7 +62,7 @@ export function totals(model) {
             "dd",
             { class: "term-figure number" },
             about.partial_costs?.includes(key) && "at least ",
-            h("b", {}, written(key, value)),
+            h("b", {}, formatFixed(value, decimals)),
             ` ${costUnit(about)}`,
           ),
       remark && h("dd", {}, remark),
@@ -107,6 +100,21 @@ export function totals(model) {
 function costOfTables({ figures }) {
   const dml = figures.dml_share ?? figures.dml_cru;
   return { dml: dml ? sum(dml) : null, query: figures.query_share ? sum(figures.query_share) : null };
+}
+
+/**
+ * The fewest decimals at which the parts, as printed, add up to the total and none of them vanishes.
+ * @param {number[]} parts
+ * @param {number} total
+ */
+function decimalsThatAddUp(parts, total) {
+  const fewest = total >= 10_000 ? 0 : 2;
+  const fitting = [0, 1, 2, 3, 4].find((more) => {
+    /** @param {number} value */
+    const digits = (value) => Number(value.toFixed(fewest + more).replace(".", ""));
+    return sum(parts.map(digits)) === digits(total) && parts.every((part) => !part || digits(part));
+  });
+  return fewest + (fitting ?? 0);
 }
 
 /**

@@ -1,11 +1,14 @@
 /** @typedef {(changed: Set<string>) => void} Listener */
 /** @typedef {Record<string, string | null>} Patch Null removes a key. */
 
+const RETRY_MS = 1000;
+
 /** The page's state: strings by key, mirrored in the URL's hash so that every view is a link. */
 export class Store {
   #state = readHash();
   /** @type {Set<Listener>} */
   #listeners = new Set();
+  #retryTimer = 0;
 
   /** @param {AbortSignal} signal Stops it following the URL. */
   constructor(signal) {
@@ -28,8 +31,24 @@ export class Store {
   set(patch, { replace = false } = {}) {
     const link = this.link(patch);
     if (link === this.link({})) return;
-    history[replace ? "replaceState" : "pushState"](null, "", location.href.split("#")[0] + link);
-    this.#adopt(readHash());
+    this.#writeUrl(link, replace);
+    this.#adopt(new URLSearchParams(link.slice(1)));
+  }
+
+  /**
+   * Safari refuses more than 100 changes to the URL in a short time, which a held key can reach. The page then
+   * carries on, and the URL catches up.
+   * @param {string} link
+   * @param {boolean} replace
+   */
+  #writeUrl(link, replace) {
+    clearTimeout(this.#retryTimer);
+    try {
+      history[replace ? "replaceState" : "pushState"](null, "", location.href.split("#")[0] + link);
+    } catch (error) {
+      if (/** @type {Error} */ (error).name !== "SecurityError") throw error;
+      this.#retryTimer = setTimeout(() => this.#writeUrl(this.link({}), true), RETRY_MS);
+    }
   }
 
   /**

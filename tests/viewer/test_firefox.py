@@ -130,8 +130,8 @@ def test_a_graph_is_saved_as_svg_and_png(firefox, sample):
 
 def test_the_checks_notice_an_error_a_violation_and_a_blank_canvas(firefox, sample, tmp_path):
     firefox.open(sample, "#view=map")
-    firefox.run("() => document.body.append(Object.assign(new Image(), { src: 'missing.png' }))")
-    firefox.wait(lambda: "policy: img-src" in firefox.faults(), "The violation went unnoticed")
+    firefox.run("() => document.body.append(Object.assign(document.createElement('script'), { text: '1' }))")
+    firefox.wait(lambda: "policy: script-src-elem" in firefox.faults(), "The violation went unnoticed")
     broken = tmp_path / "broken.html"
     script = "performance.mark('lineage:ready'); missing()"
     broken.write_text(f"<!doctype html><canvas class=stage-canvas></canvas><script>{script}</script>")

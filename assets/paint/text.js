@@ -64,6 +64,8 @@ function widthOf(character, weight) {
   widths[weight] ??= new Map();
   let width = widths[weight].get(character);
   if (width === undefined) {
+    // Firefox picks fonts by language, and a canvas outside the page would follow the system's.
+    ruler.canvas.lang = document.documentElement.lang;
     ruler.font = `${weight} 12px ${token("font")}`;
     width = ruler.measureText(character).width / 12;
     widths[weight].set(character, width);

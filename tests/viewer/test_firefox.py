@@ -33,6 +33,18 @@ VIEWS = {
     "changes": ("compared", "", ".stage-canvas"),
 }
 
+WATCH_RULER = """() => {
+  const { measureText } = CanvasRenderingContext2D.prototype;
+  CanvasRenderingContext2D.prototype.measureText = function (text) {
+    window.ruler ??= this;
+    return measureText.call(this, text);
+  };
+}"""
+MEASURE_ON_BOTH = """(canvas) => {
+  const stage = Object.assign(canvas.getContext("2d"), { font: ruler.font });
+  return [ruler, stage].map((context) => context.measureText("retail.mart 7.83 CRU").width);
+}"""
+
 
 @pytest.fixture(scope="module")
 def firefox(tmp_path_factory):
@@ -126,6 +138,18 @@ def test_a_graph_is_saved_as_svg_and_png(firefox, sample):
     # A blank picture compresses to far less.
     assert len(png) > width * height / 50
     assert firefox.faults() == []
+
+
+def test_labels_are_measured_in_the_font_that_draws_them(firefox, sample, tmp_path):
+    """Firefox picks a font by language, which here differs between the page and the system."""
+    chinese = tmp_path / "chinese.html"
+    chinese.write_text(sample.read_text("utf-8").replace('<html lang="en">', '<html lang="zh-CN">'), "utf-8")
+    watch = firefox.driver.script.pin(WATCH_RULER)
+    firefox.open(chinese, "#view=map&lang=zh")
+    firefox.driver.script.unpin(watch)
+    firefox.wait(lambda: firefox.run("() => Boolean(window.ruler)"), "No text was measured")
+    measured, drawn = firefox.run(MEASURE_ON_BOTH, firefox.find(".stage-canvas"))
+    assert measured == drawn
 
 
 def test_the_checks_notice_an_error_a_violation_and_a_blank_canvas(firefox, sample, tmp_path):

@@ -40,7 +40,7 @@ def test_nothing_moves_when_the_panel_opens_and_the_background_closes_it(open_re
     before = report.point("clicks")
     report.click("clicks")
     assert report.point("clicks") == before
-    report.page.mouse.click(5, 60)
+    report.canvas.click(position={"x": 5, "y": 5})
     expect(report.panel).to_be_hidden()
     assert report.point("clicks") == before
 

@@ -1,11 +1,10 @@
 """The command and the empty viewer, on the same cells."""
 
-from pathlib import Path
-
 import pytest
 
 from lineage_report import LineageError, load
 from tests.saved_values import LISTS, NUMBERS, cost_file, relation_file
+from tests.viewer.catalogs import ASSETS
 
 
 @pytest.mark.parametrize(("separator", "costs", "unused", "expected"), NUMBERS)
@@ -30,11 +29,10 @@ def test_lists_in_the_command(tmp_path, cell, names):
 def read_in_browser(browser):
     """Runs the viewer's own modules, to compare exact values and not rounded ones."""
     page = browser.new_page()
-    model = Path(__file__).parents[2] / "assets" / "model"
-    page.route("**/*", lambda route: route.fulfill(path=model / route.request.url.rpartition("/")[2]))
-    page.goto("http://localhost/csv.js")
+    page.route("**/*", lambda route: route.fulfill(path=ASSETS / route.request.url.split("/", 3)[3]))
+    page.goto("http://localhost/model/csv.js")
     script = """async (text) => {
-        const { dataFromCsv } = await import("/from-csv.js");
+        const { dataFromCsv } = await import("/model/from-csv.js");
         try { return dataFromCsv([{ label: "file", text }]).parts; } catch (error) { return error.message; }
     }"""
     yield lambda text: page.evaluate(script, text)

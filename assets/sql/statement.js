@@ -1,5 +1,5 @@
 import { h } from "../core/dom.js";
-import { t, tParts } from "../core/text.js";
+import { localized, t, tParts } from "../core/text.js";
 import { outsideLink } from "../ui/link.js";
 import { actionButton } from "../views/lineage/actions.js";
 import { highlighted } from "./highlight.js";
@@ -37,7 +37,7 @@ export function statementBlock({ source, line, text, routine, link, user, withhe
   const details = [line && t("sql.line", { line }), user && t("sql.runBy", { user })].map((detail) =>
     detail ? t("format.comma") + detail : "",
   );
-  const place = h("span", {}, linked ?? h("b", {}, source), details);
+  const place = h("span", {}, linked ?? h("b", {}, localized(source)), details);
   const code = text ? highlighted(text, tables) : null;
   const runs = code && tables ? markLines(code, ranges) : [];
   let current = 0;

@@ -3,7 +3,7 @@
 
 import { h } from "../core/dom.js";
 import { fileName, joinClauses } from "../core/format.js";
-import { t } from "../core/text.js";
+import { localized, t } from "../core/text.js";
 import { actionButton } from "../views/lineage/actions.js";
 import { highlighted } from "./highlight.js";
 
@@ -95,7 +95,7 @@ export function stepList(steps, nameOf, onShow) {
         inputs.length > 0 && h("span", {}, t(named.count > 0 ? "step.fromMore" : "step.from", named)),
         actionButton(locationOf(step), () => onShow(step), {
           class: "step-location",
-          title: t("step.showIn", { source: step.statement.source }),
+          title: t("step.showIn", { source: localized(step.statement.source) }),
         }),
       ),
     );
@@ -131,7 +131,7 @@ function placeOf({ kind, name }) {
 
 /** @param {Step} step */
 function locationOf({ statement, fileLines }) {
-  const file = fileName(statement.source);
+  const file = localized(fileName(statement.source));
   if (!fileLines) return file;
   const [first, last] = fileLines;
   return joinClauses([

@@ -18,7 +18,7 @@ const MOST_COLUMNS = 12;
  */
 export function statementRow(tag, isWarning, { source, line, routine }, detail) {
   const location = [
-    h("b", {}, source),
+    h("b", {}, localized(source)),
     line ? t("format.comma") + t("sql.line", { line }) : "",
     routine && ` ${t("sql.inRoutine", { routine })}`,
   ];

@@ -44,7 +44,8 @@ export function missingTableBar({ model, store }) {
     );
   }
 
-  store.subscribe(update);
+  // Moving the camera changes only `at`, and must not announce the alert again.
+  store.subscribe((changed) => [...changed].some((key) => key !== "at") && update());
   update();
   return element;
 }

@@ -8,6 +8,7 @@ export const chineseNotes = () => ({
   // Sources: their kinds, labels and scopes
   "job history": "作业历史",
   "history file": "历史文件",
+  "{file}, job {id}": "{file}，作业 {id}",
   "live warehouse": "在线数仓",
   catalog: "元数据目录",
   report: "报告",

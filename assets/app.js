@@ -130,7 +130,8 @@ export class App {
   goTo(table) {
     const leaves = ["schemas", "sources"].includes(this.viewId);
     const name = this.model.names[table];
-    this.select(table, leaves ? { ...this.switchTo("focus"), table: name, focus: name } : {});
+    if (leaves) this.select(table, { ...this.switchTo("focus"), table: name, focus: name });
+    else this.select(table, this.viewId === "impact" ? { of: name } : {});
   }
 
   /**

@@ -1,3 +1,4 @@
+import { t } from "../core/text.js";
 import { buildAdjacency } from "../layout/adjacency.js";
 import { fitCode } from "../paint/text.js";
 import { centreOf } from "../stage/camera.js";
@@ -36,7 +37,7 @@ export function toMermaid(given) {
   /** @type {string[][]} */
   const [nodes, edges] = [[], []];
   const tones = new Set();
-  let size = 0;
+  let size = literal(scene.leftOut ?? "").length + (scene.caption?.length ?? 0);
   for (const card of nearestFirst(shown, neighbours)) {
     const id = `n${ids.size}`;
     const { title, subtitle, figure } = scene.card(card);
@@ -48,7 +49,7 @@ export function toMermaid(given) {
       .filter((edge) => ids.has(from[edge]) || ids.has(to[edge]))
       .map((edge) => {
         const marks = scene.edgeMarks[edge];
-        const arrow = marks & FAILING ? "-. failing .->" : marks & DASHED ? "-.->" : "-->";
+        const arrow = marks & FAILING ? `-. ${t("stage.failingEdge")} .->` : marks & DASHED ? "-.->" : "-->";
         return `  ${ids.get(from[edge]) ?? id} ${arrow} ${ids.get(to[edge]) ?? id}`;
       });
     size += [node, ...links].join("\n").length + 1;
@@ -60,9 +61,13 @@ export function toMermaid(given) {
   }
   const styles = [...tones].map((tone) => `  classDef ${CLASSES[tone].join(" ")},color:#191d27`);
   const note =
-    ids.size < count ? [`  %% ${ids.size} of ${count} cards, to stay within Mermaid's limits`] : [];
+    ids.size < count
+      ? [`  %% ${t("stage.mermaidComment", { shown: String(ids.size), total: String(count) })}`]
+      : [];
   if (scene.caption) note.unshift(`  %% ${scene.caption.replace(/[^\p{L}\p{N} _.,·]/gu, " ")}`);
-  const text = ["flowchart LR", ...note, ...nodes, ...edges, ...styles, ""].join("\n");
+  // A node, because a comment does not show in the drawn diagram.
+  const leftOut = scene.leftOut ? [`  leftOut>"${literal(scene.leftOut)}"]`] : [];
+  const text = ["flowchart LR", ...note, ...leftOut, ...nodes, ...edges, ...styles, ""].join("\n");
   return { text, cards: ids.size, count };
 }
 

@@ -1,4 +1,5 @@
 import { contextOf, h } from "../core/dom.js";
+import { t } from "../core/text.js";
 
 // Safari on a tablet refuses a larger canvas.
 const MOST_PIXELS = 16_000_000;
@@ -25,8 +26,6 @@ export async function toPng({ file, width, height }) {
   const canvas = h("canvas", { width: Math.floor(width * density), height: Math.floor(height * density) });
   contextOf(canvas).drawImage(image, 0, 0, canvas.width, canvas.height);
   return new Promise((resolve, reject) =>
-    canvas.toBlob((png) =>
-      png ? resolve(png) : reject(new Error("the picture is too large. Save it as SVG")),
-    ),
+    canvas.toBlob((png) => (png ? resolve(png) : reject(new Error(t("stage.pngTooLarge"))))),
   );
 }

@@ -1,5 +1,7 @@
 import { svg } from "../core/dom.js";
+import { formatCompact, formatCount } from "../core/format.js";
 import { iconPath } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { token } from "../core/theme.js";
 import { CHANGE_LOOKS } from "../model/changes.js";
 import { levelTokens } from "../model/levels.js";
@@ -12,6 +14,7 @@ import {
   BOTH,
   cardsIn,
   changeOf,
+  createScene,
   DOWNSTREAM,
   dashesOf,
   edgeTouches,
@@ -45,7 +48,7 @@ const MARGIN = 32;
 const ROW_HEIGHT = 18;
 const CAPTION_HEIGHT = 32;
 const LEAST_WIDTH = 560;
-const CAPTIONED_WIDTH = 900;
+const CAPTION_LINE = 18;
 const ARROW_HEAD = "m-5-3l5 3l-5 3";
 const UNMOVED = { scale: 1, left: 0, top: 0 };
 
@@ -55,18 +58,27 @@ const UNMOVED = { scale: 1, left: 0, top: 0 };
  * @param {string} caption
  * @returns {Picture}
  */
-export function drawPicture({ scene, highlight, camera }, caption) {
-  const whole = { left: 0, top: 0, right: scene.layout.width, bottom: scene.layout.height };
-  const box = readable(whole, scene.graph.count) ? whole : overlap(whole, visibleBox(camera));
-  const cards = cardsIn(scene, box);
-  const named = readable(box, cards.length);
+export function drawPicture({ scene: onStage, highlight, camera }, caption) {
+  const { count } = onStage.graph;
+  const whole = { left: 0, top: 0, right: onStage.layout.width, bottom: onStage.layout.height };
+  const part = readable(whole, count) ? whole : overlap(whole, visibleBox(camera));
+  const cards = cardsIn(onStage, part);
+  const named = readable(part, cards.length);
+  const stretch = named
+    ? Math.max(1, ...cards.map((card) => widthForNames(onStage, card) / onStage.cardWidth))
+    : 1;
+  const scene = stretch > 1 ? stretched(onStage, stretch) : onStage;
+  const box = { ...part, left: part.left * stretch, right: part.right * stretch };
+  const cropped =
+    cards.length < count ? t("stage.pictureCropped", { shown: formatCount(cards.length), count }) : "";
+  const warnings = [scene.leftOut ?? "", cropped].filter(Boolean);
+  const lines = [...warnings, caption];
   const [across, down] = [box.right - box.left, box.bottom - box.top];
   const scale = named ? 1 : BLOCKS_SIZE / Math.max(across, down);
-  const width = Math.max(
-    Math.ceil(across * scale) + 2 * MARGIN,
-    scene.caption ? CAPTIONED_WIDTH : LEAST_WIDTH,
-  );
-  const height = Math.ceil(down * scale) + 2 * MARGIN + CAPTION_HEIGHT;
+  const content = Math.max(across * scale, ...lines.map((line) => textWidth(line, 11, 600)));
+  const width = Math.max(Math.ceil(content) + 2 * MARGIN, LEAST_WIDTH);
+  const footer = CAPTION_HEIGHT + warnings.length * CAPTION_LINE;
+  const height = Math.ceil(down * scale) + 2 * MARGIN + footer;
   const transform = `translate(${MARGIN} ${MARGIN}) scale(${scale}) translate(${-box.left} ${-box.top})`;
   const root = svg(
     "svg",
@@ -80,12 +92,70 @@ export function drawPicture({ scene, highlight, camera }, caption) {
       named
         ? cards.map((card) => drawCard(scene, highlight, card))
         : drawBlocks(scene, highlight, cards, scale),
+      named && drawUndrawnCounts(scene, cards),
     ),
-    svg("rect", { y: height - CAPTION_HEIGHT, width, height: CAPTION_HEIGHT, fill: token("surface") }),
-    drawText(caption, MARGIN, height - 12, width - 2 * MARGIN).element,
+    svg("rect", { y: height - footer, width, height: footer, fill: token("surface") }),
+    lines.map((line, at) => {
+      const style = at < warnings.length ? { weight: 600, colour: "text" } : {};
+      return drawText(line, MARGIN, height - footer + 20 + at * CAPTION_LINE, Infinity, style).element;
+    }),
   );
   const file = new Blob([new XMLSerializer().serializeToString(root)], { type: "image/svg+xml" });
   return { file, width, height, cards: cards.length, named };
+}
+
+/** @type {(text: string | undefined, size: number, weight?: number) => number} */
+const textWidth = (text = "", size, weight = 400) => fitText(xmlText(text), Infinity, weight).width * size;
+
+/**
+ * How wide a card must be to cut none of its names, since a picture has no tooltips.
+ * @param {Scene} scene
+ * @param {number} card
+ */
+function widthForNames(scene, card) {
+  /** @type {import("../stage/scene.js").Card & {area?: {preview: Row[]} | null}} */
+  const { title, subtitle, figure, area } = scene.card(card);
+  return Math.max(
+    textWidth(title, 12.5, 500) + 20,
+    textWidth(subtitle, 11) + textWidth(figure, 11) + 41,
+    ...(area?.preview ?? []).map((row) => textWidth(row.title, 11) + textWidth(row.figure, 11) + 25),
+    ...(scene.rows?.[card] ?? []).map((row) => textWidth(row.title, 12, 500) + textWidth(row.note, 11) + 27),
+  );
+}
+
+/**
+ * The same scene, wider by a factor.
+ * @param {Scene} scene
+ * @param {number} factor
+ */
+function stretched(scene, factor) {
+  const { layout } = scene;
+  return createScene({
+    ...scene,
+    cardWidth: scene.cardWidth * factor,
+    layout: {
+      ...layout,
+      width: layout.width * factor,
+      x: layout.x.map((x) => x * factor),
+      routePoints: layout.routePoints.map((value, at) => (at % 2 ? value : value * factor)),
+    },
+  });
+}
+
+/**
+ * "+37" beside each card that has neighbours which are not drawn.
+ * @param {Scene} scene
+ * @param {number[]} cards
+ */
+function drawUndrawnCounts({ undrawn = [], layout, cardWidth }, cards) {
+  return undrawn
+    .filter(({ card, hidden }) => hidden && cards.includes(card))
+    .map(({ card, side, hidden }) => {
+      const [x, anchor] = side === "upstream" ? [-3, "end"] : [cardWidth + 3, "start"];
+      const style = { size: 10, weight: 600, colour: `${side}-text`, anchor };
+      return drawText(`+${formatCompact(hidden)}`, layout.x[card] + x, layout.y[card] + 12, Infinity, style)
+        .element;
+    });
 }
 
 /** @type {(box: Box, cards: number) => boolean} */
@@ -147,7 +217,7 @@ function drawCard(scene, highlight, card) {
   const colour = tone === PLAIN ? "muted" : "text";
   const middle = Math.min(scene.cardHeight, height) / 2;
   const [upper, lower] = [subtitle || figure ? middle - 4 : middle + 4, middle + 13];
-  // A tall card gives its figure a line of its own, and lists its dearest members below.
+  // A tall card gives its figure a line of its own, and lists its most expensive members below.
   const drop = height >= lower + ROW_HEIGHT + 6 ? ROW_HEIGHT : 0;
   const amount = drawText(figure, width - 8, lower + drop, width - 20, { colour, anchor: "end" });
   const start = icon ? 27 : 11;

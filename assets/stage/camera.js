@@ -80,6 +80,83 @@ export function including(camera, box) {
 }
 
 /**
+ * Where a box of the scene is in the viewport.
+ * @param {Camera} camera
+ * @param {Box} box
+ * @returns {Box}
+ */
+export function onScreen({ scale, left, top }, box) {
+  return {
+    left: box.left * scale + left,
+    right: box.right * scale + left,
+    top: box.top * scale + top,
+    bottom: box.bottom * scale + top,
+  };
+}
+
+/** @type {(a: Box, b: Box) => boolean} */
+export const overlaps = (a, b) =>
+  a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+/**
+ * Moves as little as it takes to bring a box out from under the controls that lie over the canvas.
+ * It stays put if every such move would push the box out of view.
+ * @param {Camera} camera
+ * @param {Box} box
+ * @param {Box[]} overlays In the viewport's pixels.
+ * @returns {Camera}
+ */
+export function clearOf(camera, box, overlays) {
+  const now = onScreen(camera, box);
+  if (!overlays.some((overlay) => overlaps(now, overlay))) return camera;
+  const gap = MARGIN / 2;
+  const moves = overlays.flatMap((overlay) => [
+    [overlay.left - gap - now.right, 0],
+    [overlay.right + gap - now.left, 0],
+    [0, overlay.top - gap - now.bottom],
+    [0, overlay.bottom + gap - now.top],
+  ]);
+  for (const [dx, dy] of moves.sort((a, b) => Math.hypot(...a) - Math.hypot(...b))) {
+    const moved = { ...camera, left: camera.left + dx, top: camera.top + dy };
+    const next = onScreen(moved, box);
+    const inView = dx
+      ? next.left >= 0 && next.right <= camera.width
+      : next.top >= 0 && next.bottom <= camera.height;
+    if (inView && !overlays.some((overlay) => overlaps(next, overlay))) return moved;
+  }
+  return camera;
+}
+
+/**
+ * Stops a move before something this size leaves the viewport altogether.
+ * @param {Camera} camera
+ * @param {{width: number, height: number}} size
+ * @returns {Camera}
+ */
+export function bounded(camera, size) {
+  /** @type {(offset: number, extent: number, room: number) => number} */
+  const limit = (offset, extent, room) => {
+    const kept = Math.min(extent, room / 4);
+    return Math.max(kept - extent, Math.min(offset, room - kept));
+  };
+  return {
+    ...camera,
+    left: limit(camera.left, size.width * camera.scale, camera.width),
+    top: limit(camera.top, size.height * camera.scale, camera.height),
+  };
+}
+
+/**
+ * Whether all of something this size is in view.
+ * @param {Camera} camera
+ * @param {{width: number, height: number}} size
+ */
+export function showsAll(camera, { width, height }) {
+  const { left, top, right, bottom } = visibleBox(camera);
+  return left <= 0 && top <= 0 && right >= width && bottom >= height;
+}
+
+/**
  * Slides so that no room is wasted past the edges of something this size.
  * @param {Camera} camera
  * @param {{width: number, height: number}} size

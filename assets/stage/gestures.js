@@ -9,6 +9,8 @@
  */
 
 const TAP_SLOP = 5;
+/** A finger slips further than a mouse does. */
+const TOUCH_SLOP = 10;
 const KEY_STEP = 80;
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -34,7 +36,7 @@ export function listenForGestures(element, on) {
     const now = { x: event.offsetX, y: event.offsetY };
     const last = pointers.get(event.pointerId);
     if (!last) return on.hover(now.x, now.y);
-    moved ||= distance(now, last) > TAP_SLOP;
+    moved ||= distance(now, last) > (event.pointerType === "touch" ? TOUCH_SLOP : TAP_SLOP);
     if (!moved) return;
     const other = [...pointers.values()].find((pointer) => pointer !== last);
     pointers.set(event.pointerId, now);
@@ -64,9 +66,11 @@ export function listenForGestures(element, on) {
     { passive: false },
   );
 
-  element.addEventListener("keydown", (event) => {
+  // The keys also work while the focus is on something that holds the element, such as its view or the page.
+  addEventListener("keydown", (event) => {
     const arrow = ARROWS[event.key];
-    if (!arrow || event.altKey || event.metaKey) return;
+    if (!arrow || event.altKey || event.metaKey || event.defaultPrevented) return;
+    if (!(event.target instanceof Node && event.target.contains(element) && element.offsetParent)) return;
     event.preventDefault();
     on.pan(arrow[0] * KEY_STEP, arrow[1] * KEY_STEP);
   });

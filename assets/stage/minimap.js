@@ -1,4 +1,5 @@
 import { contextOf, h } from "../core/dom.js";
+import { t } from "../core/text.js";
 import { Raster } from "../paint/raster.js";
 import { fitted, visibleBox } from "./camera.js";
 
@@ -14,7 +15,12 @@ export class Minimap {
   #raster = new Raster();
   /** @type {Camera} */
   #camera = { scale: 1, left: 0, top: 0, ...SIZE };
-  element = h("div", { class: "minimap", role: "img", "aria-label": "Minimap" }, this.#canvas, this.#frame);
+  element = h(
+    "div",
+    { class: "minimap", role: "img", "aria-label": t("stage.minimap") },
+    this.#canvas,
+    this.#frame,
+  );
 
   /** @param {(x: number, y: number) => void} goTo Takes a point of the scene. */
   constructor(goTo) {

@@ -49,6 +49,9 @@
  * @property {Row[][]} [rows] Each card's.
  * @property {[Row, Row][]} [edgeRows] The rows that each edge joins.
  * @property {string} [caption] What an export says that it is of.
+ * @property {string} [leftOut] What the scene omits, as a sentence for an export.
+ * @property {{card: number, side: "upstream" | "downstream", hidden: number}[]} [undrawn] How many neighbours
+ *   of a card the scene omits.
  * @property {Float32Array} [edgeWidths] In pixels, for weighted edges.
  * @property {(card: number, row?: Row) => Node | null} [tooltip]
  * @property {import("../paint/cards.js").CardPainter} [paintCard] In place of the usual card.
@@ -156,6 +159,21 @@ export function cardsIn({ layout: { x, y }, cardWidth, heights }, box, most = In
     if (y[card] + heights[card] >= top && cards.push(card) >= most) break;
   }
   return cards;
+}
+
+/**
+ * The card nearest to a point, or -1 in an empty scene.
+ * @param {Scene} scene
+ * @param {number} x
+ * @param {number} y
+ */
+export function nearestCard({ layout }, x, y) {
+  let [nearest, least] = [-1, Infinity];
+  for (let card = 0; card < layout.x.length; card++) {
+    const distance = (layout.x[card] - x) ** 2 + (layout.y[card] - y) ** 2;
+    if (distance < least) [nearest, least] = [card, distance];
+  }
+  return nearest;
 }
 
 /**

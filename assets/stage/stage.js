@@ -1,22 +1,29 @@
 import { contextOf, h } from "../core/dom.js";
 import { iconButton } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { onThemeChange } from "../core/theme.js";
 import { ScenePainter } from "../paint/scene-painter.js";
 import {
   between,
+  bounded,
   centredOn,
+  centreOf,
+  clearOf,
   filled,
   fitted,
   including,
   MAX_SCALE,
+  onScreen,
+  overlaps,
   READABLE_SCALE,
+  showsAll,
   visibleBox,
   zoomed,
 } from "./camera.js";
 import { edgeAt } from "./edge-at.js";
 import { listenForGestures } from "./gestures.js";
 import { Minimap } from "./minimap.js";
-import { cardBox, cardsIn, rowAt } from "./scene.js";
+import { cardBox, cardsIn, nearestCard, rowAt, SELECTED } from "./scene.js";
 import { Tooltip } from "./tooltip.js";
 
 /** @typedef {import("./camera.js").Camera} Camera */
@@ -58,7 +65,8 @@ export class Stage {
   #options;
   #painter = new ScenePainter();
   #tooltip = new Tooltip();
-  #minimap = new Minimap((x, y) => this.#steer(centredOn(this.camera, x, y)));
+  #minimap = new Minimap((x, y) => this.#jumpTo(x, y));
+  #corner;
   #status = h("div", { class: "stage-status", role: "status" });
   /** @type {{start: Camera, time: number} | null} */
   #flight = null;
@@ -74,6 +82,10 @@ export class Stage {
   #restTimer = 0;
   #stale = false;
   #steered = false;
+  /** The selected card, or -1. */
+  #selected = -1;
+  #selectionIsNew = false;
+  #windowWidth = 0;
 
   /** @param {StageOptions} options */
   constructor(options) {
@@ -86,13 +98,20 @@ export class Stage {
     });
     const buttons = h(
       "div",
-      { role: "group", "aria-label": "Zoom" },
-      iconButton("plus", "Zoom in", () => this.zoomBy(ZOOM_STEP), "+"),
-      iconButton("minus", "Zoom out", () => this.zoomBy(1 / ZOOM_STEP), "−"),
-      iconButton("fit", "Fit the whole graph", () => this.fit(), "F"),
+      { role: "group", "aria-label": t("stage.zoom") },
+      iconButton("plus", t("stage.zoomIn"), () => this.zoomBy(ZOOM_STEP), "+"),
+      iconButton("minus", t("stage.zoomOut"), () => this.zoomBy(1 / ZOOM_STEP), "−"),
+      iconButton("fit", t("stage.fit"), () => this.fit(), "F"),
     );
-    const corner = h("div", { class: "stage-corner" }, buttons, this.#minimap.element);
-    this.element = h("div", { class: "stage" }, this.canvas, corner, this.#tooltip.element, this.#status);
+    this.#corner = h("div", { class: "stage-corner" }, buttons, this.#minimap.element);
+    this.element = h(
+      "div",
+      { class: "stage" },
+      this.canvas,
+      this.#corner,
+      this.#tooltip.element,
+      this.#status,
+    );
 
     listenForGestures(this.canvas, {
       pan: (dx, dy) =>
@@ -137,7 +156,9 @@ export class Stage {
    */
   setScene(scene, highlight = null) {
     this.#hover(-1);
-    if (scene.layout !== this.scene?.layout) this.#glide = null;
+    // Measured first, since a change of size is judged against the scene that the camera was showing.
+    this.#measure();
+    if (scene.layout !== this.scene?.layout) [this.#glide, this.#selected] = [null, -1];
     this.scene = scene;
     this.wait("");
     this.setHighlight(highlight);
@@ -156,6 +177,9 @@ export class Stage {
   setHighlight(highlight) {
     this.highlight = highlight;
     this.#measure();
+    const selected = highlight?.cards.indexOf(SELECTED) ?? -1;
+    this.#selectionIsNew ||= selected !== this.#selected;
+    this.#selected = selected;
     if (this.scene) this.#minimap.paint(this.scene, highlight);
     this.#invalidate();
   }
@@ -180,12 +204,13 @@ export class Stage {
   }
 
   /**
-   * Pans only as far as it takes to show a card.
+   * Pans only as far as it takes to show a card, clear of the controls.
    * @param {number} card
    */
   keepInView(card, fly = true) {
     if (!this.scene) return;
-    const next = including(this.camera, cardBox(this.scene, card));
+    const box = cardBox(this.scene, card);
+    const next = this.#uncovered(including(this.camera, box), box);
     if (next.left !== this.camera.left || next.top !== this.camera.top) this.moveTo(next, fly);
   }
 
@@ -213,8 +238,77 @@ export class Stage {
    * @param {Camera} camera
    */
   #steer(camera, fly = false) {
-    this.moveTo(camera, fly);
+    this.moveTo(this.scene ? bounded(camera, this.scene.layout) : camera, fly);
     this.#steered = true;
+  }
+
+  /**
+   * Goes to a point of the scene, or as near to it as there is something to see.
+   * @param {number} x
+   * @param {number} y
+   */
+  #jumpTo(x, y) {
+    const { scene } = this;
+    if (!scene) return;
+    const camera = filled(centredOn(this.camera, x, y), scene.layout);
+    const card = cardsIn(scene, visibleBox(camera), 1).length ? -1 : nearestCard(scene, ...centreOf(camera));
+    this.#steer(card < 0 ? camera : including(camera, cardBox(scene, card)));
+  }
+
+  /**
+   * The nearest camera at which no control covers a box of the scene.
+   * @param {Camera} camera
+   * @param {import("./scene.js").Box} box
+   */
+  #uncovered(camera, box) {
+    // Twice, because the first move can bring back a minimap that hides while the whole scene shows.
+    const moved = clearOf(camera, box, this.#overlaysAt(camera));
+    return moved === camera ? camera : clearOf(moved, box, this.#overlaysAt(moved));
+  }
+
+  /**
+   * The boxes of the controls that would lie over the canvas at a camera.
+   * @param {Camera} camera
+   */
+  #overlaysAt(camera) {
+    this.#markFullView(camera);
+    const origin = this.element.getBoundingClientRect();
+    return [...this.#corner.children]
+      .filter((control) => getComputedStyle(control).visibility === "visible")
+      .map((control) => control.getBoundingClientRect())
+      .filter(({ width }) => width)
+      .map((box) => onScreen({ ...camera, scale: 1, left: -origin.left, top: -origin.top }, box));
+  }
+
+  /** @param {Camera} camera */
+  #markFullView(camera) {
+    if (this.scene)
+      this.#fullViewWatcher?.classList.toggle("in-full-view", showsAll(camera, this.scene.layout));
+  }
+
+  /**
+   * Whichever view selected the card and placed the camera, no control is left on top of it.
+   * @param {Scene} scene
+   */
+  #uncoverSelection(scene) {
+    this.#selectionIsNew = false;
+    if (this.#selected < 0 || this.#steered) return;
+    const next = this.#uncovered(this.camera, cardBox(scene, this.#selected));
+    if (next !== this.camera) this.moveTo(next, true);
+  }
+
+  /**
+   * After the window was turned or resized, shows what was in view before.
+   * @param {Scene} scene
+   * @param {Camera} before
+   */
+  #refit(scene, before) {
+    const { layout } = scene;
+    const centred = filled(centredOn(this.camera, ...centreOf(before)), layout);
+    this.#steer(showsAll(before, layout) ? fitted(this.camera, layout) : centred);
+    const box = this.#selected >= 0 && cardBox(scene, this.#selected);
+    if (box && overlaps(box, visibleBox(before)))
+      this.#steer(this.#uncovered(including(this.camera, box), box));
   }
 
   /**
@@ -281,27 +375,24 @@ export class Stage {
       return;
     [this.#hovered, this.#hoveredRow, this.#hoveredEdge] = [card, row, edge];
     this.canvas.classList.toggle("over-card", card >= 0 || edge >= 0);
-    this.canvas.title = edge >= 0 ? "Show the SQL" : "";
+    this.canvas.title = edge >= 0 ? t("stage.showSql") : "";
     this.#invalidate();
     const content = card >= 0 && this.scene.tooltip?.(card, row);
     if (!content) return this.#tooltip.hide();
     const box = cardBox(this.scene, card);
     if (row) Object.assign(box, { top: box.top + row.top, bottom: box.top + row.top + row.height });
-    const { scale, left, top } = this.camera;
-    const anchor = {
-      left: box.left * scale + left,
-      right: box.right * scale + left,
-      top: box.top * scale + top,
-      bottom: box.bottom * scale + top,
-    };
-    this.#tooltip.show(content, anchor, this.camera);
+    this.#tooltip.show(content, onScreen(this.camera, box), this.camera);
   }
 
   /** Matches the canvas to its element, and says whether that changed it. */
   #measure() {
     const { clientWidth: width, clientHeight: height } = this.element;
     if (!width || !height || (width === this.camera.width && height === this.camera.height)) return false;
-    this.camera = { ...this.camera, width, height };
+    const before = this.camera;
+    this.camera = { ...before, width, height };
+    // A panel that opens also changes the size, but then the cards must stay under the pointer.
+    if (this.scene && before.width && innerWidth !== this.#windowWidth) this.#refit(this.scene, before);
+    this.#windowWidth = innerWidth;
     this.canvas.style.cssText = `width:${width}px;height:${height}px`;
     this.#stale = true;
     return true;
@@ -345,15 +436,14 @@ export class Stage {
       if (this.element.isConnected && this.#painter.refine(context)) setTimeout(() => this.#requestFrame());
       return;
     }
+    if (this.#selectionIsNew) this.#uncoverSelection(scene);
     const camera = this.#shownCamera();
     this.#stale = false;
     const shown = this.#shownScene(scene);
     const pointed = { hovered: this.#hovered, hoveredRow: this.#hoveredRow, hoveredEdge: this.#hoveredEdge };
     const fleeting = Math.abs(Math.log(camera.scale / this.camera.scale)) > Math.log(ZOOM_STEP);
     this.#painter.paint(context, { scene: shown, highlight, camera, fleeting, ...pointed });
-    const { left, top, right, bottom } = visibleBox(camera);
-    const whole = left <= 0 && top <= 0 && right >= scene.layout.width && bottom >= scene.layout.height;
-    this.#fullViewWatcher?.classList.toggle("in-full-view", whole);
+    this.#markFullView(camera);
     this.#options.onPainted?.(shown, camera);
     this.#minimap.follow(camera);
     clearTimeout(this.#restTimer);

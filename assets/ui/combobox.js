@@ -1,5 +1,5 @@
 import { h } from "../core/dom.js";
-import { plural } from "../core/format.js";
+import { t } from "../core/text.js";
 import { VirtualList } from "./virtual-list.js";
 
 /**
@@ -43,7 +43,7 @@ export class Combobox {
       onkeydown: (event) => this.#onKey(event),
     });
     this.list = new VirtualList({
-      label: "Matches",
+      label: t("stage.matchList"),
       rowHeight: matchMedia("(pointer: coarse)").matches ? 40 : 28,
       controller: this.input,
       // Measuring waits for the next frame, so that it forces no layout during a keystroke.
@@ -59,9 +59,9 @@ export class Combobox {
       "span",
       { "aria-hidden": "true" },
       h("kbd", {}, "↑↓"),
-      "move",
+      t("stage.hintMove"),
       h("kbd", {}, "↵"),
-      "choose",
+      t("stage.hintChoose"),
     );
     this.popup = h(
       "div",
@@ -100,9 +100,8 @@ export class Combobox {
     if (composing && (!results.count || results.close)) return;
     this.results = results;
     const { count, close, pending } = results;
-    const noun = close ? "close match" : "match";
-    const found = count ? plural(count, noun, `${noun}es`) : "No matches";
-    this.#summary.textContent = pending ? `${found}, ${pending}` : found;
+    const found = count ? t(close ? "stage.closeMatches" : "stage.matches", { count }) : t("stage.noMatches");
+    this.#summary.textContent = pending ? t("stage.matchesSoFar", { found, pending }) : found;
     this.list.element.hidden = !count;
     this.setOpen(true);
     this.list.reset(count);

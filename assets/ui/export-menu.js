@@ -2,6 +2,7 @@ import { h } from "../core/dom.js";
 import { download } from "../core/download.js";
 import { formatCount, formatWindow } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { toMermaid } from "../export/mermaid.js";
 import { toPng } from "../export/png.js";
 import { drawPicture } from "../export/svg.js";
@@ -10,6 +11,11 @@ import { dropDown, showDialog, toast } from "./dialog.js";
 import { describeFilters } from "./filter-menu.js";
 
 /** @typedef {import("../export/svg.js").Shown} Shown */
+
+const COPYING = {
+  link: { name: t("stage.link"), title: t("stage.copyLinkTitle"), done: t("stage.copiedLink") },
+  mermaid: { name: t("stage.mermaid"), title: t("stage.copyMermaidTitle"), done: t("stage.copiedMermaid") },
+};
 
 /**
  * Takes the view out of the page: as a link and, for a graph, as a picture or as Mermaid.
@@ -32,29 +38,29 @@ export function exportMenu(app) {
    */
   async function save(graph, format) {
     const filters = !app.view?.unfiltered && describeFilters(app);
-    const facts = [about.sample && "Sample data", formatWindow(about), scopeOf(about), filters];
+    const facts = [about.sample && t("stage.sample"), formatWindow(about), scopeOf(about), filters];
     const picture = drawPicture(
       graph,
-      [graph.scene.caption ?? "Table lineage", ...facts].filter(Boolean).join(" · "),
+      [graph.scene.caption ?? t("stage.title"), ...facts].filter(Boolean).join(" · "),
     );
     const name = `lineage-${app.viewId}.${format}`;
     download(name, format === "png" ? await toPng(picture) : picture.file);
-    const part = picture.cards < graph.scene.graph.count ? ", with the part of the graph in view" : "";
-    say(`Saved ${name}${part}.${picture.named ? "" : " Zoom in or filter for a picture with names."}`);
+    const saved = t(picture.cards < graph.scene.graph.count ? "stage.savedPart" : "stage.saved", { name });
+    say([saved, graph.scene.leftOut, !picture.named && t("stage.zoomForNames")].filter(Boolean).join(" "));
   }
 
   /**
-   * @param {string} what
+   * @param {(typeof COPYING)["link"]} words
    * @param {string} text
    */
-  async function copy(what, text, note = "") {
+  async function copy(words, text, note = "") {
     try {
       await navigator.clipboard.writeText(text);
-      say(`Copied the ${what}. ${note}`.trim());
+      say(`${words.done} ${note}`.trim());
     } catch {
-      const field = h("textarea", { readonly: true, "aria-label": what, rows: 8 }, text);
-      const why = `This browser keeps the page from the clipboard, so copy it from here. ${note}`;
-      showDialog(`Copy the ${what}`, h("p", { class: "muted" }, why), field);
+      const field = h("textarea", { readonly: true, "aria-label": words.name, rows: 8 }, text);
+      const why = `${t("stage.noClipboard")} ${note}`;
+      showDialog(words.title, h("p", { class: "muted" }, why), field);
       field.focus();
       field.select();
     }
@@ -63,8 +69,8 @@ export function exportMenu(app) {
   /** @param {Shown} graph */
   function copyMermaid(graph) {
     const { text, cards, count } = toMermaid(graph);
-    const note = `It holds the nearest ${formatCount(cards)} of ${formatCount(count)} cards, as Mermaid draws no more.`;
-    return copy("Mermaid diagram", text, cards < count ? note : "");
+    const note = t("stage.mermaidLimit", { shown: formatCount(cards), count });
+    return copy(COPYING.mermaid, text, cards < count ? note : "");
   }
 
   /** @type {(label: string, run: () => Promise<void> | null) => HTMLButtonElement} */
@@ -74,7 +80,7 @@ export function exportMenu(app) {
       try {
         await run();
       } catch (error) {
-        say(`${label} failed: ${/** @type {Error} */ (error).message}`);
+        say(t("stage.actionFailed", { action: label, reason: /** @type {Error} */ (error).message }));
       }
     };
     return h("button", { type: "button", onclick }, label);
@@ -86,17 +92,22 @@ export function exportMenu(app) {
       return graph && run(graph);
     });
   const graphItems = [
-    graphItem("Save as SVG", (graph) => save(graph, "svg")),
-    graphItem("Save as PNG", (graph) => save(graph, "png")),
-    graphItem("Copy as Mermaid", copyMermaid),
+    graphItem(t("stage.saveSvg"), (graph) => save(graph, "svg")),
+    graphItem(t("stage.savePng"), (graph) => save(graph, "png")),
+    graphItem(t("stage.copyMermaid"), copyMermaid),
   ];
-  const copyLink = item("Copy link", () => copy("link", location.href));
+  const copyLink = item(t("stage.copyLink"), () => copy(COPYING.link, location.href));
   copyLink.autofocus = true;
   const onbeforetoggle = () => {
     for (const button of graphItems) button.disabled = !shown();
   };
   const menu = h("div", { id: "export", class: "menu", onbeforetoggle }, copyLink, graphItems);
-  app.shortcuts.push({ keys: ["e"], label: "Export or copy the view", run: () => menu.togglePopover() });
-  const props = { class: "icon-button", type: "button", "aria-label": "Export", title: "Export (E)" };
+  app.shortcuts.push({ keys: ["e"], label: t("stage.exportKey"), run: () => menu.togglePopover() });
+  const props = {
+    class: "icon-button",
+    type: "button",
+    "aria-label": t("stage.export"),
+    title: `${t("stage.export")} (E)`,
+  };
   return [...dropDown(h("button", props, icon("share")), menu), status];
 }

@@ -1,6 +1,6 @@
 import { h } from "../core/dom.js";
-import { plural } from "../core/format.js";
 import { iconButton } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { colouring, coloursByOwner } from "../model/colouring.js";
 import { FIGURES, figureUnit } from "../model/figures.js";
 import { FILTER_KEYS, NO_FILTERS, readFilters, schemaChoices } from "../model/filter.js";
@@ -13,7 +13,7 @@ import { kindLabel } from "./table-facts.js";
 /** @typedef {import("../app.js").App} App */
 /** @typedef {{element: HTMLElement, refresh: () => void}} Control */
 
-const NO_SCHEMA = "(no schema)";
+const NO_SCHEMA = t("stage.noSchema");
 
 /**
  * Controls for the filters and, if asked, the colour. They follow the store, so build them once for a view.
@@ -37,7 +37,7 @@ export function filterBar(app, { colour = false } = {}) {
     store.set(NO_FILTERS);
     app.focusView();
   };
-  const clear = h("button", { class: "filter-clear", type: "button", onclick }, "Clear filters");
+  const clear = h("button", { class: "filter-clear", type: "button", onclick }, t("stage.clearFilters"));
   const refresh = () => {
     for (const control of present) control.refresh();
     clear.hidden = !readFilters(store).count;
@@ -47,7 +47,7 @@ export function filterBar(app, { colour = false } = {}) {
   );
   refresh();
   const elements = present.map(({ element }) => element);
-  return h("div", { class: "filter-bar", role: "group", "aria-label": "Filters" }, elements, clear);
+  return h("div", { class: "filter-bar", role: "group", "aria-label": t("stage.filters") }, elements, clear);
 }
 
 /**
@@ -69,8 +69,8 @@ function field(label, ...parts) {
  */
 function schemaControl({ model, store }) {
   const choice = choiceField({
-    label: "Schema",
-    placeholder: "All",
+    label: t("stage.schema"),
+    placeholder: t("stage.all"),
     text: () => (store.get("schema") === "" ? NO_SCHEMA : (store.get("schema") ?? "")),
     find(query) {
       const { names, folded, sizes } = schemaChoices(model);
@@ -81,7 +81,7 @@ function schemaControl({ model, store }) {
         row(index) {
           const at = items[index];
           const name = markedName(names[at] || NO_SCHEMA, marks(folded[at]));
-          return resultRow("volume", name, plural(sizes[at], "table"));
+          return resultRow("volume", name, t("stage.tables", { count: sizes[at] }));
         },
         pick(index) {
           store.set({ schema: names[items[index]] });
@@ -90,8 +90,8 @@ function schemaControl({ model, store }) {
       };
     },
   });
-  const clear = iconButton("close", "Show all schemas", () => store.set({ schema: null }));
-  const element = field("Schema", ...choice.parts, clear);
+  const clear = iconButton("close", t("stage.allSchemas"), () => store.set({ schema: null }));
+  const element = field(t("stage.schema"), ...choice.parts, clear);
   element.classList.add("filter-schema");
   return {
     element,
@@ -128,8 +128,8 @@ function kindControl({ model, store }) {
   const kinds = model.kindsPresent;
   if (kinds.length < 2) return null;
   return selectControl(
-    "Kind",
-    [["", "All"], ...kinds.map((kind) => [kind, kindLabel(kind)])],
+    t("stage.kind"),
+    [["", t("stage.all")], ...kinds.map((kind) => [kind, kindLabel(kind)])],
     () => store.get("kind") ?? "",
     (kind) => store.set({ kind: kind || null }),
   );
@@ -138,10 +138,12 @@ function kindControl({ model, store }) {
 /** @param {App} app */
 function colourControl(app) {
   const keys = Object.keys(FIGURES).filter((key) => app.model.figures[key]);
-  const options = keys.length ? keys.map((key) => [key, FIGURES[key].label]) : [["own_cost", "None"]];
-  if (app.model.owners.names.length) options.push(["owner", "Owner"]);
+  const options = keys.length
+    ? keys.map((key) => [key, FIGURES[key].label])
+    : [["own_cost", t("stage.none")]];
+  if (app.model.owners.names.length) options.push(["owner", t("stage.owner")]);
   return selectControl(
-    "Colour by",
+    t("stage.colourBy"),
     options,
     () => (coloursByOwner(app) ? "owner" : colouring(app).key),
     (key) => app.store.set({ colour: key === options[0][0] ? null : key }),
@@ -154,8 +156,8 @@ function ownerControl({ model, store }) {
   // The prefix keeps "All" apart from the owner "", which stands for none.
   const options = [...(unownedCount ? [""] : []), ...names].map((name) => [`=${name}`, name || NO_OWNER]);
   return selectControl(
-    "Owner",
-    [["", "All"], ...options],
+    t("stage.owner"),
+    [["", t("stage.all")], ...options],
     () => (store.get("owner") === null ? "" : `=${store.get("owner")}`),
     (value) => store.set({ owner: value ? value.slice(1) : null }),
   );
@@ -165,10 +167,10 @@ function ownerControl({ model, store }) {
 function groupControl(app) {
   if (!app.model.owners.names.length) return null;
   return selectControl(
-    "Group by",
+    t("stage.groupBy"),
     [
-      ["", "Default"],
-      ["owner", "Owner"],
+      ["", t("stage.default")],
+      ["owner", t("stage.owner")],
     ],
     () => (groupsByOwner(app) ? "owner" : ""),
     (group) => app.store.set({ group: group || null, in: null, skip: null, at: null }),
@@ -187,14 +189,14 @@ function costControl({ model, store }) {
     min: 0,
     step: "any",
     placeholder: "0",
-    "aria-label": `Least own cost, ${unit}`,
+    "aria-label": t("stage.minimumCost", { unit }),
     oninput() {
       const min = input.valueAsNumber > 0 ? String(input.valueAsNumber) : null;
       // Typing a number is one step for Back, not one for each digit.
       store.set({ min }, { replace: min !== null && store.get("min") !== null });
     },
   });
-  const element = field("Own cost ≥", input, h("span", { "aria-hidden": "true" }, unit));
+  const element = field(t("stage.costAtLeast"), input, h("span", { "aria-hidden": "true" }, unit));
   return {
     element,
     refresh() {

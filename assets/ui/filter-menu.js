@@ -1,5 +1,6 @@
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { figureUnit } from "../model/figures.js";
 import { readFilters } from "../model/filter.js";
 import { dropDown } from "./dialog.js";
@@ -14,7 +15,13 @@ import { kindLabel } from "./table-facts.js";
  */
 export function filterMenu(app) {
   const count = h("span", { class: "filter-count number" });
-  const button = h("button", { class: "bar-button", type: "button" }, icon("filter"), "Filter", count);
+  const button = h(
+    "button",
+    { class: "bar-button", type: "button" },
+    icon("filter"),
+    h("span", { class: "bar-label" }, t("stage.filter")),
+    count,
+  );
   const menu = h("div", {
     id: "filters",
     class: "filter-menu",
@@ -25,7 +32,7 @@ export function filterMenu(app) {
     button.hidden = !app.view?.stage || Boolean(app.view.unfiltered);
     if (button.hidden && menu.matches(":popover-open")) menu.hidePopover();
     button.classList.toggle("set", active > 0);
-    button.title = describeFilters(app) || "Filter and colour the graph";
+    button.title = describeFilters(app) || t("stage.filterHint");
     count.textContent = active ? String(active) : "";
   };
   return { parts: dropDown(button, menu), update };
@@ -38,10 +45,10 @@ export function filterMenu(app) {
 export function describeFilters({ model, store }) {
   const { schema, kind, min, owner, count } = readFilters(store);
   const parts = [
-    schema !== null && (schema || "tables with no schema"),
-    owner !== null && (owner ? `tables of ${owner}` : "tables with no owner"),
+    schema !== null && (schema || t("stage.withoutSchema")),
+    owner !== null && (owner ? t("stage.ownedBy", { owner }) : t("stage.withoutOwner")),
     kind && kindLabel(kind),
-    min && `own cost ≥ ${min} ${figureUnit("own_cost", model.about)}`,
+    min && t("stage.costFilter", { min: String(min), unit: figureUnit("own_cost", model.about) }),
   ];
-  return count ? `Only ${parts.filter(Boolean).join(", ")}` : "";
+  return count ? t("stage.only", { filters: parts.filter(Boolean).join(t("stage.listSeparator")) }) : "";
 }

@@ -1,11 +1,12 @@
 import { h } from "../core/dom.js";
 import { iconButton } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { showDialog } from "./dialog.js";
 
 /** Keys that the graph and the lists handle themselves. */
 const LOCAL_KEYS = [
-  { keys: ["←", "↑", "↓", "→"], label: "Pan, or move in a list" },
-  { keys: ["enter"], label: "Choose, or next match" },
+  { keys: ["←", "↑", "↓", "→"], label: t("stage.keyArrows") },
+  { keys: ["enter"], label: t("stage.keyEnter") },
 ];
 
 /** @param {string} key */
@@ -34,10 +35,10 @@ export function keyList(app) {
         ),
       ),
     );
-    showDialog("Keys", h("dl", { class: "key-list" }, rows));
+    showDialog(t("stage.keys"), h("dl", { class: "key-list" }, rows));
   };
-  app.shortcuts.push({ keys: ["?"], label: "List the keys", run: show });
-  const button = iconButton("keyboard", "List the keys", show, "?");
+  app.shortcuts.push({ keys: ["?"], label: t("stage.listKeys"), run: show });
+  const button = iconButton("keyboard", t("stage.listKeys"), show, "?");
   button.classList.add("keys-button");
   return button;
 }

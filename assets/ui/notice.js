@@ -1,6 +1,7 @@
 import { h } from "../core/dom.js";
 import { formatTime } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { localized, t } from "../core/text.js";
 
 /**
  * What stands in for a view that has nothing to show.
@@ -19,19 +20,19 @@ export function notice(title, ...parts) {
 export function noTablesNotice({ window, history, jobs, selected, sql, notes = [] }) {
   if (history || jobs?.total === 0) {
     return notice(
-      "No jobs in this window",
+      t("stage.noJobs"),
       window?.start &&
         window.end &&
-        `The window is ${formatTime(window.start)} to ${formatTime(window.end)}.`,
+        t("stage.windowIs", { start: formatTime(window.start), end: formatTime(window.end) }),
       history?.oldest && history.newest
-        ? `The history covers ${formatTime(history.oldest)} to ${formatTime(history.newest)}.`
-        : "The history holds no dated job.",
-      history?.newest && "Build again with a larger --days, or with --until inside the history.",
+        ? t("stage.historyCovers", { start: formatTime(history.oldest), end: formatTime(history.newest) })
+        : t("stage.noDatedJob"),
+      history?.newest && t("stage.buildAgain"),
     );
   }
-  if (sql?.warning) return notice("Most of the SQL could not be read", sql.warning, ...notes);
-  const why = selected ? "--select and --exclude left out every table." : "The sources name no table.";
-  return notice("No tables to show", why, ...notes);
+  if (sql?.warning) return notice(t("stage.sqlUnread"), ...[sql.warning, ...notes].map(localized));
+  const why = t(selected ? "stage.allExcluded" : "stage.noTableNamed");
+  return notice(t("stage.noTables"), why, ...notes.map(localized));
 }
 
 /**

@@ -1,6 +1,7 @@
 import { h } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { columnSearch } from "./column-results.js";
 import { belongsToInputMethod, Combobox } from "./combobox.js";
 import { joinResults, tableResults } from "./results.js";
@@ -14,7 +15,7 @@ export function searchBox(app) {
   const position = h("span", { class: "search-count number", role: "status" });
   /** @type {import("./combobox.js").Results | undefined} */
   let found;
-  const label = app.model.hasPart("columns") ? "Find a table or column" : "Find a table";
+  const label = t(app.model.hasPart("columns") ? "stage.findTableOrColumn" : "stage.findTable");
   /**
    * Each kind of thing that the search finds, in the order of the list.
    * @type {((query: string) => import("./combobox.js").Results)[]}
@@ -60,6 +61,11 @@ export function searchBox(app) {
       if (box.isOpen) event.preventDefault();
       input.value = "";
       app.focusView();
+    } else if (event.key.startsWith("Arrow") && !box.isOpen && position.textContent) {
+      // After Enter the user is looking at the match, so the arrow keys belong to the view.
+      event.preventDefault();
+      app.focusView();
+      document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", { key: event.key, bubbles: true }));
     } else if (event.key === "Enter" && count > 1) {
       // The field keeps the focus, so that Enter can go on to the next match.
       event.preventDefault();
@@ -67,7 +73,7 @@ export function searchBox(app) {
       list.active = (list.active + step + count) % count;
       box.setOpen(false);
       found?.pick(list.active);
-      position.textContent = `${formatCount(list.active + 1)} of ${formatCount(count)}`;
+      position.textContent = t("stage.matchPosition", { position: formatCount(list.active + 1), count });
     }
   }
 

@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/text.js";
 
 /**
  * A link and a number key for each view that has a label.
@@ -13,9 +14,16 @@ export function tabs(app, views) {
       app.store.set(app.switchTo(id));
       app.focusView();
     };
-    app.shortcuts.push({ keys: [key], label: `Go to ${label}`, run });
+    app.shortcuts.push({ keys: [key], label: t("stage.goToView", { view: label ?? "" }), run });
     return h("a", { title: `${label} (${key})` }, label);
   });
+  const element = h("nav", { class: "tabs", "aria-label": t("stage.views") }, links);
+  /** A narrow screen scrolls the tabs, and the current one must be among those that show. */
+  const showCurrent = () => {
+    const current = links.find((link) => link.ariaCurrent);
+    if (current) element.scrollLeft = current.offsetLeft - (element.clientWidth - current.offsetWidth) / 2;
+  };
+  new ResizeObserver(showCurrent).observe(element);
   const update = () => {
     const { viewId } = app;
     labelled.forEach(({ id }, index) => {
@@ -23,7 +31,10 @@ export function tabs(app, views) {
       links[index].ariaCurrent = id === viewId ? "page" : null;
     });
   };
-  app.store.subscribe(update);
+  app.store.subscribe((changed) => {
+    update();
+    if (changed.has("view")) requestAnimationFrame(showCurrent);
+  });
   update();
-  return h("nav", { class: "tabs", "aria-label": "Views" }, links);
+  return element;
 }

@@ -1,5 +1,6 @@
 import { h } from "../core/dom.js";
 import { icon, iconButton } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { toggleTheme } from "../core/theme.js";
 import { indexLink } from "./index-link.js";
 import { languageButton } from "./language-button.js";
@@ -18,8 +19,8 @@ export function topBar({ about, tabs, context = [], tools = [] } = {}) {
   return h(
     "header",
     { class: "top-bar" },
-    h("h1", {}, icon("logo"), h("span", {}, "Table lineage")),
-    about?.sample && h("span", { class: "badge", title: "A made-up retail warehouse" }, "Sample data"),
+    h("h1", {}, icon("logo"), h("span", {}, t("stage.title"))),
+    about?.sample && h("span", { class: "badge", title: t("stage.sampleHint") }, t("stage.sample")),
     indexLink(),
     tabs,
     h("div", { class: "top-bar-context" }, context),
@@ -28,7 +29,7 @@ export function topBar({ about, tabs, context = [], tools = [] } = {}) {
       { class: "top-bar-tools" },
       tools,
       languageButton(),
-      iconButton("theme", "Switch theme", toggleTheme, "T"),
+      iconButton("theme", t("stage.switchTheme"), toggleTheme, "T"),
     ),
   );
 }

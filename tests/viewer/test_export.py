@@ -93,6 +93,32 @@ def test_mermaid_stays_within_its_limits_around_the_selection(open_report, hub):
     assert "501 of 2501 cards" in diagram
 
 
+def test_a_part_of_the_lineage_says_what_it_leaves_out(open_report, hub):
+    report = open_report(hub, "#view=focus&table=big.dim.hub", before=REFUSE_CLIPBOARD)
+    note = "Partial lineage: shows 0 of 0 upstream and 10 of 2,500 downstream tables."
+    assert {note, "+2.49k"} <= set(texts(save(report, "SVG")))
+    assert "10 of 2,500 downstream tables" in mermaid(report)
+
+
+def test_some_of_the_paths_say_so_and_all_of_them_do_not(open_report, build_page):
+    middle = [f"w.s.m{n}" for n in range(40)]
+    page = build_page([*(("w.s.a", name, 1) for name in middle), (",".join(middle), "w.s.z", 1)])
+    report = open_report(page, "#view=paths&from=w.s.a&to=w.s.z")
+    assert "Showing 24 of 42 tables and 22 of the paths, shortest first." in texts(save(report, "SVG"))
+    report.page.get_by_role("button", name="Show more").click()
+    expect(report.page.locator(".counts")).to_contain_text("42 tables")
+    assert not any("Showing" in text for text in texts(save(report, "SVG")))
+
+
+@pytest.mark.parametrize("view", ["map", "focus"])
+def test_a_picture_cuts_no_name(open_report, build_page, view):
+    schema, name = "warehouse.finance_reporting_restated", "customer_lifetime_value_by_region_and_channel_v2"
+    page = build_page([("db.s.a", f"{schema}.{name}", 1)])
+    drawn = texts(save(open_report(page, f"#view={view}&table={schema}.{name}"), "SVG"))
+    assert {schema, name} <= set(drawn)
+    assert not any("…" in text for text in drawn)
+
+
 def test_the_link_reaches_the_clipboard(open_report, shop):
     report = open_report(shop, "#table=shop.core.orders", permissions=["clipboard-read", "clipboard-write"])
     choose(report, "Copy link")

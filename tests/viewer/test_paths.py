@@ -30,7 +30,8 @@ def test_thousands_of_paths_are_counted_and_a_readable_few_drawn(open_report, bu
     jobs = [(",".join(layers[step]), name, 1) for step in range(4) for name in layers[step + 1]]
     report = open_report(build_page(jobs), "#view=paths&from=w.s.start&to=w.s.end")
     expect(report.page.get_by_role("main")).to_contain_text("8,000 paths through 62 tables. Showing 24")
-    assert report.in_view("start")
+    expect(report.page.get_by_role("main")).to_contain_text("24 of 62 tables and 20 of the paths")
+    assert report.in_view("start") and report.in_view("end")
     assert min(label["size"] for label in report.labels()) >= 10
     for _ in range(2):
         report.page.get_by_role("button", name="Show more").click()

@@ -1,4 +1,5 @@
 import { h } from "../../core/dom.js";
+import { t } from "../../core/text.js";
 import { NO_FILTERS } from "../../model/filter.js";
 import { describeFilters } from "../../ui/filter-menu.js";
 
@@ -23,6 +24,15 @@ export function focusOn(app, table) {
 }
 
 /**
+ * Opens everything downstream of a table. Filters left over from another view would hide part of the answer.
+ * @param {App} app
+ * @param {number} table
+ */
+export function showImpact(app, table) {
+  app.select(table, { ...app.switchTo("impact"), ...NO_FILTERS, of: app.model.names[table] });
+}
+
+/**
  * Says which filters narrow a list, if any do, and offers to clear them.
  * @param {App} app
  */
@@ -32,7 +42,10 @@ export function filterNote(app) {
     app.store.set(NO_FILTERS);
     app.focusView();
   };
-  return filters && h("p", { class: "muted" }, `${filters}. `, actionButton("Clear the filters", clear));
+  return (
+    filters &&
+    h("p", { class: "filter-note" }, h("span", {}, filters), actionButton(t("stage.clearTheFilters"), clear))
+  );
 }
 
 /**
@@ -45,12 +58,12 @@ export function tableActions(app, table) {
   return h(
     "div",
     { class: "table-actions" },
-    actionButton("Focus", () => focusOn(app, table), { title: "Where it comes from, and what it feeds" }),
-    actionButton("Impact", () => app.select(table, { ...app.switchTo("impact"), of: name }), {
-      title: "What breaks if it changes",
+    actionButton(t("stage.focus"), () => focusOn(app, table), { title: t("stage.focusHint") }),
+    actionButton(t("stage.impact"), () => showImpact(app, table), {
+      title: t("stage.impactHint"),
     }),
-    actionButton("Path to…", () => app.select(table, { ...app.switchTo("paths"), from: name }), {
-      title: "How it reaches another table",
+    actionButton(t("stage.pathTo"), () => app.select(table, { ...app.switchTo("paths"), from: name }), {
+      title: t("stage.pathHint"),
     }),
   );
 }

@@ -1,11 +1,27 @@
 import { fill, h } from "../../core/dom.js";
 import { splitName } from "../../core/format.js";
 import { icon, iconButton } from "../../core/icons.js";
+import { t } from "../../core/text.js";
 import { dimmedName } from "../../ui/table-row.js";
 import { actionButton, focusOn } from "./actions.js";
 import { SIDES } from "./neighbourhood.js";
 
 /** @typedef {import("../../model/model.js").Side} Side */
+
+const WORDS = {
+  upstream: {
+    name: t("stage.upstream"),
+    steps: t("stage.stepsUp"),
+    fewer: t("stage.fewerUp"),
+    more: t("stage.moreUp"),
+  },
+  downstream: {
+    name: t("stage.downstream"),
+    steps: t("stage.stepsDown"),
+    fewer: t("stage.fewerDown"),
+    more: t("stage.moreDown"),
+  },
+};
 
 /**
  * The controls over Focus. They are built once, so that they keep the keyboard's focus.
@@ -15,16 +31,17 @@ import { SIDES } from "./neighbourhood.js";
 export function focusBar(app, on) {
   const title = h("h2", { class: "clipped" });
   const steppers = SIDES.map((side) => {
+    const words = WORDS[side];
     const [less, more] = [-1, 1].map((by) => {
-      const label = `${by < 0 ? "Fewer" : "More"} steps ${side}`;
+      const label = by < 0 ? words.fewer : words.more;
       const button = iconButton(by < 0 ? "minus" : "plus", label, () => {
         if (button.ariaDisabled !== "true") on.step(side, by);
       });
       return button;
     });
     const value = h("output", { class: "number" });
-    const name = h("span", {}, icon(side), side === "upstream" ? "Upstream" : "Downstream");
-    const props = { class: `stepper ${side}`, role: "group", "aria-label": `Steps ${side}` };
+    const name = h("span", {}, icon(side), words.name);
+    const props = { class: `stepper ${side}`, role: "group", "aria-label": words.steps };
     return { side, less, more, value, element: h("div", props, name, less, value, more) };
   });
   /** @param {() => void} act The button goes away, so the graph takes the keyboard. */
@@ -32,7 +49,7 @@ export function focusBar(app, on) {
     act();
     app.focusView();
   };
-  const collapse = actionButton("Collapse all", once(on.collapse));
+  const collapse = actionButton(t("stage.collapseAll"), once(on.collapse));
   const refocus = actionButton(
     "",
     once(() => focusOn(app, app.selected)),
@@ -40,7 +57,14 @@ export function focusBar(app, on) {
   );
   const controls = steppers.map(({ element }) => element);
   return {
-    element: h("div", { class: "lineage-bar" }, title, refocus, collapse, controls),
+    element: h(
+      "div",
+      { class: "lineage-bar" },
+      title,
+      refocus,
+      collapse,
+      h("div", { class: "steppers" }, controls),
+    ),
     /**
      * @param {number} centre
      * @param {Record<Side, number>} depths
@@ -52,7 +76,8 @@ export function focusBar(app, on) {
       fill(title, dimmedName(title.title));
       collapse.hidden = !store.get("more");
       refocus.hidden = selected < 0 || selected === centre;
-      if (!refocus.hidden) refocus.textContent = `Focus on ${splitName(model.names[selected]).short}`;
+      if (!refocus.hidden)
+        refocus.textContent = t("stage.focusOn", { name: splitName(model.names[selected]).short });
       for (const { side, less, more, value } of steppers) {
         value.textContent = String(depths[side]);
         less.ariaDisabled = String(depths[side] === 0);

@@ -1,4 +1,6 @@
 import { fill, h } from "../../core/dom.js";
+import { formatCount } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { colouring } from "../../model/colouring.js";
 import { FILTER_KEYS, tableFilter } from "../../model/filter.js";
 import { including } from "../../stage/camera.js";
@@ -6,7 +8,7 @@ import { cardBox } from "../../stage/scene.js";
 import { focusOn } from "./actions.js";
 import { focusBar } from "./focus-bar.js";
 import { Handles } from "./handles.js";
-import { neighbourhood } from "./neighbourhood.js";
+import { neighbourhood, SIDES } from "./neighbourhood.js";
 import { Picture } from "./picture.js";
 import { startingPoints } from "./starting-points.js";
 
@@ -26,7 +28,7 @@ const SHAPING_KEYS = ["focus", "up", "down", "more", "colour", ...FILTER_KEYS];
 export function focusView(app) {
   const { model, store } = app;
   const handles = new Handles();
-  const picture = new Picture(app, "The lineage around one table. The panel lists it too.", {
+  const picture = new Picture(app, t("stage.focusLabel"), {
     onPainted: (scene, camera) => handles.follow(scene, camera),
     onTap(table) {
       const again = table >= 0 && table === app.selected && table !== picture.tables[0];
@@ -86,7 +88,7 @@ export function focusView(app) {
     const centre = selected >= 0 && (named < 0 || !store.get("at")) ? selected : named;
     if (centre < 0) {
       picture.cancel();
-      const question = "Where does a table come from, and what does it feed?";
+      const question = t("stage.focusQuestion");
       fill(
         element,
         startingPoints(app, question, (table) => focusOn(app, table)),
@@ -124,7 +126,7 @@ export function focusView(app) {
     );
     if (now.shape === drawn.shape) {
       picture.cancel();
-      picture.paint([centre]);
+      picture.paint([centre], describe(model, around));
       picture.followLink(!arriving);
       const card = picture.tables.indexOf(selected);
       if (card >= 0 && changed?.has("table")) stage.keepInView(card);
@@ -138,7 +140,7 @@ export function focusView(app) {
     if (!(await picture.place(around.tables, { layers: around.layers, order }))) return;
     const last = drawn;
     drawn = now;
-    picture.paint([centre]);
+    picture.paint([centre], describe(model, around));
     if (before) {
       const [longer, shorter] = [now.more, last.more].sort((a, b) => b.length - a.length);
       const token = longer.find((other, index) => other !== shorter[index]);
@@ -156,6 +158,29 @@ export function focusView(app) {
     get stage() {
       return picture.element.parentNode === element ? stage : undefined;
     },
+  };
+}
+
+/**
+ * What an export of a neighbourhood says about itself.
+ * @param {import("../../model/model.js").Model} model
+ * @param {ReturnType<typeof neighbourhood>} around
+ */
+function describe(model, { tables: [centre, ...others], handles }) {
+  const [up, down] = SIDES.map((side) => {
+    const { tables, distance } = model.reach(centre, side);
+    return { all: tables.length, drawn: others.filter((table) => distance[table]).length };
+  });
+  const counts = {
+    up: formatCount(up.drawn),
+    allUp: formatCount(up.all),
+    down: formatCount(down.drawn),
+    allDown: formatCount(down.all),
+  };
+  return {
+    caption: t("stage.focusCaption", { name: model.names[centre] }),
+    leftOut: up.drawn < up.all || down.drawn < down.all ? t("stage.focusLeftOut", counts) : "",
+    undrawn: handles,
   };
 }
 

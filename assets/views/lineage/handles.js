@@ -1,5 +1,6 @@
 import { fill, h } from "../../core/dom.js";
 import { formatCount } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { PER_EXPANSION } from "./neighbourhood.js";
 
 /** @typedef {ReturnType<typeof import("./neighbourhood.js").neighbourhood>["handles"][number]} Handle */
@@ -7,9 +8,14 @@ import { PER_EXPANSION } from "./neighbourhood.js";
 /** Below this scale, handles would cover the cards. */
 const SMALLEST_SCALE = 0.45;
 
+const LABEL_KEYS = /** @type {const} */ ({
+  upstream: { all: "stage.showUp", some: "stage.showSomeUp", collapse: "stage.collapseUp" },
+  downstream: { all: "stage.showDown", some: "stage.showSomeDown", collapse: "stage.collapseDown" },
+});
+
 /** The "+37" buttons beside cards. They are real buttons over the canvas, so that Tab reaches them. */
 export class Handles {
-  element = h("div", { class: "handles", role: "group", "aria-label": "Expand" });
+  element = h("div", { class: "handles", role: "group", "aria-label": t("stage.expand") });
   /** @type {Handle[]} */
   #handles = [];
   /** @type {HTMLElement[]} */
@@ -25,8 +31,9 @@ export class Handles {
     this.#handles = handles;
     this.#buttons = handles.map((handle) => {
       const { table, side, hidden, card } = handle;
-      const some = hidden > PER_EXPANSION ? `${PER_EXPANSION} of ` : "";
-      const label = `${hidden ? `Show ${some}${formatCount(hidden)} more` : "Collapse"} ${side} of ${names[table]}`;
+      const keys = LABEL_KEYS[side];
+      const key = !hidden ? keys.collapse : hidden > PER_EXPANSION ? keys.some : keys.all;
+      const label = t(key, { some: PER_EXPANSION, count: hidden, name: names[table] });
       const props = {
         class: `handle number ${side}`,
         type: "button",

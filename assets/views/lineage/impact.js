@@ -1,22 +1,25 @@
 import { fill, h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
-import { formatCount, plural, splitName } from "../../core/format.js";
+import { formatCount, splitName } from "../../core/format.js";
+import { t, tParts } from "../../core/text.js";
 import { gather, groupByKey } from "../../layout/adjacency.js";
 import { definitionOf, FIGURES, figureUnit } from "../../model/figures.js";
 import { FILTER_KEYS, tableFilter } from "../../model/filter.js";
 import { largestFirst } from "../../model/largest-first.js";
-import { usesOfTables } from "../../model/uses.js";
+import { findUses, isCertain, usesOfTables } from "../../model/uses.js";
 import { usesSection } from "../../sql/uses.js";
 import { notice } from "../../ui/notice.js";
 import { dimmedName, tableRow } from "../../ui/table-row.js";
 import { VirtualList } from "../../ui/virtual-list.js";
 import { formatAligned } from "../cost/parts.js";
-import { actionButton, filterNote, focusOn } from "./actions.js";
+import { actionButton, filterNote, focusOn, showImpact } from "./actions.js";
 import { startingPoints } from "./starting-points.js";
 
 /** @typedef {import("../../app.js").App} App */
 
 const COLUMNS = ["query_job_cnt", "query_cru", "own_cost"];
+/** The same fields as in the CSV of the `impact` command. */
+const USE_FIELDS = ["use", "source", "line", "routine", "reason"];
 
 /**
  * Everything downstream of the URL's `of`, nearest first, or by the figure in `rank`.
@@ -25,20 +28,35 @@ const COLUMNS = ["query_job_cnt", "query_cru", "own_cost"];
  */
 export function impactView(app) {
   const { model, store } = app;
-  const element = h("div", { class: "view" });
+  /** @param {KeyboardEvent} event The view has the focus after a search, and its list takes the arrow keys. */
+  const onkeydown = (event) => {
+    if (event.target !== element || !event.key.startsWith("Arrow")) return;
+    /** @type {HTMLElement | null} */ (element.querySelector(".impact .virtual-list"))?.focus();
+  };
+  /** @type {HTMLElement} */
+  const element = h("div", { class: "view", onkeydown });
+  // The panel can show another table than the list is about, so the bar offers that table's impact.
+  const switchTable = () => {
+    showImpact(app, app.selected);
+    app.focusView();
+  };
+  const switcher = actionButton("", switchTable, { class: "action clipped" });
 
   /** @param {Set<string> | null} changed */
   function update(changed) {
     const named = model.indexOf(store.get("of") ?? "");
     const table = named < 0 ? app.selected : named;
+    switcher.hidden = app.selected < 0 || app.selected === table;
+    if (!switcher.hidden)
+      switcher.textContent = t("stage.impactOf", { name: splitName(model.names[app.selected]).short });
     if (named >= 0 && changed && !["of", "rank", ...FILTER_KEYS].some((key) => changed.has(key))) return;
     if (table < 0) {
       const pick = (/** @type {number} */ picked) => app.select(picked, { of: model.names[picked] });
-      fill(element, startingPoints(app, "What breaks if a table changes?", pick));
+      fill(element, startingPoints(app, t("stage.impactQuestion"), pick));
     } else if (named < 0) store.set({ of: model.names[table] }, { replace: true });
     else {
       const sorting = document.activeElement?.closest(".impact-head");
-      fill(element, impactOf(app, table));
+      fill(element, impactOf(app, table, switcher));
       if (sorting)
         [...element.querySelectorAll("button")].find(({ ariaPressed }) => ariaPressed === "true")?.focus();
     }
@@ -50,8 +68,9 @@ export function impactView(app) {
 /**
  * @param {App} app
  * @param {number} origin
+ * @param {HTMLElement} switcher
  */
-function impactOf(app, origin) {
+function impactOf(app, origin, switcher) {
   const { model, store } = app;
   const { tables: all, distance, direct } = model.reach(origin, "downstream");
   const { short } = splitName(model.names[origin]);
@@ -61,21 +80,55 @@ function impactOf(app, origin) {
     h(
       "h2",
       { class: "clipped", title: model.names[origin] },
-      "What breaks if ",
-      dimmedName(model.names[origin]),
-      " changes?",
+      tParts("stage.impactTitle", { name: h("span", {}, dimmedName(model.names[origin])) }),
     ),
-    actionButton("Show as a graph", () => focusOn(app, origin)),
+    switcher,
+    actionButton(t("stage.showAsGraph"), () => focusOn(app, origin)),
   );
   const queries = model.figures.query_job_cnt;
-  const uses = usesSection(model, usesOfTables(origin, all));
+  const affects = usesOfTables(origin, all);
+  const uses = usesSection(model, affects);
+  const keys = COLUMNS.filter((key) => model.figures[key]);
+
+  /** @param {ArrayLike<number>} listed */
+  async function save(listed) {
+    const useFields = model.hasPart("uses") ? USE_FIELDS : [];
+    /** @param {number | null} table */
+    const identify = (table) =>
+      table === null
+        ? [null, null, null]
+        : [model.names[table], table === origin ? 0 : distance[table], model.kindOf(table)];
+    const tableRows = Array.from(listed, (table) => [
+      ...identify(table),
+      ...keys.map((key) => sixDecimals(model.figure(key, table))),
+      ...useFields.map(() => null),
+    ]);
+    const useRows = (await findUses(model, affects)).map((use) => [
+      ...identify(use.table),
+      ...keys.map(() => null),
+      isCertain(use) ? "use" : "may be affected",
+      use.source,
+      use.line,
+      use.routine,
+      use.reason,
+    ]);
+    const name = `impact-${short}${listed.length < all.length ? "-filtered" : ""}.csv`;
+    downloadCsv(name, [["table_name", "distance", "kind", ...keys, ...useFields], ...tableRows, ...useRows]);
+  }
+  /** @param {ArrayLike<number>} listed */
+  const saveButton = (listed) => {
+    const part = { shown: formatCount(listed.length), count: all.length };
+    const label = listed.length < all.length ? t("stage.downloadPart", part) : t("stage.downloadCsv");
+    return actionButton(label, () => save(listed), { class: "action primary" });
+  };
+
   if (!all.length) {
     const rate = queries?.[origin];
-    const readers = rate ? `Its own readers would notice: ${plural(rate, "query", "queries")} a day.` : null;
-    return [bar, notice("No table is downstream", "It feeds nothing in this report.", readers), uses];
+    const readers = rate ? t("stage.ownReaders", { count: rate }) : null;
+    if (uses) findUses(model, affects).then((found) => found.length && bar.append(saveButton([])));
+    return [bar, notice(t("stage.nothingDownstream"), t("stage.feedsNothing"), readers), uses];
   }
 
-  const keys = COLUMNS.filter((key) => model.figures[key]);
   const rank = keys.find((key) => key === store.get("rank")) ?? null;
   const passing = tableFilter(app);
   const furthest = distance[all[all.length - 1]];
@@ -85,17 +138,7 @@ function impactOf(app, origin) {
   );
   const tables = rank ? ranked : gather(ranked, groupByKey(gather(distance, ranked), furthest + 1).members);
 
-  const save = () =>
-    downloadCsv(`impact-${short}.csv`, [
-      ["table_name", "distance", "kind", ...keys],
-      ...Array.from(tables, (table) => [
-        model.names[table],
-        distance[table],
-        model.kindOf(table),
-        ...keys.map((key) => sixDecimals(model.figure(key, table))),
-      ]),
-    ]);
-  bar.append(actionButton("Download CSV", save, { class: "action primary" }));
+  bar.append(saveButton(tables));
 
   /** @type {(label: string, value: number) => HTMLElement} */
   const total = (label, value) =>
@@ -103,11 +146,11 @@ function impactOf(app, origin) {
   const totals = h(
     "dl",
     { class: "impact-totals" },
-    total("Tables downstream", all.length),
-    total("Fed directly", direct),
-    queries && total("Queried in the window", all.filter((table) => queries[table]).length),
-    total("Steps to the furthest", furthest),
-    passing && total("Pass the filters", tables.length),
+    total(t("stage.tablesDownstream"), all.length),
+    total(t("stage.fedDirectly"), direct),
+    queries && total(t("stage.queried"), all.filter((table) => queries[table]).length),
+    total(t("stage.furthest"), furthest),
+    passing && total(t("stage.passFilters"), tables.length),
   );
   /** @type {(key: string | null, label: string, unit: string, title: string) => HTMLElement} */
   const heading = (key, label, unit, title) =>
@@ -125,9 +168,9 @@ function impactOf(app, origin) {
     );
   const head = h(
     "div",
-    { class: "impact-head", role: "group", "aria-label": "Sort by" },
-    h("span", {}, "Table"),
-    heading(null, "Distance", "steps", "The fewest edges from the table that changes"),
+    { class: "impact-head", role: "group", "aria-label": t("stage.sortBy") },
+    h("span", {}, t("stage.table")),
+    heading(null, t("stage.distance"), t("stage.unitSteps"), t("stage.distanceHint")),
     keys.map((key) =>
       heading(key, FIGURES[key].label, figureUnit(key, model.about), definitionOf(key, model)),
     ),
@@ -138,23 +181,21 @@ function impactOf(app, origin) {
       "span",
       { class: `impact-cell number${value ? "" : " muted"}` },
       h("span", { class: "spoken" }, ` ${label} `),
-      value === null ? "unknown" : format(value),
+      value === null ? t("stage.unknown") : format(value),
     );
   const list = new VirtualList({
-    label: "Affected tables",
+    label: t("stage.affected"),
     count: tables.length,
-    rowHeight: 30,
+    rowHeight: matchMedia("(pointer: coarse), (width <= 600px)").matches ? 44 : 30,
     row: (index) => [
       ...tableRow(model, tables[index]),
-      cell("Distance", distance[tables[index]], formatCount),
+      cell(t("stage.distance"), distance[tables[index]], formatCount),
       ...keys.map((key) => cell(FIGURES[key].label, model.figure(key, tables[index]))),
     ],
     onPick: (index) => app.select(tables[index]),
   });
-  const unknown =
-    !queries &&
-    h("p", { class: "muted" }, "This report's sources do not say how much each table is queried.");
-  const none = h("p", { class: "muted" }, "No table downstream passes the filters.");
+  const unknown = !queries && h("p", { class: "muted" }, t("stage.queriesUnknown"));
+  const none = h("p", { class: "muted" }, t("stage.nonePass"));
   return [
     bar,
     h(

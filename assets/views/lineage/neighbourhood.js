@@ -16,13 +16,13 @@ const PER_TABLE = 4;
 export const PER_EXPANSION = 12;
 
 /**
- * The tables around a centre: the dearest few at each step, and then those that were asked for.
+ * The tables around a centre: the most expensive few at each step, and then those that were asked for.
  * @param {Model} model
  * @param {number} centre
  * @param {object} choice
  * @param {Record<Side, number>} choice.depths
  * @param {Expansion[]} choice.expansions In the order in which they were made.
- * @param {ArrayLike<number | null> | null | undefined} choice.worth What "dearest" goes by.
+ * @param {ArrayLike<number | null> | null | undefined} choice.worth The figure that ranks the tables.
  * @param {Uint8Array | null} choice.passing Tables that pass the filters come first.
  */
 export function neighbourhood(model, centre, { depths, expansions, worth, passing }) {

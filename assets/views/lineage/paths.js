@@ -1,9 +1,11 @@
 import { fill, h } from "../../core/dom.js";
-import { formatCount, plural, splitName } from "../../core/format.js";
+import { formatCount, splitName } from "../../core/format.js";
 import { icon, iconButton } from "../../core/icons.js";
+import { t } from "../../core/text.js";
 import { notice } from "../../ui/notice.js";
 import { tablePicker } from "../../ui/table-picker.js";
 import { actionButton } from "./actions.js";
+import { EndLabels } from "./end-labels.js";
 import { Picture } from "./picture.js";
 import { routesBetween } from "./routes.js";
 
@@ -11,6 +13,7 @@ import { routesBetween } from "./routes.js";
 const FIRST_TABLES = 24;
 const MOST_TABLES = 1536;
 const MOST_NAMED_STEPS = 8;
+const MOST_COUNTED = 1e9;
 
 /**
  * The paths from the URL's `from` to its `to`. `routes` is about how many tables to show.
@@ -19,13 +22,18 @@ const MOST_NAMED_STEPS = 8;
  */
 export function pathsView(app) {
   const { model, store } = app;
-  const picture = new Picture(app, "The paths between two tables. The shortest is listed above.");
+  const ends = new EndLabels();
+  const picture = new Picture(app, t("stage.pathsLabel"), {
+    onPainted: (scene, camera) => ends.follow(scene, camera),
+  });
+  picture.stage.canvas.after(ends.element);
   const bar = h("div", { class: "lineage-bar paths-bar" });
   const summary = h("div", { class: "paths-summary" });
   const body = h("div", { class: "view" });
   picture.element.prepend(summary);
   const element = h("div", { class: "view" }, bar, body);
   let drawn = "";
+  let leftOut = "";
 
   /** @param {import("../../core/store.js").Patch} patch */
   function ask(patch) {
@@ -44,9 +52,9 @@ export function pathsView(app) {
     /** @type {(key: string, label: string, value: number) => HTMLElement} */
     const picker = (key, label, value) =>
       tablePicker(app, { label, value, onPick: (table) => ask({ [key]: model.names[table] }) });
-    const pickers = [picker("from", "From table", source), picker("to", "To table", target)];
-    const swapper = iconButton("twoWay", "Swap the two tables", swap);
-    fill(bar, h("h2", {}, "Paths"), pickers[0], swapper, pickers[1]);
+    const pickers = [picker("from", t("stage.fromTable"), source), picker("to", t("stage.toTable"), target)];
+    const swapper = iconButton("twoWay", t("stage.swap"), swap);
+    fill(bar, h("h2", {}, t("stage.paths")), pickers[0], swapper, pickers[1]);
     pickers[[source, target].indexOf(-1)]?.querySelector("input")?.focus();
   }
 
@@ -60,22 +68,18 @@ export function pathsView(app) {
         .map((key) => store.get(key))
         .find((name) => name && model.indexOf(name) < 0);
       const question =
-        source < 0 ? "How does one table reach another?" : `Where should ${short(source)} lead?`;
-      return notice(
-        question,
-        lost && `This report has no table named ${lost}.`,
-        "Choose both tables above to see only the paths between them.",
-      );
+        source < 0 ? t("stage.pathsQuestion") : t("stage.pathsFromQuestion", { name: short(source) });
+      return notice(question, lost && t("stage.noSuchTable", { name: lost }), t("stage.chooseBoth"));
     }
-    if (source === target) return notice("That is the same table twice", "Choose two different tables.");
+    if (source === target) return notice(t("stage.sameTable"), t("stage.chooseDifferent"));
     const [a, b] = [model.names[source], model.names[target]];
     if (!model.reach(target, "downstream").distance[source]) {
-      return notice("Neither table reaches the other", `No path in this report joins ${a} and ${b}.`);
+      return notice(t("stage.noPath"), t("stage.noPathBetween", { a, b }));
     }
     return notice(
-      "Data flows only the other way",
-      `${a} does not reach ${b}, but ${b} reaches ${a}.`,
-      actionButton("Show those paths", swap, { class: "action primary" }),
+      t("stage.otherWay"),
+      t("stage.otherWayBetween", { a, b }),
+      actionButton(t("stage.showThosePaths"), swap, { class: "action primary" }),
     );
   }
 
@@ -84,12 +88,13 @@ export function pathsView(app) {
    * @param {number} shown
    */
   function summarize({ shortest, pathCount, tableCount }, shown) {
-    const paths =
+    const tables = t("stage.tables", { count: tableCount });
+    const total =
       pathCount === null
-        ? "Paths with a cycle,"
-        : pathCount > 1e9
-          ? "Over a billion paths"
-          : plural(pathCount, "path");
+        ? t("stage.pathsWithCycle", { tables })
+        : pathCount > MOST_COUNTED
+          ? t("stage.countlessPaths", { tables })
+          : t("stage.pathsThrough", { count: pathCount, tables });
     const more = () => {
       store.set({ routes: String(2 * shown), at: null });
       app.focusView();
@@ -112,14 +117,14 @@ export function pathsView(app) {
       h(
         "p",
         { role: "status" },
-        h("b", {}, `${paths} through ${plural(tableCount, "table")}.`),
-        shown < tableCount && ` Showing ${formatCount(shown)} tables, on the shortest paths.`,
-        shown < Math.min(tableCount, MOST_TABLES) && actionButton("Show more", more),
+        h("b", {}, total),
+        leftOut && ` ${leftOut}`,
+        shown < Math.min(tableCount, MOST_TABLES) && actionButton(t("stage.showMore"), more),
       ),
       h(
         "p",
         { class: "route muted" },
-        `Shortest, ${plural(shortest.length - 1, "step")}:`,
+        t("stage.shortest", { count: shortest.length - 1 }),
         named.flatMap((table, index) => [index > 0 && icon("downstream"), step(table)]),
       ),
     );
@@ -138,13 +143,21 @@ export function pathsView(app) {
       const routes = source >= 0 && target >= 0 && routesBetween(model, source, target);
       if (!routes) return void fill(body, whyNone(source, target));
       const tables = routes.tables(most);
+      leftOut = describeLeftOut(routes, tables);
       summarize(routes, tables.length);
       fill(body, picture.element);
-      picture.stage.wait("Laying out…");
-      if (!(await picture.place(tables, { keeps: (from, to) => from !== target && to !== source }))) return;
+      picture.stage.wait(t("stage.layingOut"));
+      /** @type {(from: number, to: number) => boolean} */
+      const keeps = (from, to) => from !== target && to !== source;
+      if (!(await picture.place(tables, { keeps, wraps: true }))) return;
+      ends.show([
+        { card: tables.indexOf(source), text: t("stage.fromName", { name: short(source) }) },
+        { card: tables.indexOf(target), text: t("stage.toName", { name: short(target) }) },
+      ]);
       drawn = asked;
     }
-    picture.paint([source, target]);
+    const caption = t("stage.pathsCaption", { from: model.names[source], to: model.names[target] });
+    picture.paint([source, target], { caption, leftOut });
     picture.followLink(same);
     const card = picture.tables.indexOf(app.selected);
     if (card >= 0 && changed?.has("table")) picture.stage.keepInView(card);
@@ -157,4 +170,18 @@ export function pathsView(app) {
       return picture.element.parentNode === body ? picture.stage : undefined;
     },
   };
+}
+
+/**
+ * Says how much of the answer these tables are, or "" if they are all of it.
+ * @param {import("./routes.js").Routes} routes
+ * @param {number[]} tables
+ */
+function describeLeftOut(routes, tables) {
+  if (tables.length === routes.tableCount) return "";
+  const counts = { shown: formatCount(tables.length), total: formatCount(routes.tableCount) };
+  const paths = routes.pathsAmong(tables);
+  return paths === null || paths > MOST_COUNTED
+    ? t("stage.somePaths", counts)
+    : t("stage.countedPaths", { ...counts, count: paths });
 }

@@ -1,4 +1,5 @@
 import { fill, h } from "../../core/dom.js";
+import { t } from "../../core/text.js";
 import { token } from "../../core/theme.js";
 import { buildAdjacency } from "../../layout/adjacency.js";
 import { colouring } from "../../model/colouring.js";
@@ -7,7 +8,7 @@ import { tableFilter } from "../../model/filter.js";
 import { neighbours, twoWayEdges } from "../../model/walk.js";
 import { paintCard } from "../../paint/cards.js";
 import { edgeOpener } from "../../sql/edge-dialog.js";
-import { centredOn, filled, fitted, READABLE_SCALE, visibleBox } from "../../stage/camera.js";
+import { centredOn, filled, fitted, MARGIN, READABLE_SCALE, visibleBox } from "../../stage/camera.js";
 import { runLayout } from "../../stage/run-layout.js";
 import {
   CARD_LAYOUT,
@@ -31,12 +32,15 @@ import {
 import { tableTooltip } from "../../ui/table-facts.js";
 import { cameraFromLink, cameraToLink } from "../camera-link.js";
 import { lineageHighlight, markEdges, newCards, tableCard } from "../table-scene.js";
+import { wrapToFit } from "./wrap-layout.js";
 
 /** @typedef {import("../../layout/adjacency.js").Graph} Graph */
 
 /** The wider gap has room for a handle. */
 const SIZES = { ...CARD_LAYOUT, columnGap: 68 };
 const CROPPED_SCALE = 0.75;
+/** About the room that the status bar will take, once it is drawn. */
+const FOOTER_HEIGHT = 32;
 /** So narrow that no column is ever wrapped. */
 const TALL = 0.001;
 
@@ -47,6 +51,8 @@ export class Picture {
   /** @type {{graph: Graph, layout: import("../../stage/scene.js").Layout} | null} */
   #placed = null;
   #layingOut = new AbortController();
+  /** @type {number[]} */
+  #subjects = [];
   #app;
   #footer = h("div");
 
@@ -89,17 +95,21 @@ export class Picture {
    * @param {Int32Array} [options.layers]
    * @param {Float32Array} [options.order]
    * @param {(from: number, to: number) => boolean} [options.keeps] Which of the edges among them to draw.
+   * @param {boolean} [options.wraps] A layout too long to read at once may continue on further rows.
    */
-  async place(tables, { keeps, ...fixed }) {
+  async place(tables, { keeps, wraps, ...fixed }) {
     this.cancel();
     const { signal } = this.#layingOut;
     const graph = edgesAmong(this.#app.model, tables, keeps);
-    if (!this.stage.scene) this.stage.wait("Laying out…");
+    if (!this.stage.scene) this.stage.wait(t("stage.layingOut"));
     try {
       const aspect = fixed.layers ? TALL : SIZES.aspect;
       const layout = await runLayout(graph, { ...SIZES, ...fixed, aspect }, signal);
       if (signal.aborted || !this.element.isConnected) return false;
-      [this.tables, this.#placed] = [tables, { graph, layout }];
+      const { clientWidth: width, clientHeight } = this.stage.element;
+      const height = clientHeight - (this.#footer.firstChild ? 0 : FOOTER_HEIGHT);
+      this.tables = tables;
+      this.#placed = { graph, layout: wraps ? wrapToFit(layout, graph, SIZES, { width, height }) : layout };
     } catch (error) {
       if (!signal.aborted) throw error;
     }
@@ -109,9 +119,11 @@ export class Picture {
   /**
    * Follows the selection, the colouring and the filters.
    * @param {number[]} subjects The tables that the picture is about. They are ringed.
+   * @param {Pick<import("../../stage/scene.js").SceneSpec, "caption" | "leftOut" | "undrawn">} forExport
    */
-  paint(subjects) {
+  paint(subjects, forExport) {
     if (!this.#placed) return;
+    this.#subjects = subjects;
     const { model, selected } = this.#app;
     const { tables } = this;
     const { graph, layout } = this.#placed;
@@ -127,7 +139,10 @@ export class Picture {
     const twoWay = twoWayEdges(buildAdjacency(count, to, from), buildAdjacency(count, from, to));
     const edgeMarks = markEdges(model, graph, tables, twoWay);
     const changed = newCards(model, tables);
-    const legend = `${FIGURES[colours.key].label}, ${figureUnit(colours.key, model.about)}`;
+    const legend = t("stage.figureWithUnit", {
+      figure: FIGURES[colours.key].label,
+      unit: figureUnit(colours.key, model.about),
+    });
     fill(
       this.#footer,
       statusBar(
@@ -136,10 +151,10 @@ export class Picture {
           [from.length, "edge"],
         ],
         [
-          passing && h("span", {}, "Filtered tables are faded"),
-          legendItem("upstream", "Upstream", "upstream"),
-          legendItem("downstream", "Downstream", "downstream"),
-          twoWay.includes(TWO_WAY) && legendItem("twoWay", "Two-way", "two-way"),
+          passing && h("span", {}, t("stage.filteredFaded")),
+          legendItem("upstream", t("stage.upstream"), "upstream"),
+          legendItem("downstream", t("stage.downstream"), "downstream"),
+          twoWay.includes(TWO_WAY) && legendItem("twoWay", t("stage.twoWay"), "two-way"),
           edgeMarks.some((mark) => mark & DASHED) && declaredLegend(),
           edgeMarks.some((mark) => mark & FAILING) && failingLegend(),
           ...changeLegend(changed, edgeMarks),
@@ -149,6 +164,7 @@ export class Picture {
     );
     const scene = createScene({
       ...SIZES,
+      ...forExport,
       graph,
       layout,
       edgeMarks,
@@ -181,7 +197,7 @@ export class Picture {
   }
 
   /**
-   * Shows everything if it can be read that way, and otherwise the part around the first card.
+   * Shows everything if it can be read that way, and otherwise the part that holds the subjects.
    * @param {boolean} fly
    */
   open(fly) {
@@ -191,8 +207,14 @@ export class Picture {
     const roomy = fitted(camera, layout, 48);
     // With a narrower margin, two steps each way still fit an upright tablet.
     const whole = roomy.scale >= READABLE_SCALE ? roomy : fitted(camera, layout, 30);
-    const [x, y] = [layout.x[0] + SIZES.cardWidth / 2, layout.y[0] + SIZES.cardHeight / 2];
-    const around = filled(centredOn(camera, x, y, CROPPED_SCALE), layout, 48);
+    const cards = this.#subjects.map((table) => this.tables.indexOf(table));
+    const [xs, ys] = [layout.x, layout.y].map((axis) => cards.map((card) => axis[card]));
+    const [left, top] = [Math.min(...xs), Math.min(...ys)];
+    const width = Math.max(...xs) + SIZES.cardWidth - left;
+    const height = Math.max(...ys) + SIZES.cardHeight - top;
+    const scale = Math.min(CROPPED_SCALE, fitted(camera, { width, height }).scale);
+    const centred = centredOn(camera, left + width / 2, top + height / 2, scale);
+    const around = filled(centred, layout, cards.length > 1 ? MARGIN : 48);
     this.stage.moveTo(whole.scale >= READABLE_SCALE ? whole : around, fly);
   }
 }

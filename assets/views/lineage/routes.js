@@ -48,14 +48,22 @@ export function routesBetween(model, source, target) {
     tableCount: inner.length + 2,
     pathCount: countPaths(down, source, target, inner),
     /**
-     * Whole paths, the shortest and then the dearest first, until they hold about this many tables.
+     * How many of the paths use only these tables, or null with a cycle among them.
+     * @param {number[]} tables
+     */
+    pathsAmong(tables) {
+      const between = Int32Array.from(tables).filter((table) => table !== source && table !== target);
+      return countPaths(down, source, target, between);
+    },
+    /**
+     * Whole paths, the shortest and then the most expensive first, until they hold about this many tables.
      * @param {number} most
      */
     tables(most) {
       const shown = new Set(shortest);
-      const dearest = largestFirst(inner, model.figures.own_cost);
-      const lengths = dearest.map((table) => forward.distance[table] + backward.distance[table]);
-      for (const table of gather(dearest, groupByKey(lengths, 2 * inner.length + 1).members)) {
+      const byCost = largestFirst(inner, model.figures.own_cost);
+      const lengths = byCost.map((table) => forward.distance[table] + backward.distance[table]);
+      for (const table of gather(byCost, groupByKey(lengths, 2 * inner.length + 1).members)) {
         if (shown.size >= most) break;
         if (shown.has(table)) continue;
         const way = [...wayTo(table, forward, shown), table, ...wayTo(table, backward, shown)];

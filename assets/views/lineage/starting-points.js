@@ -1,5 +1,6 @@
 import { h } from "../../core/dom.js";
 import { formatCompact, formatCount } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { indexes } from "../../layout/adjacency.js";
 import { figureUnit } from "../../model/figures.js";
 import { tableFilter } from "../../model/filter.js";
@@ -44,19 +45,19 @@ export function startingPoints(app, question, onPick) {
     const { start } = model.adjacency(side);
     const degrees = start.slice(1);
     for (let table = 0; table < degrees.length; table++) degrees[table] -= start[table];
-    return group(title, "tables", degrees, formatCount);
+    return group(title, t("stage.unitTables"), degrees, formatCount);
   };
   const groups = [
-    byFigure("Dearest", "own_cost"),
-    byFigure("Most queried", "query_job_cnt"),
-    byDegree("Feeds the most", "downstream"),
-    byDegree("Has the most inputs", "upstream"),
+    byFigure(t("stage.mostExpensive"), "own_cost"),
+    byFigure(t("stage.mostQueried"), "query_job_cnt"),
+    byDegree(t("stage.feedsMost"), "downstream"),
+    byDegree(t("stage.mostInputs"), "upstream"),
   ];
   return h(
     "div",
     { class: "starting-points" },
     h("h2", {}, question),
-    tablePicker(app, { label: "Choose a table", onPick }),
+    tablePicker(app, { label: t("stage.chooseTable"), onPick }),
     filterNote(app),
     h("div", { class: "starting-groups" }, groups),
   );

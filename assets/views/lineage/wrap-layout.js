@@ -8,7 +8,9 @@ import { fitted, READABLE_SCALE } from "../../stage/camera.js";
 /** The room between rows, where an edge runs back to the left. */
 const ROW_GAP = 44;
 /** The room at each side, where that edge turns. */
-const SIDE_GAP = 22;
+const SIDE_GAP = 30;
+/** Edges that change rows together run side by side, so that each can be followed. */
+const LANE_OFFSETS = [0, 5, 10, 15, 20];
 /** Wrapping is harder to follow, so it must enlarge the cards at least this much. */
 const LEAST_GAIN = 1.3;
 const MOST_ROWS = 40;
@@ -90,6 +92,7 @@ function moveToRows(layout, { from, to }, { cardHeight }, { rows, rowOf, width, 
   const port = (card) => moved(x[card], y[card] + cardHeight / 2);
   /** @type {number[]} */
   const points = [];
+  const entered = rows.map(() => 0);
   const routeStart = new Int32Array(from.length + 1);
   for (let edge = 0; edge < from.length; edge++) {
     let last = port(from[edge]);
@@ -99,8 +102,9 @@ function moveToRows(layout, { from, to }, { cardHeight }, { rows, rowOf, width, 
         at < end ? moved(layout.routePoints[2 * at], layout.routePoints[2 * at + 1]) : port(to[edge]);
       if (next.row !== last.row) {
         const { top, bottom, dy } = rows[next.row];
-        const lane = dy + (next.row > last.row ? top - ROW_GAP / 2 : bottom + ROW_GAP / 2);
-        points.push(width, last.y, width, lane, 0, lane, 0, next.y);
+        const offset = LANE_OFFSETS[entered[next.row]++ % LANE_OFFSETS.length];
+        const lane = dy + offset + (next.row > last.row ? top - ROW_GAP : bottom) + ROW_GAP / 3;
+        points.push(width - offset, last.y, width - offset, lane, offset, lane, offset, next.y);
       }
       if (at < end) points.push(next.x, next.y);
       last = next;

@@ -1,20 +1,22 @@
-import { calendar } from "../model/calendar.js";
 // What the panel takes from the heavy parts. Their room is kept while they open, so nothing shifts.
 
+import { t } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
-import { formatDate, formatNumber, formatTime, plural, unitSymbol } from "../core/format.js";
+import { formatDate, formatNumber, formatTime, unitSymbol } from "../core/format.js";
+import { calendar } from "../model/calendar.js";
+import { perDay, withoutYear } from "../views/cost/parts.js";
 import { sparkline } from "../ui/sparkline.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 
 const RATES = [
-  ["write_cnt", "Runs", "Production jobs other than compactions, per day."],
-  ["read_cnt", "Reads", "Queries, and jobs whose outputs are all scratch, that read the table, per day."],
-  ["failed_cnt", "Failures", "Production jobs that failed or were cancelled, per day."],
+  ["write_cnt", t("money.panel.runs"), t("money.panel.runsDefinition")],
+  ["read_cnt", t("money.panel.reads"), t("money.panel.readsDefinition")],
+  ["failed_cnt", t("money.panel.failures"), t("money.panel.failuresDefinition")],
 ];
 const TIMES = [
-  ["last_write", "Last write", "Start of the last write that did not fail."],
-  ["last_read", "Last read", "Start of the last read."],
+  ["last_write", t("money.panel.lastWrite"), t("money.panel.lastWriteDefinition")],
+  ["last_read", t("money.panel.lastRead"), t("money.panel.lastReadDefinition")],
 ];
 
 /**
@@ -29,12 +31,6 @@ function partAfterPaint(model, name) {
 }
 
 /**
- * "3 Dec", or "3 Dec, 14:05", from a longer form.
- * @param {string} text
- */
-const withoutYear = (text) => text.replace(/ \d{4}| UTC/g, "");
-
-/**
  * @param {Model} model
  * @param {number} table
  */
@@ -47,8 +43,8 @@ export function dailyCost(model, table) {
     const peak = `${formatNumber(Math.max(...values))} ${unit}`;
     const missing = model.about.window?.missing?.length;
     const summary = missing
-      ? `Peak ${peak}, ${plural(missing, "day")} missing`
-      : `Own cost by day, peak ${peak}`;
+      ? t("money.panel.peakAndMissing", { peak, count: missing })
+      : t("money.panel.peak", { peak });
     const all = calendar(days, model.about);
     const dates = all.map(({ date }) => date);
     const [first, last] = [dates[0], dates[dates.length - 1]].map((day) => withoutYear(formatDate(day)));
@@ -80,13 +76,13 @@ export function activityList(model, table) {
       const value = activity[key]?.[table] ?? null;
       if (value === null) return null;
       const amount = h("b", { class: key === "failed_cnt" && value > 0 && "failing" }, formatNumber(value));
-      return h("dd", { class: "number" }, amount, " /day");
+      return h("dd", { class: "number" }, amount, perDay(" "));
     };
     /** @param {string} key */
     const time = (key) => {
       if (!activity[key] || !activity.until) return null;
       const before = activity[key][table];
-      if (before === null) return h("dd", {}, "not in window");
+      if (before === null) return h("dd", {}, t("money.panel.notInWindow"));
       const text = formatTime(new Date(Date.parse(activity.until) - before * 1000).toISOString());
       return h("dd", { class: "number", title: text }, h("b", {}, withoutYear(text)));
     };

@@ -1,5 +1,6 @@
+import { t } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
-import { formatCompact, formatMoney, plural } from "../core/format.js";
+import { formatCompact, formatMoney } from "../core/format.js";
 import { allocationOf, queryCostKept, untraced } from "../model/allocation.js";
 import { definitionOf, formatFigure } from "../model/figures.js";
 import { largestFew } from "../model/largest-first.js";
@@ -18,19 +19,19 @@ export function allocationSection(app, table, tableList) {
   const { model } = app;
   if (!model.figures.allocated_cost || !model.hasPart("allocation")) return null;
   const total = model.figure("allocated_cost", table);
-  const figure = total === null ? "unknown" : formatFigure("allocated_cost", total, model.about);
+  const figure = total === null ? t("money.panel.unknown") : formatFigure("allocated_cost", total, model.about);
   const amounts = [figure, total && formatMoney(total, model.about)].filter(Boolean).join(" · ");
-  const title = `${definitionOf("allocated_cost", model)}, per day.`;
+  const title = t("money.panel.definition", { definition: definitionOf("allocated_cost", model) });
   const body = h("div");
-  const heading = h("h3", { title }, "Allocated cost ", h("span", { class: "muted number" }, amounts));
+  const heading = h("h3", { title }, t("money.panel.allocated"), " ", h("span", { class: "muted number" }, amounts));
 
   /** @param {import("../model/allocation.js").Splits} splits */
   function sources(splits) {
     /** @param {string} text */
     const sentence = (text) => h("p", { class: "muted" }, text);
-    if (total === null) return sentence("Too many of the jobs behind it have no cost.");
+    if (total === null) return sentence(t("money.panel.unpriced"));
     if (!splits.keepers[table])
-      return sentence("It has no reads, so its cost passes to the tables that it feeds.");
+      return sentence(t("money.panel.passesOn"));
     if (!total) return null;
     /** @param {number} cost */
     const share = (cost) => `${formatCompact(cost)} · ${Math.round((100 * cost) / total) || "<1"}%`;
@@ -49,12 +50,12 @@ export function allocationSection(app, table, tableList) {
     const smaller = upstream.filter((other) => !largest.includes(other));
     const hidden = model.about.selected ? untraced(total, built + queries + costOf(upstream)) : 0;
     return [
-      line("Its queries", queries),
-      line("Its part of its own DML cost", built),
+      line(t("money.panel.itsQueries"), queries),
+      line(t("money.panel.itsDml"), built),
       largest.length > 0 &&
-        tableList(app, "Sources of allocated cost", largest, (other) => share(costs[other])),
-      line(plural(smaller.length, "more table"), costOf(smaller)),
-      line("From or through tables not selected", hidden),
+        tableList(app, t("money.panel.allocatedSources"), largest, (other) => share(costs[other])),
+      line(t("money.panel.moreTables", { count: smaller.length }), costOf(smaller)),
+      line(t("money.panel.notSelected"), hidden),
     ];
   }
 

@@ -1,24 +1,29 @@
+import { t } from "../core/text.js";
 import { h } from "../core/dom.js";
-import { formatCount, formatDate, formatNumber, plural, splitName } from "../core/format.js";
+import { formatDate, splitName } from "../core/format.js";
 import { costUnit } from "../views/cost/parts.js";
 
 const MOST_NAMED = 3;
 
 /**
- * "Lost 2 edges: from orders, to revenue", or false with none.
- * @param {string} verb
- * @param {import("../model/changes.js").Edge[]} edges
+ * The other ends of a table's lost edges, and of its gained ones: "from orders, to revenue". Tables that share a
+ * short name are given in full.
+ * @param {import("../model/changes.js").ChangesPart} changes
  * @param {string} name
  */
-function edgeLine(verb, edges, name) {
-  const own = edges.filter(({ upstream, table }) => upstream === name || table === name);
-  const ends = own
-    .slice(0, MOST_NAMED)
-    .map(({ upstream, table }) =>
-      table === name ? `from ${splitName(upstream).short}` : `to ${splitName(table).short}`,
-    );
-  if (own.length > MOST_NAMED) ends.push(`and ${formatCount(own.length - MOST_NAMED)} more`);
-  return own.length > 0 && `${verb} ${plural(own.length, "edge")}: ${ends.join(", ")}`;
+function changedEnds({ edges_removed, edges_added }, name) {
+const lists = [edges_removed, edges_added].map((edges) => edges.filter(({ upstream, table }) => upstream === name || table === name));
+const names = [...new Set(lists.flat().flatMap(({ upstream, table }) => [upstream, table]))];
+/** @param {string} full */
+const label = (full) => {
+const { short } = splitName(full);
+return names.some((other) => other !== full && splitName(other).short === short) ? full : short;
+};
+return lists.map((edges) => {
+const ends = edges.slice(0, MOST_NAMED).map(({ upstream, table }) => table === name ? t("money.panel.edgeFrom", { name: label(upstream) }) : t("money.panel.edgeTo", { name: label(table) }));
+if (edges.length > MOST_NAMED) ends.push(t("money.panel.andMore", { count: edges.length - MOST_NAMED }));
+return { count: edges.length, ends: ends.join(", ") };
+});
 }
 
 /**
@@ -30,31 +35,30 @@ export function changeSection({ model: { changes, names, about } }, table) {
   if (!changes) return null;
   const name = names[table];
   const move = changes.cost_moves?.find((move) => move.table === name);
-  /** @type {(verb: string, edges: {table: string}[] | null) => string | false} */
-  const columnLine = (verb, edges) => {
-    const count = edges?.filter((edge) => edge.table === name).length ?? 0;
-    return count > 0 && `${verb} ${plural(count, "column edge")} into it`;
-  };
+/** @param {{table: string}[] | null} edges */
+const countInto = (edges) => edges?.filter((edge) => edge.table === name).length ?? 0;
+const [lostColumns, gainedColumns] = [changes.column_edges_removed, changes.column_edges_added].map(countInto);
+const [lost, gained] = changedEnds(changes, name);
   const modified = new Set(
     changes.columns_modified?.filter((each) => each.table === name).map(({ column }) => column),
   );
   const isNew = changes.tables_added.includes(name);
   const lines = [
-    isNew && "New table",
-    modified.size > 0 && `${plural(modified.size, "column")} modified`,
-    changes.tables_modified?.some((each) => each.table === name) && "Filters, joins or grouping modified",
-    edgeLine("Lost", changes.edges_removed, name),
-    edgeLine("Gained", changes.edges_added, name),
-    columnLine("Lost", changes.column_edges_removed),
-    !isNew && columnLine("Gained", changes.column_edges_added),
+    isNew && t("money.panel.newTable"),
+    modified.size > 0 && t("money.panel.columnsModified", { count: modified.size }),
+    changes.tables_modified?.some((each) => each.table === name) && t("money.panel.rowsModified"),
+lost.count > 0 && t("money.panel.lostEdges", lost),
+gained.count > 0 && t("money.panel.gainedEdges", gained),
+lostColumns > 0 && t("money.panel.lostColumnEdges", { count: lostColumns }),
+!isNew && gainedColumns > 0 && t("money.panel.gainedColumnEdges", { count: gainedColumns }),
     move?.before != null &&
       move.after !== null &&
       !isNew &&
-      `Own cost ${move.after > move.before ? "rose" : "fell"} from ${formatNumber(move.before)} to ${formatNumber(move.after)} ${costUnit(about)}`,
+      (move.after > move.before ? t("money.panel.costRose", { ...move, unit: costUnit(about) }) : t("money.panel.costFell", { ...move, unit: costUnit(about) })),
   ].filter(Boolean);
   if (!lines.length) return null;
   const { built_at: built } = changes.old;
-  const heading = h("h3", {}, built ? `Changed since ${formatDate(built)}` : "Changed");
+  const heading = h("h3", {}, built ? t("money.panel.changedSince", { date: formatDate(built) }) : t("money.panel.changed"));
   return h(
     "section",
     { class: "panel-changes" },

@@ -1,3 +1,4 @@
+import { t } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
@@ -36,10 +37,10 @@ export function columnSection(app) {
     "button",
     { class: "disclosure", type: "button", onclick },
     h("span", { class: "twisty" }),
-    "Columns",
+    t("money.tab.columns"),
   );
-  const sql = actionButton("Show SQL", () => store.set({ sql: model.names[app.selected] }), {
-    title: "The statements that make its edges",
+  const sql = actionButton(t("money.panel.showSql"), () => store.set({ sql: model.names[app.selected] }), {
+    title: t("money.panel.showSqlHint"),
   });
   const body = h("div", { class: "panel-column-list" });
   const computed = h("div");
@@ -64,7 +65,7 @@ export function columnSection(app) {
     const allInferred = columns.allInferred(all);
     const described = all.some((column) => columns.description(column));
     const tagged = all.some((column) => held(column).length);
-    fill(remark, allInferred && inferredTag("all inferred"));
+    fill(remark, allInferred && inferredTag(t("money.panel.allInferred")));
     let shown = all;
     let traced = -1;
     /** @param {number} column */
@@ -72,11 +73,11 @@ export function columnSection(app) {
       const [up, down] = /** @type {const} */ (["upstream", "downstream"]).map((side) =>
         degreeOf(columns.adjacency(side), column),
       );
-      return [up && `${up} in`, down && `${down} out`].filter(Boolean).join(" · ");
+      return [up && t("money.panel.edgesIn", { count: up }), down && t("money.panel.edgesOut", { count: down })].filter(Boolean).join(" · ");
     };
     /** @type {VirtualList} */
     const rows = new VirtualList({
-      label: "Columns",
+      label: t("money.tab.columns"),
       count: all.length,
       rowHeight: 24 + (described ? 16 : 0) + (tagged ? 20 : 0),
       row: (index) => [
@@ -110,11 +111,11 @@ export function columnSection(app) {
         columns.names[column].toLowerCase().includes(filter.value.trim().toLowerCase()),
       );
       count.textContent =
-        shown.length < all.length ? `${shown.length} of ${all.length}` : formatCount(all.length);
+        shown.length < all.length ? t("money.someOfAll", { count: shown.length, total: all.length }) : formatCount(all.length);
       rows.element.hidden = !shown.length;
       rows.reset(shown.length);
     };
-    const label = "Filter the columns";
+    const label = t("money.panel.filterColumns");
     const filter = h("input", {
       class: "sheet-input",
       placeholder: label,
@@ -132,7 +133,7 @@ export function columnSection(app) {
       rows.refresh();
       if (shown.includes(traced)) rows.activate(shown.indexOf(traced));
     };
-    const none = h("p", { class: "muted" }, "No SQL in this report names its columns.");
+    const none = h("p", { class: "muted" }, t("money.panel.noColumns"));
     fill(body, all.length >= LEAST_FILTERED && filter, all.length ? rows.element : none);
     narrow();
   }
@@ -151,7 +152,7 @@ export function columnSection(app) {
     element.classList.toggle("leading", forced && open);
     body.hidden = computed.hidden = count.hidden = remark.hidden = !open;
     if (!open) return;
-    if (listed < 0) fill(body, loading("Opening the columns…"));
+    if (listed < 0) fill(body, loading(t("money.panel.openingColumns")));
     const [columns, tags, flow] = await Promise.all([
       openColumns(model),
       openTags(model),

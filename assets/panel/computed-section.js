@@ -1,5 +1,6 @@
+import { t, tParts } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
-import { plural, splitName } from "../core/format.js";
+import { splitName } from "../core/format.js";
 import { openSteps } from "../model/steps.js";
 import { hopLink } from "../sql/dialog-links.js";
 import { fewAtATime } from "../sql/statement.js";
@@ -20,7 +21,7 @@ export function computedSection({ model, store }, columns, column) {
   const element = h("div", {
     class: "computed-column",
     role: "group",
-    "aria-label": `How ${name} is computed`,
+    "aria-label": t("money.panel.howComputed", { name }),
   });
   const edges = columns.edgesInto(column).filter((edge) => !columns.indirect[edge]);
   /** @param {number} input */
@@ -43,7 +44,7 @@ export function computedSection({ model, store }, columns, column) {
         actionButton(label(columns.from[edge]), () => open(edge), {
           class: "step-location",
           "aria-label": nameOf(columns.from[edge]),
-          title: `${model.names[columns.tableOf[columns.from[edge]]]}: show the SQL`,
+          title: t("money.panel.showSqlOf", { name: model.names[columns.tableOf[columns.from[edge]]] }),
         }),
         steps.transforms(edge).map(transformTag),
       );
@@ -55,8 +56,7 @@ export function computedSection({ model, store }, columns, column) {
         h(
           "h4",
           {},
-          derivations.length > 1 && `Statement ${at + 1} of ${derivations.length}: `,
-          plural(derivations[at].steps.length, "step"),
+          derivations.length > 1 ? t("money.panel.statementSteps", { number: at + 1, total: derivations.length, count: derivations[at].steps.length }) : t("money.panel.steps", { count: derivations[at].steps.length }),
         ),
         stepList(derivations[at].steps, nameOf, (step) => open(step.edge)),
       );
@@ -67,14 +67,14 @@ export function computedSection({ model, store }, columns, column) {
       h(
         "h3",
         {},
-        h("span", {}, "How ", h("code", {}, name), " is computed"),
+        h("span", {}, tParts("money.panel.howComputed", { name: h("code", {}, name) })),
         h("span", { class: "muted" }, columns.type(column)),
       ),
       derivations.length > 0 && fewAtATime([...derivations.keys()], derivation, FIRST_STATEMENTS),
       expressions.map(expressionBlock),
       edges.length
-        ? [h("h4", {}, plural(edges.length, "upstream column")), fewAtATime(edges, input, FIRST_INPUTS)]
-        : h("p", { class: "muted" }, "No column in this report is known to feed its value."),
+        ? [h("h4", {}, t("money.panel.upstreamColumns", { count: edges.length })), fewAtATime(edges, input, FIRST_INPUTS)]
+        : h("p", { class: "muted" }, t("money.panel.noInputs")),
     );
   });
   return element;

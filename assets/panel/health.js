@@ -1,6 +1,9 @@
+import { localized, t, tParts } from "../core/text.js";
 import { h } from "../core/dom.js";
-import { plural } from "../core/format.js";
 import { statusBadge, tableButton } from "../ui/status.js";
+
+/** @param {string} text */
+const asSentence = (text) => t("money.panel.sentence", { text: text[0].toUpperCase() + text.slice(1) });
 
 /**
  * Why a table is failing, late or stale.
@@ -14,16 +17,14 @@ export function healthSection(app, table) {
   return h(
     "section",
     { class: "panel-health" },
-    h("h3", {}, "Health ", statusBadge(status)),
-    problem && h("p", {}, `${problem.evidence[0].toUpperCase()}${problem.evidence.slice(1)}.`),
-    problem && problem.holds_up > 0 && h("p", {}, `It holds up ${plural(problem.holds_up, "table")}.`),
+    h("h3", {}, t("money.tab.health"), " ", statusBadge(status)),
+    problem && h("p", {}, asSentence(localized(problem.evidence))),
+    problem && problem.holds_up > 0 && h("p", {}, t("money.panel.holdsUp", { count: problem.holds_up })),
     cause !== undefined &&
       h(
         "p",
         {},
-        "Held up by ",
-        cause === null ? "a table that is not in this report" : tableButton(app, cause),
-        ".",
+cause === null ? t("money.panel.heldUpByUnlisted") : tParts("money.panel.heldUpBy", { table: tableButton(app, cause) }),
       ),
   );
 }

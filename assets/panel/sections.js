@@ -1,5 +1,6 @@
+import { t } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
-import { formatCompact, formatCount, plural, splitName } from "../core/format.js";
+import { formatCompact, splitName } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { figureUnit } from "../model/figures.js";
 import { largestFew } from "../model/largest-first.js";
@@ -9,6 +10,7 @@ import { markdown } from "../ui/markdown.js";
 import { figureList } from "../ui/table-facts.js";
 import { tableRow } from "../ui/table-row.js";
 import { VirtualList } from "../ui/virtual-list.js";
+import { theseDays } from "../views/cost/parts.js";
 import { activityList, dailyCost } from "./activity.js";
 import { allocationSection } from "./allocation.js";
 import { changeSection } from "./changes.js";
@@ -18,7 +20,7 @@ import { healthSection } from "./health.js";
 
 const HEADLINE = ["own_cost", "cumulative_cost", "saving"];
 const DETAIL = ["dml_cru", "query_cru", "dml_job_cnt", "query_job_cnt"];
-const DEAREST = 3;
+const MOST_EXPENSIVE = 3;
 const ROW_HEIGHT = 24;
 const LINE_HEIGHT = 15;
 const LETTERS_IN_A_LINE = 32;
@@ -76,7 +78,7 @@ const costSection = ({ model }, table) => {
   return h(
     "section",
     { class: "panel-cost" },
-    headline ?? h("p", { class: "muted" }, "This report's sources give no cost for it."),
+    headline ?? h("p", { class: "muted" }, t("money.panel.noCost")),
     model.figure("unread", table) === 1 && unreadNote(model.about),
     failingNotes(model, table),
     dailyCost(model, table),
@@ -90,42 +92,39 @@ const costSection = ({ model }, table) => {
  * @param {number} table
  */
 function failingNotes({ failing, graph: { from, to }, names }, table) {
-  /** @type {(here: Int32Array, there: Int32Array, verb: string) => HTMLElement | null} */
-  const note = (here, there, verb) => {
+  /** @type {(here: Int32Array, there: Int32Array, describe: (tables: string) => string) => HTMLElement | null} */
+  const note = (here, there, describe) => {
     const others = [...failing].filter((edge) => here[edge] === table).map((edge) => names[there[edge]]);
     if (!others.length) return null;
-    const which = others.length === 1 ? others[0] : plural(others.length, "table");
-    const text = `Failing: no run that ${verb} ${which} succeeded`;
-    return h("p", { class: "panel-failing", title: others.join("\n") }, text);
+    const which = others.length === 1 ? others[0] : t("money.tables", { count: others.length });
+    return h("p", { class: "panel-failing", title: others.join("\n") }, describe(which));
   };
-  return [note(to, from, "builds it from"), note(from, to, "reads it to build")];
+  return [note(to, from, (tables) => t("money.panel.failingFrom", { tables })), note(from, to, (tables) => t("money.panel.failingTo", { tables }))];
 }
 
 /** @param {import("../model/data.js").About} about */
-function unreadNote({ window }) {
-  const days = Number(window?.days?.toFixed(1));
-  const span = days > 1 ? `these ${days} days` : days === 1 ? "this 1 day" : "this window";
-  const title = "A monthly reader, or one in another workspace, would not show.";
-  return h("p", { class: "panel-unread", title }, `No reads in ${span}, here or downstream`);
+function unreadNote(about) {
+  const title = t("money.panel.unreadHint");
+  return h("p", { class: "panel-unread", title }, t("money.panel.unread", { days: theseDays(about) }));
 }
 
 /**
  * The upstream tables that add most to the cumulative cost.
  * @type {Section}
  */
-const dearestSection = (app, table) => {
+const expensiveSection = (app, table) => {
   const { model } = app;
   const shares = model.figures.dml_share ?? model.figures.dml_cru;
   const total = model.figure("cumulative_cost", table);
   if (!shares || !total) return null;
-  const tables = largestFew(model.reach(table, "upstream").tables, shares, DEAREST);
+  const tables = largestFew(model.reach(table, "upstream").tables, shares, MOST_EXPENSIVE);
   if (!tables.length) return null;
-  const list = tableList(app, "Dearest sources", tables, (other) => {
+  const list = tableList(app, t("money.panel.expensiveList"), tables, (other) => {
     const cost = shares[other] ?? 0;
     return `${formatCompact(cost)} · ${Math.round((100 * cost) / total) || "<1"}%`;
   });
-  const note = h("span", { class: "muted" }, `DML ${figureUnit("dml_cru", model.about)} · of cumulative`);
-  return h("section", { class: "panel-dearest" }, h("h3", {}, "Dearest upstream ", note), list);
+  const note = h("span", { class: "muted" }, t("money.panel.expensiveUnit", { unit: figureUnit("dml_cru", model.about) }));
+  return h("section", { class: "panel-expensive" }, h("h3", {}, t("money.panel.expensive"), " ", note), list);
 };
 
 /**
@@ -141,13 +140,13 @@ const reachSection = (side, title, none) => (app, table) => {
   const directLabel = (other) => {
     const [from, to] = side === "upstream" ? [other, table] : [table, other];
     return app.model.failing.size && app.model.failing.has(app.model.edgeBetween(from, to))
-      ? "failing"
-      : "direct";
+      ? t("money.panel.failing")
+      : t("money.panel.direct");
   };
-  const list = tableList(app, `${title} tables`, tables, (other) =>
-    distance[other] === 1 ? directLabel(other) : plural(distance[other], "step"),
+  const list = tableList(app, t("money.panel.sideTables", { side: title }), tables, (other) =>
+    distance[other] === 1 ? directLabel(other) : t("money.panel.distance", { count: distance[other] }),
   );
-  const counts = `${plural(tables.length, "table")}, ${formatCount(direct)} direct`;
+  const counts = t("money.panel.reach", { count: tables.length, direct });
   return h(
     "section",
     { class: side },
@@ -164,9 +163,9 @@ export const SECTIONS = [
   healthSection,
   changeSection,
   costSection,
-  dearestSection,
-  reachSection("upstream", "Upstream", "Nothing in this report feeds it."),
-  reachSection("downstream", "Downstream", "It feeds nothing in this report."),
+  expensiveSection,
+  reachSection("upstream", t("money.upstream"), t("money.panel.noUpstream")),
+  reachSection("downstream", t("money.downstream"), t("money.panel.noDownstream")),
   (app, table) => allocationSection(app, table, tableList),
   ({ model }, table) => usesSection(model, (used) => used === table, { withAnyTable: false }),
 ];

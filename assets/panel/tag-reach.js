@@ -1,5 +1,6 @@
+import { t, tParts } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
-import { formatCount, plural } from "../core/format.js";
+import { formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { openColumns } from "../model/columns.js";
 import { LEFT_OUT, openTagFlow } from "../model/tag-flow.js";
@@ -7,6 +8,7 @@ import { openTags } from "../model/tags.js";
 import { wide } from "../sql/edge-dialog.js";
 import { fewAtATime } from "../sql/statement.js";
 import { showDialog } from "../ui/dialog.js";
+import { sentences } from "../views/cost/parts.js";
 import { loading } from "../ui/notice.js";
 
 /** @typedef {import("../app.js").App} App */
@@ -41,7 +43,7 @@ function columnLink(app, columns, column, inFull) {
   const table = columns.tableOf[column];
   const name = `${app.model.names[table]}.${columns.label(column)}`;
   const label = inFull ? name : name.split(".").slice(-3).join(".");
-  return linkButton(label, `Trace ${name}`, () => app.trace(table, columns.names[column]));
+  return linkButton(label, t("money.tags.trace", { name }), () => app.trace(table, columns.names[column]));
 }
 
 /**
@@ -51,17 +53,17 @@ function columnLink(app, columns, column, inFull) {
  * @param {number[]} path
  */
 export function tagPath(app, columns, path) {
-  if (path.length === 1) return h("span", { class: "tag-path muted" }, "Its table has the tag");
+  if (path.length === 1) return h("span", { class: "tag-path muted" }, t("money.tags.onTable"));
   /** @param {number} column */
   const step = (column) =>
-    column === LEFT_OUT ? h("i", {}, "tables that are left out") : columnLink(app, columns, column);
+    column === LEFT_OUT ? h("i", {}, t("money.tags.leftOut")) : columnLink(app, columns, column);
   const element = h("span", { class: "tag-path" });
   /** @param {HTMLElement[]} steps */
   const show = (steps) => fill(element, ...steps.flatMap((each, at) => (at ? [" → ", each] : [each])));
   if (path.length <= LONGEST_PATH) show(path.map(step));
   else {
     const props = { class: "tag-link", type: "button", onclick: () => show(path.map(step)) };
-    const more = h("button", props, plural(path.length - 6, "more column"));
+    const more = h("button", props, t("money.tags.moreColumns", { count: path.length - 6 }));
     show([...path.slice(0, 3).map(step), more, ...path.slice(-3).map(step)]);
   }
   return element;
@@ -74,8 +76,8 @@ export function tagPath(app, columns, path) {
  */
 export async function showTagReach(app, tag) {
   const { model } = app;
-  const body = h("div", { class: "tag-reach" }, loading("Following the tag…"));
-  wide(showDialog(`Where ${tag} has reached`, body));
+  const body = h("div", { class: "tag-reach" }, loading(t("money.tags.loading")));
+  wide(showDialog(t("money.tags.title", { tag }), body));
   const [tags, flow, columns] = await Promise.all([
     openTags(model),
     openTagFlow(model),
@@ -83,7 +85,7 @@ export async function showTagReach(app, tag) {
   ]);
 
   /** @param {number} table */
-  const tableLink = (table) => linkButton(model.names[table], "Select this table", () => app.select(table));
+  const tableLink = (table) => linkButton(model.names[table], t("money.tags.select"), () => app.select(table));
   /**
    * @param {number} table
    * @param {HTMLElement} name
@@ -121,35 +123,36 @@ export async function showTagReach(app, tag) {
   const isFollowed =
     own.columns.length + inheriting.length > 0 || own.tables.some((table) => flow.passesOn(table, tag));
   const untraced = (isFollowed ? flow.untracedFrom(holding) : []).map(({ upstream, table, reason }) => () => {
-    const why = reason === "gap" ? "A statement that writes it has a gap" : "The edge has no column lineage";
-    const detail = h("span", { class: "tag-path" }, "From ", tableLink(upstream), `. ${why}.`);
+const from = { table: tableLink(upstream) };
+const why = reason === "gap" ? tParts("money.tags.fromGap", from) : tParts("money.tags.fromUntraced", from);
+const detail = h("span", { class: "tag-path" }, why);
     return row(table, tableLink(table), detail);
   });
   const gaps = model.about.sql?.gaps;
   const remarks = [
-    `${plural(holding.size, "table")} in this report.`,
+    t("money.tags.count", { count: holding.size }),
     !model.hasPart("tag_flow")
-      ? "This report is too old to say which columns inherit it."
+      ? t("money.tags.tooOld")
       : isFollowed
-        ? "A column inherits the tag from its direct sources, and not through filters or joins."
-        : "It labels these tables and not their data, so no column inherits it.",
+        ? t("money.tags.inheritance")
+        : t("money.tags.tableOnly"),
     isFollowed &&
       gaps &&
-      `It may also have gone further behind ${plural(gaps, "gap")}, listed under Sources.`,
-    isFollowed && model.about.selected && "It may reach tables that are left out.",
+      t("money.tags.gaps", { count: gaps }),
+    isFollowed && model.about.selected && t("money.tags.mayReachLeftOut"),
   ];
   fill(
     body,
-    h("p", { class: "sheet-lead" }, remarks.filter(Boolean).join(" ")),
-    section("Tagged", [
+    h("p", { class: "sheet-lead" }, sentences(...remarks)),
+    section(t("money.tags.tagged"), [
       ...own.tables.map((table) => () => row(table, tableLink(table))),
       ...columnRows(own.columns),
     ]),
-    section("Reached in paths, topics and volumes", columnRows(inheriting.filter(isExport), true)),
-    section("May have reached these tables, and what they feed", untraced),
-    section("Masked", columnRows(flow.columnsMasking(tag))),
+    section(t("money.tags.exports"), columnRows(inheriting.filter(isExport), true)),
+    section(t("money.tags.mayHaveReached"), untraced),
+    section(t("money.tags.masked"), columnRows(flow.columnsMasking(tag))),
     section(
-      "Reached",
+      t("money.tags.reached"),
       columnRows(
         inheriting.filter((column) => !isExport(column)),
         true,

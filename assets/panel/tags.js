@@ -1,3 +1,4 @@
+import { t } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
 import { openTagFlow } from "../model/tag-flow.js";
 import { openTags } from "../model/tags.js";
@@ -11,7 +12,7 @@ const MOST_IN_A_ROW = 2;
 
 /** @param {HeldTag} held */
 export function tagText({ tag, how }) {
-  return { own: tag, columns: `holds ${tag}`, inherited: `inherits ${tag}`, masked: `masks ${tag}` }[how];
+  return { own: tag, columns: t("money.tags.holds", { tag }), inherited: t("money.tags.inherits", { tag }), masked: t("money.tags.masks", { tag }) }[how];
 }
 
 /**
@@ -23,7 +24,7 @@ function chipButton(app, held) {
   const props = {
     class: `tag tag-chip clipped ${held.how}`,
     type: "button",
-    title: `List everywhere that ${held.tag} has reached`,
+    title: t("money.tags.list", { tag: held.tag }),
     onclick: () => showTagReach(app, held.tag),
   };
   return h("button", props, tagText(held));
@@ -52,7 +53,7 @@ export function heldTags(tags, flow, column) {
 export function tableTags(app, table) {
   const { model } = app;
   if (!model.hasPart("tags") && !model.hasPart("tag_flow")) return null;
-  const element = h("div", { class: "panel-tags", role: "group", "aria-label": "Tags", hidden: true });
+  const element = h("div", { class: "panel-tags", role: "group", "aria-label": t("money.tags.label"), hidden: true });
   Promise.all([openTags(model), openTagFlow(model)]).then(([tags, flow]) => {
     const own = tags.ofTable(table);
     const inherited = flow.inheritedIn(table).filter((tag) => !own.includes(tag));
@@ -100,8 +101,8 @@ export function tracedTags(app, columns, flow, column, held) {
   if (!held.length) return null;
   return h(
     "div",
-    { class: "traced-tags", role: "group", "aria-label": "Tags of the column" },
-    h("h3", {}, `Tags of ${columns.names[column]}`),
+    { class: "traced-tags", role: "group", "aria-label": t("money.tags.ofColumn") },
+    h("h3", {}, t("money.tags.of", { name: columns.names[column] })),
     held.map((each) =>
       h(
         "div",
@@ -112,7 +113,7 @@ export function tracedTags(app, columns, flow, column, held) {
           : h(
               "span",
               { class: "tag-path muted" },
-              each.how === "masked" ? "The tag stops at this column" : "Set on this column",
+              each.how === "masked" ? t("money.tags.stops") : t("money.tags.set"),
             ),
       ),
     ),

@@ -21,6 +21,7 @@ import { RowWindow } from "./row-window.js";
  * @property {(item: Item) => void} onPick
  * @property {(item: Item) => import("../core/dom.js").Props} rowProps Such as `aria-selected`.
  * @property {(key: string) => void} [onSort] Makes the headings buttons.
+ * @property {number} [rowHeight] In pixels.
  * @property {boolean} [tree] Rows may open into others.
  */
 
@@ -52,7 +53,7 @@ export class DataGrid {
         class: "data-grid",
         role: options.tree ? "treegrid" : "grid",
         tabindex: 0,
-        style: `--row:${ROW_HEIGHT}px`,
+        style: `--row:${this.#rowHeight}px`,
         "aria-label": options.label,
         onkeydown: (event) => this.#handleKey(event),
       },
@@ -62,7 +63,7 @@ export class DataGrid {
     this.#window = new RowWindow({
       scroller: this.element,
       content: body,
-      rowHeight: ROW_HEIGHT,
+      rowHeight: this.#rowHeight,
       build: (index) => this.#buildRow(index),
       onRendered: () => this.#markActive(),
     });
@@ -121,6 +122,10 @@ export class DataGrid {
     );
   }
 
+  get #rowHeight() {
+    return this.#options.rowHeight ?? ROW_HEIGHT;
+  }
+
   get #pageHeight() {
     return this.element.clientHeight - this.#headings[0].offsetHeight;
   }
@@ -129,7 +134,7 @@ export class DataGrid {
   #handleKey(event) {
     const all = this.#items.length;
     if (event.target !== this.element || !all) return;
-    const page = Math.floor(this.#pageHeight / ROW_HEIGHT);
+    const page = Math.floor(this.#pageHeight / this.#rowHeight);
     const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: all, Home: -all };
     const step = steps[/** @type {keyof typeof steps} */ (event.key)];
     const toggle = { true: "ArrowLeft", false: "ArrowRight" }[
@@ -161,7 +166,7 @@ export class DataGrid {
       id: `${this.element.id}-${index}`,
       class: "grid-row",
       role: "row",
-      style: `top:${index * ROW_HEIGHT}px`,
+      style: `top:${index * this.#rowHeight}px`,
       "aria-rowindex": index + 2,
       onclick: () => {
         this.#active = index;

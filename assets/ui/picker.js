@@ -1,3 +1,4 @@
+import { t, tParts } from "../core/text.js";
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { textOf } from "../model/file-text.js";
@@ -7,44 +8,51 @@ import { notice } from "./notice.js";
 /** @typedef {import("../model/data.js").PageData} PageData */
 
 /**
- * Asks for the two CSV files, together or one after the other.
- * @param {(data: PageData, addCosts: Node | null) => void} onData Given a control that asks for the cost
- *   file, while that is missing.
+ * Asks for the two CSV files, together or one after the other. A later file replaces an earlier one of its kind.
+ * @param {(data: PageData, addCosts: Node) => void} onData Given a control that adds or replaces the
+ *   cost file.
  */
 export function filePicker(onData) {
-  /**
-   * A file that was chosen alone, and waits for the other.
-   * @type {import("../model/from-csv.js").CsvFile[]}
-   */
-  let waiting = [];
+/**
+ * The latest file of each kind that could be read.
+ * @type {Map<string | undefined, import("../model/from-csv.js").CsvFile>}
+ */
+let latest = new Map();
+/** Choices are read in turn, so that a large file cannot overtake a later choice. */
+let reading = Promise.resolve();
   const progress = h("p", { role: "status" });
   const problem = h("p", { class: "picker-error", role: "alert" });
 
   /** @param {FileList | null | undefined} chosen */
-  async function take(chosen) {
-    if (!chosen?.length) return;
+  function take(chosen) {
+const files = Array.from(chosen ?? []);
+input.value = "";
+if (files.length) reading = reading.then(() => open(files));
+}
+
+/** @param {File[]} chosen */
+async function open(chosen) {
     problem.textContent = "";
     try {
       const read = Array.from(chosen, async (file) => ({ label: file.name, text: await textOf(file) }));
       const added = await Promise.all(read);
-      const others = added.length > 1 ? [] : waiting.filter(({ label }) => label !== added[0].label);
-      const files = [...others, ...added];
-      const data = dataFromCsv(files);
-      waiting = files.length > 1 ? [] : files;
-      if (files.length > 1) onData(data, null);
-      else if (data.about.sources?.[0].kind === "table relation") onData(data, addCosts());
-      else progress.textContent = `Read ${files[0].label}. Now choose table_relation.csv.`;
+const alone = dataFromCsv(added);
+const files = new Map(latest);
+for (const [index, file] of added.entries()) files.set(alone.about.sources?.[index].kind, file);
+const data = files.size > added.length ? dataFromCsv([...files.values()]) : alone;
+latest = files;
+if (files.has("table relation")) onData(data, addCosts());
+else progress.textContent = t("money.picker.next", { name: added[0].label });
     } catch (error) {
       problem.textContent = /** @type {Error} */ (error).message;
     }
-    input.value = "";
   }
 
   function addCosts() {
     return h(
       "div",
       { class: "add-costs" },
-      h("label", {}, icon("upload"), "Add table_cost.csv", input),
+      h("label", {}, icon("upload"), latest.size > 1 ? t("money.picker.replace") : t("money.picker.add"), input),
       problem,
     );
   }
@@ -57,13 +65,13 @@ export function filePicker(onData) {
     onchange: () => take(input.files),
   });
   const element = notice(
-    "Open your table lineage",
-    "The files are read in this browser and sent nowhere.",
+    t("money.picker.title"),
+    t("money.picker.private"),
     h(
       "label",
       { class: "drop-zone" },
       icon("upload"),
-      h("span", {}, h("b", {}, "Choose the two CSV files"), " or drop them here"),
+      h("span", {}, tParts("money.picker.chooseOrDrop", { choose: h("b", {}, t("money.picker.choose")) })),
       input,
     ),
     progress,
@@ -74,7 +82,7 @@ export function filePicker(onData) {
       h("dt", {}, h("code", {}, "table_relation.csv")),
       h("dd", {}, "table_name, upstream"),
       h("dt", {}, h("code", {}, "table_cost.csv")),
-      h("dd", {}, "Optional: table_name, dml_cru, dml_job_cnt, query_cru, query_job_cnt"),
+      h("dd", {}, t("money.picker.optional")),
     ),
   );
   addEventListener("dragover", (event) => event.preventDefault());

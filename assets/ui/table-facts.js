@@ -1,11 +1,12 @@
+import { t } from "../core/text.js";
 import { h } from "../core/dom.js";
-import { formatCount, formatMoney, formatNumber } from "../core/format.js";
+import { formatMoney, formatNumber } from "../core/format.js";
 import { definitionOf, FIGURES, figureUnit } from "../model/figures.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 
 /** @type {Record<string, string>} */
-const KIND_LABELS = { kafka: "Kafka topic", path: "Storage path" };
+const KIND_LABELS = { table: t("money.table"), view: t("money.kind.view"), volume: t("money.kind.volume"), dashboard: t("money.kind.dashboard"), kafka: t("money.kind.kafka"), path: t("money.kind.path") };
 
 /** @param {string} kind */
 export function kindLabel(kind) {
@@ -21,7 +22,7 @@ export function kindAndLayer(model, table) {
   const kind = kindLabel(model.kindOf(table));
   if (!model.shapeIfCheap) return kind;
   const { layer, layerCount } = model.shape;
-  return `${kind} · layer ${formatCount(layer[table] + 1)} of ${formatCount(layerCount)}`;
+  return t("money.panel.layer", { kind, layer: layer[table] + 1, total: layerCount });
 }
 
 /**
@@ -34,18 +35,18 @@ export function figureList(model, table, keys = Object.keys(FIGURES)) {
   const rows = keys.flatMap((key) => {
     const { label, isCost } = FIGURES[key];
     const value = model.figure(key, table);
-    const term = h("dt", { title: `${definitionOf(key, model)}, per day.` }, label);
+    const term = h("dt", { title: t("money.panel.definition", { definition: definitionOf(key, model) }) }, label);
     if (value === null) {
-      const title = "Too many of its jobs have no cost, or no source with costs covers it";
+      const title = t("money.panel.unknownWhy");
       return key === "own_cost" && model.figures.own_cost
-        ? [term, h("dd", { class: "muted", title }, "unknown")]
+        ? [term, h("dd", { class: "muted", title }, t("money.panel.unknown"))]
         : [];
     }
     const money = isCost && value > 0 && formatMoney(value, model.about);
     const parts = [
       formatNumber(value),
       ` ${figureUnit(key, model.about)}`,
-      ...(money ? [money, " est."] : []),
+      ...(money ? [money, t("money.panel.estimated")] : []),
     ];
     return [term, h("dd", { class: "number" }, ...parts.map((part) => h("span", {}, part)))];
   });

@@ -1,3 +1,4 @@
+import { t } from "../core/text.js";
 import { changesView } from "./changes/view.js";
 import { columnsView } from "./columns/view.js";
 import { COST_VIEWS } from "./cost/index.js";
@@ -30,10 +31,10 @@ import { OVERVIEW_VIEWS } from "./overview/index.js";
  */
 export const VIEWS = [
   ...OVERVIEW_VIEWS,
-  { id: "map", label: "Map", create: mapView },
+  { id: "map", label: t("money.tab.map"), create: mapView },
   ...LINEAGE_VIEWS,
-  { id: "columns", label: "Columns", create: columnsView },
+  { id: "columns", label: t("money.tab.columns"), create: columnsView },
   ...COST_VIEWS,
-  { id: "changes", label: "Changes", create: changesView, applies: (model) => Boolean(model.changes) },
-  { id: "health", label: "Health", create: healthView, applies: (model) => Boolean(model.about.health) },
+  { id: "changes", label: t("money.tab.changes"), create: changesView, applies: (model) => Boolean(model.changes) },
+  { id: "health", label: t("money.tab.health"), create: healthView, applies: (model) => Boolean(model.about.health) },
 ];

@@ -1,9 +1,11 @@
+import { localized, t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
-import { plural } from "../../core/format.js";
 import { fewAtATime } from "../../sql/statement.js";
 import { statementRow } from "../../sql/uses.js";
 
-const TITLE = "Changed SQL that could not be fully read";
+const TITLE = t("money.changes.gaps");
+/** @type {Record<string, string>} */
+const WORDS = { added: t("money.changes.gapAdded"), removed: t("money.changes.gapRemoved"), changed: t("money.changes.gapChanged"), edited: t("money.changes.gapEdited"), new: t("money.changes.gapNew") };
 
 /**
  * The statements with gaps that came, went or were edited. Null if there are none.
@@ -11,11 +13,11 @@ const TITLE = "Changed SQL that could not be fully read";
  */
 export function changedGaps({ gaps_changed: gaps }) {
   if (!gaps?.length) return null;
-  const count = `${plural(gaps.length, "statement")}. The lists below may miss what changed there.`;
+  const count = t("money.changes.gapCount", { count: gaps.length });
   return h(
     "section",
     { class: "sheet-card uses", "aria-label": TITLE, tabindex: 0 },
     h("h3", {}, `${TITLE} `, h("span", { class: "muted" }, count)),
-    fewAtATime([...gaps.keys()], (at) => statementRow(gaps[at].change, true, gaps[at], gaps[at].reason)),
+    fewAtATime([...gaps.keys()], (at) => statementRow(WORDS[gaps[at].change] ?? gaps[at].change, true, gaps[at], localized(gaps[at].reason))),
   );
 }

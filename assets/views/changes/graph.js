@@ -1,5 +1,6 @@
+import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
-import { formatCost, formatCount, splitName } from "../../core/format.js";
+import { formatCost, splitName } from "../../core/format.js";
 import { tablesByName } from "../../model/changes.js";
 import { neighbours } from "../../model/walk.js";
 import { paintCard } from "../../paint/cards.js";
@@ -11,6 +12,7 @@ import { Stage } from "../../stage/stage.js";
 import { changeLegend, declaredLegend, failingLegend, statusBar } from "../../ui/status-bar.js";
 import { tableTooltip } from "../../ui/table-facts.js";
 import { cameraFromLink, cameraToLink } from "../camera-link.js";
+import { differencesAmong, keepDifference } from "./differences.js";
 import { markEdges, newCards, tableCard } from "../table-scene.js";
 
 /** @typedef {import("../../model/changes.js").ChangesPart} ChangesPart */
@@ -74,7 +76,7 @@ export function changeGraph(app, changes) {
   });
 
   const stage = new Stage({
-    label: "Graph of the changes. The lists beside it hold the same.",
+    label: t("money.changes.graph"),
     onTap(card) {
       const at = cameraToLink(stage.camera);
       if (tables[card] === -1) store.set({ list: "tables", removal: names[card], at });
@@ -82,12 +84,15 @@ export function changeGraph(app, changes) {
     },
     onMoved: (camera) => store.set({ at: cameraToLink(camera) }, { replace: true }),
   });
+  const differences = differencesAmong(names);
   /** @param {number} card */
   const describe = (card) => {
     const { schema, short } = splitName(names[card]);
-    if (tables[card] < 0) return { title: short, subtitle: schema };
+const splits = differences(names[card]);
+const labels = { title: keepDifference(short, splits.short), subtitle: keepDifference(schema, splits.schema) };
+if (tables[card] < 0) return labels;
     const cost = model.figure("own_cost", tables[card]);
-    return { ...tableCard(model, tables[card]), figure: cost ? formatCost(cost, model.about) : "" };
+    return { ...tableCard(model, tables[card]), ...labels, figure: cost ? formatCost(cost, model.about) : "" };
   };
   const placing = runLayout(graph, { ...CARD_LAYOUT, rowGap: 18 }).then((layout) =>
     createScene({
@@ -98,7 +103,7 @@ export function changeGraph(app, changes) {
       changed,
       card: describe,
       tooltip: (card) =>
-        tables[card] < 0 ? h("p", {}, `${names[card]} was removed`) : tableTooltip(model, tables[card]),
+        tables[card] < 0 ? h("p", {}, t("money.changes.wasRemoved", { name: names[card] })) : tableTooltip(model, tables[card]),
       paintCard(context, frame, card, rect) {
         if (tables[card] < 0) return paintGhost(context, rect, frame.camera.scale, describe(card));
         paintCard(context, tables[card] === selected ? { ...frame, hovered: card } : frame, card, rect);
@@ -122,7 +127,7 @@ export function changeGraph(app, changes) {
   }
 
   const legend = [
-    leftOut > 0 && h("span", {}, `${formatCount(leftOut)} more are only in the lists`),
+    leftOut > 0 && h("span", {}, t("money.changes.onlyInLists", { count: leftOut })),
     edgeMarks.some((mark) => mark & DASHED) && declaredLegend(),
     edgeMarks.some((mark) => mark & FAILING) && failingLegend(),
     ...changeLegend(changed, edgeMarks),

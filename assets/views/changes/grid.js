@@ -1,3 +1,4 @@
+import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
 import { formatCount, splitName } from "../../core/format.js";
 import { tablesByName } from "../../model/changes.js";
@@ -5,19 +6,33 @@ import { changeTag } from "../../ui/change-tag.js";
 import { DataGrid } from "../../ui/data-grid.js";
 import { figureColumn } from "../cost/columns.js";
 import { costUnit, formatAligned } from "../cost/parts.js";
+import { differencesAmong } from "./differences.js";
 import { formatSigned, keyOf, moveOf } from "./lists.js";
 
 /** @typedef {import("./lists.js").Row} Row */
 /** @typedef {import("../../ui/data-grid.js").Column<Row>} Column */
 
 /**
+ * A text in pieces. The piece that differs from a similar name is marked, and is never cut off.
+ * @param {"b" | "span"} tag
+ * @param {string} text
+ * @param {import("./differences.js").Split} [split]
+ */
+function pieces(tag, text, split) {
+const [before, differing, after] = split ?? [text, "", ""];
+return [before && h(tag, { class: "clipped" }, before), differing && h("mark", {}, h(tag, {}, differing)), after && h(tag, { class: "clipped after" }, after)];
+}
+
+/**
  * @param {string} name
  * @param {boolean} isColumn
+ * @param {ReturnType<typeof differencesAmong>} differences
  */
-function nameOf(name, isColumn) {
-  const { schema, short } = splitName(name);
-  const note = isColumn ? splitName(schema).short : schema;
-  return h("span", { class: "row-name clipped", title: name }, h("b", {}, short), " ", h("span", {}, note));
+function nameOf(name, isColumn, differences) {
+const { schema, short } = splitName(name);
+const splits = differences(name);
+const note = isColumn ? splitName(schema).short : schema;
+return h("span", { class: "row-name in-pieces", title: name }, pieces("b", short, splits.short), h("i", {}, " "), pieces("span", note, splits.schema));
 }
 
 /**
@@ -32,32 +47,34 @@ export function changeGrid(app, { id, title, rows: given }) {
   const present = tablesByName(model);
   const tree = rows.some((row) => row.downstream?.length);
   const ofColumns = id === "columns";
+  const differences = differencesAmong(rows.flatMap(({ name, upstream, downstream = [] }) => [name, upstream ?? name, ...downstream]));
   let open = -1;
 
   /** @param {Row} row */
   const name = (row) => [
     tree && h("i", { class: row.downstream?.length ? "twisty" : row.inner ? "indent" : "leaf" }),
     row.change && changeTag(row.change),
-    ...(row.upstream ? [nameOf(row.upstream, ofColumns), h("span", { class: "muted" }, "→")] : []),
-    row.table ? nameOf(row.name, ofColumns) : h("span", { class: "muted" }, row.name),
-    row.kind === "indirect" && h("span", { class: "more" }, row.kind),
+h("div", { class: "change-names" },
+row.upstream && h("div", {}, nameOf(row.upstream, ofColumns, differences), h("span", { class: "muted" }, "→")),
+row.table ? nameOf(row.name, ofColumns, differences) : h("span", { class: "muted" }, row.name)),
+    row.kind === "indirect" && h("span", { class: "more" }, t("money.changes.indirect")),
   ];
   /** @param {Row} row */
   const link = ({ table }) => {
     const href = store.link({ ...app.switchTo("focus"), table, focus: table });
     const onclick = (/** @type {Event} */ event) => event.stopPropagation();
-    return present.has(table) && h("a", { class: "sheet-link", href, tabindex: -1, onclick }, "Focus");
+    return present.has(table) && h("a", { class: "sheet-link", href, tabindex: -1, onclick }, t("money.changes.focus"));
   };
   const unit = costUnit(model.about);
   /** @type {Column[]} */
   const figures =
     id === "costs"
       ? [
-          figureColumn({ key: "before", label: "Before", unit }, (row) => row.before ?? null),
-          figureColumn({ key: "after", label: "Now", unit }, (row) => row.after ?? null),
+          figureColumn({ key: "before", label: t("money.before"), unit }, (row) => row.before ?? null),
+          figureColumn({ key: "after", label: t("money.changes.now"), unit }, (row) => row.after ?? null),
           {
             key: "move",
-            label: "Move",
+            label: t("money.changes.difference"),
             unit,
             cell: (row) => h("b", {}, formatSigned(moveOf(row), formatAligned)),
           },
@@ -65,9 +82,9 @@ export function changeGrid(app, { id, title, rows: given }) {
       : [
           {
             key: "downstream",
-            label: "Downstream",
-            unit: ofColumns ? "columns" : "tables",
-            definition: "What lay downstream of a removal, and still exists",
+            label: t("money.downstream"),
+            unit: ofColumns ? t("money.changes.unitColumns") : t("money.changes.unitTables"),
+            definition: t("money.changes.downstreamDefinition"),
             cell: ({ downstream_count: count }) => count !== undefined && formatCount(count),
           },
         ];
@@ -75,9 +92,9 @@ export function changeGrid(app, { id, title, rows: given }) {
     label: title,
     tree,
     columns: [
-      { key: "name", label: "Change", cell: name },
+      { key: "name", label: t("money.changes.change"), cell: name },
       ...figures,
-      { key: "go", label: "Go to", cell: link },
+      { key: "go", label: t("money.changes.goTo"), cell: link },
     ],
     rowProps: (row) => ({
       "aria-level": tree && (row.inner ? 2 : 1),
@@ -100,7 +117,7 @@ export function changeGrid(app, { id, title, rows: given }) {
       table: ofColumns ? tableOf(name) : name,
       inner: true,
     }));
-    const rest = { name: `and ${formatCount(count - members.length)} further away`, table: "", inner: true };
+    const rest = { name: t("money.changes.furtherAway", { count: count - members.length }), table: "", inner: true };
     return count > members.length ? [...members, rest] : members;
   }
 
@@ -120,5 +137,6 @@ export function changeGrid(app, { id, title, rows: given }) {
     grid.show(rows.slice(0, open + 1).concat(downstreamOf(rows[open]), rows.slice(open + 1)), open);
   }
 
+  grid.element.classList.add(`changed-${id}`);
   return { element: grid.element, update };
 }

@@ -1,6 +1,7 @@
 // The lists of the Changes view, each as rows of one shape.
 
-import { formatCount, formatNumber, plural } from "../../core/format.js";
+import { t } from "../../core/text.js";
+import { formatCount, formatNumber } from "../../core/format.js";
 import { costUnit, describeMoves } from "../cost/parts.js";
 
 /**
@@ -67,11 +68,11 @@ function cameAndWent(id, title, added, removed) {
   const rows = gone.concat(rowsOf(added, "added"));
   const [came, went] = [added, removed].map(({ length }) => formatCount(length));
   const figure = [added.length && `+${came}`, removed.length && `−${went}`].filter(Boolean).join(" ");
-  return { id, title, rows, figure, remark: `${came} new, ${went} removed` };
+  return { id, title, rows, figure, remark: t("money.changes.cameAndWent", { came, went }) };
 }
 
 /** @type {(id: string, title: string) => List} */
-const notCompared = (id, title) => ({ id, title, rows: null, figure: "", remark: "The sources cannot tell" });
+const notCompared = (id, title) => ({ id, title, rows: null, figure: "", remark: t("money.cannotTell") });
 
 /**
  * @param {import("../../model/changes.js").ChangesPart} changes
@@ -79,7 +80,7 @@ const notCompared = (id, title) => ({ id, title, rows: null, figure: "", remark:
  * @returns {List}
  */
 function costMoves({ cost_moves: moves, total_move: total, unattributed_move: unattributed }, about) {
-  const [id, title] = ["costs", "Cost moves"];
+  const [id, title] = ["costs", t("money.changes.costs")];
   if (!moves) return notCompared(id, title);
   const rows = moves.map((move) => ({ ...move, name: move.table }));
   const [before, after] = [about.changes?.cost_before, about.cost?.total];
@@ -90,11 +91,11 @@ function costMoves({ cost_moves: moves, total_move: total, unattributed_move: un
       id,
       title,
       rows,
-      figure: rows.length ? plural(rows.length, "table") : "",
-      remark: "In own cost",
+      figure: rows.length ? t("money.tables", { count: rows.length }) : "",
+      remark: t("money.changes.inOwnCost"),
     };
   const figure = rows.length || overall ? formatSigned(total ? after - before : 0) : "";
-  const remark = `${formatNumber(before)} → ${formatNumber(after)} ${costUnit(about)} in all`;
+  const remark = t("money.changes.inAll", { before, after, unit: costUnit(about) });
   return { id, title, rows, figure, remark, overall };
 }
 
@@ -106,9 +107,9 @@ export function listsOf(changes, about) {
   const added = changes.tables_added.map((table) => ({ table }));
   const columns = about.sql ? changes.column_edges_added : null;
   return [
-    cameAndWent("tables", "Tables", added, changes.tables_removed),
-    cameAndWent("edges", "Edges", changes.edges_added, changes.edges_removed),
-    cameAndWent("columns", "Column edges", columns, changes.column_edges_removed),
+    cameAndWent("tables", t("money.tablesHeading"), added, changes.tables_removed),
+    cameAndWent("edges", t("money.changes.edges"), changes.edges_added, changes.edges_removed),
+    cameAndWent("columns", t("money.changes.columnEdges"), columns, changes.column_edges_removed),
     costMoves(changes, about),
   ];
 }

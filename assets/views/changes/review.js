@@ -1,7 +1,8 @@
 // What the compared change breaks, and the columns that it adds, removes or modifies.
 
+import { localized, t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
-import { formatCount, plural } from "../../core/format.js";
+import { formatCount } from "../../core/format.js";
 import { fewAtATime } from "../../sql/statement.js";
 import { statementRow } from "../../sql/uses.js";
 
@@ -34,15 +35,15 @@ export function breakages(changes) {
   if (!found?.length) return null;
   const rows = fewAtATime([...found.keys()], (at) => {
     const { source, line, reader, reason } = found[at];
-    const place = { source: source ?? reader ?? "Unknown", line };
-    return statementRow("breaks", false, place, `${labelOf(found[at])}: ${reason}`);
+    const place = { source: source ?? reader ?? t("money.unknown"), line };
+    return statementRow(t("money.changes.breaks"), false, place, `${labelOf(found[at])}: ${localized(reason)}`);
   });
-  return reviewCard("Breakages", `${plural(found.length, "use")} of what was removed`, rows);
+  return reviewCard(t("money.changes.breakages"), t("money.changes.usesOfRemoved", { count: found.length }), rows);
 }
 
 /** @param {string | null | undefined} text */
 const sqlOf = (text) =>
-  text ? h("code", {}, text) : h("span", { class: "muted" }, text === "" ? "None" : "Not shown");
+  text ? h("code", {}, text) : h("span", { class: "muted" }, text === "" ? t("money.none") : t("money.changes.notShown"));
 
 /**
  * @param {"added" | "removed" | "modified"} change
@@ -51,14 +52,14 @@ const sqlOf = (text) =>
 function columnRow(change, item) {
   const { what, step, source, line, downstream_count: count, downstream = [] } = item;
   const facts = [
-    what === "rows" && "filters, joins or grouping",
-    what === "type" && "type",
-    step && `in ${step}`,
-    source && (line ? `${source}, line ${formatCount(line)}` : source),
-    count && `${formatCount(count)} downstream`,
+    what === "rows" && t("money.changes.rows"),
+    what === "type" && t("money.changes.type"),
+    step && t("money.changes.inStep", { step }),
+    source && (line ? t("money.changes.atLine", { source, line }) : source),
+    count && t("money.changes.downstreamCount", { count }),
   ];
   const after = item.hidden_literal
-    ? h("span", { class: "muted" }, "Only a hidden literal differs")
+    ? h("span", { class: "muted" }, t("money.changes.hiddenLiteral"))
     : sqlOf(item.after);
   return h(
     "div",
@@ -74,16 +75,16 @@ function columnRow(change, item) {
         h(
           "dl",
           {},
-          h("dt", {}, "Before"),
+          h("dt", {}, t("money.before")),
           h("dd", {}, sqlOf(item.before)),
-          h("dt", {}, "After"),
+          h("dt", {}, t("money.changes.after")),
           h("dd", {}, after),
         ),
     ),
   );
 }
 
-const WORDS = { added: "New", removed: "Removed", modified: "Modified" };
+const WORDS = { added: t("money.changes.added"), removed: t("money.changes.removed"), modified: t("money.changes.modified") };
 
 /**
  * The modified columns and tables, then the removed and new columns. Null if there are none.
@@ -102,7 +103,7 @@ export function changedColumns(changes) {
   if (!rows.length) return null;
   const [changed, went, came] = [modified, removed, added].map(({ length }) => formatCount(length));
   const shown = fewAtATime([...rows.keys()], (at) => rows[at]());
-  return reviewCard("Columns and filters", `${changed} modified, ${went} removed, ${came} new`, shown);
+  return reviewCard(t("money.changes.columns"), t("money.changes.columnCounts", { changed, went, came }), shown);
 }
 
 /**
@@ -112,7 +113,6 @@ export function changedColumns(changes) {
 export function notComparedNote(about) {
   const count = about.changes?.tables_not_compared;
   if (!count) return null;
-  const cause = "one report is older or has them only from jobs";
-  const text = `The expressions and filters of ${plural(count, "table")} are not compared, as ${cause}.`;
+  const text = t("money.changes.expressionsNotCompared", { count });
   return h("p", { class: "muted" }, text);
 }

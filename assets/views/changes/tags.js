@@ -1,7 +1,8 @@
+import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
 import { fewAtATime } from "../../sql/statement.js";
 
-const TITLE = "Tags that reach a new table";
+const TITLE = t("money.changes.tags");
 
 /**
  * The tables that inherit a tag now, and did not before. Null if there are none.
@@ -12,7 +13,8 @@ export function reachedTags({ tags_reached: reached }) {
   /** @param {number} at */
   const row = (at) => {
     const { tag, table, columns, from } = reached[at];
-    const detail = `In ${columns.join(", ")}, from ${from.join(", ") || "a table that is left out"}`;
+    const sources = from.join(", ") || t("money.changes.leftOutTable");
+    const detail = t("money.changes.tagDetail", { columns: columns.join(", "), sources });
     return h(
       "div",
       { class: "tag-row" },

@@ -1,7 +1,8 @@
+import { t } from "../../core/text.js";
 import { fill, h } from "../../core/dom.js";
 import { formatTime, formatWindow } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
-import { absent, card, sheet, stateLink } from "../cost/parts.js";
+import { absent, card, sentences, sheet, stateLink } from "../cost/parts.js";
 import { changedGaps } from "./gaps.js";
 import { changeGraph } from "./graph.js";
 import { changeGrid } from "./grid.js";
@@ -21,9 +22,9 @@ export function changesView(app) {
   const changes = /** @type {import("../../model/changes.js").ChangesPart} */ (app.model.changes);
   const lists = listsOf(changes, about);
   const { built_at: built, window } = changes.old;
-  const since = built ? `since ${formatTime(built)}` : "since the earlier report";
+  const since = built ? formatTime(built) : t("money.changes.earlierReport");
   const windows =
-    window?.days && about.window?.days && `${formatWindow(about)}, against ${formatWindow(changes.old)}.`;
+    window?.days && about.window?.days && t("money.changes.windows", { now: formatWindow(about), before: formatWindow(changes.old) });
   const cards = [
     breakages(changes),
     reachedTags(changes),
@@ -36,11 +37,11 @@ export function changesView(app) {
   if (!first)
     return { element: sheet("changes-sheet", nothingChanged(lists, since, windows, note)), update() {} };
 
-  const caveat = `${windows} A job that did not run in one window looks like a change.`;
+  const caveat = sentences(windows, t("money.changes.caveat"));
   const header = h(
     "header",
     {},
-    h("h2", {}, `Changes ${since}`),
+    h("h2", {}, t("money.changes.since", { since })),
     windows && h("p", { class: "muted" }, caveat),
     note,
   );
@@ -48,7 +49,7 @@ export function changesView(app) {
     const shown = h(
       "span",
       { class: `term-figure number ${figure ? "" : "unknown"}` },
-      figure ? h("b", {}, figure) : rows ? "None found" : "Not compared",
+      figure ? h("b", {}, figure) : rows ? t("money.changes.noneFound") : t("money.changes.notCompared"),
     );
     return stateLink(app, { list: id, removal: null }, h("span", {}, title), shown, h("small", {}, remark));
   });
@@ -84,7 +85,7 @@ export function changesView(app) {
     return graph?.update(changed, key ? chosen.rows?.find((row) => keyOf(row) === key)?.table : undefined);
   };
 
-  const headlines = h("nav", { class: "headlines", "aria-label": "Kinds of change" }, links);
+  const headlines = h("nav", { class: "headlines", "aria-label": t("money.changes.kinds") }, links);
   const body = h("div", { class: "changes-body" }, place, graph?.element);
   return {
     element: sheet("changes-sheet", header, ...cards, headlines, body),
@@ -96,10 +97,10 @@ export function changesView(app) {
 
 /** @param {List} list */
 function emptyList({ id, rows, overall }) {
-  if (overall) return absent("No table's own cost moved", overall);
-  if (rows) return absent("None found", "The two reports agree.");
-  const need = id === "costs" ? "costs in the same unit" : "SQL or column lineage among their sources";
-  return absent("Not compared", `Both reports need ${need}.`);
+  if (overall) return absent(t("money.changes.noCostChange"), overall);
+  if (rows) return absent(t("money.changes.noneFound"), t("money.changes.agree"));
+  const need = id === "costs" ? t("money.changes.needCosts") : t("money.changes.needColumns");
+  return absent(t("money.changes.notCompared"), need);
 }
 
 /**
@@ -111,13 +112,13 @@ function emptyList({ id, rows, overall }) {
 function nothingChanged(lists, since, windows, note) {
   const facts = lists.flatMap(({ title, rows }) => [
     h("dt", {}, title),
-    h("dd", {}, rows ? "None found" : "Not compared"),
+    h("dd", {}, rows ? t("money.changes.noneFound") : t("money.changes.notCompared")),
   ]);
   return h(
     "section",
     { class: "sheet-card unchanged" },
     icon("check"),
-    h("h2", {}, `${note ? "No change found" : "Nothing changed"} ${since}`),
+    h("h2", {}, note ? t("money.changes.noChangeFound", { since }) : t("money.changes.nothingChanged", { since })),
     note,
     windows ? h("p", { class: "muted" }, windows) : null,
     h("dl", { class: "sheet-facts" }, facts),

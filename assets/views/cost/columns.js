@@ -1,6 +1,7 @@
+import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
-import { forEachUnit, formatNumber } from "../../core/format.js";
-import { formatAligned } from "./parts.js";
+import { forEachUnit } from "../../core/format.js";
+import { formatAligned, perDay } from "./parts.js";
 
 /** @template Item @typedef {import("../../ui/data-grid.js").Column<Item>} Column */
 
@@ -16,7 +17,7 @@ export function figureColumn(heading, read, most) {
   /** @param {Item} item */
   const cell = (item) => {
     const value = read(item);
-    if (value === null) return h("span", { class: "muted", title: "The sources cannot tell" }, "–");
+    if (value === null) return h("span", { class: "muted", title: t("money.cannotTell") }, "–");
     const figure = h("span", { class: !value && "muted" }, formatAligned(value));
     return most ? [h("i", { class: "grid-bar", style: `--part:${value / most}` }), figure] : figure;
   };
@@ -33,10 +34,10 @@ export function figureColumn(heading, read, most) {
 export function moneyColumns(about, read) {
   const { price } = about;
   if (!price) return [];
-  const definition = `An estimate, at ${formatNumber(price.amount)} ${price.currency} ${forEachUnit(about)}`;
+  const definition = t("money.estimateAt", { ...price, each: forEachUnit(about) });
   return [
     figureColumn(
-      { key: "money", label: "Estimate", unit: `${price.currency}/day`, definition, spare: 1 },
+      { key: "money", label: t("money.estimate"), unit: perDay(price.currency), definition, spare: 1 },
       (item) => {
         const cost = read(item);
         return cost === null ? null : cost * price.amount;

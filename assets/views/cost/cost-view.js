@@ -1,6 +1,5 @@
 import { h } from "../../core/dom.js";
-import { notice } from "../../ui/notice.js";
-import { NEEDS_COST, sheet } from "./parts.js";
+import { sheet } from "./parts.js";
 import { tableList } from "./table-list.js";
 import { totals } from "./totals.js";
 import { treemap } from "./treemap.js";
@@ -13,14 +12,6 @@ import { whoPays } from "./who-pays.js";
  * @returns {import("../index.js").View}
  */
 export function costView(app) {
-  if (!app.model.figures.own_cost) {
-    const why = notice(
-      "This report has no costs",
-      "Its sources do not say what building a table cost.",
-      NEEDS_COST,
-    );
-    return { element: h("div", { class: "view" }, why), update() {} };
-  }
   const [map, payers, list] = [treemap(app), whoPays(app), tableList(app)];
   const charts = h("div", { class: "charts" }, trend(app), map.element);
   return {

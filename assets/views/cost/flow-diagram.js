@@ -1,3 +1,4 @@
+import { t } from "../../core/text.js";
 import { h, svg } from "../../core/dom.js";
 import { formatAligned, sum } from "./parts.js";
 
@@ -55,7 +56,10 @@ export function flowDiagram(flows, { nameOf, unit, chosen, onChoose }) {
         for (const { flow, element } of bands) element.classList.toggle("faded", on && flow[end] !== node.id);
       };
       const [name, other] = [nameOf(node.id), /** @type {"to" | "from"} */ (end === "from" ? "to" : "from")];
-      const details = node.flows.map((flow) => `${formatAligned(flow.cost)} ${other} ${nameOf(flow[other])}`);
+      const details = node.flows.map((flow) => {
+const values = { cost: formatAligned(flow.cost), name: nameOf(flow[other]) };
+return other === "to" ? t("money.pays.to", values) : t("money.pays.from", values);
+});
       const description = `${name}, ${amount(node.cost)}: ${details.join(", ")}`;
       const label = h(
         "button",
@@ -89,11 +93,11 @@ export function flowDiagram(flows, { nameOf, unit, chosen, onChoose }) {
   );
   return h(
     "div",
-    { class: "flow-diagram", style: `--height:${height}px`, role: "group", "aria-label": "Flow of cost" },
-    ["Builds", unit, "Consumes"].map((text) => h("b", { "aria-hidden": "true" }, text)),
-    side("Builds", "from", left.nodes),
+    { class: "flow-diagram", style: `--height:${height}px`, role: "group", "aria-label": t("money.pays.flow") },
+    [t("money.pays.builds"), unit, t("money.pays.consumes")].map((text) => h("b", { "aria-hidden": "true" }, text)),
+    side(t("money.pays.builds"), "from", left.nodes),
     picture,
-    side("Consumes", "to", right.nodes),
+    side(t("money.pays.consumes"), "to", right.nodes),
   );
 }
 

@@ -1,5 +1,5 @@
+import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
-import { formatCount } from "../../core/format.js";
 import { DataGrid } from "../../ui/data-grid.js";
 import { tableRow } from "../../ui/table-row.js";
 
@@ -13,6 +13,8 @@ import { tableRow } from "../../ui/table-row.js";
 
 /** @typedef {{element: HTMLElement, update: (changed: Set<string> | null) => void}} Part */
 
+const EXPLAINED_ROW_HEIGHT = 54;
+
 /**
  * Groups of tables, of which one at a time opens into its members. A group of one is just its table.
  * @param {import("../../app.js").App} app
@@ -23,9 +25,11 @@ import { tableRow } from "../../ui/table-row.js";
  * @param {number[][]} options.groups
  * @param {import("../../ui/data-grid.js").Column<GroupRow>[]} options.columns
  * @param {boolean} [options.startOpen] Opens the first group that has members.
+ * @param {(row: GroupRow) => {action: HTMLElement | null, evidence: string}} [options.explain] Gives each row
+ *   a tag before its name, and a second line.
  * @returns {Part}
  */
-export function groupGrid(app, { label, heading, key, groups, columns, startOpen }) {
+export function groupGrid(app, { label, heading, key, groups, columns, startOpen, explain }) {
   const { model, store } = app;
   /** @type {GroupRow[]} */
   const closed = groups.map((tables, group) => ({ tables, group }));
@@ -36,14 +40,18 @@ export function groupGrid(app, { label, heading, key, groups, columns, startOpen
   let [open, selected] = [-1, -1];
 
   /** @param {GroupRow} row */
-  const name = ({ tables, inner }) => [
-    tree && h("i", { class: tables.length > 1 ? "twisty" : inner ? "indent" : "leaf" }),
-    ...tableRow(model, tables[0]),
-    tables.length > 1 && h("span", { class: "more number" }, `+${formatCount(tables.length - 1)} more`),
-  ];
+  const name = (row) => {
+const { tables, inner } = row;
+const marker = tree && h("i", { class: tables.length > 1 ? "twisty" : inner ? "indent" : "leaf" });
+const title = [...tableRow(model, tables[0]), tables.length > 1 && h("span", { class: "more number" }, t("money.moreTables", { count: tables.length - 1 }))];
+if (!explain) return [marker, ...title];
+const { action, evidence } = explain(row);
+return [marker, h("div", { class: "explained" }, action, h("div", {}, title), h("small", {}, evidence))];
+};
   const grid = new DataGrid({
     label,
     tree,
+    rowHeight: explain && EXPLAINED_ROW_HEIGHT,
     columns: [{ key: "name", label: heading, cell: name }, ...columns],
     rowProps: ({ tables, group, inner }) => ({
       "aria-level": tree && (inner ? 2 : 1),

@@ -1,13 +1,14 @@
 // What the cost views are built of.
 
+import { t } from "../../core/text.js";
+import { formatDecimals } from "../../core/numbers.js";
 import { h } from "../../core/dom.js";
-import { formatMoney, formatNumber, plural, unitSymbol } from "../../core/format.js";
+import { formatMoney, unitSymbol } from "../../core/format.js";
 
 /** @typedef {import("../../core/dom.js").Child} Child */
 /** @typedef {import("../../model/data.js").About} About */
 
-export const NEEDS_BUILD = "This viewer reads plain CSV files. Run lineage-report build on a job history.";
-export const NEEDS_COST = "Build from a job history that has a cost column, or add table_cost.csv.";
+export const NEEDS_BUILD = t("money.needsBuild");
 
 /** @typedef {import("../../model/changes.js").Move | null} Move */
 
@@ -17,14 +18,17 @@ export const NEEDS_COST = "Build from a job history that has a cost column, or a
  * @param {import("../../model/data.js").About} about
  */
 export function describeMoves({ total, unattributed }, about) {
-  /** @type {(label: string, move?: Move) => string | string[]} */
-  const sentence = (label, move) =>
-    move
-      ? `${label} went from ${formatNumber(move.before)} to ${formatNumber(move.after)} ${costUnit(about)}.`
-      : [];
-  return [sentence("The total", total), sentence("Unattributed cost, of jobs with no table,", unattributed)]
-    .flat()
-    .join(" ");
+  /** @param {NonNullable<Move>} move */
+const values = ({ before, after }) => ({ before, after, unit: costUnit(about) });
+return sentences(total && t("money.totalMoved", values(total)), unattributed && t("money.unattributedMoved", values(unattributed)));
+}
+
+/**
+ * A paragraph of those sentences that apply. A Chinese full stop needs no space after it.
+ * @param {...(string | number | false | null | undefined)} all
+ */
+export function sentences(...all) {
+return all.filter(Boolean).join(" ").replaceAll("。 ", "。");
 }
 
 /**
@@ -71,7 +75,20 @@ export function stateLink({ store }, patch, ...children) {
 
 /** @param {About} about */
 export function costUnit(about) {
-  return `${unitSymbol(about)}/day`;
+  return perDay(unitSymbol(about));
+}
+
+/** @param {string} amount An amount or a unit. With "", the result is "/day". */
+export function perDay(amount) {
+  return t("money.perDay", { amount });
+}
+
+/**
+ * "3 Dec", or "3 Dec, 14:05", from a formatted date or time.
+ * @param {string} text
+ */
+export function withoutYear(text) {
+  return text.replace(/ \d{4}| UTC|^\d{4}年/g, "");
 }
 
 /**
@@ -79,15 +96,7 @@ export function costUnit(about) {
  * @param {number} value
  */
 export function formatAligned(value) {
-  return value > 0 && value < 0.005 ? "<0.01" : formatFixed(value, 2);
-}
-
-/**
- * @param {number} value
- * @param {number} decimals
- */
-export function formatFixed(value, decimals) {
-  return value.toFixed(decimals).replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+  return value > 0 && value < 0.005 ? "<0.01" : formatDecimals(value, 2);
 }
 
 /**
@@ -97,7 +106,7 @@ export function formatFixed(value, decimals) {
 export function formatPercent(part, whole) {
   if (!part || !whole) return "0%";
   const percent = (100 * part) / whole;
-  return percent < 0.05 ? "<0.1%" : `${formatFixed(percent, percent >= 99.95 ? 0 : 1)}%`;
+  return percent < 0.05 ? "<0.1%" : `${formatDecimals(percent, percent >= 99.95 ? 0 : 1)}%`;
 }
 
 /**
@@ -106,7 +115,7 @@ export function formatPercent(part, whole) {
  * @param {About} about
  */
 export function moneyPerDay(cost, about) {
-  return about.price ? `${formatMoney(cost, about)}/day` : null;
+  return about.price ? perDay(`${formatMoney(cost, about)}`) : null;
 }
 
 /**
@@ -114,8 +123,8 @@ export function moneyPerDay(cost, about) {
  * @param {About} about
  */
 export function theseDays({ window }) {
-  if (!window?.days) return "this window";
-  return window.days === 1 ? "this 1 day" : `these ${plural(Number(window.days.toFixed(1)), "day")}`;
+  if (!window?.days) return t("money.thisWindow");
+  return t("money.theseDays", { count: Number(window.days.toFixed(1)) });
 }
 
 /** @param {ArrayLike<number | null>} values */

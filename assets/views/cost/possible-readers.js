@@ -1,5 +1,5 @@
+import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
-import { plural } from "../../core/format.js";
 import { startsOf } from "../../model/columns.js";
 import { fewAtATime } from "../../sql/statement.js";
 import { statementRow, usesSection } from "../../sql/uses.js";
@@ -9,17 +9,15 @@ import { statementRow, usesSection } from "../../sql/uses.js";
 /**
  * What may read the tables that a list offers, though the history shows no such read.
  * @param {Model} model
- * @param {string} list
- * @param {number[]} tables
+ * @param {number[]} unread Tables to stop. Any use but a write could be a reader.
+ * @param {number[]} overbuilt Tables to run less often. They are known to be read, so only gaps matter.
  */
-export function possibleReaders(model, list, tables) {
-  if (list === "rises") return [];
-  const offered = new Set(tables);
-  const isUnread = list === "unread";
-  /** @type {import("../../model/uses.js").UseTest} */
-  const mayRead = (table, _, kind) => offered.has(table) && (isUnread ? kind !== "write" : kind === "gap");
+export function possibleReaders(model, unread, overbuilt) {
+const [toStop, offered] = [new Set(unread), new Set([...unread, ...overbuilt])];
+/** @type {import("../../model/uses.js").UseTest} */
+const mayRead = (table, _, kind) => toStop.has(table) ? kind !== "write" : offered.has(table) && kind === "gap";
   return [
-    usesSection(model, mayRead, { title: "SQL that may read these tables" }),
+    usesSection(model, mayRead, { title: t("money.savings.mayRead") }),
     declaredReaders(model, offered),
   ];
 }
@@ -32,8 +30,8 @@ function declaredReaders(model, offered) {
   const { from, to } = model.graph;
   const edges = [...model.declared].filter((edge) => offered.has(from[edge]));
   if (!edges.length) return null;
-  const title = "Declared readers that were not seen running";
-  const count = h("span", { class: "muted number" }, plural(edges.length, "edge"));
+  const title = t("money.savings.declared");
+  const count = h("span", { class: "muted number" }, t("money.edges", { count: edges.length }));
   const element = h(
     "section",
     { class: "uses", "aria-label": title, tabindex: 0 },
@@ -46,7 +44,7 @@ function declaredReaders(model, offered) {
       const at = part && start && part.statement_counts[edge] ? part.statements[start[edge]] : -1;
       const [read, written] = [model.names[from[edge]], model.names[to[edge]]];
       const statement = { source: part?.sources[at] ?? written, line: part?.lines[at] ?? null };
-      return statementRow("use", false, statement, `Reads ${read} to build ${written}`);
+      return statementRow(t("money.savings.use"), false, statement, t("money.savings.readsToBuild", { read, written }));
     };
     element.append(fewAtATime(edges, row));
   });

@@ -1,9 +1,10 @@
+import { localized, t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
-import { forEachUnit, formatCount, formatNumber, formatTime, plural } from "../../core/format.js";
+import { forEachUnit, formatCount, formatNumber, formatTime } from "../../core/format.js";
 import { describeMissing } from "../../model/calendar.js";
 import { gapsSection } from "../../sql/gaps.js";
 import { groupGrid } from "./group-grid.js";
-import { card, costUnit, formatPercent, moneyPerDay, NEEDS_BUILD, NEEDS_COST } from "./parts.js";
+import { card, costUnit, formatPercent, moneyPerDay, NEEDS_BUILD, sentences } from "./parts.js";
 
 /** @typedef {import("../../app.js").App} App */
 /** @typedef {{element: HTMLElement, update?: (changed: Set<string> | null) => void}} Section */
@@ -40,104 +41,104 @@ function ledger(rows) {
 /** @param {App} app */
 function origin({ model: { about, graph } }) {
   const { window, price, unit } = about;
-  const days = window?.days && plural(Number(window.days.toFixed(1)), "day");
-  const dates = window?.start && window.end && `${formatTime(window.start)} to ${formatTime(window.end)}`;
+  const days = window?.days && t("money.days", { count: Number(window.days.toFixed(1)) });
+  const dates = window?.start && window.end && t("money.sources.dates", { days, start: formatTime(window.start), end: formatTime(window.end) });
   const sources = (about.sources ?? []).map(({ kind, label }) =>
-    h("div", {}, label, " ", h("span", { class: "muted" }, `(${kind})`)),
+    h("div", {}, label, " ", h("span", { class: "muted" }, `(${localized(kind)})`)),
   );
   /** @type {[string, string | Node[] | null | undefined | false][]} */
   const facts = [
-    ["Sources", sources],
+    [t("money.tab.sources"), sources],
     [
-      "Scope",
-      [about.scope, about.sample && "(sample data)"].filter(Boolean).join(" ") || "Not stated by the sources",
+      t("money.sources.scope"),
+      [about.scope && localized(about.scope), about.sample && t("money.sources.sample")].filter(Boolean).join(" ") || t("money.sources.notStated"),
     ],
     [
-      "Window",
+      t("money.sources.window"),
       dates
-        ? `${days}: ${dates}`
+        ? dates
         : days
-          ? `${days}, on dates that the sources do not give`
+          ? t("money.sources.undatedDays", { days })
           : about.sql && !unit && !about.jobs
-            ? "None: SQL says what feeds what, but not when it ran"
-            : "Unknown",
+            ? t("money.sources.noWindow")
+            : t("money.unknown"),
     ],
-    ["Missing", describeMissing(about)],
-    ["Holds", `${plural(graph.count, "table")} and ${plural(graph.from.length, "edge")}`],
+    [t("money.sources.missing"), describeMissing(about)],
+    [t("money.sources.holds"), t("money.sources.holdsText", { tables: t("money.tables", { count: graph.count }), edges: t("money.edges", { count: graph.from.length }) })],
     [
       "SQL",
       about.sql &&
-        `${plural(about.sql.statements, "statement")}, ${plural(about.sql.columns, "column")} and ${plural(about.sql.column_edges, "column edge")}`,
+        t("money.sources.sqlText", { statements: t("money.statements", { count: about.sql.statements }), columns: t("money.columns", { count: about.sql.columns }), edges: t("money.columnEdges", { count: about.sql.column_edges }) }),
     ],
     [
-      "Selection",
-      about.selected && "--select or --exclude left tables out. Those that remain keep their figures.",
+      t("money.sources.selection"),
+      about.selected && t("money.sources.selected"),
     ],
     [
-      "Price",
+      t("money.sources.price"),
       price &&
-        `${price.amount} ${price.currency} ${forEachUnit(about)}, as configured. Money is an estimate.`,
+        t("money.sources.priceText", { amount: String(price.amount), currency: price.currency, each: forEachUnit(about) }),
     ],
     [
-      "Built",
+      t("money.sources.built"),
       about.built_at
-        ? `${formatTime(about.built_at)}, by lineage-report ${about.version}`
-        : "In this browser, from plain CSV files",
+        ? t("money.sources.builtText", { time: formatTime(about.built_at), version: about.version })
+        : t("money.sources.inBrowser"),
     ],
   ];
   const rows = facts.flatMap(([term, value]) => (value ? [h("dt", {}, term), h("dd", {}, value)] : []));
-  return { element: card("What this report covers", null, h("dl", { class: "sheet-facts" }, rows)) };
+  return { element: card(t("money.sources.covers"), null, h("dl", { class: "sheet-facts" }, rows)) };
 }
 
 /** @param {App} app */
 function notes({ model: { about } }) {
   if (!about.notes?.length) return null;
-  const items = about.notes.map((note) => h("li", {}, note));
-  return { element: card("Notes", null, h("ul", { class: "sheet-notes" }, items)) };
+  const items = about.notes.map((note) => h("li", {}, localized(note)));
+  return { element: card(t("money.sources.notes"), null, h("ul", { class: "sheet-notes" }, items)) };
 }
 
 /** @param {App} app */
 function jobs({ model: { about } }) {
   const counts = about.jobs;
   if (!counts) {
-    const why = "These sources do not list single jobs. Build from a job history to see which were left out.";
-    return { element: card("Jobs", null, lead(why)) };
+    const why = t("money.sources.noJobs");
+    return { element: card(t("money.sources.jobs"), null, lead(why)) };
   }
   const { total, failed, compaction, unattributed, undated, unpriced = 0 } = counts;
   /** @param {number} count @returns {[string, string]} */
   const ofAll = (count) => [formatCount(count), formatPercent(count, total)];
   const table = ledger([
-    ["In the window", formatCount(total), "", "Every figure comes from these"],
-    ["Failed or cancelled", ...ofAll(failed), "They cost, and their edges stay"],
-    ["Compactions", ...ofAll(compaction), "They cost, but give no edge and are not writes"],
-    ["With no table", ...ofAll(unattributed), "They name only scratch or dropped names, or nothing"],
-    ["With no cost", ...ofAll(unpriced), "A cost is unknown if over 5% of its jobs have none"],
-    ["With no start time", formatCount(undated), "", "Left out altogether, since they fall in no window"],
+    [t("money.sources.inWindow"), formatCount(total), "", t("money.sources.inWindowMeaning")],
+    [t("money.sources.failed"), ...ofAll(failed), t("money.sources.failedMeaning")],
+    [t("money.sources.compactions"), ...ofAll(compaction), t("money.sources.compactionsMeaning")],
+    [t("money.sources.noTable"), ...ofAll(unattributed), t("money.sources.noTableMeaning")],
+    [t("money.sources.unpriced"), ...ofAll(unpriced), t("money.sources.unpricedMeaning")],
+    [t("money.sources.undated"), formatCount(undated), "", t("money.sources.undatedMeaning")],
   ]);
-  return { element: card("Jobs", null, table) };
+  return { element: card(t("money.sources.jobs"), null, table) };
 }
 
 /** @param {App} app */
 function coveredCost({ model: { about, figures } }) {
-  const title = "Cost accounted for";
+  const title = t("money.sources.accounted");
   const { total, dml, query, unattributed, not_selected: left } = about.cost ?? {};
   if (total == null || unattributed == null) {
     const why = figures.own_cost
-      ? "The cost file lists only tables, so the cost of jobs with no table is unknown. A job history gives it."
-      : `The sources hold no cost. ${NEEDS_COST}`;
+      ? t("money.sources.onlyTables")
+      : t("money.sources.noCost");
     return { element: card(title, null, lead(why)) };
   }
   /** @param {number} cost @returns {[string, string]} */
   const ofAll = (cost) => [`${formatNumber(cost)} ${costUnit(about)}`, formatPercent(cost, total)];
   /** @type {Parameters<typeof ledger>[0]} */
   const rows = [
-    ["The whole history", ofAll(total)[0], "", moneyPerDay(total, about) ?? "Each job once"],
-    ["On these tables", ...ofAll((dml ?? 0) + (query ?? 0)), "Their DML and query shares"],
-    ["Unattributed", ...ofAll(unattributed), "Jobs with no table"],
+    [t("money.sources.whole"), ofAll(total)[0], "", moneyPerDay(total, about) ?? t("money.sources.eachOnce")],
+    [t("money.sources.onTables"), ...ofAll((dml ?? 0) + (query ?? 0)), t("money.sources.onTablesMeaning")],
+    [t("money.unattributed"), ...ofAll(unattributed), t("money.sources.unattributedMeaning")],
   ];
-  if (about.selected) rows.push(["Not selected", ...ofAll(left ?? 0), "Tables that the selection left out"]);
+  if (about.selected) rows.push([t("money.notSelected"), ...ofAll(left ?? 0), t("money.sources.notSelectedMeaning")]);
   const caveat =
-    about.unit === "CRU" && "CRU measures jobs, while the bill follows cluster uptime, so the two differ.";
+    about.unit === "CRU" && t("money.sources.cru");
   return { element: card(title, null, ledger(rows), caveat && h("p", { class: "sheet-note" }, caveat)) };
 }
 
@@ -147,21 +148,21 @@ async function cycles(app) {
   const groups = (await app.model.part("rankings"))?.cycles;
   if (!groups?.length) {
     const why = groups
-      ? "None: no table feeds itself through others."
-      : `Cycles need a build. ${NEEDS_BUILD}`;
-    return { element: card("Cycles", null, lead(why)) };
+      ? t("money.sources.noCycles")
+      : sentences(t("money.sources.cyclesNeedBuild"), NEEDS_BUILD);
+    return { element: card(t("money.sources.cycles"), null, lead(why)) };
   }
   const { element, update } = groupGrid(app, {
-    label: "Cycles",
-    heading: "Cycle",
+    label: t("money.sources.cycles"),
+    heading: t("money.sources.cycle"),
     key: "cycle",
     groups,
     columns: [
-      { key: "size", label: "Tables", cell: ({ tables, inner }) => !inner && formatCount(tables.length) },
+      { key: "size", label: t("money.tablesHeading"), cell: ({ tables, inner }) => !inner && formatCount(tables.length) },
     ],
   });
   const meaning =
-    "Tables that feed one another. Each is upstream and downstream of the rest, and counts once in any sum.";
-  const count = h("span", { class: "muted" }, plural(groups.length, "cycle"));
-  return { element: card("Cycles", count, lead(meaning), element), update };
+    t("money.sources.cyclesMeaning");
+  const count = h("span", { class: "muted" }, t("money.sources.cycleCount", { count: groups.length }));
+  return { element: card(t("money.sources.cycles"), count, lead(meaning), element), update };
 }

@@ -1,6 +1,7 @@
+import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
-import { formatCount, formatNumber, plural } from "../../core/format.js";
+import { formatNumber } from "../../core/format.js";
 import { definitionOf, FIGURES } from "../../model/figures.js";
 import { FILTER_KEYS, NO_FILTERS, tableFilter } from "../../model/filter.js";
 import { DataGrid } from "../../ui/data-grid.js";
@@ -9,26 +10,26 @@ import { ownerLabel } from "../../ui/owners.js";
 import { tableRow } from "../../ui/table-row.js";
 import { figureColumn, moneyColumns } from "./columns.js";
 import { tablesBy } from "./order.js";
-import { absent, card, costUnit, formatPercent, sum } from "./parts.js";
+import { absent, card, costUnit, formatPercent, perDay, sum } from "./parts.js";
 
 /** @typedef {import("../../model/model.js").Model} Model */
 
 const LIST_KEYS = [...FILTER_KEYS, "name", "sort", "order"];
 
 /** @type {Record<string, string>} */
-const SHORT_LABELS = { cumulative_cost: "Cumulative", allocated_cost: "Allocated" };
+const SHORT_LABELS = { saving: t("money.list.saving"), cumulative_cost: t("money.list.cumulative"), allocated_cost: t("money.allocated") };
 
 /** @type {typeof FIGURES} */
 const SHARES = {
   dml_share: {
     label: "DML",
     isCost: true,
-    definition: "Production jobs that wrote the table, each split evenly over the tables that it wrote",
+    definition: t("money.list.dmlDefinition"),
   },
   query_share: {
-    label: "Query",
+    label: t("money.list.query"),
     isCost: true,
-    definition: "Queries that read the table, each split evenly over the tables that it read",
+    definition: t("money.list.queryDefinition"),
   },
 };
 
@@ -39,6 +40,7 @@ const SHARES = {
 export function tableList(app) {
   const { model, store } = app;
   const costs = model.figures.own_cost ?? [];
+  const hasCost = Boolean(model.figures.own_cost);
   const total = sum(costs);
   const columns = columnsOf(model);
   let [selected, typing] = [-1, false];
@@ -48,11 +50,11 @@ export function tableList(app) {
   let passes = null;
 
   const sorting = () => {
-    const key = columns.find((column) => column.key === store.get("sort"))?.key ?? "own_cost";
+    const key = columns.find((column) => column.key === store.get("sort"))?.key ?? columns[1].key;
     return { key, descending: (store.get("order") ?? (key === "name" ? "asc" : "desc")) === "desc" };
   };
   const grid = new DataGrid({
-    label: "Tables",
+    label: t("money.tablesHeading"),
     columns,
     onPick: (table) => app.select(table),
     rowProps: (table) => ({ "aria-selected": String(table === selected) }),
@@ -64,8 +66,8 @@ export function tableList(app) {
   const text = h("input", {
     class: "sheet-input",
     type: "search",
-    placeholder: "Filter by name",
-    "aria-label": "Filter by name",
+    placeholder: t("money.list.filter"),
+    "aria-label": t("money.list.filter"),
     spellcheck: "false",
     oninput() {
       // One step for Back, however many letters.
@@ -77,8 +79,8 @@ export function tableList(app) {
     },
   });
   const summary = h("span", { class: "muted number", role: "status" });
-  const nothing = absent("No table matches", "Shorten the name, or clear a filter.");
-  const save = h("button", { class: "sheet-button", type: "button", onclick: saveCsv }, "Download CSV");
+  const nothing = absent(t("money.list.noMatch"), t("money.list.noMatchHint"));
+  const save = h("button", { class: "sheet-button", type: "button", onclick: saveCsv }, t("money.list.download"));
   const tools = h("div", { class: "sheet-tools" }, text, filterBar(app, { colour: false }));
   const unowned =
     model.owners.unownedCount > 0 &&
@@ -89,10 +91,10 @@ export function tableList(app) {
         type: "button",
         onclick: () => store.set({ ...NO_FILTERS, owner: "", name: null, sort: null, order: null }),
       },
-      `${formatCount(model.owners.unownedCount)} with no owner`,
+      t("money.list.unowned", { count: model.owners.unownedCount }),
     );
   const element = card(
-    "Cost by table",
+    hasCost ? t("money.list.title") : t("money.list.jobsTitle"),
     [summary, ...(unowned ? [unowned] : []), save],
     tools,
     grid.element,
@@ -112,7 +114,7 @@ export function tableList(app) {
       model.about.unit ?? null,
       ...(model.owners.names.length ? [model.owners.of(table)] : []),
     ]);
-    downloadCsv("costs_per_day.csv", [
+    downloadCsv(hasCost ? "costs_per_day.csv" : "jobs_per_day.csv", [
       ["table_name", "kind", ...keys, "unit", ...(model.owners.names.length ? ["owner"] : [])],
       ...rows,
     ]);
@@ -128,10 +130,10 @@ export function tableList(app) {
     const count = listed.length;
     const cost = listed === order ? total : costOf(listed, costs);
     const amount = `${formatNumber(cost)} ${costUnit(model.about)}`;
-    summary.textContent =
-      count < order.length
-        ? `${formatCount(count)} of ${formatCount(order.length)} · ${amount} (${formatPercent(cost, total)})`
-        : `${plural(count, "table")} · ${amount}`;
+const [tables, costText] = count < order.length
+ ? [t("money.someOfAll", { count, total: order.length }), `${amount} (${formatPercent(cost, total)})`]
+ : [t("money.tables", { count }), amount];
+summary.textContent = hasCost ? `${tables} · ${costText}` : tables;
     nothing.hidden = count > 0;
     grid.element.hidden = !count;
     grid.markSorted(key, descending);
@@ -198,29 +200,31 @@ function columnsOf(model) {
     if (!values) return [];
     const { label, isCost } = SHARES[key] ?? FIGURES[key];
     const definition = SHARES[key]?.definition ?? definitionOf(key, model);
-    const unit = isCost ? costUnit(about) : "/day";
+    const unit = isCost ? costUnit(about) : perDay("");
     const read = (/** @type {number} */ table) => values[table];
     return [figureColumn({ key, label: SHORT_LABELS[key] ?? label, definition, unit, spare }, read, most)];
   };
-  const dearest = model.figure("own_cost", tablesBy(model, "own_cost", true)[0]) ?? 0;
+  const highest = model.figure("own_cost", tablesBy(model, "own_cost", true)[0]) ?? 0;
+  // With no cost, the counts are all that there is to show.
+  const countsSpare = figures.own_cost ? 3 : undefined;
   return [
     {
       key: "name",
-      label: "Table",
+      label: t("money.table"),
       cell: (table) => [
         ...tableRow(model, table),
         model.owners.names.length > 0 &&
           h("span", { class: "row-owner muted" }, ownerLabel(model, model.owners.of(table))),
       ],
     },
-    ...column("own_cost", undefined, dearest),
-    ...moneyColumns(about, (/** @type {number} */ table) => model.figure("own_cost", table)),
+    ...column("own_cost", undefined, highest),
+    ...(figures.own_cost ? moneyColumns(about, (/** @type {number} */ table) => model.figure("own_cost", table)) : []),
     ...column("dml_share", 2),
     ...column(figures.query_share ? "query_share" : "query_cru", 2),
     ...column("cumulative_cost", 1),
     ...column("saving", 1),
     ...column("allocated_cost", 2),
-    ...column("dml_job_cnt", 3),
-    ...column("query_job_cnt", 3),
+    ...column("dml_job_cnt", countsSpare),
+    ...column("query_job_cnt", countsSpare),
   ];
 }

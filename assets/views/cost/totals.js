@@ -1,6 +1,7 @@
+import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
-import { forEachUnit, formatMoney, formatNumber, plural } from "../../core/format.js";
-import { costUnit, formatFixed, formatPercent, moneyPerDay, sum, theseDays } from "./parts.js";
+import { forEachUnit, formatMoney, formatSum } from "../../core/format.js";
+import { costUnit, formatPercent, moneyPerDay, sentences, sum, theseDays } from "./parts.js";
 
 /** @typedef {import("../../model/model.js").Model} Model */
 
@@ -9,26 +10,26 @@ export const COST_PARTS = [
   {
     key: "dml",
     label: "DML",
-    definition: "Production jobs that wrote the tables in this report, each counted once",
-    unknown: "The sources hold no DML cost",
+    definition: t("money.totals.dmlDefinition"),
+    unknown: t("money.totals.dmlUnknown"),
   },
   {
     key: "query",
-    label: "Queries",
-    definition: "Queries that read the tables in this report, each counted once",
-    unknown: "With no shares in the cost file, a sum would count a query once for each table",
+    label: t("money.totals.queries"),
+    definition: t("money.totals.queriesDefinition"),
+    unknown: t("money.totals.queriesUnknown"),
   },
   {
     key: "unattributed",
-    label: "Unattributed",
-    definition: "Jobs left with no table, such as those that touch only scratch",
-    unknown: "The cost file lists only tables. A job history gives the rest",
+    label: t("money.unattributed"),
+    definition: t("money.totals.unattributedDefinition"),
+    unknown: t("money.totals.unattributedUnknown"),
   },
   {
     key: "not_selected",
-    label: "Not selected",
-    definition: "Tables that --select or --exclude left out",
-    unknown: "The sources cannot tell",
+    label: t("money.notSelected"),
+    definition: t("money.totals.notSelectedDefinition"),
+    unknown: t("money.cannotTell"),
   },
 ];
 
@@ -43,7 +44,15 @@ export function totals(model) {
   const known = parts.filter(({ key }) => cost[key] != null);
   const values = known.map(({ key }) => Number(cost[key]));
   const total = cost.total ?? sum(values);
-  const decimals = decimalsThatAddUp(values, total);
+  // The last part is whatever the total holds beyond the known parts.
+  const rounded = formatSum([...values, Math.max(total - sum(values), 0)]);
+  /** @type {Record<string, string>} */
+  const figures = { total: rounded.total };
+  known.forEach(({ key }, index) => {
+    const figure = rounded.parts[index];
+    // A small part reads "<0.01", and never "0.00".
+    figures[key] = values[index] > 0 && !/[1-9]/.test(figure) ? `<${figure.replace(/0$/, "1")}` : figure;
+  });
   const complete = known.length === parts.length;
 
   /**
@@ -57,20 +66,20 @@ export function totals(model) {
       { class: `term ${key}` },
       h("dt", { title: definition }, key !== "total" && h("i", { class: `swatch part-${key}` }), label),
       value === null
-        ? h("dd", { class: "term-figure unknown" }, "Not known")
+        ? h("dd", { class: "term-figure unknown" }, t("money.notKnown"))
         : h(
             "dd",
             { class: "term-figure number" },
-            about.partial_costs?.includes(key) && "at least ",
-            h("b", {}, formatFixed(value, decimals)),
+            about.partial_costs?.includes(key) && t("money.totals.atLeast"),
+            h("b", {}, figures[key]),
             ` ${costUnit(about)}`,
           ),
       remark && h("dd", {}, remark),
     );
 
   const whole = complete
-    ? { key: "total", label: "Total", definition: "Cost of every job in the window, divided by its days" }
-    : { key: "total", label: "Known cost", definition: "The parts that the sources can total" };
+    ? { key: "total", label: t("money.total"), definition: t("money.totals.totalDefinition") }
+    : { key: "total", label: t("money.totals.known"), definition: t("money.totals.knownDefinition") };
   const terms = parts.map((part) => {
     const value = cost[part.key] ?? null;
     if (value === null) return term(part, null, part.unknown);
@@ -85,7 +94,7 @@ export function totals(model) {
   );
   return h(
     "section",
-    { class: "sheet-card totals", "aria-label": "Totals" },
+    { class: "sheet-card totals", "aria-label": t("money.totals.title") },
     h("dl", {}, term(whole, total, moneyPerDay(total, about)), terms),
     h("div", { class: "totals-bar", "aria-hidden": "true" }, bar),
     h("p", { class: "sheet-note" }, footnote(about, total, Boolean(model.figures.dml_share))),
@@ -103,21 +112,6 @@ function costOfTables({ figures }) {
 }
 
 /**
- * The fewest decimals at which the parts, as printed, add up to the total and none of them vanishes.
- * @param {number[]} parts
- * @param {number} total
- */
-function decimalsThatAddUp(parts, total) {
-  const fewest = total >= 10_000 ? 0 : 2;
-  const fitting = [0, 1, 2, 3, 4].find((more) => {
-    /** @param {number} value */
-    const digits = (value) => Number(value.toFixed(fewest + more).replace(".", ""));
-    return sum(parts.map(digits)) === digits(total) && parts.every((part) => !part || digits(part));
-  });
-  return fewest + (fitting ?? 0);
-}
-
-/**
  * @param {import("../../model/data.js").About} about
  * @param {number} total
  * @param {boolean} hasShares
@@ -126,15 +120,10 @@ function footnote(about, total, hasShares) {
   const { window, price, unit } = about;
   const overall = window?.days ? total * window.days : null;
   const money = overall !== null && price ? ` (${formatMoney(overall, about)})` : "";
-  return [
-    overall !== null && `${formatNumber(overall)} ${unit}${money} in ${theseDays(about)}.`,
-    hasShares
-      ? "Each job counts once."
-      : "A job that wrote several tables counts for each. Build from a job history for exact totals.",
-    about.jobs?.unpriced &&
-      `The cost of ${plural(about.jobs.unpriced, "job")} is not known, and is left out.`,
-    price && `Money is an estimate, at ${price.amount} ${price.currency} ${forEachUnit(about)}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  return sentences(
+overall !== null && t("money.totals.overall", { cost: overall, unit, money, days: theseDays(about) }),
+hasShares ? t("money.totals.once") : t("money.totals.notOnce"),
+about.jobs?.unpriced && t("money.totals.unpriced", { count: about.jobs.unpriced }),
+price && t("money.totals.price", { amount: String(price.amount), currency: price.currency, each: forEachUnit(about) }),
+);
 }

@@ -72,7 +72,7 @@ export function tiles(items, total, about) {
 }
 
 /**
- * Dearest first, and the tile of the rest last.
+ * Most expensive first, and the tile of the rest last.
  * @param {Item[]} items
  */
 function familiesOf(items) {

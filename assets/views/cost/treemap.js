@@ -1,15 +1,20 @@
+import { t } from "../../core/text.js";
 import { fill, h } from "../../core/dom.js";
-import { plural, splitName } from "../../core/format.js";
+import { splitName } from "../../core/format.js";
 import { coloursByOwner } from "../../model/colouring.js";
 import { levelTokens, ownerLevel } from "../../model/levels.js";
 import { groupsByOwner, NO_OWNER, ownerRuns } from "../../model/owners.js";
 import { schemaRuns, tablesIn } from "../../model/schemas.js";
+import { GROUPINGS } from "./groupings.js";
 import { tablesBy } from "./order.js";
 import { absent, card, costUnit, sum } from "./parts.js";
 import { tiles } from "./treemap-tiles.js";
 
 /** @typedef {{name: string, cost: number, count: number}} Schema */
 /** @typedef {import("./treemap-tiles.js").Item} Item */
+
+/** @param {number} count */
+const otherTables = (count) => t("money.treemap.otherTables", { count });
 
 const MOST_TILES = 400;
 /** A tile with less of the map than this would be all border. */
@@ -37,21 +42,20 @@ export function treemap(app) {
   const back = h(
     "button",
     { class: "sheet-link", type: "button", onclick: () => store.set({ [grouping()]: null }) },
-    "All schemas",
   );
   const map = h("div", {
     class: "treemap",
     role: "group",
-    "aria-label": "Treemap of own cost",
+    "aria-label": t("money.treemap.label"),
     tabindex: -1,
   });
   const note = h("p", { class: "sheet-note" });
-  const element = card("Cost by schema", [heading, back, regroup], map, note);
+  const element = card(GROUPINGS.schema.title, [heading, back, regroup], map, note);
 
   /** @param {Schema} schema */
   const schemaItem = ({ name, cost }) => ({
-    label: splitName(name).short || "No schema",
-    name: name || "No schema",
+    label: splitName(name).short || t("money.treemap.noSchema"),
+    name: name || t("money.treemap.noSchema"),
     cost,
     family: name.match(/^(.*\.)?[^._]+_/)?.[0],
     pick: () => store.set({ schema: name }),
@@ -74,7 +78,7 @@ export function treemap(app) {
   });
 
   /** @param {string} chosen */
-  function dearestOf(chosen) {
+  function mostExpensiveOf(chosen) {
     const member = groupsByOwner(app) ? null : tablesIn(model, chosen);
     const ranked = tablesBy(model, "own_cost", true).filter((table) =>
       member ? member[table] : (model.owners.of(table) ?? "") === chosen,
@@ -93,32 +97,32 @@ export function treemap(app) {
     const schemas = model.once(`cost of each ${by}`, () =>
       schemasByCost((by === "owner" ? ownerRuns : schemaRuns)(model), costs),
     );
-    element.querySelector("h2, h3")?.replaceChildren(`Cost by ${by}`);
-    back.textContent = `All ${by}s`;
-    regroup.textContent = by === "owner" ? "By schema" : "By owner";
+    element.querySelector("h2, h3")?.replaceChildren(GROUPINGS[by].title);
+    back.textContent = GROUPINGS[by].all;
+    regroup.textContent = GROUPINGS[by === "owner" ? "schema" : "owner"].button;
     const chosen = store.get(by) ?? (schemas[1]?.cost ? null : schemas[0].name);
     const open = schemas.find(({ name }) => name === chosen);
-    const [noun, count, total, dearest] =
+    const [nameOthers, count, total, largest] =
       chosen === null
         ? [
-            by,
+            GROUPINGS[by].others,
             schemas.length,
             sum(costs),
             schemas.slice(0, MOST_TILES).map((each) => (by === "owner" ? ownerItem(each) : schemaItem(each))),
           ]
-        : ["table", open?.count ?? 0, open?.cost ?? 0, dearestOf(chosen).map(tableItem)];
+        : [otherTables, open?.count ?? 0, open?.cost ?? 0, mostExpensiveOf(chosen).map(tableItem)];
     /** @type {Item[]} */
-    const items = dearest.filter(({ cost }) => cost > LEAST_PART * total);
-    const others = plural(count - items.length, `other ${noun}`);
+    const items = largest.filter(({ cost }) => cost > LEAST_PART * total);
+    const others = nameOthers(count - items.length);
     const rest = total - sum(items.map(({ cost }) => cost));
     if (rest > total * 1e-9) items.push({ label: others, name: others, cost: rest });
-    const hint = chosen === null ? "Choose one to list its tables." : "Choose one for its details.";
+    const hint = chosen === null ? t("money.treemap.chooseGroup") : t("money.treemap.chooseTable");
     note.textContent = total ? hint : "";
 
     const hadFocus = element.contains(document.activeElement);
     heading.textContent = chosen ? `${chosen}, ${costUnit(about)}` : costUnit(about);
     back.hidden = store.get(by) === null;
-    fill(map, total ? tiles(items, total, about) : absent("Nothing to draw", "No table here has a cost."));
+    fill(map, total ? tiles(items, total, about) : absent(t("money.treemap.empty"), t("money.treemap.emptyWhy")));
     if (hadFocus) map.focus({ preventScroll: true });
   }
 

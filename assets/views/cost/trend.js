@@ -1,8 +1,9 @@
+import { t } from "../../core/text.js";
 import { fill, h } from "../../core/dom.js";
-import { formatCompact, formatDate, formatNumber, plural } from "../../core/format.js";
+import { formatCompact, formatDate, formatNumber } from "../../core/format.js";
 import { calendar } from "../../model/calendar.js";
 import { DENSE_DAYS } from "../../ui/sparkline.js";
-import { absent, card, costUnit, formatPercent, NEEDS_BUILD, stateLink, sum } from "./parts.js";
+import { absent, card, costUnit, formatPercent, NEEDS_BUILD, stateLink, sum, withoutYear } from "./parts.js";
 import { COST_PARTS } from "./totals.js";
 
 /** @typedef {import("../../model/data.js").About} About */
@@ -16,11 +17,11 @@ const MOST_DATES = 7;
  */
 export function whyNoTrend({ version, window, jobs }) {
   if (!version) return NEEDS_BUILD;
-  if (!jobs) return "Saved query results hold averages, not days. Build from a job history to see each day.";
-  if (!window?.start) return "The history has no start_time column, so its jobs belong to no day.";
+  if (!jobs) return t("money.trend.averages");
+  if (!window?.start) return t("money.trend.noStart");
   return Number(window.days) < 3
-    ? "It takes two whole UTC days to compare. Build again with --days 7 or more."
-    : "The sources do not date every cost. Build from job histories with start times and costs.";
+    ? t("money.trend.tooShort")
+    : t("money.trend.undated");
 }
 
 /**
@@ -29,23 +30,23 @@ export function whyNoTrend({ version, window, jobs }) {
  */
 export function trend(app) {
   const { model } = app;
-  const body = h("div", { class: "trend" }, h("p", { class: "absent" }, "Reading the daily figures…"));
+  const body = h("div", { class: "trend" }, h("p", { class: "absent" }, t("money.trend.loading")));
   const draw = async () => {
     const [daily, rankings] = await Promise.all([model.part("daily"), model.part("rankings")]);
-    if (!daily || daily.days.length < 2) return fill(body, absent("No daily trend", whyNoTrend(model.about)));
+    if (!daily || daily.days.length < 2) return fill(body, absent(t("money.trend.none"), whyNoTrend(model.about)));
     const parts = COST_PARTS.filter(({ key }) => daily[key]?.some(Boolean));
     const totals = daily.days.map((/** @type {string} */ _, /** @type {number} */ day) =>
       daily.dml[day] === null ? null : sum(parts.map(({ key }) => daily[key][day])),
     );
     const span = rankings?.rises?.days;
-    const link = span && stateLink(app, { view: "savings", list: "rises" }, "What got dearer?");
+    const link = span && stateLink(app, { view: "savings", list: "rises" }, t("money.rises.title"));
     const remark = span && h("p", { class: "sheet-note" }, h("span", {}, comparison(totals, span)), link);
     return fill(body, chart(daily, parts, totals, model.about), remark);
   };
   requestAnimationFrame(() => setTimeout(draw));
   return card(
-    "Cost by day",
-    h("span", { class: "muted" }, `${model.about.unit ?? ""}, whole UTC days`),
+    t("money.trend.title"),
+    h("span", { class: "muted" }, t("money.trend.unit", { unit: model.about.unit })),
     body,
   );
 }
@@ -56,13 +57,13 @@ export function trend(app) {
  */
 function comparison(totals, span) {
   if (totals.slice(-2 * span).includes(null))
-    return "The latest days cannot be compared, as some costs are not known.";
+    return t("money.trend.notComparable");
   if (totals.length < 2 * span) return null;
   const [before, after] = [sum(totals.slice(-2 * span, -span)), sum(totals.slice(-span))];
-  const [latest, earlier] = span === 1 ? ["day", "day"] : [plural(span, "day"), span];
-  if (!before) return `The ${earlier} before the latest ${latest} cost nothing.`;
-  const change = `${formatPercent(Math.abs(after - before), before)} ${after > before ? "more" : "less"} than`;
-  return `The latest ${latest} cost ${after === before ? "as much as" : change} the ${earlier} before.`;
+const values = { count: span, percent: formatPercent(Math.abs(after - before), before) };
+if (!before) return t("money.trend.wasFree", values);
+if (after === before) return t("money.trend.same", values);
+return after > before ? t("money.trend.more", values) : t("money.trend.less", values);
 }
 
 /**
@@ -78,7 +79,7 @@ function chart(daily, parts, totals, about) {
   const isHole = (at) => at < 0 || totals[at] === null;
   const missing = days.filter(({ at }) => isHole(at)).length;
   const legend =
-    missing > 0 && h("span", {}, h("i", { class: "swatch missing" }), `${plural(missing, "day")} missing`);
+    missing > 0 && h("span", {}, h("i", { class: "swatch missing" }), t("money.trend.daysMissing", { count: missing }));
   const ticks = axisTicks(Math.max(...totals.map(Number)));
   const top = ticks[ticks.length - 1];
   const stride = Math.ceil(days.length / MOST_DATES);
@@ -90,7 +91,7 @@ function chart(daily, parts, totals, about) {
         parts.map(({ key }) =>
           h("i", { class: `part-${key}`, style: `height:${(100 * daily[key][at]) / top}%` }),
         ),
-      day % stride === 0 && h("span", {}, formatDate(date).replace(/ \d+$/, "")),
+      day % stride === 0 && h("span", {}, withoutYear(formatDate(date))),
     ),
   );
   const lines = ticks.map((tick) =>
@@ -109,7 +110,7 @@ function chart(daily, parts, totals, about) {
       class: `trend-plot number ${days.length > DENSE_DAYS ? "dense" : ""}`,
       role: "slider",
       tabindex: 0,
-      "aria-label": `Cost by day, in ${costUnit(about)}`,
+      "aria-label": t("money.trend.label", { unit: costUnit(about) }),
       "aria-valuemin": 0,
       "aria-valuemax": last,
       onkeydown: (/** @type {KeyboardEvent} */ event) => {
@@ -129,7 +130,7 @@ function chart(daily, parts, totals, about) {
     bars[day].classList.add("current");
     current = day;
     const { date, at } = days[day];
-    const why = at < 0 ? "missing from the history" : "cost not known";
+    const why = at < 0 ? t("money.trend.missing") : t("money.trend.unknown");
     const total = `${formatDate(date)}: ${isHole(at) ? why : `${formatNumber(Number(totals[at]))} ${about.unit}`}`;
     const known = isHole(at) ? [] : parts;
     const split = known.map(({ key, label }) => `${label} ${formatNumber(daily[key][at])}`);

@@ -1,19 +1,24 @@
+import { localized, t } from "../../core/text.js";
 import { fill, h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
-import { formatCount, plural } from "../../core/format.js";
 import { allocationOf } from "../../model/allocation.js";
 import { costFlows, OTHERS, REST } from "../../model/cost-flows.js";
 import { definitionOf } from "../../model/figures.js";
 import { financeRows, totalRow } from "./finance-csv.js";
 import { flowDiagram } from "./flow-diagram.js";
-import { absent, card, costUnit, formatAligned } from "./parts.js";
+import { GROUPINGS } from "./groupings.js";
+import { absent, card, costUnit, formatAligned, perDay } from "./parts.js";
 
 /** @typedef {import("../../model/allocation.js").AllocationPart} AllocationPart */
 /** @typedef {import("../../model/allocation.js").CostGroup} CostGroup */
 
-/** @type {Record<string, string>} */
-const HEADINGS = { owner: "Owner", schema: "Schema" };
 const ROWS_AT_FIRST = 100;
+
+/**
+ * Rows such as the unattributed cost are named by the build, and not by the user, so they are translated.
+ * @param {CostGroup} [row]
+ */
+const groupName = (row) => (row?.kind === "group" ? row.name : localized(row?.name ?? ""));
 
 /**
  * Each owner's or schema's own cost beside its allocated cost, and the flow from one to the other.
@@ -23,9 +28,9 @@ const ROWS_AT_FIRST = 100;
 export function whoPays({ model, store }) {
   if (!model.hasPart("allocation")) return { element: null, update() {} };
   const tools = h("div", { class: "pays-tools" });
-  const body = h("div", { class: "pays-body" }, h("p", { class: "muted" }, "Loading…"));
+  const body = h("div", { class: "pays-body" }, h("p", { class: "muted" }, t("money.pays.loading")));
   const caption = h("p", { class: "sheet-note", role: "status" });
-  const element = card("Who pays", tools, body, caption);
+  const element = card(t("money.pays.title"), tools, body, caption);
   element.classList.add("who-pays");
   let showsAll = false;
 
@@ -53,28 +58,28 @@ export function whoPays({ model, store }) {
         label,
       );
 
-    const save = () => downloadCsv(`cost_by_${by}.csv`, financeRows(HEADINGS[by], rows, model.about), true);
+    const save = () => downloadCsv(`cost_by_${by}.csv`, financeRows(GROUPINGS[by].csvHeading, rows, model.about), true);
     fill(
       tools,
       groupings.length > 1
-        ? groupings.map((key) => button(`By ${key}`, () => store.set({ pays: key, payer: null }), key === by))
-        : h("span", { class: "muted" }, "By schema, as no table has an owner"),
+        ? groupings.map((key) => button(GROUPINGS[key].button, () => store.set({ pays: key, payer: null }), key === by))
+        : h("span", { class: "muted" }, t("money.pays.noOwners")),
       h("span", { class: "pays-gap" }),
-      chosen >= 0 && button("Show all flows", () => onChoose(chosen)),
-      button("Download for finance (CSV)", save),
+      chosen >= 0 && button(t("money.pays.showAll"), () => onChoose(chosen)),
+      button(t("money.pays.download"), save),
     );
 
     const rest = rows.find((row) => row.kind === "rest");
     /** @param {number} id */
-    const nameOf = (id) => (id === OTHERS ? `Other ${by}s` : id === REST ? `${rest?.name}` : rows[id].name);
+    const nameOf = (id) => (id === OTHERS ? GROUPINGS[by].rest : id === REST ? groupName(rest) : groupName(rows[id]));
     const flows = splits ? costFlows(model, allocationOf(model, splits), groups[by], chosen) : null;
     const diagram = flows?.length
       ? flowDiagram(flows, { nameOf, unit: costUnit(model.about), chosen, onChoose })
       : flows
-        ? absent("No cost flows here", "These tables have no known cost, and none is passed to them.")
+        ? absent(t("money.pays.noFlows"), t("money.pays.noFlowsWhy"))
         : absent(
-            "Allocated cost is not known",
-            "It needs the whole graph and its reads. Build from a job history.",
+            t("money.pays.unknown"),
+            t("money.pays.unknownWhy"),
           );
     const listed = [...rows.keys()].filter(
       (row) => showsAll || row < ROWS_AT_FIRST || row === chosen || rows[row].kind !== "group",
@@ -87,7 +92,7 @@ export function whoPays({ model, store }) {
       "div",
       { class: "pays-table" },
       groupTable(model, by, rows, listed, chosen, splits && onChoose),
-      listed.length < rows.length && button(`Show ${formatCount(rows.length - listed.length)} more`, showAll),
+      listed.length < rows.length && button(t("money.pays.showMore", { count: rows.length - listed.length }), showAll),
     );
     fill(body, table, diagram);
     table.scrollTop = scrolled;
@@ -95,12 +100,12 @@ export function whoPays({ model, store }) {
     fill(
       caption,
       chosen >= 0
-        ? `Only the cost that ${rows[chosen].name} passes on, keeps or receives is shown.`
+        ? t("money.pays.only", { name: nameOf(chosen) })
         : splits &&
-            `Own cost flows down to the tables that people use, and becomes allocated cost. Grey stays with the same ${by}. Choose a name to see only its flows.`,
+            GROUPINGS[by].flowHint,
       splits &&
         model.about.selected &&
-        " Cost that passes through a table that is not selected is traced no further.",
+        t("money.pays.selected"),
     );
     if (!focused) return;
     const buttons = [...element.querySelectorAll("button")];
@@ -126,38 +131,38 @@ export function whoPays({ model, store }) {
 function groupTable(model, by, rows, listed, chosen, onChoose) {
   const { price } = model.about;
   const measures = [{ unit: costUnit(model.about), rate: 1 }];
-  if (price) measures.push({ unit: `≈ ${price.currency}/day`, rate: price.amount });
+  if (price) measures.push({ unit: perDay(`≈ ${price.currency}`), rate: price.amount });
   const columns = measures.flatMap((measure) => [
-    { ...measure, key: /** @type {const} */ ("own_cost"), label: "Own" },
-    { ...measure, key: /** @type {const} */ ("allocated_cost"), label: "Allocated" },
+    { ...measure, key: /** @type {const} */ ("own_cost"), label: t("money.pays.own") },
+    { ...measure, key: /** @type {const} */ ("allocated_cost"), label: t("money.allocated") },
   ]);
 
   /** @type {(row: CostGroup, name: import("../../core/dom.js").Child) => HTMLElement} */
   const line = (row, name) => {
     const unknown = row.tables_of_unknown_cost;
-    const title = unknown ? `Leaves out ${plural(unknown, "table")} of unknown cost` : null;
+    const title = unknown ? t("money.pays.leavesOut", { count: unknown }) : null;
     const cells = columns.map(({ key, rate }) => {
       const cost = row[key];
       return cost === null
-        ? h("td", { class: "muted", title: "The sources cannot tell" }, "–")
+        ? h("td", { class: "muted", title: t("money.cannotTell") }, "–")
         : h("td", { class: "number", title }, title && "≥ ", formatAligned(cost * rate));
     });
     return h("tr", {}, h("th", { scope: "row", title: row.name }, name), cells);
   };
   const lines = listed.map((index) => {
     const row = rows[index];
-    if (!row.tables || !onChoose) return line(row, row.name);
+    if (!row.tables || !onChoose) return line(row, groupName(row));
     const props = { type: "button", "aria-pressed": String(index === chosen), "data-focus": `row ${index}` };
-    return line(row, h("button", { ...props, class: "clipped", onclick: () => onChoose(index) }, row.name));
+    return line(row, h("button", { ...props, class: "clipped", onclick: () => onChoose(index) }, groupName(row)));
   });
   const headings = columns.map(({ key, label, unit }) =>
     h("th", { scope: "col", title: definitionOf(key, model) }, label, " ", h("small", {}, unit)),
   );
   return h(
     "table",
-    { "aria-label": `Cost by ${by}` },
-    h("thead", {}, h("tr", {}, h("th", { scope: "col" }, HEADINGS[by]), headings)),
+    { "aria-label": GROUPINGS[by].title },
+    h("thead", {}, h("tr", {}, h("th", { scope: "col" }, GROUPINGS[by].heading), headings)),
     h("tbody", {}, lines),
-    h("tfoot", {}, line(totalRow(rows), "Total")),
+    h("tfoot", {}, line(totalRow(rows), t("money.total"))),
   );
 }

@@ -1,11 +1,11 @@
 // What the panel takes from the heavy parts. Their room is kept while they open, so nothing shifts.
 
-import { t } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
 import { formatDate, formatNumber, formatTime, unitSymbol } from "../core/format.js";
+import { t } from "../core/text.js";
 import { calendar } from "../model/calendar.js";
-import { perDay, withoutYear } from "../views/cost/parts.js";
 import { sparkline } from "../ui/sparkline.js";
+import { perDay, withoutYear } from "../views/cost/parts.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 

@@ -1,6 +1,6 @@
-import { t } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
 import { formatCompact, formatMoney } from "../core/format.js";
+import { t } from "../core/text.js";
 import { allocationOf, queryCostKept, untraced } from "../model/allocation.js";
 import { definitionOf, formatFigure } from "../model/figures.js";
 import { largestFew } from "../model/largest-first.js";
@@ -19,19 +19,25 @@ export function allocationSection(app, table, tableList) {
   const { model } = app;
   if (!model.figures.allocated_cost || !model.hasPart("allocation")) return null;
   const total = model.figure("allocated_cost", table);
-  const figure = total === null ? t("money.panel.unknown") : formatFigure("allocated_cost", total, model.about);
+  const figure =
+    total === null ? t("money.panel.unknown") : formatFigure("allocated_cost", total, model.about);
   const amounts = [figure, total && formatMoney(total, model.about)].filter(Boolean).join(" · ");
   const title = t("money.panel.definition", { definition: definitionOf("allocated_cost", model) });
   const body = h("div");
-  const heading = h("h3", { title }, t("money.panel.allocated"), " ", h("span", { class: "muted number" }, amounts));
+  const heading = h(
+    "h3",
+    { title },
+    t("money.panel.allocated"),
+    " ",
+    h("span", { class: "muted number" }, amounts),
+  );
 
   /** @param {import("../model/allocation.js").Splits} splits */
   function sources(splits) {
     /** @param {string} text */
     const sentence = (text) => h("p", { class: "muted" }, text);
     if (total === null) return sentence(t("money.panel.unpriced"));
-    if (!splits.keepers[table])
-      return sentence(t("money.panel.passesOn"));
+    if (!splits.keepers[table]) return sentence(t("money.panel.passesOn"));
     if (!total) return null;
     /** @param {number} cost */
     const share = (cost) => `${formatCompact(cost)} · ${Math.round((100 * cost) / total) || "<1"}%`;

@@ -1,6 +1,6 @@
-import { t } from "../core/text.js";
 import { h } from "../core/dom.js";
 import { formatDate, splitName } from "../core/format.js";
+import { t } from "../core/text.js";
 import { costUnit } from "../views/cost/parts.js";
 
 const MOST_NAMED = 3;
@@ -12,18 +12,26 @@ const MOST_NAMED = 3;
  * @param {string} name
  */
 function changedEnds({ edges_removed, edges_added }, name) {
-const lists = [edges_removed, edges_added].map((edges) => edges.filter(({ upstream, table }) => upstream === name || table === name));
-const names = [...new Set(lists.flat().flatMap(({ upstream, table }) => [upstream, table]))];
-/** @param {string} full */
-const label = (full) => {
-const { short } = splitName(full);
-return names.some((other) => other !== full && splitName(other).short === short) ? full : short;
-};
-return lists.map((edges) => {
-const ends = edges.slice(0, MOST_NAMED).map(({ upstream, table }) => table === name ? t("money.panel.edgeFrom", { name: label(upstream) }) : t("money.panel.edgeTo", { name: label(table) }));
-if (edges.length > MOST_NAMED) ends.push(t("money.panel.andMore", { count: edges.length - MOST_NAMED }));
-return { count: edges.length, ends: ends.join(", ") };
-});
+  const lists = [edges_removed, edges_added].map((edges) =>
+    edges.filter(({ upstream, table }) => upstream === name || table === name),
+  );
+  const names = [...new Set(lists.flat().flatMap(({ upstream, table }) => [upstream, table]))];
+  /** @param {string} full */
+  const label = (full) => {
+    const { short } = splitName(full);
+    return names.some((other) => other !== full && splitName(other).short === short) ? full : short;
+  };
+  return lists.map((edges) => {
+    const ends = edges
+      .slice(0, MOST_NAMED)
+      .map(({ upstream, table }) =>
+        table === name
+          ? t("money.panel.edgeFrom", { name: label(upstream) })
+          : t("money.panel.edgeTo", { name: label(table) }),
+      );
+    if (edges.length > MOST_NAMED) ends.push(t("money.panel.andMore", { count: edges.length - MOST_NAMED }));
+    return { count: edges.length, ends: ends.join(", ") };
+  });
 }
 
 /**
@@ -35,10 +43,12 @@ export function changeSection({ model: { changes, names, about } }, table) {
   if (!changes) return null;
   const name = names[table];
   const move = changes.cost_moves?.find((move) => move.table === name);
-/** @param {{table: string}[] | null} edges */
-const countInto = (edges) => edges?.filter((edge) => edge.table === name).length ?? 0;
-const [lostColumns, gainedColumns] = [changes.column_edges_removed, changes.column_edges_added].map(countInto);
-const [lost, gained] = changedEnds(changes, name);
+  /** @param {{table: string}[] | null} edges */
+  const countInto = (edges) => edges?.filter((edge) => edge.table === name).length ?? 0;
+  const [lostColumns, gainedColumns] = [changes.column_edges_removed, changes.column_edges_added].map(
+    countInto,
+  );
+  const [lost, gained] = changedEnds(changes, name);
   const modified = new Set(
     changes.columns_modified?.filter((each) => each.table === name).map(({ column }) => column),
   );
@@ -47,18 +57,24 @@ const [lost, gained] = changedEnds(changes, name);
     isNew && t("money.panel.newTable"),
     modified.size > 0 && t("money.panel.columnsModified", { count: modified.size }),
     changes.tables_modified?.some((each) => each.table === name) && t("money.panel.rowsModified"),
-lost.count > 0 && t("money.panel.lostEdges", lost),
-gained.count > 0 && t("money.panel.gainedEdges", gained),
-lostColumns > 0 && t("money.panel.lostColumnEdges", { count: lostColumns }),
-!isNew && gainedColumns > 0 && t("money.panel.gainedColumnEdges", { count: gainedColumns }),
+    lost.count > 0 && t("money.panel.lostEdges", lost),
+    gained.count > 0 && t("money.panel.gainedEdges", gained),
+    lostColumns > 0 && t("money.panel.lostColumnEdges", { count: lostColumns }),
+    !isNew && gainedColumns > 0 && t("money.panel.gainedColumnEdges", { count: gainedColumns }),
     move?.before != null &&
       move.after !== null &&
       !isNew &&
-      (move.after > move.before ? t("money.panel.costRose", { ...move, unit: costUnit(about) }) : t("money.panel.costFell", { ...move, unit: costUnit(about) })),
+      (move.after > move.before
+        ? t("money.panel.costRose", { ...move, unit: costUnit(about) })
+        : t("money.panel.costFell", { ...move, unit: costUnit(about) })),
   ].filter(Boolean);
   if (!lines.length) return null;
   const { built_at: built } = changes.old;
-  const heading = h("h3", {}, built ? t("money.panel.changedSince", { date: formatDate(built) }) : t("money.panel.changed"));
+  const heading = h(
+    "h3",
+    {},
+    built ? t("money.panel.changedSince", { date: formatDate(built) }) : t("money.panel.changed"),
+  );
   return h(
     "section",
     { class: "panel-changes" },

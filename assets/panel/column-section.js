@@ -1,7 +1,7 @@
-import { t } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { degreeOf } from "../layout/adjacency.js";
 import { openColumns } from "../model/columns.js";
 import { openTagFlow } from "../model/tag-flow.js";
@@ -73,7 +73,12 @@ export function columnSection(app) {
       const [up, down] = /** @type {const} */ (["upstream", "downstream"]).map((side) =>
         degreeOf(columns.adjacency(side), column),
       );
-      return [up && t("money.panel.edgesIn", { count: up }), down && t("money.panel.edgesOut", { count: down })].filter(Boolean).join(" · ");
+      return [
+        up && t("money.panel.edgesIn", { count: up }),
+        down && t("money.panel.edgesOut", { count: down }),
+      ]
+        .filter(Boolean)
+        .join(" · ");
     };
     /** @type {VirtualList} */
     const rows = new VirtualList({
@@ -111,7 +116,9 @@ export function columnSection(app) {
         columns.names[column].toLowerCase().includes(filter.value.trim().toLowerCase()),
       );
       count.textContent =
-        shown.length < all.length ? t("money.someOfAll", { count: shown.length, total: all.length }) : formatCount(all.length);
+        shown.length < all.length
+          ? t("money.someOfAll", { count: shown.length, total: all.length })
+          : formatCount(all.length);
       rows.element.hidden = !shown.length;
       rows.reset(shown.length);
     };

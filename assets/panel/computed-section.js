@@ -1,6 +1,6 @@
-import { t, tParts } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
 import { splitName } from "../core/format.js";
+import { t, tParts } from "../core/text.js";
 import { openSteps } from "../model/steps.js";
 import { hopLink } from "../sql/dialog-links.js";
 import { fewAtATime } from "../sql/statement.js";
@@ -56,7 +56,13 @@ export function computedSection({ model, store }, columns, column) {
         h(
           "h4",
           {},
-          derivations.length > 1 ? t("money.panel.statementSteps", { number: at + 1, total: derivations.length, count: derivations[at].steps.length }) : t("money.panel.steps", { count: derivations[at].steps.length }),
+          derivations.length > 1
+            ? t("money.panel.statementSteps", {
+                number: at + 1,
+                total: derivations.length,
+                count: derivations[at].steps.length,
+              })
+            : t("money.panel.steps", { count: derivations[at].steps.length }),
         ),
         stepList(derivations[at].steps, nameOf, (step) => open(step.edge)),
       );
@@ -73,7 +79,10 @@ export function computedSection({ model, store }, columns, column) {
       derivations.length > 0 && fewAtATime([...derivations.keys()], derivation, FIRST_STATEMENTS),
       expressions.map(expressionBlock),
       edges.length
-        ? [h("h4", {}, t("money.panel.upstreamColumns", { count: edges.length })), fewAtATime(edges, input, FIRST_INPUTS)]
+        ? [
+            h("h4", {}, t("money.panel.upstreamColumns", { count: edges.length })),
+            fewAtATime(edges, input, FIRST_INPUTS),
+          ]
         : h("p", { class: "muted" }, t("money.panel.noInputs")),
     );
   });

@@ -1,5 +1,5 @@
-import { localized, t, tParts } from "../core/text.js";
 import { h } from "../core/dom.js";
+import { localized, t, tParts } from "../core/text.js";
 import { statusBadge, tableButton } from "../ui/status.js";
 
 /** @param {string} text */
@@ -24,7 +24,9 @@ export function healthSection(app, table) {
       h(
         "p",
         {},
-cause === null ? t("money.panel.heldUpByUnlisted") : tParts("money.panel.heldUpBy", { table: tableButton(app, cause) }),
+        cause === null
+          ? t("money.panel.heldUpByUnlisted")
+          : tParts("money.panel.heldUpBy", { table: tableButton(app, cause) }),
       ),
   );
 }

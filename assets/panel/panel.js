@@ -1,6 +1,6 @@
-import { t } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
 import { icon, iconButton } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { gapBadge } from "../sql/gaps.js";
 import { tableOwner } from "../ui/owners.js";
 import { kindAndLayer } from "../ui/table-facts.js";

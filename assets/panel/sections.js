@@ -1,7 +1,7 @@
-import { t } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
 import { formatCompact, splitName } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { t } from "../core/text.js";
 import { figureUnit } from "../model/figures.js";
 import { largestFew } from "../model/largest-first.js";
 import { usesSection } from "../sql/uses.js";
@@ -99,7 +99,10 @@ function failingNotes({ failing, graph: { from, to }, names }, table) {
     const which = others.length === 1 ? others[0] : t("money.tables", { count: others.length });
     return h("p", { class: "panel-failing", title: others.join("\n") }, describe(which));
   };
-  return [note(to, from, (tables) => t("money.panel.failingFrom", { tables })), note(from, to, (tables) => t("money.panel.failingTo", { tables }))];
+  return [
+    note(to, from, (tables) => t("money.panel.failingFrom", { tables })),
+    note(from, to, (tables) => t("money.panel.failingTo", { tables })),
+  ];
 }
 
 /** @param {import("../model/data.js").About} about */
@@ -123,7 +126,11 @@ const expensiveSection = (app, table) => {
     const cost = shares[other] ?? 0;
     return `${formatCompact(cost)} · ${Math.round((100 * cost) / total) || "<1"}%`;
   });
-  const note = h("span", { class: "muted" }, t("money.panel.expensiveUnit", { unit: figureUnit("dml_cru", model.about) }));
+  const note = h(
+    "span",
+    { class: "muted", title: t("money.panel.expensiveDefinition") },
+    t("money.panel.expensiveUnit", { unit: figureUnit("dml_cru", model.about) }),
+  );
   return h("section", { class: "panel-expensive" }, h("h3", {}, t("money.panel.expensive"), " ", note), list);
 };
 

@@ -1,15 +1,15 @@
-import { t, tParts } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { t, tParts } from "../core/text.js";
 import { openColumns } from "../model/columns.js";
 import { LEFT_OUT, openTagFlow } from "../model/tag-flow.js";
 import { openTags } from "../model/tags.js";
 import { wide } from "../sql/edge-dialog.js";
 import { fewAtATime } from "../sql/statement.js";
 import { showDialog } from "../ui/dialog.js";
-import { sentences } from "../views/cost/parts.js";
 import { loading } from "../ui/notice.js";
+import { sentences } from "../views/cost/parts.js";
 
 /** @typedef {import("../app.js").App} App */
 /** @typedef {import("../model/columns.js").Columns} Columns */
@@ -85,7 +85,8 @@ export async function showTagReach(app, tag) {
   ]);
 
   /** @param {number} table */
-  const tableLink = (table) => linkButton(model.names[table], t("money.tags.select"), () => app.select(table));
+  const tableLink = (table) =>
+    linkButton(model.names[table], t("money.tags.select"), () => app.select(table));
   /**
    * @param {number} table
    * @param {HTMLElement} name
@@ -123,9 +124,10 @@ export async function showTagReach(app, tag) {
   const isFollowed =
     own.columns.length + inheriting.length > 0 || own.tables.some((table) => flow.passesOn(table, tag));
   const untraced = (isFollowed ? flow.untracedFrom(holding) : []).map(({ upstream, table, reason }) => () => {
-const from = { table: tableLink(upstream) };
-const why = reason === "gap" ? tParts("money.tags.fromGap", from) : tParts("money.tags.fromUntraced", from);
-const detail = h("span", { class: "tag-path" }, why);
+    const from = { table: tableLink(upstream) };
+    const why =
+      reason === "gap" ? tParts("money.tags.fromGap", from) : tParts("money.tags.fromUntraced", from);
+    const detail = h("span", { class: "tag-path" }, why);
     return row(table, tableLink(table), detail);
   });
   const gaps = model.about.sql?.gaps;
@@ -136,9 +138,7 @@ const detail = h("span", { class: "tag-path" }, why);
       : isFollowed
         ? t("money.tags.inheritance")
         : t("money.tags.tableOnly"),
-    isFollowed &&
-      gaps &&
-      t("money.tags.gaps", { count: gaps }),
+    isFollowed && gaps && t("money.tags.gaps", { count: gaps }),
     isFollowed && model.about.selected && t("money.tags.mayReachLeftOut"),
   ];
   fill(

@@ -1,5 +1,5 @@
-import { t } from "../core/text.js";
 import { fill, h } from "../core/dom.js";
+import { t } from "../core/text.js";
 import { openTagFlow } from "../model/tag-flow.js";
 import { openTags } from "../model/tags.js";
 import { showTagReach, tagPath } from "./tag-reach.js";
@@ -12,7 +12,12 @@ const MOST_IN_A_ROW = 2;
 
 /** @param {HeldTag} held */
 export function tagText({ tag, how }) {
-  return { own: tag, columns: t("money.tags.holds", { tag }), inherited: t("money.tags.inherits", { tag }), masked: t("money.tags.masks", { tag }) }[how];
+  return {
+    own: tag,
+    columns: t("money.tags.holds", { tag }),
+    inherited: t("money.tags.inherits", { tag }),
+    masked: t("money.tags.masks", { tag }),
+  }[how];
 }
 
 /**
@@ -53,7 +58,12 @@ export function heldTags(tags, flow, column) {
 export function tableTags(app, table) {
   const { model } = app;
   if (!model.hasPart("tags") && !model.hasPart("tag_flow")) return null;
-  const element = h("div", { class: "panel-tags", role: "group", "aria-label": t("money.tags.label"), hidden: true });
+  const element = h("div", {
+    class: "panel-tags",
+    role: "group",
+    "aria-label": t("money.tags.label"),
+    hidden: true,
+  });
   Promise.all([openTags(model), openTagFlow(model)]).then(([tags, flow]) => {
     const own = tags.ofTable(table);
     const inherited = flow.inheritedIn(table).filter((tag) => !own.includes(tag));

@@ -1,6 +1,6 @@
-import { t, tParts } from "../core/text.js";
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
+import { t, tParts } from "../core/text.js";
 import { textOf } from "../model/file-text.js";
 import { dataFromCsv } from "../model/from-csv.js";
 import { notice } from "./notice.js";
@@ -13,36 +13,36 @@ import { notice } from "./notice.js";
  *   cost file.
  */
 export function filePicker(onData) {
-/**
- * The latest file of each kind that could be read.
- * @type {Map<string | undefined, import("../model/from-csv.js").CsvFile>}
- */
-let latest = new Map();
-/** Choices are read in turn, so that a large file cannot overtake a later choice. */
-let reading = Promise.resolve();
+  /**
+   * The latest file of each kind that could be read.
+   * @type {Map<string | undefined, import("../model/from-csv.js").CsvFile>}
+   */
+  let latest = new Map();
+  /** Choices are read in turn, so that a large file cannot overtake a later choice. */
+  let reading = Promise.resolve();
   const progress = h("p", { role: "status" });
   const problem = h("p", { class: "picker-error", role: "alert" });
 
   /** @param {FileList | null | undefined} chosen */
   function take(chosen) {
-const files = Array.from(chosen ?? []);
-input.value = "";
-if (files.length) reading = reading.then(() => open(files));
-}
+    const files = Array.from(chosen ?? []);
+    input.value = "";
+    if (files.length) reading = reading.then(() => open(files));
+  }
 
-/** @param {File[]} chosen */
-async function open(chosen) {
+  /** @param {File[]} chosen */
+  async function open(chosen) {
     problem.textContent = "";
     try {
       const read = Array.from(chosen, async (file) => ({ label: file.name, text: await textOf(file) }));
       const added = await Promise.all(read);
-const alone = dataFromCsv(added);
-const files = new Map(latest);
-for (const [index, file] of added.entries()) files.set(alone.about.sources?.[index].kind, file);
-const data = files.size > added.length ? dataFromCsv([...files.values()]) : alone;
-latest = files;
-if (files.has("table relation")) onData(data, addCosts());
-else progress.textContent = t("money.picker.next", { name: added[0].label });
+      const alone = dataFromCsv(added);
+      const files = new Map(latest);
+      for (const [index, file] of added.entries()) files.set(alone.about.sources?.[index].kind, file);
+      const data = files.size > added.length ? dataFromCsv([...files.values()]) : alone;
+      latest = files;
+      if (files.has("table relation")) onData(data, addCosts());
+      else progress.textContent = t("money.picker.next", { name: added[0].label });
     } catch (error) {
       problem.textContent = /** @type {Error} */ (error).message;
     }
@@ -52,7 +52,13 @@ else progress.textContent = t("money.picker.next", { name: added[0].label });
     return h(
       "div",
       { class: "add-costs" },
-      h("label", {}, icon("upload"), latest.size > 1 ? t("money.picker.replace") : t("money.picker.add"), input),
+      h(
+        "label",
+        {},
+        icon("upload"),
+        latest.size > 1 ? t("money.picker.replace") : t("money.picker.add"),
+        input,
+      ),
       problem,
     );
   }

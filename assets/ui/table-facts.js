@@ -1,12 +1,19 @@
-import { t } from "../core/text.js";
 import { h } from "../core/dom.js";
 import { formatMoney, formatNumber } from "../core/format.js";
+import { t } from "../core/text.js";
 import { definitionOf, FIGURES, figureUnit } from "../model/figures.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 
 /** @type {Record<string, string>} */
-const KIND_LABELS = { table: t("money.table"), view: t("money.kind.view"), volume: t("money.kind.volume"), dashboard: t("money.kind.dashboard"), kafka: t("money.kind.kafka"), path: t("money.kind.path") };
+const KIND_LABELS = {
+  table: t("money.table"),
+  view: t("money.kind.view"),
+  volume: t("money.kind.volume"),
+  dashboard: t("money.kind.dashboard"),
+  kafka: t("money.kind.kafka"),
+  path: t("money.kind.path"),
+};
 
 /** @param {string} kind */
 export function kindLabel(kind) {
@@ -35,7 +42,11 @@ export function figureList(model, table, keys = Object.keys(FIGURES)) {
   const rows = keys.flatMap((key) => {
     const { label, isCost } = FIGURES[key];
     const value = model.figure(key, table);
-    const term = h("dt", { title: t("money.panel.definition", { definition: definitionOf(key, model) }) }, label);
+    const term = h(
+      "dt",
+      { title: t("money.panel.definition", { definition: definitionOf(key, model) }) },
+      label,
+    );
     if (value === null) {
       const title = t("money.panel.unknownWhy");
       return key === "own_cost" && model.figures.own_cost

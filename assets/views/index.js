@@ -35,6 +35,16 @@ export const VIEWS = [
   ...LINEAGE_VIEWS,
   { id: "columns", label: t("money.tab.columns"), create: columnsView },
   ...COST_VIEWS,
-  { id: "changes", label: t("money.tab.changes"), create: changesView, applies: (model) => Boolean(model.changes) },
-  { id: "health", label: t("money.tab.health"), create: healthView, applies: (model) => Boolean(model.about.health) },
+  {
+    id: "changes",
+    label: t("money.tab.changes"),
+    create: changesView,
+    applies: (model) => Boolean(model.changes),
+  },
+  {
+    id: "health",
+    label: t("money.tab.health"),
+    create: healthView,
+    applies: (model) => Boolean(model.about.health),
+  },
 ];

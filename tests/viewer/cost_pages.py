@@ -12,7 +12,7 @@ FIVE_COLUMNS = "table_name,dml_cru,dml_job_cnt,query_cru,query_job_cnt\ndb.s.a,1
 
 
 def jobs_of(day):
-    """(inputs, outputs, cost, status). A day costs 40, and 46 once revenue gets dearer."""
+    """(inputs, outputs, cost, status). A day costs 40, and 46 once revenue costs more."""
     jobs = [
         ("", "shop.raw.orders", 2),
         ("shop.raw.orders", "shop.mart.revenue", 10 if day < 3 else 16),

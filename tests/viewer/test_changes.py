@@ -35,6 +35,7 @@ def page_with(folder, changes=None, missing=()):
         "unit": "CRU",
         "window": {"start": DAYS[0], "end": "2026-06-30", "days": len(days), "missing": list(missing)},
         "cost": {"total": 6, "dml": 6},
+        "sql": {"statements": 1, "columns": 2, "column_edges": 1, "gaps": 0},
         "changes": changes and {"cost_before": 8},
     }
     graph = {
@@ -101,8 +102,8 @@ def test_cost_moves_and_long_lists(open_report, tmp_path):
     report = open_report(page_with(tmp_path, CHANGED | {"tables_removed": gone}), "#view=changes")
     assert len(rows(report)) < 100
     expect(report.page.locator(".legend")).to_contain_text("4,703 more are only in the lists")
-    report.page.get_by_role("link", name="Cost moves").click()
-    expect(region(report, "Cost moves")).to_be_visible()
+    report.page.get_by_role("link", name="Cost changes").click()
+    expect(region(report, "Cost changes")).to_be_visible()
     assert rows(report) == [["db.s.orders", "5.00", "2.00", "−3.00", "Focus"]]
 
 
@@ -148,3 +149,36 @@ def test_a_modified_column_shows_before_and_after(open_report, tmp_path):
     page = open_report(page_with(tmp_path, changes), "#view=changes").page
     card = page.get_by_role("region", name="Columns and filters")
     expect(card.locator("dd")).to_have_text(["net + tax", "net <b>"])
+
+
+LONG = "customer_lifetime_value_by_region_and_channel_daily_snapshot"
+
+
+@pytest.mark.parametrize(("chosen", "width"), [("tables", 375), ("edges", 1280), ("columns", 375)])
+@pytest.mark.parametrize(
+    ("old", "new", "marks"),
+    [
+        ("warehouse.stg.users", "warehouse.raw.users", ["stg", "raw"]),
+        (f"db.s.{LONG}_v2", f"db.s.{LONG}_v3", ["v2", "v3"]),
+    ],
+)
+def test_similar_rows_show_the_part_that_differs(open_report, tmp_path, old, new, marks, chosen, width):
+    edge = {"table": "db.s.orders", "upstream_column": "id", "column": "user_id", "kind": "direct"}
+    changes = SAME | {
+        "tables_added": [new],
+        "tables_removed": [{"table": old, **FALLOUT}],
+        "edges_added": [{"upstream": new, "table": "db.s.orders"}],
+        "edges_removed": [{"upstream": old, "table": "db.s.orders", **FALLOUT}],
+        "column_edges_added": [edge | {"upstream": new}],
+        "column_edges_removed": [edge | {"upstream": old} | FALLOUT],
+    }
+    link = f"#view=changes&list={chosen}&table=db.s.orders"
+    report = open_report(page_with(tmp_path, changes), link, viewport={"width": width, "height": 900})
+    shown = report.page.locator(".grid-row mark")
+    expect(shown).to_have_text(marks)
+    assert shown.evaluate_all(
+        """(all) => all.every((mark) =>
+             mark.getBoundingClientRect().right <= mark.parentNode.getBoundingClientRect().right + 1)"""
+    )
+    lost, gained = report.panel.locator(".panel-changes p").all_text_contents()[:2]
+    assert marks[0] in lost and marks[1] in gained

@@ -46,10 +46,18 @@ def test_what_a_selection_left_out_is_part_of_the_sum(open_report, tmp_path):
     assert [figure.split()[0] for figure in shown.values()] == ["43.00", "26.00", "4.00", "1.00", "12.00"]
 
 
-def test_totals_take_more_digits_when_rounding_would_break_the_sum(open_report, build_page):
-    page = build_page([("", "s.a", 1.004), ("s.a", "", 1.004), ("", "", 1.004)])
+@pytest.mark.parametrize(
+    ("costs", "expected"),
+    [
+        ((1.004, 1.004, 1.004), ["3.012", "1.004", "1.004", "1.004"]),
+        ((69.4374, 1.1573, 0), ["70.59", "69.44", "1.15", "0"]),
+        ((123456.789, 1000.4, 0.001), ["124,457", "123,457", "1,000", "<1"]),
+    ],
+)
+def test_totals_have_few_digits_and_add_up(open_report, build_page, costs, expected):
+    page = build_page([("", "s.a", costs[0]), ("s.a", "", costs[1]), ("", "", costs[2])])
     shown = totals(open_report(page, "#view=cost"))
-    assert [figure.split()[0] for figure in shown.values()] == ["3.012", "1.004", "1.004", "1.004"]
+    assert [figure.split()[0] for figure in shown.values()] == expected
 
 
 def test_the_trend_gives_each_day_by_keyboard(open_report, page):
@@ -135,7 +143,6 @@ def test_query_cost_is_not_totalled_without_shares(open_report, tmp_path, build)
 @pytest.mark.parametrize(
     ("build", "why"),
     [
-        (lambda folder: page_of(folder, costs=False), "This report has no costs"),
         (lambda folder: page_of(folder, days=1), "Build again with --days 7"),
         (five_column_page, "Saved query results hold averages"),
         (viewer_page, "Run lineage-report build"),

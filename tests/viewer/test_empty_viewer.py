@@ -148,3 +148,23 @@ def test_a_bad_file_is_named_and_another_can_be_chosen(open_report, viewer):
 )
 def test_bad_injected_data_is_explained(injected, data, message):
     expect(injected(data).page.get_by_role("alert")).to_contain_text(message)
+
+
+WRONG_COST = COST.replace("db.d,8", "db.d,999.5")
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        [WRONG_COST, COST, RELATION],
+        [RELATION, WRONG_COST, COST],
+        [RELATION, COST + "db.c,lots,1,0,0", COST],
+        ["table_name,upstream\nx,y\n", COST, RELATION],
+    ],
+)
+def test_the_later_choice_of_a_file_wins(open_report, viewer, choices):
+    report = open_report(viewer, "#table=db.d")
+    for text in choices:
+        choose(report, text)
+    expect(report.panel).to_contain_text("Cumulative cost11 CRU/day")
+    expect(report.page.locator(".picker-error")).to_be_empty()

@@ -75,5 +75,5 @@ def test_a_day_of_empty_costs_is_a_gap_in_the_trend(open_report, history, tmp_pa
     page = open_report(tmp_path / "page.html", "#view=cost").page
     expect(page.locator(".trend-readout")).to_contain_text("cost not known")
     expect(page.locator(".trend")).to_contain_text("cannot be compared")
-    page.get_by_text("What got dearer?").click()
+    page.get_by_text("Cost increases").click()
     expect(page.locator(".savings-list")).to_contain_text("with no table, went from 0 to 9")

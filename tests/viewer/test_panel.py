@@ -25,7 +25,7 @@ def two_days(tmp_path_factory):
     return folder / "report.html"
 
 
-def test_it_gives_costs_activity_and_the_dearest_upstream(open_report, two_days):
+def test_it_gives_costs_activity_and_the_most_expensive_upstream(open_report, two_days):
     report = open_report(two_days, "#table=w.s.sales")
     costs = {"Own cost": "3 CRU/day", "Cumulative cost": "6 CRU/day", "Savings if stopped": "3 CRU/day"}
     assert report.figures().items() >= costs.items()
@@ -39,8 +39,8 @@ def test_it_gives_costs_activity_and_the_dearest_upstream(open_report, two_days)
             "Failures0.5 /day",
         ]
     )
-    dearest = report.panel.get_by_role("listbox", name="Dearest sources").get_by_role("option")
-    expect(dearest).to_have_text(["raw w.s3 · 50%", "clean w.s1 · 17%"])
+    expensive = report.panel.get_by_role("listbox", name="Most expensive sources").get_by_role("option")
+    expect(expensive).to_have_text(["raw w.s3 · 50%", "clean w.s1 · 17%"])
     expect(report.panel).not_to_contain_text("No reads")
 
 
@@ -64,3 +64,25 @@ def test_what_the_sources_cannot_know_is_never_zero(open_report, tmp_path):
     expect(report.panel).to_contain_text("give no cost")
     expect(report.panel.get_by_role("term")).to_have_count(0)
     expect(report.page.get_by_role("main")).to_contain_text("do not say how much each table is queried")
+
+
+@pytest.mark.parametrize("locale", ["en-US", "zh-CN"])
+@pytest.mark.parametrize("width", [320, 820, 1280])
+def test_long_labels_and_figures_never_overlap(open_report, build_page, width, locale):
+    page = build_page([("s.a", "s.b", 123456789), ("s.b", "", 98765432)])
+    report = open_report(page, "#table=s.b", viewport={"width": width, "height": 1100}, locale=locale)
+    report.page.locator(".activity dd").first.wait_for()
+    overlaps = """(panel) => {
+      for (const label of panel.querySelectorAll("dt")) label.append(" ", label.textContent);
+      const texts = [...panel.querySelectorAll("dt, dd")].map((element) => {
+        const range = new Range();
+        range.selectNodeContents(element);
+        return [element.textContent, range.getBoundingClientRect()];
+      });
+      const shared = (a, b, start, end) => Math.min(a[end], b[end]) - Math.max(a[start], b[start]);
+      const touch = (a, b) => shared(a, b, "left", "right") > 0 && shared(a, b, "top", "bottom") > 4;
+      return texts
+        .filter(([, a]) => a.right > innerWidth || texts.some(([, b]) => a !== b && touch(a, b)))
+        .map(([text]) => text);
+    }"""
+    assert report.page.locator(".panel").evaluate(overlaps) == []

@@ -3,7 +3,8 @@ export const money = {
   "money.cannotTell": "The sources cannot tell",
   "money.estimate": "Estimate",
   "money.totalMoved": "The total went from {before} to {after} {unit}.",
-  "money.unattributedMoved": "Unattributed cost, of jobs with no table, went from {before} to {after} {unit}.",
+  "money.unattributedMoved":
+    "Unattributed cost, of jobs with no table, went from {before} to {after} {unit}.",
   "money.needsBuild": "This viewer reads plain CSV files. Run lineage-report build on a job history.",
   "money.thisWindow": "this window",
   "money.unknown": "Unknown",
@@ -61,9 +62,10 @@ export const money = {
   "money.changes.gapAdded": "added",
   "money.changes.gapRemoved": "removed",
   "money.changes.gapChanged": "changed",
-  "money.changes.gapEdited": "edited",
-  "money.changes.gapNew": "new",
-  "money.changes.gapCount": { one: "{count} statement. The lists below may miss what changed there.", other: "{count} statements. The lists below may miss what changed there." },
+  "money.changes.gapCount": {
+    one: "{count} statement. The lists below may miss what changed there.",
+    other: "{count} statements. The lists below may miss what changed there.",
+  },
   "money.changes.wasRemoved": "{name} was removed",
   "money.changes.onlyInLists": "{count} more are only in the lists",
   "money.changes.indirect": "indirect",
@@ -73,13 +75,20 @@ export const money = {
   "money.changes.cameAndWent": "{came} new, {went} removed",
   "money.changes.inAll": "{before} → {after} {unit} in all",
   "money.changes.breaks": "breaks",
-  "money.changes.usesOfRemoved": { one: "{count} use of what was removed", other: "{count} uses of what was removed" },
+  "money.changes.usesOfRemoved": {
+    one: "{count} use of what was removed",
+    other: "{count} uses of what was removed",
+  },
   "money.changes.type": "type",
   "money.changes.inStep": "in {step}",
   "money.changes.atLine": "{source}, line {line}",
   "money.changes.downstreamCount": "{count} downstream",
   "money.changes.columnCounts": "{changed} modified, {went} removed, {came} new",
-  "money.changes.expressionsNotCompared": { one: "The expressions and filters of {count} table are not compared, as one report is older or has them only from jobs.", other: "The expressions and filters of {count} tables are not compared, as one report is older or has them only from jobs." },
+  "money.changes.expressionsNotCompared": {
+    one: "The expressions and filters of {count} table are not compared, as one report is older or has them only from jobs.",
+    other:
+      "The expressions and filters of {count} tables are not compared, as one report is older or has them only from jobs.",
+  },
   "money.changes.leftOutTable": "a table that is left out",
   "money.changes.tagDetail": "In {columns}, from {sources}",
   "money.changes.earlierReport": "the earlier report",
@@ -98,7 +107,8 @@ export const money = {
   "money.kind.path": "Storage path",
 
   "money.list.cumulative": "Cumulative",
-  "money.list.dmlDefinition": "Production jobs that wrote the table, each split evenly over the tables that it wrote",
+  "money.list.dmlDefinition":
+    "Production jobs that wrote the table, each split evenly over the tables that it wrote",
   "money.list.query": "Query",
   "money.list.queryDefinition": "Queries that read the table, each split evenly over the tables that it read",
   "money.list.filter": "Filter by name",
@@ -115,13 +125,15 @@ export const money = {
   "money.owner.button": "By owner",
   "money.owner.all": "All owners",
   "money.owner.rest": "Other owners",
-  "money.owner.flowHint": "Own cost flows down to the tables that people use, and becomes allocated cost. Grey stays with the same owner. Choose a name to see only its flows.",
+  "money.owner.flowHint":
+    "Own cost flows down to the tables that people use, and becomes allocated cost. Grey stays with the same owner. Choose a name to see only its flows.",
   "money.owner.others": { one: "{count} other owner", other: "{count} other owners" },
 
   "money.panel.runs": "Runs",
   "money.panel.runsDefinition": "Production jobs other than compactions, per day.",
   "money.panel.reads": "Reads",
-  "money.panel.readsDefinition": "Queries, and jobs whose outputs are all scratch, that read the table, per day.",
+  "money.panel.readsDefinition":
+    "Queries, and jobs whose outputs are all scratch, that read the table, per day.",
   "money.panel.failures": "Failures",
   "money.panel.failuresDefinition": "Production jobs that failed or were cancelled, per day.",
   "money.panel.lastWrite": "Last write",
@@ -159,7 +171,10 @@ export const money = {
   "money.panel.noDownstream": "It feeds nothing in this report.",
   "money.panel.unknownWhy": "Too many of its jobs have no cost, or no source with costs covers it",
   "money.panel.estimated": " est.",
-  "money.panel.peakAndMissing": { one: "Peak {peak}, {count} day missing", other: "Peak {peak}, {count} days missing" },
+  "money.panel.peakAndMissing": {
+    one: "Peak {peak}, {count} day missing",
+    other: "Peak {peak}, {count} days missing",
+  },
   "money.panel.peak": "Own cost by day, peak {peak}",
   "money.panel.definition": "{definition}, per day.",
   "money.panel.allocated": "Allocated cost",
@@ -168,8 +183,14 @@ export const money = {
   "money.panel.edgeTo": "to {name}",
   "money.panel.andMore": "and {count} more",
   "money.panel.columnsModified": { one: "{count} column modified", other: "{count} columns modified" },
-  "money.panel.lostColumnEdges": { one: "Lost {count} column edge into it", other: "Lost {count} column edges into it" },
-  "money.panel.gainedColumnEdges": { one: "Gained {count} column edge into it", other: "Gained {count} column edges into it" },
+  "money.panel.lostColumnEdges": {
+    one: "Lost {count} column edge into it",
+    other: "Lost {count} column edges into it",
+  },
+  "money.panel.gainedColumnEdges": {
+    one: "Gained {count} column edge into it",
+    other: "Gained {count} column edges into it",
+  },
   "money.panel.costRose": "Own cost rose from {before} to {after} {unit}",
   "money.panel.costFell": "Own cost fell from {before} to {after} {unit}",
   "money.panel.changedSince": "Changed since {date}",
@@ -177,7 +198,10 @@ export const money = {
   "money.panel.edgesOut": "{count} out",
   "money.panel.howComputed": "How {name} is computed",
   "money.panel.showSqlOf": "{name}: show the SQL",
-  "money.panel.statementSteps": { one: "Statement {number} of {total}: {count} step", other: "Statement {number} of {total}: {count} steps" },
+  "money.panel.statementSteps": {
+    one: "Statement {number} of {total}: {count} step",
+    other: "Statement {number} of {total}: {count} steps",
+  },
   "money.panel.steps": { one: "{count} step", other: "{count} steps" },
   "money.panel.upstreamColumns": { one: "{count} upstream column", other: "{count} upstream columns" },
   "money.panel.sentence": "{text}.",
@@ -189,7 +213,8 @@ export const money = {
   "money.panel.failingTo": "Failing: no run that reads it to build {tables} succeeded",
   "money.panel.unread": "No reads in {days}, here or downstream",
   "money.panel.expensiveList": "Most expensive sources",
-  "money.panel.expensiveUnit": "DML {unit} · of cumulative",
+  "money.panel.expensiveUnit": "DML {unit}",
+  "money.panel.expensiveDefinition": "Each table's DML cost, and its part of the cumulative cost",
   "money.panel.expensive": "Most expensive upstream",
   "money.panel.sideTables": "{side} tables",
   "money.panel.distance": { one: "{count} step", other: "{count} steps" },
@@ -214,7 +239,10 @@ export const money = {
   "money.pays.own": "Own",
   "money.pays.showMore": "Show {count} more",
   "money.pays.only": "Only the cost that {name} passes on, keeps or receives is shown.",
-  "money.pays.leavesOut": { one: "Leaves out {count} table of unknown cost", other: "Leaves out {count} tables of unknown cost" },
+  "money.pays.leavesOut": {
+    one: "Leaves out {count} table of unknown cost",
+    other: "Leaves out {count} tables of unknown cost",
+  },
 
   "money.picker.title": "Open your table lineage",
   "money.picker.private": "The files are read in this browser and sent nowhere.",
@@ -236,7 +264,8 @@ export const money = {
   "money.rises.change": "Change",
   "money.rises.changeDefinition": "The increase as a part of the cost before; new when there was none",
   "money.rises.new": "new",
-  "money.rises.meaning": "Each table's own cost in the window's last {span}, against the {span} before. Decreases are not subtracted.",
+  "money.rises.meaning":
+    "Each table's own cost in the window's last {span}, against the {span} before. Decreases are not subtracted.",
   "money.rises.weekly": "What looks like a weekly pattern is not listed.",
   "money.rises.largest": { one: "The largest increase", other: "The {count} largest increases" },
   "money.rises.unattributed": "Unattributed cost",
@@ -252,19 +281,29 @@ export const money = {
   "money.savings.allRead": "Every table that was written was also read, or feeds one that was.",
   "money.savings.noneOverbuilt": "No table is rebuilt far more often than it is read.",
   "money.savings.cannotTell": "This report cannot tell",
-  "money.savings.needsReads": "The sources do not tell writes and reads apart. Build from a job history that includes its queries.",
+  "money.savings.needsReads":
+    "The sources do not tell writes and reads apart. Build from a job history that includes its queries.",
   "money.savings.slow": "Run less often",
   "money.savings.stop": "Stop",
   "money.savings.slowEvidence": "Rebuilds a day: {writes}. Uses a day: {uses}.",
   "money.savings.stopEvidence": "No reads in {days}. DML jobs a day: {jobs}.",
   "money.savings.amount": "Savings",
-  "money.savings.amountDefinition": "The cost of building the unread tables, or of the rebuilds that nothing used. Each job counts once",
+  "money.savings.amountDefinition":
+    "The cost of building the unread tables, or of the rebuilds that nothing used. Each job counts once",
   "money.savings.heading": "Action and evidence",
-  "money.savings.stopCaution": "Nothing read the tables to stop, or anything downstream of them. A monthly reader, or one in another workspace, is invisible here: ask before you stop one.",
-  "money.savings.slowCaution": "An incremental job saves less than shown, since it has more to do each time that it runs.",
+  "money.savings.stopCaution":
+    "Nothing read the tables to stop, or anything downstream of them. A monthly reader, or one in another workspace, is invisible here: ask before you stop one.",
+  "money.savings.slowCaution":
+    "An incremental job saves less than shown, since it has more to do each time that it runs.",
   "money.savings.toStop": { one: "{count} table to stop", other: "{count} tables to stop" },
-  "money.savings.toSlow": { one: "{count} table to run less often", other: "{count} tables to run less often" },
-  "money.savings.unknownLeftOut": { one: "leaves out {count} action of unknown cost", other: "leaves out {count} actions of unknown cost" },
+  "money.savings.toSlow": {
+    one: "{count} table to run less often",
+    other: "{count} tables to run less often",
+  },
+  "money.savings.unknownLeftOut": {
+    one: "leaves out {count} action of unknown cost",
+    other: "leaves out {count} actions of unknown cost",
+  },
   "money.savings.ofAll": "{percent} of all cost",
   "money.savings.findings": "Findings",
   "money.savings.costNotKnown": "Cost not known",
@@ -274,7 +313,8 @@ export const money = {
   "money.schema.button": "By schema",
   "money.schema.all": "All schemas",
   "money.schema.rest": "Other schemas",
-  "money.schema.flowHint": "Own cost flows down to the tables that people use, and becomes allocated cost. Grey stays with the same schema. Choose a name to see only its flows.",
+  "money.schema.flowHint":
+    "Own cost flows down to the tables that people use, and becomes allocated cost. Grey stays with the same schema. Choose a name to see only its flows.",
   "money.schema.others": { one: "{count} other schema", other: "{count} other schemas" },
 
   "money.sources.scope": "Scope",
@@ -291,7 +331,8 @@ export const money = {
   "money.sources.inBrowser": "In this browser, from plain CSV files",
   "money.sources.covers": "What this report covers",
   "money.sources.notes": "Notes",
-  "money.sources.noJobs": "These sources do not list single jobs. Build from a job history to see which were left out.",
+  "money.sources.noJobs":
+    "These sources do not list single jobs. Build from a job history to see which were left out.",
   "money.sources.jobs": "Jobs",
   "money.sources.inWindow": "In the window",
   "money.sources.inWindowMeaning": "Every figure comes from these",
@@ -306,7 +347,8 @@ export const money = {
   "money.sources.undated": "With no start time",
   "money.sources.undatedMeaning": "Left out altogether, since they fall in no window",
   "money.sources.accounted": "Cost accounted for",
-  "money.sources.onlyTables": "The cost file lists only tables, so the cost of jobs with no table is unknown. A job history gives it.",
+  "money.sources.onlyTables":
+    "The cost file lists only tables, so the cost of jobs with no table is unknown. A job history gives it.",
   "money.sources.whole": "The whole history",
   "money.sources.eachOnce": "Each job once",
   "money.sources.onTables": "On these tables",
@@ -317,12 +359,14 @@ export const money = {
   "money.sources.noCycles": "None: no table feeds itself through others.",
   "money.sources.cycles": "Cycles",
   "money.sources.cycle": "Cycle",
-  "money.sources.cyclesMeaning": "Tables that feed one another. Each is upstream and downstream of the rest, and counts once in any sum.",
+  "money.sources.cyclesMeaning":
+    "Tables that feed one another. Each is upstream and downstream of the rest, and counts once in any sum.",
   "money.sources.dates": "{days}: {start} to {end}",
   "money.sources.undatedDays": "{days}, on dates that the sources do not give",
   "money.sources.priceText": "{amount} {currency} {each}, as configured. Money is an estimate.",
   "money.sources.builtText": "{time}, by lineage-report {version}",
-  "money.sources.noCost": "The sources hold no cost, so there are no Cost and Savings tabs. Build from a job history that has a cost column, or add table_cost.csv.",
+  "money.sources.noCost":
+    "The sources hold no cost, so there are no Cost and Savings tabs. Build from a job history that has a cost column, or add table_cost.csv.",
   "money.sources.cyclesNeedBuild": "Cycles need a build.",
   "money.sources.cycleCount": { one: "{count} cycle", other: "{count} cycles" },
   "money.sources.holdsText": "{tables} and {edges}",
@@ -345,7 +389,8 @@ export const money = {
   "money.tags.select": "Select this table",
   "money.tags.withheld": "These tags are set on tables that are left out, so their names are not shown.",
   "money.tags.tooOld": "This report is too old to say which columns inherit it.",
-  "money.tags.inheritance": "A column inherits the tag from its direct sources, and not through filters or joins.",
+  "money.tags.inheritance":
+    "A column inherits the tag from its direct sources, and not through filters or joins.",
   "money.tags.tableOnly": "It labels these tables and not their data, so no column inherits it.",
   "money.tags.mayReachLeftOut": "It may reach tables that are left out.",
   "money.tags.tagged": "Tagged",
@@ -361,7 +406,10 @@ export const money = {
   "money.tags.moreColumns": { one: "{count} more column", other: "{count} more columns" },
   "money.tags.title": "Where {tag} has reached",
   "money.tags.count": { one: "{count} table in this report.", other: "{count} tables in this report." },
-  "money.tags.gaps": { one: "It may also have gone further behind {count} gap, listed under Sources.", other: "It may also have gone further behind {count} gaps, listed under Sources." },
+  "money.tags.gaps": {
+    one: "It may also have gone further behind {count} gap, listed under Sources.",
+    other: "It may also have gone further behind {count} gaps, listed under Sources.",
+  },
   "money.tags.holds": "holds {tag}",
   "money.tags.inherits": "inherits {tag}",
   "money.tags.masks": "masks {tag}",
@@ -372,7 +420,8 @@ export const money = {
   "money.totals.dmlUnknown": "The sources hold no DML cost",
   "money.totals.queries": "Queries",
   "money.totals.queriesDefinition": "Queries that read the tables in this report, each counted once",
-  "money.totals.queriesUnknown": "With no shares in the cost file, a sum would count a query once for each table",
+  "money.totals.queriesUnknown":
+    "With no shares in the cost file, a sum would count a query once for each table",
   "money.totals.unattributedDefinition": "Jobs left with no table, such as those that touch only scratch",
   "money.totals.unattributedUnknown": "The cost file lists only tables. A job history gives the rest",
   "money.totals.notSelectedDefinition": "Tables that --select or --exclude left out",
@@ -383,8 +432,12 @@ export const money = {
   "money.totals.title": "Totals",
   "money.totals.overall": "{cost} {unit}{money} in {days}.",
   "money.totals.once": "Each job counts once.",
-  "money.totals.notOnce": "A job that wrote several tables counts for each. Build from a job history for exact totals.",
-  "money.totals.unpriced": { one: "The cost of {count} job is not known, and is left out.", other: "The cost of {count} jobs is not known, and is left out." },
+  "money.totals.notOnce":
+    "A job that wrote several tables counts for each. Build from a job history for exact totals.",
+  "money.totals.unpriced": {
+    one: "The cost of {count} job is not known, and is left out.",
+    other: "The cost of {count} jobs is not known, and is left out.",
+  },
   "money.totals.price": "Money is an estimate, at {amount} {currency} {each}.",
 
   "money.treemap.label": "Treemap of own cost",
@@ -395,14 +448,28 @@ export const money = {
   "money.treemap.emptyWhy": "No table here has a cost.",
   "money.treemap.otherTables": { one: "{count} other table", other: "{count} other tables" },
 
-  "money.trend.wasFree": { one: "The day before the latest day cost nothing.", other: "The {count} days before the latest {count} cost nothing." },
-  "money.trend.same": { one: "The latest day cost as much as the day before.", other: "The latest {count} days cost as much as the {count} before." },
-  "money.trend.more": { one: "The latest day cost {percent} more than the day before.", other: "The latest {count} days cost {percent} more than the {count} before." },
-  "money.trend.less": { one: "The latest day cost {percent} less than the day before.", other: "The latest {count} days cost {percent} less than the {count} before." },
-  "money.trend.averages": "Saved query results hold averages, not days. Build from a job history to see each day.",
+  "money.trend.wasFree": {
+    one: "The day before the latest day cost nothing.",
+    other: "The {count} days before the latest {count} cost nothing.",
+  },
+  "money.trend.same": {
+    one: "The latest day cost as much as the day before.",
+    other: "The latest {count} days cost as much as the {count} before.",
+  },
+  "money.trend.more": {
+    one: "The latest day cost {percent} more than the day before.",
+    other: "The latest {count} days cost {percent} more than the {count} before.",
+  },
+  "money.trend.less": {
+    one: "The latest day cost {percent} less than the day before.",
+    other: "The latest {count} days cost {percent} less than the {count} before.",
+  },
+  "money.trend.averages":
+    "Saved query results hold averages, not days. Build from a job history to see each day.",
   "money.trend.noStart": "The history has no start_time column, so its jobs belong to no day.",
   "money.trend.tooShort": "It takes two whole UTC days to compare. Build again with --days 7 or more.",
-  "money.trend.undated": "The sources do not date every cost. Build from job histories with start times and costs.",
+  "money.trend.undated":
+    "The sources do not date every cost. Build from job histories with start times and costs.",
   "money.trend.loading": "Reading the daily figures…",
   "money.trend.none": "No daily trend",
   "money.trend.title": "Cost by day",

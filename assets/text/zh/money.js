@@ -61,8 +61,6 @@ export const money = {
   "money.changes.gapAdded": "新增",
   "money.changes.gapRemoved": "已删除",
   "money.changes.gapChanged": "已修改",
-  "money.changes.gapEdited": "已修改",
-  "money.changes.gapNew": "新增",
   "money.changes.gapCount": "{count} 条语句。下方列表可能遗漏其中的变更。",
   "money.changes.wasRemoved": "{name} 已删除",
   "money.changes.onlyInLists": "另有 {count} 项仅在列表中显示",
@@ -79,7 +77,8 @@ export const money = {
   "money.changes.atLine": "{source} 第 {line} 行",
   "money.changes.downstreamCount": "{count} 个下游",
   "money.changes.columnCounts": "修改 {changed}，删除 {went}，新增 {came}",
-  "money.changes.expressionsNotCompared": "有 {count} 张表的表达式和过滤条件未比较，因为其中一份报告版本较旧，或只从作业中获得这些信息。",
+  "money.changes.expressionsNotCompared":
+    "有 {count} 张表的表达式和过滤条件未比较，因为其中一份报告版本较旧，或只从作业中获得这些信息。",
   "money.changes.leftOutTable": "未包含在报告中的表",
   "money.changes.tagDetail": "位于 {columns}，来自 {sources}",
   "money.changes.earlierReport": "上一份报告",
@@ -115,7 +114,8 @@ export const money = {
   "money.owner.button": "按负责团队",
   "money.owner.all": "全部负责团队",
   "money.owner.rest": "其他负责团队",
-  "money.owner.flowHint": "自身成本向下游流到实际被使用的表，成为分摊成本。灰色表示留在同一负责团队内。点击名称可只看其流向。",
+  "money.owner.flowHint":
+    "自身成本向下游流到实际被使用的表，成为分摊成本。灰色表示留在同一负责团队内。点击名称可只看其流向。",
   "money.owner.others": "其他 {count} 个负责团队",
 
   "money.panel.runs": "运行",
@@ -189,7 +189,8 @@ export const money = {
   "money.panel.failingTo": "失败：读取该表以生成 {tables} 的作业均未成功",
   "money.panel.unread": "{days}内该表及其下游均无读取",
   "money.panel.expensiveList": "成本最高的来源表",
-  "money.panel.expensiveUnit": "DML {unit} · 占累计成本",
+  "money.panel.expensiveUnit": "DML {unit}",
+  "money.panel.expensiveDefinition": "各表的 DML 成本，及其占累计成本的比例",
   "money.panel.expensive": "成本最高的上游",
   "money.panel.sideTables": "{side}表",
   "money.panel.distance": "{count} 层",
@@ -260,7 +261,8 @@ export const money = {
   "money.savings.amount": "可节省",
   "money.savings.amountDefinition": "生成无读取表的成本，或未被使用的那部分重建的成本。每个作业只计一次",
   "money.savings.heading": "建议及依据",
-  "money.savings.stopCaution": "建议停用的表及其下游均无读取。按月读取或来自其他工作空间的读取在此不可见，停用前请先确认。",
+  "money.savings.stopCaution":
+    "建议停用的表及其下游均无读取。按月读取或来自其他工作空间的读取在此不可见，停用前请先确认。",
   "money.savings.slowCaution": "增量作业降频后每次处理的数据更多，实际节省会少于所示金额。",
   "money.savings.toStop": "{count} 张表可停用",
   "money.savings.toSlow": "{count} 张表可降频",
@@ -274,7 +276,8 @@ export const money = {
   "money.schema.button": "按 Schema",
   "money.schema.all": "全部 Schema",
   "money.schema.rest": "其他 Schema",
-  "money.schema.flowHint": "自身成本向下游流到实际被使用的表，成为分摊成本。灰色表示留在同一 Schema 内。点击名称可只看其流向。",
+  "money.schema.flowHint":
+    "自身成本向下游流到实际被使用的表，成为分摊成本。灰色表示留在同一 Schema 内。点击名称可只看其流向。",
   "money.schema.others": "其他 {count} 个 Schema",
 
   "money.sources.scope": "覆盖范围",
@@ -322,7 +325,8 @@ export const money = {
   "money.sources.undatedDays": "{days}，数据源未给出具体日期",
   "money.sources.priceText": "按配置，{each} {amount} {currency}。金额为估算值。",
   "money.sources.builtText": "{time}，由 lineage-report {version} 构建",
-  "money.sources.noCost": "数据源中没有成本，因此不显示“成本”和“可节省”页签。请使用带成本列的作业历史构建，或添加 table_cost.csv。",
+  "money.sources.noCost":
+    "数据源中没有成本，因此不显示“成本”和“可节省”页签。请使用带成本列的作业历史构建，或添加 table_cost.csv。",
   "money.sources.cyclesNeedBuild": "循环依赖需要构建后才能显示。",
   "money.sources.cycleCount": "{count} 个循环",
   "money.sources.holdsText": "{tables}，{edges}",

@@ -1,6 +1,6 @@
-import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
 import { formatCost, splitName } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { tablesByName } from "../../model/changes.js";
 import { neighbours } from "../../model/walk.js";
 import { paintCard } from "../../paint/cards.js";
@@ -12,8 +12,8 @@ import { Stage } from "../../stage/stage.js";
 import { changeLegend, declaredLegend, failingLegend, statusBar } from "../../ui/status-bar.js";
 import { tableTooltip } from "../../ui/table-facts.js";
 import { cameraFromLink, cameraToLink } from "../camera-link.js";
-import { differencesAmong, keepDifference } from "./differences.js";
 import { markEdges, newCards, tableCard } from "../table-scene.js";
+import { differencesAmong, keepDifference } from "./differences.js";
 
 /** @typedef {import("../../model/changes.js").ChangesPart} ChangesPart */
 
@@ -88,11 +88,18 @@ export function changeGraph(app, changes) {
   /** @param {number} card */
   const describe = (card) => {
     const { schema, short } = splitName(names[card]);
-const splits = differences(names[card]);
-const labels = { title: keepDifference(short, splits.short), subtitle: keepDifference(schema, splits.schema) };
-if (tables[card] < 0) return labels;
+    const splits = differences(names[card]);
+    const labels = {
+      title: keepDifference(short, splits.short),
+      subtitle: keepDifference(schema, splits.schema),
+    };
+    if (tables[card] < 0) return labels;
     const cost = model.figure("own_cost", tables[card]);
-    return { ...tableCard(model, tables[card]), ...labels, figure: cost ? formatCost(cost, model.about) : "" };
+    return {
+      ...tableCard(model, tables[card]),
+      ...labels,
+      figure: cost ? formatCost(cost, model.about) : "",
+    };
   };
   const placing = runLayout(graph, { ...CARD_LAYOUT, rowGap: 18 }).then((layout) =>
     createScene({
@@ -103,7 +110,9 @@ if (tables[card] < 0) return labels;
       changed,
       card: describe,
       tooltip: (card) =>
-        tables[card] < 0 ? h("p", {}, t("money.changes.wasRemoved", { name: names[card] })) : tableTooltip(model, tables[card]),
+        tables[card] < 0
+          ? h("p", {}, t("money.changes.wasRemoved", { name: names[card] }))
+          : tableTooltip(model, tables[card]),
       paintCard(context, frame, card, rect) {
         if (tables[card] < 0) return paintGhost(context, rect, frame.camera.scale, describe(card));
         paintCard(context, tables[card] === selected ? { ...frame, hovered: card } : frame, card, rect);

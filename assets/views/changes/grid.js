@@ -1,6 +1,6 @@
-import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
 import { formatCount, splitName } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { tablesByName } from "../../model/changes.js";
 import { changeTag } from "../../ui/change-tag.js";
 import { DataGrid } from "../../ui/data-grid.js";
@@ -12,6 +12,9 @@ import { formatSigned, keyOf, moveOf } from "./lists.js";
 /** @typedef {import("./lists.js").Row} Row */
 /** @typedef {import("../../ui/data-grid.js").Column<Row>} Column */
 
+/** Room for the two ends of an edge, one above the other. */
+const EDGE_ROW_HEIGHT = 42;
+
 /**
  * A text in pieces. The piece that differs from a similar name is marked, and is never cut off.
  * @param {"b" | "span"} tag
@@ -19,8 +22,12 @@ import { formatSigned, keyOf, moveOf } from "./lists.js";
  * @param {import("./differences.js").Split} [split]
  */
 function pieces(tag, text, split) {
-const [before, differing, after] = split ?? [text, "", ""];
-return [before && h(tag, { class: "clipped" }, before), differing && h("mark", {}, h(tag, {}, differing)), after && h(tag, { class: "clipped after" }, after)];
+  const [before, differing, after] = split ?? [text, "", ""];
+  return [
+    before && h(tag, { class: "clipped" }, before),
+    differing && h("mark", {}, h(tag, {}, differing)),
+    after && h(tag, { class: "clipped after" }, after),
+  ];
 }
 
 /**
@@ -29,10 +36,16 @@ return [before && h(tag, { class: "clipped" }, before), differing && h("mark", {
  * @param {ReturnType<typeof differencesAmong>} differences
  */
 function nameOf(name, isColumn, differences) {
-const { schema, short } = splitName(name);
-const splits = differences(name);
-const note = isColumn ? splitName(schema).short : schema;
-return h("span", { class: "row-name in-pieces", title: name }, pieces("b", short, splits.short), h("i", {}, " "), pieces("span", note, splits.schema));
+  const { schema, short } = splitName(name);
+  const splits = differences(name);
+  const note = isColumn ? splitName(schema).short : schema;
+  return h(
+    "span",
+    { class: "row-name in-pieces", title: name },
+    pieces("b", short, splits.short),
+    h("i", {}, " "),
+    pieces("span", note, splits.schema),
+  );
 }
 
 /**
@@ -47,23 +60,32 @@ export function changeGrid(app, { id, title, rows: given }) {
   const present = tablesByName(model);
   const tree = rows.some((row) => row.downstream?.length);
   const ofColumns = id === "columns";
-  const differences = differencesAmong(rows.flatMap(({ name, upstream, downstream = [] }) => [name, upstream ?? name, ...downstream]));
+  const differences = differencesAmong(
+    rows.flatMap(({ name, upstream, downstream = [] }) => [name, upstream ?? name, ...downstream]),
+  );
   let open = -1;
 
   /** @param {Row} row */
   const name = (row) => [
     tree && h("i", { class: row.downstream?.length ? "twisty" : row.inner ? "indent" : "leaf" }),
     row.change && changeTag(row.change),
-h("div", { class: "change-names" },
-row.upstream && h("div", {}, nameOf(row.upstream, ofColumns, differences), h("span", { class: "muted" }, "→")),
-row.table ? nameOf(row.name, ofColumns, differences) : h("span", { class: "muted" }, row.name)),
+    h(
+      "div",
+      { class: "change-names" },
+      row.upstream &&
+        h("div", {}, nameOf(row.upstream, ofColumns, differences), h("span", { class: "muted" }, "→")),
+      row.table ? nameOf(row.name, ofColumns, differences) : h("span", { class: "muted" }, row.name),
+    ),
     row.kind === "indirect" && h("span", { class: "more" }, t("money.changes.indirect")),
   ];
   /** @param {Row} row */
   const link = ({ table }) => {
     const href = store.link({ ...app.switchTo("focus"), table, focus: table });
     const onclick = (/** @type {Event} */ event) => event.stopPropagation();
-    return present.has(table) && h("a", { class: "sheet-link", href, tabindex: -1, onclick }, t("money.changes.focus"));
+    return (
+      present.has(table) &&
+      h("a", { class: "sheet-link", href, tabindex: -1, onclick }, t("money.changes.focus"))
+    );
   };
   const unit = costUnit(model.about);
   /** @type {Column[]} */
@@ -91,6 +113,7 @@ row.table ? nameOf(row.name, ofColumns, differences) : h("span", { class: "muted
   const grid = new DataGrid({
     label: title,
     tree,
+    rowHeight: rows.some((row) => row.upstream) ? EDGE_ROW_HEIGHT : undefined,
     columns: [
       { key: "name", label: t("money.changes.change"), cell: name },
       ...figures,
@@ -117,7 +140,11 @@ row.table ? nameOf(row.name, ofColumns, differences) : h("span", { class: "muted
       table: ofColumns ? tableOf(name) : name,
       inner: true,
     }));
-    const rest = { name: t("money.changes.furtherAway", { count: count - members.length }), table: "", inner: true };
+    const rest = {
+      name: t("money.changes.furtherAway", { count: count - members.length }),
+      table: "",
+      inner: true,
+    };
     return count > members.length ? [...members, rest] : members;
   }
 

@@ -1,7 +1,7 @@
 // The lists of the Changes view, each as rows of one shape.
 
-import { t } from "../../core/text.js";
 import { formatCount, formatNumber } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { costUnit, describeMoves } from "../cost/parts.js";
 
 /**

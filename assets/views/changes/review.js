@@ -1,8 +1,8 @@
 // What the compared change breaks, and the columns that it adds, removes or modifies.
 
-import { localized, t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
 import { formatCount } from "../../core/format.js";
+import { localized, t } from "../../core/text.js";
 import { fewAtATime } from "../../sql/statement.js";
 import { statementRow } from "../../sql/uses.js";
 
@@ -36,14 +36,25 @@ export function breakages(changes) {
   const rows = fewAtATime([...found.keys()], (at) => {
     const { source, line, reader, reason } = found[at];
     const place = { source: source ?? reader ?? t("money.unknown"), line };
-    return statementRow(t("money.changes.breaks"), false, place, `${labelOf(found[at])}: ${localized(reason)}`);
+    return statementRow(
+      t("money.changes.breaks"),
+      false,
+      place,
+      `${labelOf(found[at])}: ${localized(reason)}`,
+    );
   });
-  return reviewCard(t("money.changes.breakages"), t("money.changes.usesOfRemoved", { count: found.length }), rows);
+  return reviewCard(
+    t("money.changes.breakages"),
+    t("money.changes.usesOfRemoved", { count: found.length }),
+    rows,
+  );
 }
 
 /** @param {string | null | undefined} text */
 const sqlOf = (text) =>
-  text ? h("code", {}, text) : h("span", { class: "muted" }, text === "" ? t("money.none") : t("money.changes.notShown"));
+  text
+    ? h("code", {}, text)
+    : h("span", { class: "muted" }, text === "" ? t("money.none") : t("money.changes.notShown"));
 
 /**
  * @param {"added" | "removed" | "modified"} change
@@ -84,7 +95,11 @@ function columnRow(change, item) {
   );
 }
 
-const WORDS = { added: t("money.changes.added"), removed: t("money.changes.removed"), modified: t("money.changes.modified") };
+const WORDS = {
+  added: t("money.changes.added"),
+  removed: t("money.changes.removed"),
+  modified: t("money.changes.modified"),
+};
 
 /**
  * The modified columns and tables, then the removed and new columns. Null if there are none.
@@ -103,7 +118,11 @@ export function changedColumns(changes) {
   if (!rows.length) return null;
   const [changed, went, came] = [modified, removed, added].map(({ length }) => formatCount(length));
   const shown = fewAtATime([...rows.keys()], (at) => rows[at]());
-  return reviewCard(t("money.changes.columns"), t("money.changes.columnCounts", { changed, went, came }), shown);
+  return reviewCard(
+    t("money.changes.columns"),
+    t("money.changes.columnCounts", { changed, went, came }),
+    shown,
+  );
 }
 
 /**

@@ -1,5 +1,5 @@
-import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
+import { t } from "../../core/text.js";
 import { fewAtATime } from "../../sql/statement.js";
 
 const TITLE = t("money.changes.tags");

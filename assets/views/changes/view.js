@@ -1,7 +1,7 @@
-import { t } from "../../core/text.js";
 import { fill, h } from "../../core/dom.js";
 import { formatTime, formatWindow } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
+import { t } from "../../core/text.js";
 import { absent, card, sentences, sheet, stateLink } from "../cost/parts.js";
 import { changedGaps } from "./gaps.js";
 import { changeGraph } from "./graph.js";
@@ -24,7 +24,9 @@ export function changesView(app) {
   const { built_at: built, window } = changes.old;
   const since = built ? formatTime(built) : t("money.changes.earlierReport");
   const windows =
-    window?.days && about.window?.days && t("money.changes.windows", { now: formatWindow(about), before: formatWindow(changes.old) });
+    window?.days &&
+    about.window?.days &&
+    t("money.changes.windows", { now: formatWindow(about), before: formatWindow(changes.old) });
   const cards = [
     breakages(changes),
     reachedTags(changes),
@@ -118,7 +120,11 @@ function nothingChanged(lists, since, windows, note) {
     "section",
     { class: "sheet-card unchanged" },
     icon("check"),
-    h("h2", {}, note ? t("money.changes.noChangeFound", { since }) : t("money.changes.nothingChanged", { since })),
+    h(
+      "h2",
+      {},
+      note ? t("money.changes.noChangeFound", { since }) : t("money.changes.nothingChanged", { since }),
+    ),
     note,
     windows ? h("p", { class: "muted" }, windows) : null,
     h("dl", { class: "sheet-facts" }, facts),

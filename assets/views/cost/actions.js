@@ -1,7 +1,7 @@
 // The ranked list of what to stop or to run less often.
 
-import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
+import { t } from "../../core/text.js";
 import { figureColumn, moneyColumns } from "./columns.js";
 import { groupGrid } from "./group-grid.js";
 import { absent, card, costUnit, formatPercent, NEEDS_BUILD, sentences, sum, theseDays } from "./parts.js";
@@ -34,9 +34,13 @@ const FEW_ACTIONS = 8;
  * @returns {Action[]}
  */
 function rankActions(part) {
-const stop = (part?.unread_branches ?? []).map(({ tables, cost }) => ({ tables, saving: cost }));
-const slow = (part?.overbuilt ?? []).map(({ table, excess, ...rates }) => ({ tables: [table], saving: excess, rates }));
-return [...stop, ...slow].sort((a, b) => (b.saving ?? -1) - (a.saving ?? -1));
+  const stop = (part?.unread_branches ?? []).map(({ tables, cost }) => ({ tables, saving: cost }));
+  const slow = (part?.overbuilt ?? []).map(({ table, excess, ...rates }) => ({
+    tables: [table],
+    saving: excess,
+    rates,
+  }));
+  return [...stop, ...slow].sort((a, b) => (b.saving ?? -1) - (a.saving ?? -1));
 }
 
 /**
@@ -47,66 +51,83 @@ return [...stop, ...slow].sort((a, b) => (b.saving ?? -1) - (a.saving ?? -1));
  * @returns {import("./savings-view.js").SavingsList}
  */
 export function actionList(app, part) {
-const { model } = app;
-const { about, figures } = model;
-const actions = rankActions(part);
-const days = theseDays(about);
-const title = figures.own_cost ? t("money.savings.actions") : t("money.savings.noReads", { days });
-const label = t("money.savings.possible");
-if (!actions.length) {
-const isKnown = Boolean(part?.unread_branches);
-const why = isKnown
- ? absent(t("money.nothingFound"), sentences(t("money.savings.allRead"), part?.overbuilt && t("money.savings.noneOverbuilt")))
- : absent(t("money.savings.cannotTell"), about.version ? t("money.savings.needsReads") : NEEDS_BUILD);
-return { label, isKnown, create: () => ({ element: card(title, null, why), update() {} }) };
-}
+  const { model } = app;
+  const { about, figures } = model;
+  const actions = rankActions(part);
+  const days = theseDays(about);
+  const title = figures.own_cost ? t("money.savings.actions") : t("money.savings.noReads", { days });
+  const label = t("money.savings.possible");
+  if (!actions.length) {
+    const isKnown = Boolean(part?.unread_branches);
+    const why = isKnown
+      ? absent(
+          t("money.nothingFound"),
+          sentences(t("money.savings.allRead"), part?.overbuilt && t("money.savings.noneOverbuilt")),
+        )
+      : absent(t("money.savings.cannotTell"), about.version ? t("money.savings.needsReads") : NEEDS_BUILD);
+    return { label, isKnown, create: () => ({ element: card(title, null, why), update() {} }) };
+  }
 
-const unread = actions.flatMap(({ tables, rates }) => (rates ? [] : tables));
-const overbuilt = actions.flatMap(({ tables, rates }) => (rates ? tables : []));
-const shares = figures.dml_share ?? figures.dml_cru;
-/** @param {Row} row */
-const saving = ({ tables, group, inner }) => (inner ? (shares?.[tables[0]] ?? null) : actions[group].saving);
+  const unread = actions.flatMap(({ tables, rates }) => (rates ? [] : tables));
+  const overbuilt = actions.flatMap(({ tables, rates }) => (rates ? tables : []));
+  const shares = figures.dml_share ?? figures.dml_cru;
+  /** @param {Row} row */
+  const saving = ({ tables, group, inner }) =>
+    inner ? (shares?.[tables[0]] ?? null) : actions[group].saving;
 
-/** @param {Row} row */
-function explain({ tables, group, inner }) {
-const { rates } = actions[group];
-const jobs = sum(tables.map((table) => model.figure("dml_job_cnt", table)));
-const verb = rates ? t("money.savings.slow") : t("money.savings.stop");
-return {
-action: inner ? null : h("span", { class: `action-tag ${rates ? "slow" : "stop"}` }, verb),
-evidence: rates
- ? t("money.savings.slowEvidence", { ...rates })
- : t("money.savings.stopEvidence", { days, jobs }),
-};
-}
+  /** @param {Row} row */
+  function explain({ tables, group, inner }) {
+    const { rates } = actions[group];
+    const jobs = sum(tables.map((table) => model.figure("dml_job_cnt", table)));
+    const verb = rates ? t("money.savings.slow") : t("money.savings.stop");
+    return {
+      action: inner ? null : h("span", { class: `action-tag ${rates ? "slow" : "stop"}` }, verb),
+      evidence: rates
+        ? t("money.savings.slowEvidence", { ...rates })
+        : t("money.savings.stopEvidence", { days, jobs }),
+    };
+  }
 
-function create() {
-const heading = { key: "saving", label: t("money.savings.amount"), unit: costUnit(about), definition: t("money.savings.amountDefinition") };
-const grid = groupGrid(app, {
-label: title,
-heading: t("money.savings.heading"),
-key: "branch",
-groups: actions.map(({ tables }) => tables),
-columns: figures.own_cost ? [figureColumn(heading, saving, actions[0].saving ?? 0), ...moneyColumns(about, saving)] : [],
-startOpen: actions.length <= FEW_ACTIONS,
-explain,
-});
-const cautions = sentences(
-unread.length > 0 && t("money.savings.stopCaution"),
-overbuilt.length > 0 && t("money.savings.slowCaution"),
-);
-const element = card(title, null, h("p", { class: "sheet-lead" }, cautions), grid.element, ...possibleReaders(model, unread, overbuilt));
-return { element, update: grid.update };
-}
+  function create() {
+    const heading = {
+      key: "saving",
+      label: t("money.savings.amount"),
+      unit: costUnit(about),
+      definition: t("money.savings.amountDefinition"),
+    };
+    const grid = groupGrid(app, {
+      label: title,
+      heading: t("money.savings.heading"),
+      key: "branch",
+      groups: actions.map(({ tables }) => tables),
+      columns: figures.own_cost
+        ? [figureColumn(heading, saving, actions[0].saving ?? 0), ...moneyColumns(about, saving)]
+        : [],
+      startOpen: actions.length <= FEW_ACTIONS,
+      explain,
+    });
+    const cautions = sentences(
+      unread.length > 0 && t("money.savings.stopCaution"),
+      overbuilt.length > 0 && t("money.savings.slowCaution"),
+    );
+    const element = card(
+      title,
+      null,
+      grid.element,
+      h("p", { class: "sheet-note cautions" }, cautions),
+      ...possibleReaders(model, unread, overbuilt),
+    );
+    return { element, update: grid.update };
+  }
 
-const amounts = actions.map((action) => action.saving);
-const cost = amounts.some((amount) => amount !== null) ? sum(amounts) : null;
-const unknown = amounts.filter((amount) => amount === null).length;
-const remarks = [
-unread.length > 0 && t("money.savings.toStop", { count: unread.length }),
-overbuilt.length > 0 && t("money.savings.toSlow", { count: overbuilt.length }),
-cost !== null && unknown > 0 && t("money.savings.unknownLeftOut", { count: unknown }),
-cost && about.cost?.total && t("money.savings.ofAll", { percent: formatPercent(cost, about.cost.total) }),
-];
-return { label, isKnown: true, total: { cost, remarks }, create };
+  const amounts = actions.map((action) => action.saving);
+  const cost = amounts.some((amount) => amount !== null) ? sum(amounts) : null;
+  const unknown = amounts.filter((amount) => amount === null).length;
+  const remarks = [
+    unread.length > 0 && t("money.savings.toStop", { count: unread.length }),
+    overbuilt.length > 0 && t("money.savings.toSlow", { count: overbuilt.length }),
+    cost !== null && unknown > 0 && t("money.savings.unknownLeftOut", { count: unknown }),
+    cost && about.cost?.total && t("money.savings.ofAll", { percent: formatPercent(cost, about.cost.total) }),
+  ];
+  return { label, isKnown: true, total: { cost, remarks }, create };
 }

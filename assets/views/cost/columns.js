@@ -1,6 +1,6 @@
-import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
 import { forEachUnit } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { formatAligned, perDay } from "./parts.js";
 
 /** @template Item @typedef {import("../../ui/data-grid.js").Column<Item>} Column */

@@ -1,5 +1,5 @@
-import { t } from "../../core/text.js";
 import { h, svg } from "../../core/dom.js";
+import { t } from "../../core/text.js";
 import { formatAligned, sum } from "./parts.js";
 
 /** @typedef {import("../../model/cost-flows.js").Flow} Flow */
@@ -57,9 +57,9 @@ export function flowDiagram(flows, { nameOf, unit, chosen, onChoose }) {
       };
       const [name, other] = [nameOf(node.id), /** @type {"to" | "from"} */ (end === "from" ? "to" : "from")];
       const details = node.flows.map((flow) => {
-const values = { cost: formatAligned(flow.cost), name: nameOf(flow[other]) };
-return other === "to" ? t("money.pays.to", values) : t("money.pays.from", values);
-});
+        const values = { cost: formatAligned(flow.cost), name: nameOf(flow[other]) };
+        return other === "to" ? t("money.pays.to", values) : t("money.pays.from", values);
+      });
       const description = `${name}, ${amount(node.cost)}: ${details.join(", ")}`;
       const label = h(
         "button",
@@ -93,8 +93,15 @@ return other === "to" ? t("money.pays.to", values) : t("money.pays.from", values
   );
   return h(
     "div",
-    { class: "flow-diagram", style: `--height:${height}px`, role: "group", "aria-label": t("money.pays.flow") },
-    [t("money.pays.builds"), unit, t("money.pays.consumes")].map((text) => h("b", { "aria-hidden": "true" }, text)),
+    {
+      class: "flow-diagram",
+      style: `--height:${height}px`,
+      role: "group",
+      "aria-label": t("money.pays.flow"),
+    },
+    [t("money.pays.builds"), unit, t("money.pays.consumes")].map((text) =>
+      h("b", { "aria-hidden": "true" }, text),
+    ),
     side(t("money.pays.builds"), "from", left.nodes),
     picture,
     side(t("money.pays.consumes"), "to", right.nodes),

@@ -1,5 +1,5 @@
-import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
+import { t } from "../../core/text.js";
 import { DataGrid } from "../../ui/data-grid.js";
 import { tableRow } from "../../ui/table-row.js";
 
@@ -41,13 +41,17 @@ export function groupGrid(app, { label, heading, key, groups, columns, startOpen
 
   /** @param {GroupRow} row */
   const name = (row) => {
-const { tables, inner } = row;
-const marker = tree && h("i", { class: tables.length > 1 ? "twisty" : inner ? "indent" : "leaf" });
-const title = [...tableRow(model, tables[0]), tables.length > 1 && h("span", { class: "more number" }, t("money.moreTables", { count: tables.length - 1 }))];
-if (!explain) return [marker, ...title];
-const { action, evidence } = explain(row);
-return [marker, h("div", { class: "explained" }, action, h("div", {}, title), h("small", {}, evidence))];
-};
+    const { tables, inner } = row;
+    const marker = tree && h("i", { class: tables.length > 1 ? "twisty" : inner ? "indent" : "leaf" });
+    const title = [
+      ...tableRow(model, tables[0]),
+      tables.length > 1 &&
+        h("span", { class: "more number" }, t("money.moreTables", { count: tables.length - 1 })),
+    ];
+    if (!explain) return [marker, ...title];
+    const { action, evidence } = explain(row);
+    return [marker, h("div", { class: "explained" }, action, h("div", {}, title), h("small", {}, evidence))];
+  };
   const grid = new DataGrid({
     label,
     tree,

@@ -10,7 +10,8 @@ import { usageView } from "./usage-view.js";
 const hasCost = ({ figures }) => Boolean(figures.own_cost);
 
 /** @param {Model} model */
-const hasOnlyCounts = (model) => !hasCost(model) && Boolean(model.figures.dml_job_cnt ?? model.figures.query_job_cnt);
+const hasOnlyCounts = (model) =>
+  !hasCost(model) && Boolean(model.figures.dml_job_cnt ?? model.figures.query_job_cnt);
 
 /** @type {import("../index.js").ViewEntry[]} */
 export const COST_VIEWS = [

@@ -1,9 +1,9 @@
 // What the cost views are built of.
 
-import { t } from "../../core/text.js";
-import { formatDecimals } from "../../core/numbers.js";
 import { h } from "../../core/dom.js";
 import { formatMoney, unitSymbol } from "../../core/format.js";
+import { formatDecimals } from "../../core/numbers.js";
+import { t } from "../../core/text.js";
 
 /** @typedef {import("../../core/dom.js").Child} Child */
 /** @typedef {import("../../model/data.js").About} About */
@@ -19,8 +19,11 @@ export const NEEDS_BUILD = t("money.needsBuild");
  */
 export function describeMoves({ total, unattributed }, about) {
   /** @param {NonNullable<Move>} move */
-const values = ({ before, after }) => ({ before, after, unit: costUnit(about) });
-return sentences(total && t("money.totalMoved", values(total)), unattributed && t("money.unattributedMoved", values(unattributed)));
+  const values = ({ before, after }) => ({ before, after, unit: costUnit(about) });
+  return sentences(
+    total && t("money.totalMoved", values(total)),
+    unattributed && t("money.unattributedMoved", values(unattributed)),
+  );
 }
 
 /**
@@ -28,7 +31,7 @@ return sentences(total && t("money.totalMoved", values(total)), unattributed && 
  * @param {...(string | number | false | null | undefined)} all
  */
 export function sentences(...all) {
-return all.filter(Boolean).join(" ").replaceAll("。 ", "。");
+  return all.filter(Boolean).join(" ").replaceAll("。 ", "。");
 }
 
 /**

@@ -1,5 +1,5 @@
-import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
+import { t } from "../../core/text.js";
 import { startsOf } from "../../model/columns.js";
 import { fewAtATime } from "../../sql/statement.js";
 import { statementRow, usesSection } from "../../sql/uses.js";
@@ -13,9 +13,10 @@ import { statementRow, usesSection } from "../../sql/uses.js";
  * @param {number[]} overbuilt Tables to run less often. They are known to be read, so only gaps matter.
  */
 export function possibleReaders(model, unread, overbuilt) {
-const [toStop, offered] = [new Set(unread), new Set([...unread, ...overbuilt])];
-/** @type {import("../../model/uses.js").UseTest} */
-const mayRead = (table, _, kind) => toStop.has(table) ? kind !== "write" : offered.has(table) && kind === "gap";
+  const [toStop, offered] = [new Set(unread), new Set([...unread, ...overbuilt])];
+  /** @type {import("../../model/uses.js").UseTest} */
+  const mayRead = (table, _, kind) =>
+    toStop.has(table) ? kind !== "write" : offered.has(table) && kind === "gap";
   return [
     usesSection(model, mayRead, { title: t("money.savings.mayRead") }),
     declaredReaders(model, offered),
@@ -44,7 +45,12 @@ function declaredReaders(model, offered) {
       const at = part && start && part.statement_counts[edge] ? part.statements[start[edge]] : -1;
       const [read, written] = [model.names[from[edge]], model.names[to[edge]]];
       const statement = { source: part?.sources[at] ?? written, line: part?.lines[at] ?? null };
-      return statementRow(t("money.savings.use"), false, statement, t("money.savings.readsToBuild", { read, written }));
+      return statementRow(
+        t("money.savings.use"),
+        false,
+        statement,
+        t("money.savings.readsToBuild", { read, written }),
+      );
     };
     element.append(fewAtATime(edges, row));
   });

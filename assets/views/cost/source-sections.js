@@ -1,6 +1,6 @@
-import { localized, t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
 import { forEachUnit, formatCount, formatNumber, formatTime } from "../../core/format.js";
+import { localized, t } from "../../core/text.js";
 import { describeMissing } from "../../model/calendar.js";
 import { gapsSection } from "../../sql/gaps.js";
 import { groupGrid } from "./group-grid.js";
@@ -42,7 +42,10 @@ function ledger(rows) {
 function origin({ model: { about, graph } }) {
   const { window, price, unit } = about;
   const days = window?.days && t("money.days", { count: Number(window.days.toFixed(1)) });
-  const dates = window?.start && window.end && t("money.sources.dates", { days, start: formatTime(window.start), end: formatTime(window.end) });
+  const dates =
+    window?.start &&
+    window.end &&
+    t("money.sources.dates", { days, start: formatTime(window.start), end: formatTime(window.end) });
   const sources = (about.sources ?? []).map(({ kind, label }) =>
     h("div", {}, label, " ", h("span", { class: "muted" }, `(${localized(kind)})`)),
   );
@@ -51,7 +54,9 @@ function origin({ model: { about, graph } }) {
     [t("money.tab.sources"), sources],
     [
       t("money.sources.scope"),
-      [about.scope && localized(about.scope), about.sample && t("money.sources.sample")].filter(Boolean).join(" ") || t("money.sources.notStated"),
+      [about.scope && localized(about.scope), about.sample && t("money.sources.sample")]
+        .filter(Boolean)
+        .join(" ") || t("money.sources.notStated"),
     ],
     [
       t("money.sources.window"),
@@ -64,20 +69,31 @@ function origin({ model: { about, graph } }) {
             : t("money.unknown"),
     ],
     [t("money.sources.missing"), describeMissing(about)],
-    [t("money.sources.holds"), t("money.sources.holdsText", { tables: t("money.tables", { count: graph.count }), edges: t("money.edges", { count: graph.from.length }) })],
+    [
+      t("money.sources.holds"),
+      t("money.sources.holdsText", {
+        tables: t("money.tables", { count: graph.count }),
+        edges: t("money.edges", { count: graph.from.length }),
+      }),
+    ],
     [
       "SQL",
       about.sql &&
-        t("money.sources.sqlText", { statements: t("money.statements", { count: about.sql.statements }), columns: t("money.columns", { count: about.sql.columns }), edges: t("money.columnEdges", { count: about.sql.column_edges }) }),
+        t("money.sources.sqlText", {
+          statements: t("money.statements", { count: about.sql.statements }),
+          columns: t("money.columns", { count: about.sql.columns }),
+          edges: t("money.columnEdges", { count: about.sql.column_edges }),
+        }),
     ],
-    [
-      t("money.sources.selection"),
-      about.selected && t("money.sources.selected"),
-    ],
+    [t("money.sources.selection"), about.selected && t("money.sources.selected")],
     [
       t("money.sources.price"),
       price &&
-        t("money.sources.priceText", { amount: String(price.amount), currency: price.currency, each: forEachUnit(about) }),
+        t("money.sources.priceText", {
+          amount: String(price.amount),
+          currency: price.currency,
+          each: forEachUnit(about),
+        }),
     ],
     [
       t("money.sources.built"),
@@ -123,9 +139,7 @@ function coveredCost({ model: { about, figures } }) {
   const title = t("money.sources.accounted");
   const { total, dml, query, unattributed, not_selected: left } = about.cost ?? {};
   if (total == null || unattributed == null) {
-    const why = figures.own_cost
-      ? t("money.sources.onlyTables")
-      : t("money.sources.noCost");
+    const why = figures.own_cost ? t("money.sources.onlyTables") : t("money.sources.noCost");
     return { element: card(title, null, lead(why)) };
   }
   /** @param {number} cost @returns {[string, string]} */
@@ -136,9 +150,9 @@ function coveredCost({ model: { about, figures } }) {
     [t("money.sources.onTables"), ...ofAll((dml ?? 0) + (query ?? 0)), t("money.sources.onTablesMeaning")],
     [t("money.unattributed"), ...ofAll(unattributed), t("money.sources.unattributedMeaning")],
   ];
-  if (about.selected) rows.push([t("money.notSelected"), ...ofAll(left ?? 0), t("money.sources.notSelectedMeaning")]);
-  const caveat =
-    about.unit === "CRU" && t("money.sources.cru");
+  if (about.selected)
+    rows.push([t("money.notSelected"), ...ofAll(left ?? 0), t("money.sources.notSelectedMeaning")]);
+  const caveat = about.unit === "CRU" && t("money.sources.cru");
   return { element: card(title, null, ledger(rows), caveat && h("p", { class: "sheet-note" }, caveat)) };
 }
 
@@ -158,11 +172,14 @@ async function cycles(app) {
     key: "cycle",
     groups,
     columns: [
-      { key: "size", label: t("money.tablesHeading"), cell: ({ tables, inner }) => !inner && formatCount(tables.length) },
+      {
+        key: "size",
+        label: t("money.tablesHeading"),
+        cell: ({ tables, inner }) => !inner && formatCount(tables.length),
+      },
     ],
   });
-  const meaning =
-    t("money.sources.cyclesMeaning");
+  const meaning = t("money.sources.cyclesMeaning");
   const count = h("span", { class: "muted" }, t("money.sources.cycleCount", { count: groups.length }));
   return { element: card(t("money.sources.cycles"), count, lead(meaning), element), update };
 }

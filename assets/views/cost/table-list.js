@@ -1,7 +1,7 @@
-import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
 import { formatNumber } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { definitionOf, FIGURES } from "../../model/figures.js";
 import { FILTER_KEYS, NO_FILTERS, tableFilter } from "../../model/filter.js";
 import { DataGrid } from "../../ui/data-grid.js";
@@ -17,7 +17,11 @@ import { absent, card, costUnit, formatPercent, perDay, sum } from "./parts.js";
 const LIST_KEYS = [...FILTER_KEYS, "name", "sort", "order"];
 
 /** @type {Record<string, string>} */
-const SHORT_LABELS = { saving: t("money.list.saving"), cumulative_cost: t("money.list.cumulative"), allocated_cost: t("money.allocated") };
+const SHORT_LABELS = {
+  saving: t("money.list.saving"),
+  cumulative_cost: t("money.list.cumulative"),
+  allocated_cost: t("money.allocated"),
+};
 
 /** @type {typeof FIGURES} */
 const SHARES = {
@@ -80,7 +84,11 @@ export function tableList(app) {
   });
   const summary = h("span", { class: "muted number", role: "status" });
   const nothing = absent(t("money.list.noMatch"), t("money.list.noMatchHint"));
-  const save = h("button", { class: "sheet-button", type: "button", onclick: saveCsv }, t("money.list.download"));
+  const save = h(
+    "button",
+    { class: "sheet-button", type: "button", onclick: saveCsv },
+    t("money.list.download"),
+  );
   const tools = h("div", { class: "sheet-tools" }, text, filterBar(app, { colour: false }));
   const unowned =
     model.owners.unownedCount > 0 &&
@@ -130,10 +138,11 @@ export function tableList(app) {
     const count = listed.length;
     const cost = listed === order ? total : costOf(listed, costs);
     const amount = `${formatNumber(cost)} ${costUnit(model.about)}`;
-const [tables, costText] = count < order.length
- ? [t("money.someOfAll", { count, total: order.length }), `${amount} (${formatPercent(cost, total)})`]
- : [t("money.tables", { count }), amount];
-summary.textContent = hasCost ? `${tables} · ${costText}` : tables;
+    const [tables, costText] =
+      count < order.length
+        ? [t("money.someOfAll", { count, total: order.length }), `${amount} (${formatPercent(cost, total)})`]
+        : [t("money.tables", { count }), amount];
+    summary.textContent = hasCost ? `${tables} · ${costText}` : tables;
     nothing.hidden = count > 0;
     grid.element.hidden = !count;
     grid.markSorted(key, descending);
@@ -218,7 +227,9 @@ function columnsOf(model) {
       ],
     },
     ...column("own_cost", undefined, highest),
-    ...(figures.own_cost ? moneyColumns(about, (/** @type {number} */ table) => model.figure("own_cost", table)) : []),
+    ...(figures.own_cost
+      ? moneyColumns(about, (/** @type {number} */ table) => model.figure("own_cost", table))
+      : []),
     ...column("dml_share", 2),
     ...column(figures.query_share ? "query_share" : "query_cru", 2),
     ...column("cumulative_cost", 1),

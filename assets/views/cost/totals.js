@@ -1,6 +1,6 @@
-import { t } from "../../core/text.js";
 import { h } from "../../core/dom.js";
 import { forEachUnit, formatMoney, formatSum } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { costUnit, formatPercent, moneyPerDay, sentences, sum, theseDays } from "./parts.js";
 
 /** @typedef {import("../../model/model.js").Model} Model */
@@ -121,9 +121,14 @@ function footnote(about, total, hasShares) {
   const overall = window?.days ? total * window.days : null;
   const money = overall !== null && price ? ` (${formatMoney(overall, about)})` : "";
   return sentences(
-overall !== null && t("money.totals.overall", { cost: overall, unit, money, days: theseDays(about) }),
-hasShares ? t("money.totals.once") : t("money.totals.notOnce"),
-about.jobs?.unpriced && t("money.totals.unpriced", { count: about.jobs.unpriced }),
-price && t("money.totals.price", { amount: String(price.amount), currency: price.currency, each: forEachUnit(about) }),
-);
+    overall !== null && t("money.totals.overall", { cost: overall, unit, money, days: theseDays(about) }),
+    hasShares ? t("money.totals.once") : t("money.totals.notOnce"),
+    about.jobs?.unpriced && t("money.totals.unpriced", { count: about.jobs.unpriced }),
+    price &&
+      t("money.totals.price", {
+        amount: String(price.amount),
+        currency: price.currency,
+        each: forEachUnit(about),
+      }),
+  );
 }

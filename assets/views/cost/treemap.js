@@ -1,6 +1,6 @@
-import { t } from "../../core/text.js";
 import { fill, h } from "../../core/dom.js";
 import { splitName } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { coloursByOwner } from "../../model/colouring.js";
 import { levelTokens, ownerLevel } from "../../model/levels.js";
 import { groupsByOwner, NO_OWNER, ownerRuns } from "../../model/owners.js";
@@ -39,10 +39,11 @@ export function treemap(app) {
   /** @param {string | null} owner */
   const colourOf = (owner) => levelTokens(ownerLevel(model, owner)).mark;
   const heading = h("span", { class: "muted clipped" });
-  const back = h(
-    "button",
-    { class: "sheet-link", type: "button", onclick: () => store.set({ [grouping()]: null }) },
-  );
+  const back = h("button", {
+    class: "sheet-link",
+    type: "button",
+    onclick: () => store.set({ [grouping()]: null }),
+  });
   const map = h("div", {
     class: "treemap",
     role: "group",
@@ -122,7 +123,10 @@ export function treemap(app) {
     const hadFocus = element.contains(document.activeElement);
     heading.textContent = chosen ? `${chosen}, ${costUnit(about)}` : costUnit(about);
     back.hidden = store.get(by) === null;
-    fill(map, total ? tiles(items, total, about) : absent(t("money.treemap.empty"), t("money.treemap.emptyWhy")));
+    fill(
+      map,
+      total ? tiles(items, total, about) : absent(t("money.treemap.empty"), t("money.treemap.emptyWhy")),
+    );
     if (hadFocus) map.focus({ preventScroll: true });
   }
 

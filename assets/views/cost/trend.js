@@ -1,6 +1,6 @@
-import { t } from "../../core/text.js";
 import { fill, h } from "../../core/dom.js";
 import { formatCompact, formatDate, formatNumber } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { calendar } from "../../model/calendar.js";
 import { DENSE_DAYS } from "../../ui/sparkline.js";
 import { absent, card, costUnit, formatPercent, NEEDS_BUILD, stateLink, sum, withoutYear } from "./parts.js";
@@ -19,9 +19,7 @@ export function whyNoTrend({ version, window, jobs }) {
   if (!version) return NEEDS_BUILD;
   if (!jobs) return t("money.trend.averages");
   if (!window?.start) return t("money.trend.noStart");
-  return Number(window.days) < 3
-    ? t("money.trend.tooShort")
-    : t("money.trend.undated");
+  return Number(window.days) < 3 ? t("money.trend.tooShort") : t("money.trend.undated");
 }
 
 /**
@@ -33,7 +31,8 @@ export function trend(app) {
   const body = h("div", { class: "trend" }, h("p", { class: "absent" }, t("money.trend.loading")));
   const draw = async () => {
     const [daily, rankings] = await Promise.all([model.part("daily"), model.part("rankings")]);
-    if (!daily || daily.days.length < 2) return fill(body, absent(t("money.trend.none"), whyNoTrend(model.about)));
+    if (!daily || daily.days.length < 2)
+      return fill(body, absent(t("money.trend.none"), whyNoTrend(model.about)));
     const parts = COST_PARTS.filter(({ key }) => daily[key]?.some(Boolean));
     const totals = daily.days.map((/** @type {string} */ _, /** @type {number} */ day) =>
       daily.dml[day] === null ? null : sum(parts.map(({ key }) => daily[key][day])),
@@ -56,14 +55,13 @@ export function trend(app) {
  * @param {number} span
  */
 function comparison(totals, span) {
-  if (totals.slice(-2 * span).includes(null))
-    return t("money.trend.notComparable");
+  if (totals.slice(-2 * span).includes(null)) return t("money.trend.notComparable");
   if (totals.length < 2 * span) return null;
   const [before, after] = [sum(totals.slice(-2 * span, -span)), sum(totals.slice(-span))];
-const values = { count: span, percent: formatPercent(Math.abs(after - before), before) };
-if (!before) return t("money.trend.wasFree", values);
-if (after === before) return t("money.trend.same", values);
-return after > before ? t("money.trend.more", values) : t("money.trend.less", values);
+  const values = { count: span, percent: formatPercent(Math.abs(after - before), before) };
+  if (!before) return t("money.trend.wasFree", values);
+  if (after === before) return t("money.trend.same", values);
+  return after > before ? t("money.trend.more", values) : t("money.trend.less", values);
 }
 
 /**
@@ -79,7 +77,8 @@ function chart(daily, parts, totals, about) {
   const isHole = (at) => at < 0 || totals[at] === null;
   const missing = days.filter(({ at }) => isHole(at)).length;
   const legend =
-    missing > 0 && h("span", {}, h("i", { class: "swatch missing" }), t("money.trend.daysMissing", { count: missing }));
+    missing > 0 &&
+    h("span", {}, h("i", { class: "swatch missing" }), t("money.trend.daysMissing", { count: missing }));
   const ticks = axisTicks(Math.max(...totals.map(Number)));
   const top = ticks[ticks.length - 1];
   const stride = Math.ceil(days.length / MOST_DATES);

@@ -8,16 +8,16 @@ import { tableList } from "./table-list.js";
  * @returns {import("../index.js").View}
  */
 export function usageView(app) {
-const element = sheet("usage-sheet");
-const ready = app.model.part("rankings").then((part) => {
-const cards = [actionList(app, part).create(), tableList(app)];
-element.firstElementChild?.append(...cards.map((card) => card.element));
-return cards;
-});
-return {
-element,
-async update(changed) {
-for (const card of await ready) card.update(changed);
-},
-};
+  const element = sheet("usage-sheet");
+  const ready = app.model.part("rankings").then((part) => {
+    const cards = [actionList(app, part).create(), tableList(app)];
+    element.firstElementChild?.append(...cards.map((card) => card.element));
+    return cards;
+  });
+  return {
+    element,
+    async update(changed) {
+      for (const card of await ready) card.update(changed);
+    },
+  };
 }

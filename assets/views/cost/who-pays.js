@@ -1,6 +1,6 @@
-import { localized, t } from "../../core/text.js";
 import { fill, h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
+import { localized, t } from "../../core/text.js";
 import { allocationOf } from "../../model/allocation.js";
 import { costFlows, OTHERS, REST } from "../../model/cost-flows.js";
 import { definitionOf } from "../../model/figures.js";
@@ -58,11 +58,14 @@ export function whoPays({ model, store }) {
         label,
       );
 
-    const save = () => downloadCsv(`cost_by_${by}.csv`, financeRows(GROUPINGS[by].csvHeading, rows, model.about), true);
+    const save = () =>
+      downloadCsv(`cost_by_${by}.csv`, financeRows(GROUPINGS[by].csvHeading, rows, model.about), true);
     fill(
       tools,
       groupings.length > 1
-        ? groupings.map((key) => button(GROUPINGS[key].button, () => store.set({ pays: key, payer: null }), key === by))
+        ? groupings.map((key) =>
+            button(GROUPINGS[key].button, () => store.set({ pays: key, payer: null }), key === by),
+          )
         : h("span", { class: "muted" }, t("money.pays.noOwners")),
       h("span", { class: "pays-gap" }),
       chosen >= 0 && button(t("money.pays.showAll"), () => onChoose(chosen)),
@@ -71,16 +74,14 @@ export function whoPays({ model, store }) {
 
     const rest = rows.find((row) => row.kind === "rest");
     /** @param {number} id */
-    const nameOf = (id) => (id === OTHERS ? GROUPINGS[by].rest : id === REST ? groupName(rest) : groupName(rows[id]));
+    const nameOf = (id) =>
+      id === OTHERS ? GROUPINGS[by].rest : id === REST ? groupName(rest) : groupName(rows[id]);
     const flows = splits ? costFlows(model, allocationOf(model, splits), groups[by], chosen) : null;
     const diagram = flows?.length
       ? flowDiagram(flows, { nameOf, unit: costUnit(model.about), chosen, onChoose })
       : flows
         ? absent(t("money.pays.noFlows"), t("money.pays.noFlowsWhy"))
-        : absent(
-            t("money.pays.unknown"),
-            t("money.pays.unknownWhy"),
-          );
+        : absent(t("money.pays.unknown"), t("money.pays.unknownWhy"));
     const listed = [...rows.keys()].filter(
       (row) => showsAll || row < ROWS_AT_FIRST || row === chosen || rows[row].kind !== "group",
     );
@@ -92,20 +93,16 @@ export function whoPays({ model, store }) {
       "div",
       { class: "pays-table" },
       groupTable(model, by, rows, listed, chosen, splits && onChoose),
-      listed.length < rows.length && button(t("money.pays.showMore", { count: rows.length - listed.length }), showAll),
+      listed.length < rows.length &&
+        button(t("money.pays.showMore", { count: rows.length - listed.length }), showAll),
     );
     fill(body, table, diagram);
     table.scrollTop = scrolled;
 
     fill(
       caption,
-      chosen >= 0
-        ? t("money.pays.only", { name: nameOf(chosen) })
-        : splits &&
-            GROUPINGS[by].flowHint,
-      splits &&
-        model.about.selected &&
-        t("money.pays.selected"),
+      chosen >= 0 ? t("money.pays.only", { name: nameOf(chosen) }) : splits && GROUPINGS[by].flowHint,
+      splits && model.about.selected && t("money.pays.selected"),
     );
     if (!focused) return;
     const buttons = [...element.querySelectorAll("button")];
@@ -153,7 +150,10 @@ function groupTable(model, by, rows, listed, chosen, onChoose) {
     const row = rows[index];
     if (!row.tables || !onChoose) return line(row, groupName(row));
     const props = { type: "button", "aria-pressed": String(index === chosen), "data-focus": `row ${index}` };
-    return line(row, h("button", { ...props, class: "clipped", onclick: () => onChoose(index) }, groupName(row)));
+    return line(
+      row,
+      h("button", { ...props, class: "clipped", onclick: () => onChoose(index) }, groupName(row)),
+    );
   });
   const headings = columns.map(({ key, label, unit }) =>
     h("th", { scope: "col", title: definitionOf(key, model) }, label, " ", h("small", {}, unit)),

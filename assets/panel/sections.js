@@ -20,6 +20,8 @@ import { healthSection } from "./health.js";
 
 const HEADLINE = ["own_cost", "cumulative_cost", "saving"];
 const DETAIL = ["dml_cru", "query_cru", "dml_job_cnt", "query_job_cnt"];
+/** Figures this large do not fit side by side, so each gets a line of its own. */
+const TOO_WIDE = 1e6;
 const MOST_EXPENSIVE = 3;
 const ROW_HEIGHT = 24;
 const LINE_HEIGHT = 15;
@@ -73,8 +75,10 @@ export function description(model, table) {
 const costSection = ({ model }, table) => {
   const headline = figureList(model, table, HEADLINE);
   const detail = figureList(model, table, DETAIL);
-  headline?.classList.add("headline");
-  detail?.classList.add("paired");
+  if ([...HEADLINE, ...DETAIL].every((key) => (model.figure(key, table) ?? 0) < TOO_WIDE)) {
+    headline?.classList.add("headline");
+    detail?.classList.add("paired");
+  }
   return h(
     "section",
     { class: "panel-cost" },

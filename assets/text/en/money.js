@@ -387,7 +387,6 @@ export const money = {
   "money.tags.leftOut": "tables that are left out",
   "money.tags.loading": "Following the tag…",
   "money.tags.select": "Select this table",
-  "money.tags.withheld": "These tags are set on tables that are left out, so their names are not shown.",
   "money.tags.tooOld": "This report is too old to say which columns inherit it.",
   "money.tags.inheritance":
     "A column inherits the tag from its direct sources, and not through filters or joins.",

@@ -347,7 +347,6 @@ export const money = {
   "money.tags.leftOut": "未包含在报告中的表",
   "money.tags.loading": "正在追踪标签…",
   "money.tags.select": "选中此表",
-  "money.tags.withheld": "这些标签设置在未包含的表上，因此不显示名称。",
   "money.tags.tooOld": "本报告版本过旧，无法显示哪些字段继承了它。",
   "money.tags.inheritance": "字段从其直接来源继承标签，不经由过滤或关联继承。",
   "money.tags.tableOnly": "它标记的是这些表而非其中的数据，因此没有字段继承它。",

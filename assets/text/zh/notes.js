@@ -595,4 +595,12 @@ export const chineseNotes = () => ({
   "A Merge table reads every table that fits a pattern, and the script may not define them all":
     "Merge 表会读取所有匹配模式的表，脚本中可能没有定义全部这些表",
   "The source of this dictionary is not read": "未解析此字典的来源",
+
+  // Rows of Who pays that are not a group
+  Total: "合计",
+  "(no [owner|schema|database])": "（无{0:负责团队| Schema|数据库}）",
+  "(unattributed)": "（未归属）",
+  "([other|not selected|unknown])": "（{0:其他|未选中|未知}）",
+  "([other|not selected] or [not selected|unknown])": "（{0:其他|未选中}或{1:未选中|未知}）",
+  "(other or not selected or unknown)": "（其他、未选中或未知）",
 });

@@ -144,7 +144,7 @@ function groupTable(model, by, rows, listed, chosen, onChoose) {
         ? h("td", { class: "muted", title: t("money.cannotTell") }, "–")
         : h("td", { class: "number", title }, title && "≥ ", formatAligned(cost * rate));
     });
-    return h("tr", {}, h("th", { scope: "row", title: row.name }, name), cells);
+    return h("tr", {}, h("th", { scope: "row", title: groupName(row) }, name), cells);
   };
   const lines = listed.map((index) => {
     const row = rows[index];

@@ -4,15 +4,12 @@ import { LANGUAGES, language } from "./core/language.js";
 import { t } from "./core/text.js";
 import { startTheme } from "./core/theme.js";
 import { FORMAT, wholeFile } from "./model/data.js";
-import { FILTER_KEYS } from "./model/filter.js";
 import { dataFromCsv } from "./model/from-csv.js";
 import { openModel } from "./model/model.js";
-import { isLarge, prepareLayout } from "./stage/run-layout.js";
 import { coverage } from "./ui/coverage.js";
 import { noTablesNotice, notice } from "./ui/notice.js";
 import { filePicker } from "./ui/picker.js";
 import { topBar } from "./ui/top-bar.js";
-import { placeAll } from "./views/map-layout.js";
 
 /** @typedef {import("./model/data.js").PageData} PageData */
 
@@ -41,23 +38,6 @@ function showAlone(content, about) {
 }
 
 /**
- * Gives the layout a head start when the link opens the whole map of a large report: its worker starts before
- * the graph is unpacked, and works while the figures are.
- * @param {PageData} data
- * @returns {Parameters<typeof openModel>[1]}
- */
-function headStart(data) {
-  const link = new URLSearchParams(location.hash.slice(1));
-  const whole = link.get("view") === "map" && ![...FILTER_KEYS, "group"].some((key) => link.has(key));
-  if (!whole || typeof data.parts.graph === "object") return undefined;
-  const started = prepareLayout();
-  return (model) => {
-    placeAll(model);
-    return isLarge(model.graph) && started;
-  };
-}
-
-/**
  * @param {PageData} data
  * @param {Node | null} [extraTool]
  */
@@ -65,7 +45,7 @@ async function showReport(data, extraTool = null) {
   if (data.format !== FORMAT) {
     throw new Error(t("page.wrongFormat", { found: data.format, expected: FORMAT }));
   }
-  const model = await openModel(data, headStart(data));
+  const model = await openModel(data);
   if (data.about.sample) document.title = t("page.sampleTitle");
   app?.stop();
   app = model.graph.count ? new App(model) : null;

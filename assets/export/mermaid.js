@@ -104,8 +104,9 @@ function rowsAsCards(shown) {
  * @param {Shown} shown
  * @param {(card: number) => Int32Array[]} neighbours
  */
-function* nearestFirst({ scene: { layout }, highlight, camera }, neighbours) {
+function* nearestFirst({ scene: { layout, regions }, highlight, camera }, neighbours) {
   const [x, y] = centreOf(camera);
+  for (const region of regions?.leaves ?? []) regions?.place(region);
   const distance = layout.x.map((left, card) =>
     highlight?.cards[card] === SELECTED ? -1 : Math.hypot(left - x, layout.y[card] - y),
   );

@@ -5,6 +5,7 @@ import { t } from "../core/text.js";
 import { token } from "../core/theme.js";
 import { CHANGE_LOOKS } from "../model/changes.js";
 import { levelTokens } from "../model/levels.js";
+import { CARD_SCALE } from "../paint/regions.js";
 import { traceEdge } from "../paint/route.js";
 import { ROW_LOOKS } from "../paint/row-card.js";
 import { fitCode, fitText } from "../paint/text.js";
@@ -23,6 +24,7 @@ import {
   SELECTED,
   TWO_WAY,
 } from "../stage/scene.js";
+import { drawMap } from "./map.js";
 import { pngDensity } from "./png.js";
 
 /** @typedef {import("../stage/scene.js").Scene} Scene */
@@ -64,6 +66,11 @@ export function drawPicture({ scene: onStage, highlight, camera }, caption) {
   const part = readable(whole, count) ? whole : overlap(whole, visibleBox(camera));
   const cards = cardsIn(onStage, part);
   const named = readable(part, cards.length);
+  const { regions } = onStage;
+  const scale = named ? 1 : BLOCKS_SIZE / Math.max(part.right - part.left, part.bottom - part.top);
+  // Far out, a map's regions stand for its cards and edges.
+  const drawsCards = !regions || scale >= CARD_SCALE;
+  if (drawsCards) regions?.reveal({ scene: onStage, highlight, hovered: -1 }, part);
   const stretch = named
     ? Math.max(1, ...cards.map((card) => widthForNames(onStage, card) / onStage.cardWidth))
     : 1;
@@ -74,26 +81,37 @@ export function drawPicture({ scene: onStage, highlight, camera }, caption) {
   const warnings = [scene.leftOut ?? "", cropped].filter(Boolean);
   const lines = [...warnings, caption];
   const [across, down] = [box.right - box.left, box.bottom - box.top];
-  const scale = named ? 1 : BLOCKS_SIZE / Math.max(across, down);
   const content = Math.max(across * scale, ...lines.map((line) => textWidth(line, 11, 600)));
   const width = Math.max(Math.ceil(content) + 2 * MARGIN, LEAST_WIDTH);
   const footer = CAPTION_HEIGHT + warnings.length * CAPTION_LINE;
   const height = Math.ceil(down * scale) + 2 * MARGIN + footer;
   const transform = `translate(${MARGIN} ${MARGIN}) scale(${scale}) translate(${-box.left} ${-box.top})`;
+  const map =
+    regions &&
+    drawMap(
+      { scene: onStage, highlight, camera },
+      regions,
+      part,
+      { scale, stretch, margin: MARGIN, cards },
+      ({ text, x, y, room, style }) => drawText(text, x, y + 0.36 * style.size, room, style).element,
+    );
   const root = svg(
     "svg",
     { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": token("font") },
     svg("title", {}, xmlText(caption)),
     svg("rect", { width, height, fill: token("canvas") }),
-    svg(
-      "g",
-      { transform },
-      svg("g", { fill: "none" }, drawEdges(scene, highlight, box, cards, named)),
-      named
-        ? cards.map((card) => drawCard(scene, highlight, card))
-        : drawBlocks(scene, highlight, cards, scale),
-      named && drawUndrawnCounts(scene, cards),
-    ),
+    map?.under,
+    drawsCards &&
+      svg(
+        "g",
+        { transform },
+        svg("g", { fill: "none" }, drawEdges(scene, highlight, box, cards, named)),
+        named
+          ? cards.map((card) => drawCard(scene, highlight, card))
+          : drawBlocks(scene, highlight, cards, scale),
+        named && drawUndrawnCounts(scene, cards),
+      ),
+    map?.over,
     svg("rect", { y: height - footer, width, height: footer, fill: token("surface") }),
     lines.map((line, at) => {
       const style = at < warnings.length ? { weight: 600, colour: "text" } : {};
@@ -133,6 +151,7 @@ function stretched(scene, factor) {
   return createScene({
     ...scene,
     cardWidth: scene.cardWidth * factor,
+    edgeBoxes: scene.edgeBoxes.map((value, at) => (at % 2 ? value : value * factor)),
     layout: {
       ...layout,
       width: layout.width * factor,

@@ -40,6 +40,7 @@ import { t } from "../core/text.js";
  * @property {(string | null)[] | null} [display_names]
  * @property {number[]} kinds
  * @property {[number, string][] | null} [model_names]
+ * @property {{names: string[], tables: number[]} | null} [folders]
  * @property {string[]} kind_names
  * @property {number[]} upstream_counts
  * @property {number[]} upstreams

@@ -11,14 +11,10 @@ import { neighbours, twoWayEdges, walk } from "./walk.js";
 
 const QUICKLY_MEASURED = 2000;
 
-/**
- * @param {import("./data.js").PageData} data
- * @param {(model: Model) => unknown} [onGraph] Starts work that needs no figures. They wait for its promise.
- */
-export async function openModel(data, onGraph) {
+/** @param {import("./data.js").PageData} data */
+export async function openModel(data) {
   const graph = await openPart(data, "graph");
   const model = new Model(data, graph);
-  await onGraph?.(model);
   const [part, changes] = await Promise.all([openPart(data, "figures"), openPart(data, "changes")]);
   model.owners = new Owners(await openPart(data, "owners"));
   const { failing, late, stale } = data.about.health ?? {};
@@ -63,6 +59,8 @@ export class Model {
     this.kindNames = graph.kind_names;
     /** Each table that dbt calls something else, and that name. */
     this.modelNames = graph.model_names ?? [];
+    /** The dbt folders, and each table's index among them or -1. */
+    this.folders = graph.folders ?? null;
     /** The edges that only a script declares. */
     this.declared = new Set(graph.declared);
     /** The edges none of whose runs succeeded. */

@@ -1,6 +1,6 @@
 import { splitName } from "../core/format.js";
 
-/** @typedef {{schema: string, first: number, end: number}} Run Tables from `first` up to `end`. */
+/** @typedef {{schema: string, first: number, end: number, isFolder?: boolean}} Run Tables from `first` up to `end`. */
 
 /**
  * The stretches of tables that share a schema. Names are sorted, so a schema is seldom more than one.

@@ -12,7 +12,7 @@ import { BLOCK_TOKENS, blockOf } from "./tones.js";
 /** @typedef {(context: CanvasRenderingContext2D, frame: Frame, card: number, rect: Rect) => void} CardPainter */
 
 /** Below this scale a card is a block of colour. Up to READABLE_SCALE it shows only its title. */
-const TITLE_SCALE = 0.39;
+export const TITLE_SCALE = 0.39;
 /** In ems. Text is drawn at a rounded size, which may be a little wider. */
 const SLACK = 0.2;
 /** In ems. With less, every card drops its unit, so that they stay alike. */

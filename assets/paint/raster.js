@@ -2,6 +2,7 @@ import { token } from "../core/theme.js";
 import { groupByKey } from "../layout/adjacency.js";
 import { visibleBox } from "../stage/camera.js";
 import { edgeTouches } from "../stage/scene.js";
+import { tileOf } from "./regions.js";
 import { traceEdge } from "./route.js";
 import { BLOCK_TOKENS, blockOf, TONE_TOKENS } from "./tones.js";
 
@@ -29,7 +30,7 @@ export class Raster {
   #spent = 0;
 
   /**
-   * Starts a picture, with its cards.
+   * Starts a picture, with its cards, or with its regions if it has them.
    * @param {Frame} frame
    */
   begin(frame) {
@@ -45,21 +46,26 @@ export class Raster {
     const pixels = this.#pixels;
     const { heights, levels } = scene;
     const { x, y } = scene.layout;
-    const across = Math.max(1, Math.round(scene.cardWidth * scale));
-    for (let card = 0; card < x.length; card++) {
-      const x0 = Math.floor(x[card] * scale + left + 0.5);
-      const y0 = Math.floor(y[card] * scale + top + 0.5);
-      const x1 = Math.min(width, x0 + across);
-      const y1 = Math.min(height, y0 + Math.max(1, Math.floor(heights[card] * scale)));
-      if (x1 <= 0 || x0 >= width) continue;
-      const block = blockOf(levels, highlight, card);
+    /** @type {(sceneX: number, sceneY: number, sceneWidth: number, sceneHeight: number, block: number) => void} */
+    const fillBlock = (sceneX, sceneY, sceneWidth, sceneHeight, block) => {
+      const x0 = Math.floor(sceneX * scale + left + 0.5);
+      const y0 = Math.floor(sceneY * scale + top + 0.5);
+      const x1 = Math.min(width, x0 + Math.max(1, Math.round(sceneWidth * scale)));
+      const y1 = Math.min(height, y0 + Math.max(1, Math.floor(sceneHeight * scale)));
       const colour = block ? FIRST_BLOCK + block : FADED;
       for (let row = Math.max(0, y0); row < y1; row++) {
         const end = row * width + x1;
         for (let at = row * width + Math.max(0, x0); at < end; at++)
           if (pixels[at] < colour) pixels[at] = colour;
       }
+    };
+    if (scene.regions) {
+      for (const leaf of scene.regions.leaves)
+        fillBlock(leaf.x, leaf.y, leaf.width, leaf.height, tileOf(frame, leaf));
+      return;
     }
+    for (let card = 0; card < x.length; card++)
+      fillBlock(x[card], y[card], scene.cardWidth, heights[card], blockOf(levels, highlight, card));
   }
 
   /**

@@ -4,8 +4,10 @@ import { cardsIn, PLAIN, SELECTED } from "../stage/scene.js";
 import { paintCard } from "./cards.js";
 import { paintChangeTag } from "./changes.js";
 import { paintEdges } from "./edges.js";
-import { paintGroupFrames } from "./group-frames.js";
+import { labelShapes, overlap, placeLabels } from "./labels.js";
 import { Raster } from "./raster.js";
+import { CARD_SCALE, pointedShapes, regionShapes, selectionShapes, stubShapes } from "./regions.js";
+import { paintShapes } from "./shapes.js";
 
 /**
  * All that decides a picture.
@@ -35,6 +37,8 @@ export class ScenePainter {
   /** @type {number[] | null} */
   #vectorCards = null;
   #complete = true;
+  /** @type {import("./labels.js").PlacedLabel[]} */
+  #labels = [];
 
   /**
    * @param {CanvasRenderingContext2D} context
@@ -44,15 +48,39 @@ export class ScenePainter {
     const last = this.#frame;
     const onlyHover =
       last?.scene === frame.scene && last.camera === frame.camera && last.highlight === frame.highlight;
-    const cards = cardsIn(frame.scene, visibleBox(frame.camera), MOST_VECTOR_CARDS + 1);
+    const { scene, camera } = frame;
     this.#frame = frame;
-    this.#vectorCards = cards.length <= MOST_VECTOR_CARDS ? cards : null;
+    this.#labels = placeLabels(frame);
+    if (scene.regions && camera.scale < CARD_SCALE) {
+      this.#complete = true;
+      return paintFarRegions(context, frame, scene.regions, this.#labels);
+    }
+    const most = scene.regions ? Infinity : MOST_VECTOR_CARDS;
+    const cards = cardsIn(scene, visibleBox(camera), most + 1);
+    this.#vectorCards = cards.length <= most ? cards : null;
     if (this.#vectorCards) {
-      this.#complete = paintVectors(context, frame, cards, onlyHover ? RESTING_VECTOR_INK : VECTOR_INK);
+      this.#complete = paintVectors(
+        context,
+        frame,
+        cards,
+        this.#labels,
+        onlyHover ? RESTING_VECTOR_INK : VECTOR_INK,
+      );
       return;
     }
     if (!onlyHover) this.#raster.begin(frame);
     this.#paintRaster(context, frame, onlyHover ? 0 : RASTER_INK);
+  }
+
+  /**
+   * The card whose label is at a point of the viewport. Otherwise -1 where cards are too small to be clicked, and
+   * null where they can be.
+   * @param {number} x
+   * @param {number} y
+   */
+  cardAt(x, y) {
+    const card = this.#labels.findLast((label) => overlap(label, { x, y, width: 1, height: 1 }))?.label.card;
+    return card ?? (this.#frame?.scene.regions && this.#frame.camera.scale < CARD_SCALE ? -1 : null);
   }
 
   /**
@@ -62,7 +90,7 @@ export class ScenePainter {
   refine(context) {
     if (this.#complete || !this.#frame) return false;
     if (this.#vectorCards) {
-      paintVectors(context, this.#frame, this.#vectorCards, RESTING_VECTOR_INK);
+      paintVectors(context, this.#frame, this.#vectorCards, this.#labels, RESTING_VECTOR_INK);
       this.#complete = true;
     } else this.#paintRaster(context, this.#frame, REFINING_RASTER_INK);
     return !this.#complete;
@@ -77,7 +105,6 @@ export class ScenePainter {
     this.#complete = this.#raster.addEdges(ink);
     size(context, frame.camera, 1);
     this.#raster.show(context, "canvas");
-    paintGroupFrames(context, frame);
     paintChangeTags(context, frame);
     paintMarkers(context, frame);
   }
@@ -85,15 +112,43 @@ export class ScenePainter {
 
 /**
  * @param {CanvasRenderingContext2D} context
- * @param {Frame} frame
- * @param {number[]} cards Those in view.
- * @param {number} ink
+ * @param {import("../stage/camera.js").Camera} camera
  */
-function paintVectors(context, frame, cards, ink) {
-  const { scene, camera, highlight } = frame;
+function clear(context, camera) {
   size(context, camera, devicePixelRatio);
   context.fillStyle = token("canvas");
   context.fillRect(0, 0, camera.width, camera.height);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ * @param {import("./regions.js").RegionMap} regions
+ * @param {import("./labels.js").PlacedLabel[]} labels
+ */
+function paintFarRegions(context, frame, regions, labels) {
+  clear(context, frame.camera);
+  paintShapes(context, regionShapes(frame, regions));
+  paintShapes(context, [...selectionShapes(frame, regions), ...pointedShapes(frame, regions)]);
+  paintChangeTags(context, frame);
+  paintShapes(context, labelShapes(frame, labels));
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ * @param {number[]} cards Those in view.
+ * @param {import("./labels.js").PlacedLabel[]} labels
+ * @param {number} ink
+ */
+function paintVectors(context, frame, cards, labels, ink) {
+  const { scene, camera, highlight } = frame;
+  const { regions } = scene;
+  clear(context, camera);
+  if (regions) {
+    regions.reveal(frame, visibleBox(camera));
+    paintShapes(context, [...regionShapes(frame, regions), ...stubShapes(frame, regions, cards)]);
+  }
   const paint = scene.paintCard ?? paintCard;
   /** @param {boolean} faded */
   const paintCards = (faded) => {
@@ -105,9 +160,10 @@ function paintVectors(context, frame, cards, ink) {
   paintCards(true);
   const complete = paintEdges(context, frame, cards, ink);
   paintCards(false);
-  paintGroupFrames(context, frame);
+  if (regions) paintShapes(context, pointedShapes(frame, regions));
   paintChangeTags(context, frame);
   paintMarkers(context, frame);
+  paintShapes(context, labelShapes(frame, labels));
   return complete;
 }
 
@@ -119,6 +175,7 @@ function paintChangeTags(context, frame) {
   const { scale, width, height } = frame.camera;
   let left = MOST_CHANGE_TAGS;
   for (const [card, change] of frame.scene.changed ?? []) {
+    frame.scene.regions?.place(frame.scene.regions.regionOf(card));
     const rect = screenRect(frame, card);
     if (rect.x > width || rect.y > height || rect.x + rect.width < 0 || rect.y + rect.height < 0) continue;
     paintChangeTag(context, rect, scale, change);

@@ -1,3 +1,4 @@
+import { measureGraph } from "../layout/layers.js";
 import { layoutGraph } from "../layout/layout.js";
 
 /** @typedef {ReturnType<typeof layoutGraph>} Layout */
@@ -5,20 +6,8 @@ import { layoutGraph } from "../layout/layout.js";
 /** Cards and edges that take about as long to lay out as a worker takes to start. */
 const INLINE_SIZE = 1500;
 
-/** @type {ReturnType<typeof startWorker> | null} */
-let spare = null;
-
 /** @param {Parameters<typeof layoutGraph>[0]} graph */
-export const isLarge = ({ count, from }) => count + from.length > INLINE_SIZE;
-
-/**
- * Starts the worker of the next large layout, and resolves once that is under way. A worker gets going only
- * while the page is idle, so the caller may wait for this before it gets busy.
- */
-export function prepareLayout() {
-  spare ??= startWorker();
-  return spare.started;
-}
+const isLarge = ({ count, from }) => count + from.length > INLINE_SIZE;
 
 /**
  * Lays out a graph, in a worker if it is large enough to block input.
@@ -29,38 +18,38 @@ export function prepareLayout() {
  */
 export async function runLayout({ count, from, to }, options, signal) {
   const graph = { count, from, to };
-  if (!isLarge(graph)) return layoutGraph(graph, options);
-  const { worker, result, stop } = spare ?? startWorker();
-  spare = null;
-  try {
-    worker.postMessage({ graph, options });
-    const layout = await new Promise((resolve, reject) => {
-      result.then(resolve);
-      signal?.addEventListener("abort", () => reject(signal.reason));
-    });
-    // A host's own security policy may forbid workers.
-    return layout ?? layoutGraph(graph, options);
-  } finally {
-    stop();
-  }
+  // A host's own security policy may forbid workers.
+  return (isLarge(graph) && (await inWorker({ graph, options }, signal))) || layoutGraph(graph, options);
 }
 
-function startWorker() {
+/**
+ * Finds a graph's layers and subgraphs, in a worker if it is large enough to block input.
+ * @param {Parameters<typeof layoutGraph>[0]} graph
+ * @returns {Promise<import("../layout/layers.js").Measures>}
+ */
+export async function runMeasure(graph) {
+  return (isLarge(graph) && (await inWorker({ graph }))) || measureGraph(graph);
+}
+
+/**
+ * The worker's reply, or null if it fails.
+ * @param {object} request
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
+async function inWorker(request, signal) {
   const source = document.getElementById("layout-worker")?.textContent ?? "";
   const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
   const worker = new Worker(url);
-  /**
-   * The first message of a kind, or null if the worker fails.
-   * @param {"string" | "object"} kind
-   */
-  const reply = (kind) =>
-    new Promise((resolve) => {
-      worker.addEventListener("message", ({ data }) => typeof data === kind && resolve(data));
+  try {
+    worker.postMessage(request);
+    return await new Promise((resolve, reject) => {
+      worker.addEventListener("message", ({ data }) => resolve(data));
       worker.addEventListener("error", () => resolve(null));
+      signal?.addEventListener("abort", () => reject(signal.reason));
     });
-  const stop = () => {
+  } finally {
     worker.terminate();
     URL.revokeObjectURL(url);
-  };
-  return { worker, started: reply("string"), result: reply("object"), stop };
+  }
 }

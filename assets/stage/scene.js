@@ -30,10 +30,10 @@
  * @property {number} height
  * @property {Int32Array} routeStart Where each edge's waypoints start in `routePoints`, counted in points.
  * @property {Float32Array} routePoints
- * @property {GroupFrame[]} [frames]
  */
 
-/** @typedef {{title: string, x: number, y: number, width: number, height: number}} GroupFrame */
+/** @typedef {import("../views/map/labels.js").Label} Label */
+/** @typedef {{shown: (camera: import("./camera.js").Camera) => Label[], of: (card: number) => Label}} Labels */
 
 /**
  * @typedef {object} SceneSpec
@@ -55,6 +55,10 @@
  * @property {Float32Array} [edgeWidths] In pixels, for weighted edges.
  * @property {(card: number, row?: Row) => Node | null} [tooltip]
  * @property {import("../paint/cards.js").CardPainter} [paintCard] In place of the usual card.
+ * @property {import("../views/map/region-map.js").RegionMap} [regions] It places cards once they are in view.
+ * @property {(cards: Int32Array) => number} [regionLevel] The step on the cost scale of a region with these cards.
+ * @property {Labels} [labels] What can be read where cards are too small.
+ * @property {Float32Array} [edgeBoxes] Given by a scene that measures its edges when it needs them.
  */
 
 /** @typedef {ReturnType<typeof createScene>} Scene */
@@ -104,35 +108,42 @@ export const BACKWARD_REACH = 48;
  * @param {SceneSpec} spec
  */
 export function createScene(spec) {
-  const { count, from, to } = spec.graph;
-  const { x, y, routeStart, routePoints } = spec.layout;
-  const heights = spec.heights ?? new Float32Array(count).fill(spec.cardHeight);
-  const edgeBoxes = new Float32Array(from.length * 4);
-  for (let edge = 0; edge < from.length; edge++) {
-    const a = from[edge];
-    const b = to[edge];
-    let left = Math.min(x[a] + spec.cardWidth, x[b] - BACKWARD_REACH);
-    let right = Math.max(x[a] + spec.cardWidth + BACKWARD_REACH, x[b]);
-    let top = Math.min(y[a], y[b]);
-    let bottom = Math.max(y[a] + heights[a], y[b] + heights[b]);
-    for (let point = routeStart[edge]; point < routeStart[edge + 1]; point++) {
-      left = Math.min(left, routePoints[point * 2]);
-      right = Math.max(right, routePoints[point * 2]);
-      top = Math.min(top, routePoints[point * 2 + 1]);
-      bottom = Math.max(bottom, routePoints[point * 2 + 1]);
-    }
-    edgeBoxes[edge * 4] = left;
-    edgeBoxes[edge * 4 + 1] = top;
-    edgeBoxes[edge * 4 + 2] = right;
-    edgeBoxes[edge * 4 + 3] = bottom;
-  }
-  return {
+  const { count, from } = spec.graph;
+  const scene = {
     ...spec,
-    heights,
-    edgeBoxes,
+    heights: spec.heights ?? new Float32Array(count).fill(spec.cardHeight),
+    edgeBoxes: spec.edgeBoxes ?? new Float32Array(from.length * 4),
     levels: spec.levels ?? new Uint8Array(count),
     edgeMarks: spec.edgeMarks ?? new Uint8Array(from.length),
   };
+  if (!spec.edgeBoxes) for (let edge = 0; edge < from.length; edge++) measureEdge(scene, edge);
+  return scene;
+}
+
+/**
+ * Notes the box that an edge stays within.
+ * @param {SceneSpec & {heights: Float32Array, edgeBoxes: Float32Array}} scene
+ * @param {number} edge
+ * @returns {void}
+ */
+export function measureEdge({ graph, layout, cardWidth, heights, edgeBoxes }, edge) {
+  const { x, y, routeStart, routePoints } = layout;
+  const a = graph.from[edge];
+  const b = graph.to[edge];
+  let left = Math.min(x[a] + cardWidth, x[b] - BACKWARD_REACH);
+  let right = Math.max(x[a] + cardWidth + BACKWARD_REACH, x[b]);
+  let top = Math.min(y[a], y[b]);
+  let bottom = Math.max(y[a] + heights[a], y[b] + heights[b]);
+  for (let point = routeStart[edge]; point < routeStart[edge + 1]; point++) {
+    left = Math.min(left, routePoints[point * 2]);
+    right = Math.max(right, routePoints[point * 2]);
+    top = Math.min(top, routePoints[point * 2 + 1]);
+    bottom = Math.max(bottom, routePoints[point * 2 + 1]);
+  }
+  edgeBoxes[edge * 4] = left;
+  edgeBoxes[edge * 4 + 1] = top;
+  edgeBoxes[edge * 4 + 2] = right;
+  edgeBoxes[edge * 4 + 3] = bottom;
 }
 
 /**
@@ -140,7 +151,8 @@ export function createScene(spec) {
  * @param {number} card
  * @returns {Box}
  */
-export function cardBox({ layout, cardWidth, heights }, card) {
+export function cardBox({ layout, cardWidth, heights, regions }, card) {
+  regions?.place(regions.regionOf(card));
   const left = layout.x[card];
   const top = layout.y[card];
   return { left, top, right: left + cardWidth, bottom: top + heights[card] };
@@ -151,13 +163,19 @@ export function cardBox({ layout, cardWidth, heights }, card) {
  * @param {Scene} scene
  * @param {Box} box
  */
-export function cardsIn({ layout: { x, y }, cardWidth, heights }, box, most = Infinity) {
+export function cardsIn({ layout: { x, y }, cardWidth, heights, regions }, box, most = Infinity) {
   const { left, top, right, bottom } = box;
+  /** @type {number[]} */
   const cards = [];
-  for (let card = 0; card < x.length; card++) {
-    if (x[card] > right || x[card] + cardWidth < left || y[card] > bottom) continue;
-    if (y[card] + heights[card] >= top && cards.push(card) >= most) break;
-  }
+  /** @param {number} card */
+  const touches = (card) =>
+    x[card] <= right && x[card] + cardWidth >= left && y[card] <= bottom && y[card] + heights[card] >= top;
+  if (regions) {
+    for (const region of regions.within(box)) {
+      regions.place(region);
+      for (const card of region.cards) if (touches(card) && cards.push(card) >= most) return cards;
+    }
+  } else for (let card = 0; card < x.length; card++) if (touches(card) && cards.push(card) >= most) break;
   return cards;
 }
 

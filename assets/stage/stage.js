@@ -251,7 +251,10 @@ export class Stage {
     const { scene } = this;
     if (!scene) return;
     const camera = filled(centredOn(this.camera, x, y), scene.layout);
-    const card = cardsIn(scene, visibleBox(camera), 1).length ? -1 : nearestCard(scene, ...centreOf(camera));
+    const card =
+      scene.regions || cardsIn(scene, visibleBox(camera), 1).length
+        ? -1
+        : nearestCard(scene, ...centreOf(camera));
     this.#steer(card < 0 ? camera : including(camera, cardBox(scene, card)));
   }
 
@@ -345,6 +348,8 @@ export class Stage {
    * @param {number} screenY
    */
   #cardAt(screenX, screenY) {
+    const painted = this.#painter.cardAt(screenX, screenY);
+    if (painted !== null) return painted;
     const { x, y } = this.#toScene(screenX, screenY);
     // Far out, a card is smaller than anyone can aim.
     for (const slop of [0, HIT_SLOP / this.camera.scale]) {

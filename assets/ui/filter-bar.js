@@ -4,7 +4,8 @@ import { t } from "../core/text.js";
 import { colouring, coloursByOwner } from "../model/colouring.js";
 import { FIGURES, figureUnit } from "../model/figures.js";
 import { FILTER_KEYS, NO_FILTERS, readFilters, schemaChoices } from "../model/filter.js";
-import { groupsByOwner, NO_OWNER } from "../model/owners.js";
+import { hasFolders } from "../model/folders.js";
+import { NO_OWNER } from "../model/owners.js";
 import { rankNames } from "../model/search.js";
 import { choiceField } from "./combobox.js";
 import { markedName, resultRow } from "./results.js";
@@ -165,14 +166,16 @@ function ownerControl({ model, store }) {
 
 /** @param {App} app */
 function groupControl(app) {
-  if (!app.model.owners.names.length) return null;
+  const { model, store } = app;
+  /** @type {[string, string][]} */
+  const choices = [["", t("stage.default")]];
+  if (hasFolders(model)) choices.push(["schema", t("map.schema")]);
+  if (model.owners.names.length) choices.push(["owner", t("stage.owner")]);
+  if (choices.length < 2) return null;
   return selectControl(
     t("stage.groupBy"),
-    [
-      ["", t("stage.default")],
-      ["owner", t("stage.owner")],
-    ],
-    () => (groupsByOwner(app) ? "owner" : ""),
+    choices,
+    () => choices.find(([group]) => group === store.get("group"))?.[0] ?? "",
     (group) => app.store.set({ group: group || null, in: null, skip: null, at: null }),
   );
 }

@@ -1,25 +1,31 @@
-import { h } from "../core/dom.js";
-import { formatCount, plural } from "../core/format.js";
+import { fill, h } from "../core/dom.js";
+import { formatCount } from "../core/format.js";
+import { t, tParts } from "../core/text.js";
+import { measureGraph } from "../layout/layers.js";
 import { colouring } from "../model/colouring.js";
 import { FILTER_KEYS, NO_FILTERS, tableFilter } from "../model/filter.js";
 import { groupsByOwner } from "../model/owners.js";
 import { edgeOpener } from "../sql/edge-dialog.js";
 import { fitted, visibleBox } from "../stage/camera.js";
-import { cardsIn, createScene } from "../stage/scene.js";
+import { runMeasure } from "../stage/run-layout.js";
+import { cardsIn } from "../stage/scene.js";
 import { Stage } from "../stage/stage.js";
 import { describeFilters } from "../ui/filter-menu.js";
 import { findingsStrip } from "../ui/findings.js";
 import { notice } from "../ui/notice.js";
 import { statusBar, tableLegend } from "../ui/status-bar.js";
-import { tableTooltip } from "../ui/table-facts.js";
 import { cameraFromLink, cameraToLink } from "./camera-link.js";
+import { regionControls } from "./map/region-controls.js";
+import { mapScene } from "./map/scene.js";
 import { placeTables, SMALL_GRAPH } from "./map-layout.js";
-import { lineageHighlight, markEdges, newCards, tableCard } from "./table-scene.js";
+import { lineageHighlight } from "./table-scene.js";
 
 /** @typedef {import("./map-layout.js").Placed} Placed */
 
 /** Down to this scale a card still has room for most names, though not for its second line. */
 const NAMES_SCALE = 0.45;
+/** Up to this many tables, the counts and the legend take no time to find. */
+const QUICK_STATUS = 5000;
 
 /**
  * Every table and edge at once, or all that pass the filters.
@@ -29,11 +35,16 @@ const NAMES_SCALE = 0.45;
 export function mapView(app) {
   const { model, store } = app;
   const stage = new Stage({
-    label: `Lineage graph of ${plural(model.graph.count, "table")}. Press / to find a table and list its lineage.`,
-    onTap: (card) => app.select(placed?.tables[card] ?? -1, { at: cameraToLink(stage.camera) }),
+    label: t("map.canvas", { count: model.graph.count }),
+    onTap(card, point) {
+      if (card >= 0 || !controls.zoomAt(point))
+        app.select(placed?.tables[card] ?? -1, { at: cameraToLink(stage.camera) });
+    },
+    onPainted: (scene, camera) => controls.follow(scene, camera),
     onEdge: edgeOpener(app, () => placed),
     onMoved: (camera) => store.set({ at: cameraToLink(camera) }, { replace: true }),
   });
+  const controls = regionControls(stage, (camera) => store.set({ at: cameraToLink(camera) }));
   // A small report opens on the map, and a larger one on the overview.
   const findings = model.graph.count <= SMALL_GRAPH ? findingsStrip(app) : null;
   const element = h("div", { class: "view" }, findings, stage.element);
@@ -56,8 +67,8 @@ export function mapView(app) {
     if (keep && table >= 0) keep[table] = 1;
     layingOut.abort();
     layingOut = new AbortController();
-    const { count, cardOf, done } = placeTables(model, keep, layingOut.signal, groupsByOwner(app));
-    stage.wait(`Laying out ${plural(count, "table")}…`);
+    const { count, cardOf, done } = placeTables(app, keep, layingOut.signal);
+    stage.wait(t("map.layingOut", { count }));
     request = { filters, cardOf, done };
     return request;
   }
@@ -70,29 +81,12 @@ export function mapView(app) {
     footer = next ? mapStatus(app, next) : nothingPasses(app);
     stage.element.hidden = !next;
     element.append(footer);
-    if (!next) return null;
-    const { tables, sizes, graph, layout, edgeMarks } = next;
-    return createScene({
-      ...sizes,
-      graph,
-      layout,
-      edgeMarks: markEdges(model, graph, tables, edgeMarks()),
-      changed: newCards(model, tables),
-      levels:
-        graph === model.graph
-          ? chosen.levels
-          : new Uint8Array(tables.length).map((_, card) => chosen.levels[tables[card]]),
-      card: (card) => tableCard(model, tables[card], chosen),
-      tooltip: (card) => tableTooltip(model, tables[card]),
-    });
+    return next && mapScene(model, next, chosen);
   }
 
   /** @param {Set<string> | null} changed */
   async function update(changed) {
     const mine = requestLayout();
-    // Worked out while a worker is busy with the layout.
-    colouring(app);
-    void model.twoWay;
     const next = await mine.done;
     if (mine !== request || !element.isConnected) return;
     const fresh = !changed || next !== placed || !footer;
@@ -111,7 +105,10 @@ export function mapView(app) {
     const outdated = fresh && changed && !changed.has("at");
     const linked = outdated ? null : cameraFromLink(link, stage.camera);
     // A link may come from an earlier build of the report, whose layout was different.
-    if (linked && (!fresh || cardsIn(scene, visibleBox(linked), 1).length)) {
+    if (
+      linked &&
+      (!fresh || (scene.regions?.within(visibleBox(linked)) ?? cardsIn(scene, visibleBox(linked), 1)).length)
+    ) {
       if (link !== cameraToLink(stage.camera)) stage.moveTo(linked, !fresh);
       if (selecting && card >= 0) stage.keepInView(card, !fresh);
     } else if (!fresh && selecting && card >= 0) stage.goTo(card);
@@ -131,29 +128,68 @@ export function mapView(app) {
  * @param {import("../app.js").App} app
  * @param {Placed} placed
  */
-function mapStatus(app, { graph, layout }) {
-  /** @type {[number, string][]} */
-  const counts = [
-    [graph.count, "table"],
-    [graph.from.length, "edge"],
-    [layout.layerCount, "layer"],
-    [layout.componentCount, "subgraph"],
-  ];
-  const bar = statusBar(counts, tableLegend(app.model, colouring(app)));
-  if (describeFilters(app))
-    bar.querySelector(".counts b")?.after(` of ${formatCount(app.model.graph.count)}`);
+function mapStatus(app, { graph, measures, regions }) {
+  const { model } = app;
+  const bar = statusBar(
+    [
+      [graph.count, "table"],
+      [graph.from.length, "edge"],
+    ],
+    [],
+  );
+  if (describeFilters(app)) {
+    const shown = h("b", { class: "number" }, formatCount(graph.count));
+    bar
+      .querySelector(".counts > span")
+      ?.replaceChildren(...tParts("map.tablesOf", { shown, count: model.graph.count }));
+  }
+  const addLegend = () => {
+    const flows =
+      regions?.root.flows.length &&
+      h("span", { title: t("map.flowsMean") }, h("i", { class: "overview-weight" }), t("map.flows"));
+    fill(
+      /** @type {HTMLElement} */ (bar.lastElementChild),
+      flows || null,
+      tableLegend(model, colouring(app)),
+    );
+  };
+  /** @param {import("../layout/layers.js").Measures} shape */
+  const addCounts = (shape) => {
+    // This spares the model measuring the graph again.
+    if (graph === model.graph) model.once("shape", () => shape);
+    const more = statusBar(
+      [
+        [shape.layerCount, "layer"],
+        [shape.componentCount, "subgraph"],
+      ],
+      [],
+    );
+    bar.firstElementChild?.append(...more.querySelectorAll(".counts > span"));
+  };
+  if (graph.count <= QUICK_STATUS) {
+    addLegend();
+    addCounts(measures ?? measureGraph(graph));
+    return bar;
+  }
+  // Both take a walk through the whole graph, which the first picture should not wait for.
+  requestAnimationFrame(() =>
+    setTimeout(async () => {
+      addLegend();
+      addCounts((graph === model.graph && model.shapeIfCheap) || (await runMeasure(graph)));
+    }),
+  );
   return bar;
 }
 
 /** @param {import("../app.js").App} app */
 function nothingPasses(app) {
   const onclick = () => app.store.set(NO_FILTERS);
-  const clear = h("button", { class: "filter-clear", type: "button", onclick }, "Show all tables");
-  return notice("No table passes the filters", `${describeFilters(app)}.`, clear);
+  const clear = h("button", { class: "filter-clear", type: "button", onclick }, t("map.showAll"));
+  return notice(t("map.nothingPasses"), t("map.filtersInForce", { filters: describeFilters(app) }), clear);
 }
 
 /**
- * Where a small graph opens when the screen cannot show all of it: on its dearest table that has lineage, or
+ * Where a small graph opens when the screen cannot show all of it: on its most expensive table that has lineage, or
  * else on the best connected.
  * @param {import("../model/model.js").Model} model
  * @param {Int32Array} tables

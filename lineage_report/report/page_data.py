@@ -18,6 +18,7 @@ from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, 
 from lineage_report.page_format import FORMAT
 from lineage_report.report.allocation_part import allocation_part
 from lineage_report.report.findings import find_findings
+from lineage_report.report.folders_part import FOLDERS
 from lineage_report.report.health_part import health_part
 from lineage_report.report.inherited import inherited_parts
 from lineage_report.report.owners_part import owners_part
@@ -91,6 +92,7 @@ def _graph(store: Store) -> str:
                 join (select distinct table_name, model_name from resolved.objects) using (table_name)
                 where model_name is not null
             ),
+            'folders', ({FOLDERS}),
             'kind_names', {list(KINDS)},
             'kinds', coalesce(list(list_position({list(KINDS)}, kind) - 1 order by id), []),
             'upstream_counts', coalesce(list(coalesce(upstream_count, 0) order by id), []),

@@ -204,6 +204,12 @@ def _add_graph(
         ObjectRow(source, report.names[table], model_name=model)
         for table, model in graph.get("model_names") or ()
     ]
+    if folders := graph.get("folders"):
+        facts.objects += [
+            ObjectRow(source, name, folder=folders["names"][folder])
+            for name, folder in zip(report.names, folders["tables"], strict=True)
+            if folder >= 0
+        ]
 
 
 def _add_statements(facts: Facts, report: BuiltReport, source: int, edges: list[tuple[str, str]]) -> None:

@@ -44,6 +44,7 @@ class ObjectRow(NamedTuple):
     link: str | None = None
     system: str | None = None
     model_name: str | None = None
+    folder: str | None = None
 
 
 class ColumnRow(NamedTuple):

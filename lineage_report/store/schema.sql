@@ -55,7 +55,8 @@ create table objects (
     description varchar,
     link varchar,
     system varchar,
-    model_name varchar -- Its name in dbt, if the table is called something else.
+    model_name varchar, -- Its name in dbt, if the table is called something else.
+    folder varchar -- Its folder in a dbt project, such as `models/staging/stripe`.
 );
 
 -- The columns of a table, from its definition.

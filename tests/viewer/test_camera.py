@@ -10,7 +10,7 @@ def spread(report):
 
 @pytest.fixture(scope="module")
 def large(build_page):
-    """A hub with 3,000 children, laid out in the worker and too large to read when fitted."""
+    """A hub with 3,000 children, too large to read when fitted."""
     children = [("big.dim.hub", f"big.mart.child_{n:04}", 1 + n % 7) for n in range(3000)]
     return build_page([*children, ("big.mart.child_1500", "big.mart.dearest", 900)])
 
@@ -84,7 +84,7 @@ def test_the_minimap_follows_a_click_and_a_drag(open_report, large):
 
 def test_a_large_map_opens_fitted_and_search_comes_back_from_far_out(open_report, large):
     report = open_report(large, "#view=map", reduced_motion="no-preference")
-    assert report.labels() == []
+    assert report.in_view("dearest") and not report.in_view("child_0042")
     frame, minimap = (report.page.locator(f".minimap{part}").bounding_box() for part in ("-frame", ""))
     assert frame["width"] > 0.9 * minimap["width"] and frame["height"] > 0.9 * minimap["height"]
     report.page.keyboard.type("/child_0042\n")
@@ -95,7 +95,7 @@ def test_a_large_map_opens_fitted_and_search_comes_back_from_far_out(open_report
 def test_far_out_a_selection_still_shows_and_long_lists_stay_short(open_report, large):
     report = open_report(large, "#view=map&table=big.dim.hub")
     report.page.keyboard.press("f")
-    assert report.labels() == []
+    assert report.in_view("hub")
     lit = report.canvas.evaluate(
         """(canvas, colour) => {
           const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);

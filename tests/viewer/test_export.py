@@ -77,9 +77,10 @@ def test_hostile_names_stay_text(open_report, build_page):
         assert re.fullmatch(r'  n\d+\["([^\W_]|[ -]|#\d+;|<br>)+"\]', line)
 
 
-def test_a_huge_map_gives_blocks_far_out_and_names_close_up(open_report, hub):
+def test_a_huge_map_gives_regions_far_out_and_names_close_up(open_report, hub):
     report = open_report(hub, "#view=map")
-    assert len(texts(save(report, "SVG"))) == 1
+    far_out = texts(save(report, "SVG"))
+    assert {"mart", "dim"} <= set(far_out) and len(far_out) < 500
     expect(report.page.locator(".toast")).to_contain_text("Zoom in")
     report.page.keyboard.type("/child_0042\n")
     close_up = texts(save(report, "SVG"))

@@ -51,6 +51,7 @@ def test_a_link_to_the_map_is_ready_only_once_it_is_laid_out(browser, hub, tmp_p
     )
     page.goto(f"{path.as_uri()}#view=map")
     assert "4,000 tables" in wait_until(page, "window.atReady")
+    expect(page.locator(".counts")).to_contain_text("2 layers")
     page.close()
 
 

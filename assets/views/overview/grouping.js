@@ -6,12 +6,15 @@ import { groupOf } from "./warehouse.js";
 
 /** Up to this many schemas are shown as they are. */
 const MOST_UNGROUPED = 18;
+const NEXT_WORD = /^[^./]*:\/+|^[^.]*\.|^[^_-]*[_-]/;
+/** Nearly every folder is under `models/`, which therefore makes no group. */
+const NEXT_FOLDER = /^(models\/)?[^/]+(\/|$)/;
 
 /** @type {WeakMap<Area, Member[]>} */
 const known = new WeakMap();
 
 /**
- * What an area opens into, dearest first.
+ * What an area opens into, most expensive first.
  * @param {Warehouse} warehouse
  * @param {Area} area
  */
@@ -34,7 +37,7 @@ export function trailTo(warehouse, id) {
   const trail = [warehouse.root];
   for (let area = warehouse.root; id !== null && area.schemas && area.id !== id; ) {
     const next = /** @type {Area[]} */ (membersOf(warehouse, area)).find(
-      (part) => part.id === id || (part.schemas && id.startsWith(part.id.slice(0, -1))),
+      (part) => part.id === id || (part.schemas && `${id}/`.startsWith(part.id.slice(0, -1))),
     );
     if (!next) break;
     trail.push(next);
@@ -44,13 +47,15 @@ export function trailTo(warehouse, id) {
 }
 
 /** @param {Area} group */
-function partsOf(group) {
+export function partsOf(group) {
   const schemas = group.schemas ?? [];
   if (group.byOwner || schemas.length <= MOST_UNGROUPED) return [...schemas];
   let parts = split(group);
-  // A part that holds most of the whole says little until it is opened.
+  // A part that holds most of the whole says little until it is opened. Beside folders, sources stay together.
   for (;;) {
-    const bulk = parts.find((part) => part.schemas && part.count > group.count / 2);
+    const bulk = parts.find(
+      (part) => part.schemas && part.isFolder === group.isFolder && part.count > group.count / 2,
+    );
     if (!bulk) return parts;
     parts = [...parts.filter((part) => part !== bulk), ...split(bulk)];
   }
@@ -58,6 +63,7 @@ function partsOf(group) {
 
 /**
  * By the next part of the name: a storage scheme or a database if there is one, or else a word such as `ods_`.
+ * Folders go by their next folder.
  * @param {Area} group
  * @returns {Area[]}
  */
@@ -67,10 +73,10 @@ function split({ id, schemas = [] }) {
   const byPrefix = new Map();
   const parts = [];
   for (const schema of schemas) {
-    const word = /^[^./]*:\/+|^[^.]*\.|^[^_-]*[_-]/.exec(schema.id.slice(start));
+    const word = (schema.isFolder ? NEXT_FOLDER : NEXT_WORD).exec(schema.id.slice(start));
     if (!word) parts.push(schema);
     else {
-      const prefix = schema.id.slice(0, start) + word[0];
+      const prefix = schema.id.slice(0, start) + (schema.isFolder ? word[0].replace(/\/?$/, "/") : word[0]);
       if (!byPrefix.get(prefix)?.push(schema)) byPrefix.set(prefix, [schema]);
     }
   }

@@ -1,4 +1,5 @@
+import { t } from "../../core/text.js";
 import { overviewView } from "./view.js";
 
 /** @type {import("../index.js").ViewEntry[]} */
-export const OVERVIEW_VIEWS = [{ id: "schemas", label: "Overview", create: overviewView }];
+export const OVERVIEW_VIEWS = [{ id: "schemas", label: t("map.overview"), create: overviewView }];

@@ -1,14 +1,14 @@
 // The overview in words: the trail above the canvas, the list beside it and the counts under it.
 
 import { h } from "../../core/dom.js";
-import { formatCount, plural } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
+import { t } from "../../core/text.js";
 import { definitionOf, FIGURES, figureUnit } from "../../model/figures.js";
 import { ownerLegend } from "../../ui/owners.js";
 import { scaleLegend, statusBar } from "../../ui/status-bar.js";
 import { VirtualList } from "../../ui/virtual-list.js";
 import { linksInWords } from "./scene.js";
-import { contentsOf, costOf, nounOf, shareOf, titleOf } from "./wording.js";
+import { contentsOf, costOf, MEMBER_TEXT, nounOf, shareOf, titleOf } from "./wording.js";
 
 /** @typedef {import("./warehouse.js").Area} Area */
 /** @typedef {import("./warehouse.js").Warehouse} Warehouse */
@@ -42,15 +42,16 @@ export function trailBar(store, warehouse, trail, { members, skip, next }) {
   const cost = costOf(warehouse, open);
   const facts = [
     contentsOf(open),
-    cost && `${cost}/day`,
-    open.size < warehouse.total * 0.9995 && `${shareOf(warehouse, open)} of all tables${cost && "' cost"}`,
-    warehouse.filtered && "filtered",
+    cost && t("map.costPerDay", { cost }),
+    open.size < warehouse.total * 0.9995 &&
+      t(cost ? "map.shareOfCost" : "map.shareOfTables", { share: shareOf(warehouse, open) }),
+    warehouse.filtered && t("map.filtered"),
   ];
-  const range = `${formatCount(skip + 1)}–${formatCount(next)} of ${formatCount(members.length)}`;
+  const range = t("map.range", { first: skip + 1, last: next, count: members.length });
   return [
     h(
       "nav",
-      { "aria-label": "Breadcrumb" },
+      { "aria-label": t("map.breadcrumb") },
       steps,
       h("h2", { "aria-current": "location" }, titleOf(warehouse, open)),
     ),
@@ -59,11 +60,12 @@ export function trailBar(store, warehouse, trail, { members, skip, next }) {
       "div",
       { class: "overview-pages" },
       next - skip < members.length && h("span", { class: "muted number" }, range),
-      skip > 0 && link("First", opening(open)),
-      next < members.length && link("Next", opening(open, next)),
+      skip > 0 && link(t("map.first"), opening(open)),
+      next < members.length && link(t("map.next"), opening(open, next)),
       open.tables &&
+        !open.isFolder &&
         warehouse.hasCost &&
-        link("List all", {
+        link(t("map.listAll"), {
           view: "cost",
           [open.byOwner ? "owner" : "schema"]: open.id,
           table: null,
@@ -88,9 +90,9 @@ export function sideLists(warehouse, open, arrangement, pick) {
   const order = figure
     ? FIGURES[figure].label.replace(/^[A-Z][a-z]/, (start) => start.toLowerCase())
     : open.tables
-      ? "edges"
-      : "size";
-  const heading = `${noun[0].toUpperCase()}${noun.slice(1)}s by ${order}`;
+      ? t("map.orderEdges")
+      : t("map.orderSize");
+  const heading = t(MEMBER_TEXT[noun].heading, { order });
   const largest = sizeOf(members[0]) || 1;
   /** @param {number} index */
   const row = (index) => {
@@ -98,7 +100,8 @@ export function sideLists(warehouse, open, arrangement, pick) {
     const isTable = typeof member === "number";
     const card = shown.indexOf(member);
     const name = isTable ? model.names[member] : member.id;
-    const note = isTable && !colours().scale ? plural(sizeOf(member), "edge") : costOf(warehouse, member);
+    const note =
+      isTable && !colours().scale ? t("map.edges", { count: sizeOf(member) }) : costOf(warehouse, member);
     return [
       h("b", { class: "clipped", title: name }, titleOf(warehouse, member)),
       h("span", { class: "number" }, note),
@@ -116,11 +119,11 @@ export function sideLists(warehouse, open, arrangement, pick) {
     row,
     onPick: (index) => pick(members[index]),
   });
-  const unit = figure && h("span", { class: "muted", title: definitionOf(figure, model) }, "per day");
+  const unit = figure && h("span", { class: "muted", title: definitionOf(figure, model) }, t("map.perDay"));
   const parts = [h("section", { class: "overview-members" }, h("h3", {}, heading, unit), list.element)];
   for (const [side, label] of [
-    ["upstream", "Fed by"],
-    ["downstream", "Feeds"],
+    ["upstream", t("map.fedBy")],
+    ["downstream", t("map.feeds")],
   ]) {
     const neighbours = arrangement.neighbours.filter((one) => one.side === side && one.area !== open);
     if (!neighbours.length) continue;
@@ -130,12 +133,13 @@ export function sideLists(warehouse, open, arrangement, pick) {
       rowHeight: 26,
       row: (index) => [
         h("span", { class: "row-name clipped" }, h("b", {}, titleOf(warehouse, neighbours[index].area))),
-        h("span", { class: "row-note number" }, plural(neighbours[index].weight, "edge")),
+        h("span", { class: "row-note number" }, t("map.edges", { count: neighbours[index].weight })),
       ],
       onPick: (index) => pick(neighbours[index].area),
     });
     const scope =
-      shown.length < members.length && h("span", { class: "muted" }, `for the ${shown.length} in view`);
+      shown.length < members.length &&
+      h("span", { class: "muted" }, t("map.forThoseInView", { count: shown.length }));
     parts.push(
       h("section", { class: `overview-neighbours ${side}` }, h("h3", {}, icon(side), label, scope), element),
     );
@@ -153,17 +157,13 @@ export function overviewStatus(warehouse, open, { shown, links, drawn, neighbour
   const scale = open.tables && colours().scale;
   const figure = figureShown(warehouse, open);
   const measure = figure
-    ? `${FIGURES[figure].label}, ${figureUnit(figure, model.about)}`
-    : "Number of tables";
+    ? t("map.measure", { figure: FIGURES[figure].label, unit: figureUnit(figure, model.about) })
+    : t("map.numberOfTables");
   const bar = statusBar(
-    [
-      // The card of the tables with no owner is not an owner.
-      [shown.filter((one) => typeof one === "number" || !one.byOwner || one.id).length, nounOf(shown)],
-      [drawn.length, "link"],
-    ],
+    [],
     [
       drawn.some(({ weight }) => weight > 1) &&
-        h("span", {}, h("i", { class: "overview-weight" }), "Wider links hold more edges"),
+        h("span", {}, h("i", { class: "overview-weight" }), t("map.widerLinks")),
       warehouse.coloursByOwner
         ? h("span", { class: "legend" }, ownerLegend(model))
         : open.tables
@@ -173,12 +173,16 @@ export function overviewStatus(warehouse, open, { shown, links, drawn, neighbour
   );
   const faint = links.length - drawn.length;
   const leaving = context.length ? 0 : neighbours.reduce((sum, { weight }) => sum + weight, 0);
-  const omitted = [
-    faint && plural(faint, "fainter link"),
-    leaving && `${plural(leaving, "edge")} to other ${warehouse.byOwner ? "owners" : "schemas"}`,
-  ];
-  if (faint || leaving)
-    bar.firstElementChild?.append(h("span", {}, `${omitted.filter(Boolean).join(" and ")} not drawn`));
+  /** @type {(key: string, count: number) => HTMLElement} */
+  const counted = (key, count) => h("span", {}, t(key, { count }));
+  // The card of the tables with no owner is not an owner.
+  const cards = shown.filter((one) => typeof one === "number" || !one.byOwner || one.id).length;
+  bar.firstElementChild?.append(
+    counted(MEMBER_TEXT[nounOf(shown)].count, cards),
+    counted("map.links", drawn.length),
+    ...(faint ? [counted("map.faintLinks", faint)] : []),
+    ...(leaving ? [counted(warehouse.byOwner ? "map.edgesToOwners" : "map.edgesToSchemas", leaving)] : []),
+  );
   return bar;
 }
 

@@ -10,6 +10,7 @@ import { PREVIEW_PADDING, SIZES } from "./arrange.js";
  * What the card of a schema or a group shows besides its title and subtitle.
  * @typedef {object} AreaFace
  * @property {string} amount
+ * @property {string} briefAmount For a narrow card.
  * @property {string} share
  * @property {string} [brief] The subtitle for a narrow card.
  * @property {number} bar From 0 to 1.
@@ -99,17 +100,9 @@ export function facePainter(faces) {
       right + 6 * scale,
     );
     if (!face.area) return;
-    const { amount, share, bar, preview } = face.area;
+    const { amount, briefAmount, share, bar, preview } = face.area;
     const narrow = rect.width < 124;
-    write(
-      narrow ? amount.replace("/day", "") : amount,
-      50,
-      13,
-      600,
-      "text",
-      left,
-      writeAtEnd(share, 50, 11.5, "muted"),
-    );
+    write(narrow ? briefAmount : amount, 50, 13, 600, "text", left, writeAtEnd(share, 50, 11.5, "muted"));
     for (const [part, colour] of /** @type {const} */ ([
       [1, "line"],
       [bar, level > COST_LEVELS ? levelTokens(level).mark : "cost-4"],

@@ -1,5 +1,6 @@
 import { h } from "../../core/dom.js";
-import { formatCompact, formatCount, formatMoney, plural } from "../../core/format.js";
+import { formatCompact, formatMoney } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { COST_LEVELS } from "../../model/cost-scale.js";
 import { FIGURES, formatFigure } from "../../model/figures.js";
 import { ownerLevel } from "../../model/levels.js";
@@ -8,7 +9,7 @@ import { tableTooltip } from "../../ui/table-facts.js";
 import { tableCard } from "../table-scene.js";
 import { graphOf, MORE_ROOM, SIZES } from "./arrange.js";
 import { facePainter } from "./paint.js";
-import { contentsOf, costOf, neighbourTitle, nounOf, shareOf, titleOf } from "./wording.js";
+import { contentsOf, costOf, MEMBER_TEXT, neighbourTitle, nounOf, shareOf, titleOf } from "./wording.js";
 
 /** @typedef {import("./warehouse.js").Area} Area */
 /** @typedef {import("./warehouse.js").Warehouse} Warehouse */
@@ -37,18 +38,17 @@ export function overviewScene(warehouse, open, arrangement) {
     ),
     ...context.map((merged) => ({
       title: neighbourTitle(warehouse, open, merged),
-      subtitle: `${plural(
-        merged.reduce((sum, { weight }) => sum + weight, 0),
-        "edge",
-      )} ${merged[0].side === "upstream" ? "in" : "out"}`,
+      subtitle: t(merged[0].side === "upstream" ? "map.edgesIn" : "map.edgesOut", {
+        count: merged.reduce((sum, { weight }) => sum + weight, 0),
+      }),
       outside: true,
     })),
   ];
   let { layout, heights } = arrangement;
   if (rest.length) {
     faces.push({
-      title: `${formatCount(rest.length)} more`,
-      subtitle: `Next ${nounOf(rest)}s`,
+      title: t("map.more", { count: rest.length }),
+      subtitle: t(MEMBER_TEXT[nounOf(rest)].next),
       outside: true,
     });
     const lowest = shown.reduce(
@@ -110,10 +110,11 @@ function areaFace(warehouse, area, largest, preview) {
     ...card,
     figure: cost ? `${cost} · ${share}` : share,
     area: {
-      amount: hasCost ? `${cost}/day` : share,
-      share: hasCost ? share : "of all tables",
+      amount: hasCost ? t("map.costPerDay", { cost }) : share,
+      briefAmount: hasCost ? cost : share,
+      share: hasCost ? share : t("map.ofAllTables"),
       bar: area.size / largest,
-      preview: dearestIn(warehouse, area, preview),
+      preview: largestIn(warehouse, area, preview),
       brief: area.schemas && contentsOf({ ...area, schemas: undefined }),
     },
   };
@@ -125,7 +126,7 @@ function areaFace(warehouse, area, largest, preview) {
  * @param {Area} area
  * @param {number} most
  */
-function dearestIn(warehouse, area, most) {
+function largestIn(warehouse, area, most) {
   /** @type {{member: import("./warehouse.js").Member, size: number}[]} */
   const top = [];
   const { costs, hasCost, sizeOf } = warehouse;
@@ -151,9 +152,9 @@ function dearestIn(warehouse, area, most) {
  */
 export function linksInWords(warehouse, open, { shown, links, neighbours }, card, most = Infinity) {
   return /** @type {const} */ ([
-    ["Fed by", "upstream", "to", "from"],
-    ["Feeds", "downstream", "from", "to"],
-  ]).flatMap(([verb, side, near, far]) => {
+    ["map.fedByList", "upstream", "to", "from"],
+    ["map.feedsList", "downstream", "from", "to"],
+  ]).flatMap(([key, side, near, far]) => {
     const ends = [
       ...links
         .filter((link) => link[near] === card && link[far] < shown.length)
@@ -162,9 +163,11 @@ export function linksInWords(warehouse, open, { shown, links, neighbours }, card
         .filter((neighbour) => neighbour.side === side && neighbour.edges.has(card))
         .map((one) => ({ title: neighbourTitle(warehouse, open, [one]), weight: one.edges.get(card) ?? 0 })),
     ].sort((a, b) => b.weight - a.weight);
-    const named = ends.slice(0, most).map(({ title, weight }) => `${title} (${plural(weight, "edge")})`);
-    if (ends.length > most) named.push(`and ${formatCount(ends.length - most)} more`);
-    return named.length ? [`${verb} ${named.join(", ")}.`] : [];
+    const named = ends
+      .slice(0, most)
+      .map(({ title, weight }) => t("map.withEdges", { name: title, count: weight }));
+    if (ends.length > most) named.push(t("map.andMore", { count: ends.length - most }));
+    return named.length ? [t(key, { list: named.join(t("map.listSeparator")) })] : [];
   });
 }
 
@@ -176,13 +179,18 @@ export function linksInWords(warehouse, open, { shown, links, neighbours }, card
 function areaTooltip(warehouse, area, links) {
   const { summed, hasCost, model } = warehouse;
   const money = formatMoney(area.size, model.about);
-  const cost = `${FIGURES[summed].label} ${formatFigure(summed, area.size, model.about)}${money ? ` (${money} est.)` : ""}`;
+  const cost = t(money ? "map.costWithMoney" : "map.costShare", {
+    figure: FIGURES[summed].label,
+    cost: formatFigure(summed, area.size, model.about),
+    money,
+    share: shareOf(warehouse, area),
+  });
   return h(
     "div",
     { class: "overview-tip" },
     h("strong", {}, area.id || titleOf(warehouse, area)),
     h("span", { class: "muted" }, contentsOf(area)),
-    hasCost && h("p", {}, `${cost}, ${shareOf(warehouse, area)} of all tables' cost.`),
+    hasCost && h("p", {}, cost),
     links.map((sentence) => h("p", { class: "muted" }, sentence)),
   );
 }

@@ -1,4 +1,5 @@
 import { fill, h } from "../../core/dom.js";
+import { t } from "../../core/text.js";
 import { FILTER_KEYS } from "../../model/filter.js";
 import { READABLE_SCALE, visibleBox } from "../../stage/camera.js";
 import { cardsIn } from "../../stage/scene.js";
@@ -28,7 +29,7 @@ const STATUS_HEIGHT = 32;
 export function overviewView(app) {
   const { model, store } = app;
   const stage = new Stage({
-    label: "Flow between schemas. The list beside it holds all that it shows.",
+    label: t("map.overviewCanvas"),
     onTap,
     onMoved: (camera) => store.set({ at: cameraToLink(camera) }, { replace: true }),
   });
@@ -114,9 +115,9 @@ export function overviewView(app) {
       const clear = h(
         "a",
         { href: store.link(Object.fromEntries(FILTER_KEYS.map((key) => [key, null]))) },
-        "Clear the filters",
+        t("map.clearFilters"),
       );
-      fill(element, notice("No table passes the filters", clear));
+      fill(element, notice(t("map.nothingPasses"), clear));
       return;
     }
     if (!body.isConnected) fill(element, findings, header, body, status);

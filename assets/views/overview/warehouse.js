@@ -1,6 +1,7 @@
 import { splitName } from "../../core/format.js";
 import { colouring, coloursByOwner } from "../../model/colouring.js";
 import { tableFilter } from "../../model/filter.js";
+import { folderRuns, groupsByFolder } from "../../model/folders.js";
 import { groupsByOwner, ownerRuns } from "../../model/owners.js";
 import { schemaRuns } from "../../model/schemas.js";
 
@@ -11,6 +12,7 @@ import { schemaRuns } from "../../model/schemas.js";
  * @property {Area[]} [schemas] A group's.
  * @property {number[]} [tables] A schema's.
  * @property {boolean} [byOwner] Owners take the place of schemas, and `id` is an owner's name.
+ * @property {boolean} [isFolder] It is a dbt folder, or a group with some.
  * @property {number} count Of tables.
  * @property {number} size Its cost per day, or its count in a report with no cost.
  * @property {string} kind What all its tables are, or "table" for a mixture.
@@ -26,12 +28,12 @@ import { schemaRuns } from "../../model/schemas.js";
 const SHARES = { dml_cru: "dml_share", query_cru: "query_share" };
 
 /**
- * The tables that pass the filters, by schema.
+ * The tables that pass the filters, by schema, dbt folder or owner.
  * @param {import("../../app.js").App} app
+ * @param {Uint8Array | null} [passes] 1 for each table to include, or null for all.
  */
-export function surveyWarehouse(app) {
+export function surveyWarehouse(app, passes = tableFilter(app)) {
   const { model } = app;
-  const passes = tableFilter(app);
   // Only tables need their colours, so the opening view does not wait for them.
   const colours = () => colouring(app);
   const chosen = app.store.get("colour") ? colours().key : "own_cost";
@@ -39,7 +41,8 @@ export function surveyWarehouse(app) {
   const costs = model.figures[SHARES[summed] ?? summed];
   const hasCost = Boolean(costs?.some(Boolean));
   const byOwner = groupsByOwner(app);
-  const { schemas, schemaOf, total } = sumSchemas(model, hasCost ? costs : null, passes, byOwner);
+  const runs = (byOwner ? ownerRuns : groupsByFolder(app) ? folderRuns : schemaRuns)(model);
+  const { schemas, schemaOf, total } = sumSchemas(model, runs, hasCost ? costs : null, passes, byOwner);
   /** @type {ArrayLike<number | null> | undefined} */
   let ranks;
   /**
@@ -70,25 +73,26 @@ export function surveyWarehouse(app) {
 
 /**
  * @param {import("../../model/model.js").Model} model
+ * @param {import("../../model/schemas.js").Run[]} runs
  * @param {(number | null)[] | null | undefined} costs Without them, each table counts as 1.
  * @param {Uint8Array | null} passes
  * @param {boolean} byOwner
  */
-function sumSchemas(model, costs, passes, byOwner) {
+function sumSchemas(model, runs, costs, passes, byOwner) {
   const { kinds } = model;
   /** @type {Map<string, Area & {tables: number[]}>} */
   const byName = new Map();
   /** @type {(Area | undefined)[]} */
   const schemaOf = new Array(model.graph.count);
   let total = 0;
-  for (const { schema: id, first, end } of (byOwner ? ownerRuns : schemaRuns)(model)) {
+  for (const { schema: id, first, end, isFolder } of runs) {
     let schema = byName.get(id);
     for (let table = first; table < end; table++) {
       const size = costs ? (costs[table] ?? 0) : 1;
       total += size;
       if (passes && !passes[table]) continue;
       if (!schema) {
-        schema = { id, byOwner, tables: [], count: 0, size: 0, kind: model.kindOf(table) };
+        schema = { id, byOwner, isFolder, tables: [], count: 0, size: 0, kind: model.kindOf(table) };
         byName.set(id, schema);
       }
       schema.count = schema.tables.push(table);
@@ -106,7 +110,8 @@ function sumSchemas(model, costs, passes, byOwner) {
  * @returns {Area}
  */
 export function groupOf(prefix, schemas) {
-  const group = { id: `${prefix}*`, schemas, count: 0, size: 0, kind: schemas[0]?.kind ?? "table" };
+  const isFolder = schemas.some((schema) => schema.isFolder);
+  const group = { id: `${prefix}*`, schemas, isFolder, count: 0, size: 0, kind: schemas[0]?.kind ?? "table" };
   for (const schema of schemas) {
     group.count += schema.count;
     group.size += schema.size;
@@ -116,7 +121,7 @@ export function groupOf(prefix, schemas) {
 }
 
 /** @param {import("../../layout/adjacency.js").Graph} graph */
-function edgeCounts({ count, from, to }) {
+export function edgeCounts({ count, from, to }) {
   const counts = new Int32Array(count);
   for (let edge = 0; edge < from.length; edge++) {
     counts[from[edge]]++;
@@ -130,7 +135,9 @@ function edgeCounts({ count, from, to }) {
  * @param {Area[]} schemas
  */
 function soleDatabase(schemas) {
-  const inside = schemas.filter(({ id, kind }) => id && kind !== "path" && !/^(KAFKA|VOLUME)(\.|$)/.test(id));
+  const inside = schemas.filter(
+    ({ id, kind, isFolder }) => id && !isFolder && kind !== "path" && !/^(KAFKA|VOLUME)(\.|$)/.test(id),
+  );
   const databases = new Set(inside.map(({ id }) => splitName(id).schema));
   return databases.size === 1 ? [...databases][0] : "";
 }

@@ -1,13 +1,27 @@
-import { formatCost, formatCount, plural, splitName } from "../../core/format.js";
+import { formatCost, splitName } from "../../core/format.js";
+import { t } from "../../core/text.js";
 import { NO_OWNER } from "../../model/owners.js";
-import { kindLabel } from "../../ui/table-facts.js";
 
 /** @typedef {import("./warehouse.js").Area} Area */
 /** @typedef {import("./warehouse.js").Member} Member */
 /** @typedef {import("./warehouse.js").Warehouse} Warehouse */
 
-/** @type {Record<string, string>} */
-const NOUNS = { kafka: "topic", volume: "volume", path: "path", dashboard: "dashboard" };
+/** @type {Record<string, string>} The text that counts each kind of table. */
+const KIND_COUNTS = {
+  kafka: "map.topics",
+  volume: "map.volumes",
+  path: "map.paths",
+  dashboard: "map.dashboards",
+};
+
+/** The text for each thing that an area can open into. */
+export const MEMBER_TEXT = {
+  table: { count: "map.tables", heading: "map.tablesBy", next: "map.nextTables" },
+  schema: { count: "map.schemas", heading: "map.schemasBy", next: "map.nextSchemas" },
+  folder: { count: "map.folders", heading: "map.foldersBy", next: "map.nextFolders" },
+  group: { count: "map.groups", heading: "map.groupsBy", next: "map.nextGroups" },
+  owner: { count: "map.owners", heading: "map.ownersBy", next: "map.nextOwners" },
+};
 
 /**
  * @param {Warehouse} warehouse
@@ -15,23 +29,32 @@ const NOUNS = { kafka: "topic", volume: "volume", path: "path", dashboard: "dash
  */
 export function titleOf({ model, database }, member) {
   if (typeof member === "number") return splitName(model.names[member]).short;
-  const { id, kind, schemas } = member;
-  if (member.byOwner) return schemas ? "All owners" : id || NO_OWNER;
-  if (id === "*") return "All schemas";
-  if (/^(KAFKA|VOLUME)(\.\*)?$/.test(id)) return `${kindLabel(kind)}s`;
+  const { id, schemas, isFolder } = member;
+  if (member.byOwner) return schemas ? t("map.allOwners") : id || NO_OWNER;
+  if (id === "*") return t(isFolder ? "map.allFolders" : "map.allSchemas");
+  if (isFolder) return id.replace(/\/\*$/, "").replace(/^models\//, "");
+  if (/^(KAFKA|VOLUME)(\.\*)?$/.test(id))
+    return t(id.startsWith("KAFKA") ? "map.kafkaTopics" : "map.allVolumes");
   const short = database && id !== `${database}.*` && id.startsWith(`${database}.`);
   const title = short ? id.slice(database.length + 1) : id;
-  return (schemas ? title.replace(/\.\*$/, "") : title) || "No schema";
+  return (schemas ? title.replace(/\.\*$/, "") : title) || t("map.noSchema");
 }
 
 /**
  * "12 schemas · 1,200 tables".
  * @param {Area} area
  */
-export function contentsOf({ schemas, count, kind, byOwner }) {
-  const tables = plural(count, NOUNS[kind] ?? "table");
-  if (schemas && byOwner) return `${plural(schemas.filter(({ id }) => id).length, "owner")} · ${tables}`;
-  return schemas ? `${plural(schemas.length, "schema")} · ${tables}` : tables;
+export function contentsOf({ schemas = [], count, kind, byOwner }) {
+  const folders = schemas.filter(({ isFolder }) => isFolder).length;
+  // The tables with no owner are not an owner.
+  const others = byOwner ? schemas.filter(({ id }) => id).length : schemas.length - folders;
+  return [
+    folders && t("map.folders", { count: folders }),
+    others && t(byOwner ? "map.owners" : "map.schemas", { count: others }),
+    t(KIND_COUNTS[kind] ?? "map.tables", { count }),
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /**
@@ -56,13 +79,15 @@ export function shareOf({ total }, { size }) {
 }
 
 /**
- * What the members of an area are called, in the singular.
+ * What the members of an area are.
  * @param {Member[]} members
  */
 export function nounOf(members) {
   if (typeof members[0] === "number") return "table";
   if (members[0]?.byOwner) return "owner";
-  return members.some((member) => typeof member !== "number" && member.schemas) ? "group" : "schema";
+  const areas = /** @type {Area[]} */ (members);
+  if (areas.every(({ isFolder }) => isFolder)) return "folder";
+  return areas.some(({ schemas, isFolder }) => schemas || isFolder) ? "group" : "schema";
 }
 
 /**
@@ -72,10 +97,9 @@ export function nounOf(members) {
  * @param {import("./flows.js").Neighbour[]} merged
  */
 export function neighbourTitle(warehouse, open, merged) {
-  if (merged.length > 1) return `${formatCount(merged.length)} others`;
+  if (merged.length > 1) return t("map.others", { count: merged.length });
   const [{ area }] = merged;
   if (area !== open) return titleOf(warehouse, area);
-  return open.id === "*"
-    ? `Other ${open.byOwner ? "owners" : "schemas"}`
-    : `Rest of ${titleOf(warehouse, area)}`;
+  if (open.id !== "*") return t("map.restOf", { name: titleOf(warehouse, area) });
+  return t(open.byOwner ? "map.otherOwners" : open.isFolder ? "map.otherFolders" : "map.otherSchemas");
 }

@@ -52,6 +52,7 @@ class _Project:
 
         adapter = artifacts.adapter
         self.dialect = artifacts.dialect or known_dialect(adapter)
+        self._project_name = artifacts.name
         self.label = f"dbt project {artifacts.name}"
         self.source = store.add(
             Source(
@@ -83,6 +84,7 @@ class _Project:
                     description,
                     _web_link(node.get("url")),
                     model_name=_model_name(node, name),
+                    folder=_folder(node, self._project_name),
                 )
             )
             self._add_columns(key, name)
@@ -245,6 +247,17 @@ def _model_name(node: Node, table: str) -> str | None:
     name: str = node.get("name") or table.rpartition(".")[2]
     is_other = node["resource_type"] in (*_WITH_CODE, "seed") and name.lower() != table.rpartition(".")[2]
     return name if is_other else None
+
+
+def _folder(node: Node, project: str) -> str | None:
+    """Return the folder of a model, seed or snapshot. One from an installed package starts with its name."""
+    kind, package = node["resource_type"], node.get("package_name")
+    if kind not in ("model", "seed", "snapshot"):
+        return None
+    # `path` starts below the project's model or seed folder, and has backslashes if dbt ran on Windows.
+    subfolders = (node.get("path") or "").replace("\\", "/").split("/")[:-1]
+    top = package if package and package != project else f"{kind}s"
+    return "/".join([top, *(subfolders if kind != "snapshot" else ())])
 
 
 def _kind(node: Node, cataloged: Node) -> str | None:

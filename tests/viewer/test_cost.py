@@ -133,8 +133,8 @@ def test_a_long_list_is_in_order_and_reached_by_keyboard(open_report, build_page
 @pytest.mark.parametrize("build", [five_column_page, viewer_page])
 def test_query_cost_is_not_totalled_without_shares(open_report, tmp_path, build):
     assert totals(open_report(build(tmp_path), "#view=cost")) == {
-        "Known cost": "3.00 CRU/day",
-        "DML": "3.00 CRU/day",
+        "Known cost": "3.000 CRU/day",
+        "DML": "3.000 CRU/day",
         "Queries": "Not known",
         "Unattributed": "Not known",
     }

@@ -69,15 +69,6 @@ export function joinClauses(clauses) {
 }
 
 /**
- * "1 table", "1,200 tables".
- * @param {number} count
- * @param {string} one
- */
-export function plural(count, one, many = `${one}s`) {
-  return `${formatNumber(count)} ${count === 1 ? one : many}`;
-}
-
-/**
  * What a cost comes to in money, or null when the report has no price.
  * @param {number} cost
  * @param {About} about

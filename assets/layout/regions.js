@@ -15,7 +15,7 @@ import { measureGraph } from "./layers.js";
  * @property {Int32Array} cards Empty if it has parts.
  * @property {Link[]} links The flows to draw between its parts, heaviest first.
  * @property {Flow[]} flows Those links, once they are routed.
- * @property {number} [titleRoom] The width that its title may take: its own, and most of the gap at its right.
+ * @property {number} titleRoom The width that its title may take: its own, and most of the gap at its right.
  * @property {import("./layout.js").Layout} [layout] Its cards' layout, if that was made first.
  */
 

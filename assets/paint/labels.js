@@ -20,7 +20,7 @@ export function placeLabels({ scene: { labels }, camera, highlight }) {
     label,
     x: Math.round(label.x * scale + camera.left + label.left),
     y: Math.round(label.y * scale + camera.top + label.top),
-    width: Math.min(label.width, (label.region?.titleRoom ?? label.region?.width ?? Infinity) * scale),
+    width: Math.min(label.width, (label.region?.titleRoom ?? Infinity) * scale),
     height: label.height,
   });
   const viewport = { x: 0, y: 0, width: camera.width, height: camera.height };

@@ -37,6 +37,7 @@ const ROOM_PER_LANDMARK = 30_000;
 const LONGEST_NAME = 17;
 /** In pixels. A longer title shows from this width, cut short. */
 const LEAST_TITLE_WIDTH = 100;
+const SMALLEST_LABELLED = 34;
 const CLEARANCE = 3;
 
 /**
@@ -99,7 +100,7 @@ export function mapLabels(scene, mostImportant) {
    * @param {Region[]} candidates
    */
   const addTitles = (candidates) => {
-    const early = candidates.filter((region) => region.width * farScale > 30 || candidates.length < 30);
+    const early = candidates.filter((region) => region.width * farScale > SMALLEST_LABELLED || candidates.length < 30);
     for (const title of early.map(titleOf)) major.push(title);
   };
   const largest = regions?.root.parts ?? [];
@@ -140,7 +141,8 @@ export function mapLabels(scene, mostImportant) {
         (label) => !label.region && (scale < TITLE_SCALE || label.card === undefined),
       );
       for (const region of regions?.within(visibleBox(camera)) ?? []) {
-        if ((region.titleRoom ?? region.width) * scale < 20) continue;
+        // Thousands of regions may be in view, and most are too small for any label.
+        if (region.depth > 1 && region.width * scale < SMALLEST_LABELLED) continue;
         if (region.parent || !region.parts.length) found.push(titleOf(region));
         if (scale < TITLE_SCALE) found.push(...cardLabelsIn(region, scale));
       }
@@ -162,7 +164,7 @@ function regionLabel(region) {
   const [width, height] = [textWidth + fitText(note, Infinity, 400).width * 11 + 8, Math.floor(size) + 8];
   const least = Math.min(textWidth, region.depth <= 1 ? 30 : LEAST_TITLE_WIDTH);
   const leastScale = Math.max(
-    Math.max(20, least) / (region.titleRoom ?? region.width),
+    Math.max(20, least) / region.titleRoom,
     (height - 2) / region.height,
   );
   return { text, note, size, x, y, left: 0, top: 0, width, height, leastScale, region };

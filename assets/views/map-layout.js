@@ -22,6 +22,8 @@ import { markEdges } from "./table-scene.js";
 export const SMALL_GRAPH = 100;
 /** A larger graph is divided into regions. */
 const MOST_LAYERED = 200;
+/** The regions of up to this many tables are laid out without holding up input. */
+const QUICKLY_PLACED = 5000;
 
 // What a laptop shows at a readable scale. The real screen is not asked, so that a link fits every screen.
 const LAPTOP = { width: 1700, height: 900 };
@@ -48,6 +50,11 @@ export function placeTables(app, keep, signal) {
     if (!graph.count) return null;
     if (graph.count <= MOST_LAYERED && !groupsByOwner(app))
       return { tables, graph, edgeMarks: findMarks(), ...(await layered(graph, signal)) };
+    // A click or a key gets its answer on the screen first. A page that is opening has none to give.
+    if (graph.count > QUICKLY_PLACED && navigator.userActivation?.isActive) {
+      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+      signal.throwIfAborted();
+    }
     const regions = new RegionMap(regionTree(surveyWarehouse(app, keep), cardOf), graph, findMarks);
     return {
       tables,

@@ -100,7 +100,9 @@ export function mapLabels(scene, mostImportant) {
    * @param {Region[]} candidates
    */
   const addTitles = (candidates) => {
-    const early = candidates.filter((region) => region.width * farScale > SMALLEST_LABELLED || candidates.length < 30);
+    const early = candidates.filter(
+      (region) => region.width * farScale > SMALLEST_LABELLED || candidates.length < 30,
+    );
     for (const title of early.map(titleOf)) major.push(title);
   };
   const largest = regions?.root.parts ?? [];
@@ -163,10 +165,7 @@ function regionLabel(region) {
   const textWidth = fitText(text, Infinity, 600).width * size + 11;
   const [width, height] = [textWidth + fitText(note, Infinity, 400).width * 11 + 8, Math.floor(size) + 8];
   const least = Math.min(textWidth, region.depth <= 1 ? 30 : LEAST_TITLE_WIDTH);
-  const leastScale = Math.max(
-    Math.max(20, least) / region.titleRoom,
-    (height - 2) / region.height,
-  );
+  const leastScale = Math.max(Math.max(20, least) / region.titleRoom, (height - 2) / region.height);
   return { text, note, size, x, y, left: 0, top: 0, width, height, leastScale, region };
 }
 

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -22,7 +23,15 @@ TEST_PROGRAMS = {
     "dbt": ("LINEAGE_REPORT_DBT", ("dbt-duckdb", "dbt-core<1.12")),
     # fakesnow cannot be imported with version 5 of the connector.
     "fakesnow": ("LINEAGE_REPORT_FAKESNOW", ("fakesnow[server]~=0.12.1", "snowflake-connector-python<5")),
-    "bqemulator": ("LINEAGE_REPORT_BQEMULATOR", ("bqemulator~=1.4.0", "numpy", "pytz")),
+    # bqemulator imports numpy and pytz without declaring them. Without the other pins, pip may not find
+    # versions of OpenTelemetry's packages that agree.
+    "bqemulator": (
+        "LINEAGE_REPORT_BQEMULATOR",
+        (
+            *("bqemulator~=1.3.0", "numpy", "pytz", "opentelemetry-exporter-otlp==1.46.1"),
+            *("opentelemetry-instrumentation-fastapi==0.67b1", "opentelemetry-instrumentation-grpc==0.67b1"),
+        ),
+    ),
 }
 BIOME = "@biomejs/biome@2.6.12"
 TYPESCRIPT = "typescript@7.1.2"
@@ -57,14 +66,14 @@ def install(extra: str = "") -> None:
     receipt.write_bytes(wanted)
 
 
-def install_test_programs() -> None:
-    """Install each missing program. If that fails, the tests that need it skip."""
-    for program, (variable, packages) in TEST_PROGRAMS.items():
-        python = VENV / program / PYTHON.relative_to(VENV)
-        if os.environ.get(variable) or shutil.which(program, path=python.parent):
-            continue
-        if run(sys.executable, "-m", "venv", "--clear", VENV / program) == 0:
-            run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *packages)
+def install_test_program(program: str) -> None:
+    """Install one of TEST_PROGRAMS if it is missing. If that fails, the tests that need it skip."""
+    variable, packages = TEST_PROGRAMS[program]
+    python = VENV / program / PYTHON.relative_to(VENV)
+    if os.environ.get(variable) or shutil.which(program, path=python.parent):
+        return
+    if run(sys.executable, "-m", "venv", "--clear", VENV / program) == 0:
+        run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *packages)
 
 
 def installed_browser() -> str | None:
@@ -109,7 +118,8 @@ def sample(options: list[str]) -> int:
 
 def test(options: list[str]) -> int:
     install("test")
-    install_test_programs()
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(install_test_program, TEST_PROGRAMS))
     ensure_browser()
     return run(PYTHON, "-m", "pytest", "--numprocesses", "logical", *options)
 

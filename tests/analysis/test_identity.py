@@ -55,5 +55,5 @@ def test_a_jobs_sql_may_name_an_input_of_another_system(tmp_path):
     }
     (tmp_path / "events.jsonl").write_text(json.dumps(event))
     lineage = load(tmp_path / "events.jsonl")
-    assert lineage.columns.to_numpy().tolist() == [["d.s.b", "x", "d.s.a", "x", "direct", ""]]
+    assert lineage.columns.to_numpy().tolist() == [["d.s.b", "x", "d.s.a", "x", "direct", "", "copied"]]
     assert lineage.gaps.empty

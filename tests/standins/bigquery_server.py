@@ -354,7 +354,7 @@ def serve(folder):
     """Start the emulator and its front. Set the result's `environment` before the client is imported."""
     default = Path(sys.prefix, "bqemulator")
     python = Path(os.environ.get("LINEAGE_REPORT_BQEMULATOR", default)) / "bin" / "python"
-    if not python.exists():
+    if not python.with_name("bqemulator").exists():
         pytest.skip(f"bqemulator is not installed in {python.parents[1]} (see LINEAGE_REPORT_BQEMULATOR)")
     (folder / "bucket").mkdir(parents=True)
     port = free_port()

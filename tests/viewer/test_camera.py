@@ -12,7 +12,7 @@ def spread(report):
 def large(build_page):
     """A hub with 3,000 children, too large to read when fitted."""
     children = [("big.dim.hub", f"big.mart.child_{n:04}", 1 + n % 7) for n in range(3000)]
-    return build_page([*children, ("big.mart.child_1500", "big.mart.dearest", 900)])
+    return build_page([*children, ("big.mart.child_1500", "big.mart.costliest", 900)])
 
 
 def test_the_wheel_zooms_around_the_pointer_and_f_fits(open_report, shop):
@@ -70,7 +70,7 @@ def test_fingers_pinch_and_tap(open_report, shop):
 
 
 def test_the_minimap_follows_a_click_and_a_drag(open_report, large):
-    report = open_report(large, "#view=map&table=big.mart.dearest")
+    report = open_report(large, "#view=map&table=big.mart.costliest")
     box = report.page.get_by_role("img", name="Minimap").bounding_box()
     report.page.mouse.move(box["x"] + 60, box["y"] + 30)
     report.page.mouse.down()
@@ -84,7 +84,7 @@ def test_the_minimap_follows_a_click_and_a_drag(open_report, large):
 
 def test_a_large_map_opens_fitted_and_search_comes_back_from_far_out(open_report, large):
     report = open_report(large, "#view=map", reduced_motion="no-preference")
-    assert report.in_view("dearest") and not report.in_view("child_0042")
+    assert report.in_view("costliest") and not report.in_view("child_0042")
     frame, minimap = (report.page.locator(f".minimap{part}").bounding_box() for part in ("-frame", ""))
     assert frame["width"] > 0.9 * minimap["width"] and frame["height"] > 0.9 * minimap["height"]
     report.page.keyboard.type("/child_0042\n")
@@ -110,4 +110,4 @@ def test_far_out_a_selection_still_shows_and_long_lists_stay_short(open_report, 
     expect(report.panel).to_contain_text("3,001 tables, 3,000 direct")
     assert len(report.listed("Downstream")) < 60
     report.panel.get_by_role("listbox", name="Downstream").press("End")
-    assert report.listed("Downstream")[-1] == "big.mart.dearest"
+    assert report.listed("Downstream")[-1] == "big.mart.costliest"

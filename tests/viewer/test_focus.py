@@ -22,7 +22,7 @@ def button(report, name):
     return report.page.get_by_role("button", name=name)
 
 
-def test_a_hub_opens_readable_on_its_dearest_children(open_report, hub):
+def test_a_hub_opens_readable_on_its_costliest_children(open_report, hub):
     report = open_report(hub, "#table=w.core.hub")
     assert titled(report, "child") == [f"child{n}" for n in range(300, 290, -1)]
     assert sorted(titled(report, "step")) == ["step1", "step2"]

@@ -47,9 +47,9 @@ def test_opens_on_readable_groups_that_flow_left_to_right(open_report, layered, 
 def test_list_says_all_that_the_canvas_shows(open_report, layered):
     report = open_report(layered)
     assert titles(report, "Groups by own cost") == BY_COST
-    dearest = rows(report, "Groups by own cost").first
+    costliest = rows(report, "Groups by own cost").first
     for fact in ["300 CRU", "10 schemas · 50 tables", "60%", "by dwd_* (50 edges)", "Feeds ods_* (1 edge)"]:
-        expect(dearest).to_contain_text(fact)
+        expect(costliest).to_contain_text(fact)
 
 
 def test_opens_down_to_a_table_and_back(open_report, layered):
@@ -111,7 +111,7 @@ def test_a_job_that_writes_two_tables_counts_once(open_report, build_page):
     expect(rows(report, "Schemas by DML cost").first).to_contain_text("10 CRU")
 
 
-def test_one_large_schema_shows_its_dearest_tables_first(open_report, build_page):
+def test_one_large_schema_shows_its_costliest_tables_first(open_report, build_page):
     report = open_report(build_page([("", f"db.public.t{n}", n) for n in range(1, 301)]))
     assert report.in_view("t300") and not report.in_view("t1")
     shown = int(report.counts()[0].split()[0])
@@ -123,7 +123,7 @@ def test_one_large_schema_shows_its_dearest_tables_first(open_report, build_page
     assert report.state("table") == "db.public.t1" and report.in_view("t1")
 
 
-def test_unrelated_schemas_come_dearest_first(open_report, build_page):
+def test_unrelated_schemas_come_costliest_first(open_report, build_page):
     report = open_report(build_page([("", f"db.s{n}.t", n) for n in range(1, 121)]))
     assert report.in_view("s120") and not report.in_view("s1")
     assert report.in_view(f"{120 - int(report.counts()[0].split()[0])} more")

@@ -110,7 +110,7 @@ export function graphOf(links, count) {
 
 /**
  * @param {ReturnType<typeof connect>} picture
- * @param {number} preview How many of its dearest members an area's card lists.
+ * @param {number} preview How many of its most expensive members an area's card lists.
  * @param {number} more How many members are left for the next page.
  * @param {import("../../stage/camera.js").Camera} room
  */
@@ -128,7 +128,7 @@ function place({ shown, context, drawn, rows }, preview, more, room) {
     ...context.map(([{ side }]) => (side === "upstream" ? -1 : layerCount)),
   );
   const columns = Math.max(...layers) - Math.min(...layers) + 1;
-  // Each card keeps its rank in its column, so the dearest are at the top.
+  // Each card keeps its rank in its column, so the most expensive are at the top.
   const order = Float32Array.from(layers, (_, card) => card);
   const options = {
     ...SIZES,

@@ -15,7 +15,6 @@ import { measureGraph } from "./layers.js";
  * @property {Int32Array} cards Empty if it has parts.
  * @property {Link[]} links The flows to draw between its parts, heaviest first.
  * @property {Flow[]} flows Those links, once they are routed.
- * @property {number} titleRoom The width that its title may take: its own, and most of the gap at its right.
  * @property {import("./layout.js").Layout} [layout] Its cards' layout, if that was made first.
  */
 
@@ -41,6 +40,9 @@ const MOST_LAYERS = 7;
 const LEAST_GAP = 48;
 const LEAST_FLOW_GAP = 150;
 const MOST_DETOURS = 10;
+/** The room that a top-level region keeps for its title when the whole map is in view, as shares of the map's side. */
+const TITLE_WIDTH_SHARE = 0.11;
+const TITLE_HEIGHT_SHARE = 0.036;
 
 /**
  * Gives every region its rectangle and its flows. Parts stand in columns, in the order of the flow between them.
@@ -87,7 +89,9 @@ export function layoutRegions(root, { cardWidth, cardHeight, columnGap, rowGap }
     const flowSpace = Math.max(LEAST_FLOW_GAP, (0.5 * side) / (columns.length + 1));
     const columnSpace = region.links.length ? flowSpace : rowSpace;
     const padding = region.parent ? Math.max(PADDING, 0.02 * side) : 0;
-    const heading = region.parent ? Math.max(HEADING, 0.075 * side) : 0;
+    const leastHeading = region.depth === 1 ? TITLE_HEIGHT_SHARE * Math.sqrt(areaOf(root)) : 0;
+    const heading = region.parent ? Math.max(HEADING, 0.075 * side, leastHeading) : 0;
+    const leastWidth = region.parent ? 0 : TITLE_WIDTH_SHARE * side;
     const lanes = region.links.length && columns.length > 2 ? Math.max(LEAST_GAP, 0.05 * side) : 0;
     let x = padding;
     const heights = columns.map((column) => {
@@ -95,15 +99,10 @@ export function layoutRegions(root, { cardWidth, cardHeight, columnGap, rowGap }
       const largest = column.reduce((most, part) => Math.max(most, areaOf(part)), 0);
       const wanted = Math.max(area / height, 0.6 * Math.sqrt(largest));
       for (const part of column) arrange(part, wanted, areaOf(part) / wanted);
-      const widest = column.reduce((most, part) => Math.max(most, part.width), 0);
+      const widest = column.reduce((most, part) => Math.max(most, part.width), leastWidth);
       let y = 0;
       for (const part of column) {
-        Object.assign(part, {
-          x,
-          y,
-          width: widest,
-          titleRoom: widest + (region.parent ? 0 : 0.9 * columnSpace),
-        });
+        Object.assign(part, { x, y, width: widest });
         y += part.height + rowSpace;
       }
       x += widest + columnSpace;

@@ -55,6 +55,8 @@ export class Model {
     this.#data = data;
     this.about = data.about;
     this.names = displayNames(graph);
+    /** As in the exports, where names that differ only in how the SQL wrote them are the same. */
+    this.storedNames = graph.names;
     this.kinds = graph.kinds;
     this.kindNames = graph.kind_names;
     /** Each table that dbt calls something else, and that name. */

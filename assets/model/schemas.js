@@ -1,4 +1,5 @@
 import { splitName } from "../core/format.js";
+import { chooseSpellings } from "./spelling.js";
 
 /** @typedef {{schema: string, first: number, end: number, isFolder?: boolean}} Run Tables from `first` up to `end`. */
 
@@ -7,17 +8,38 @@ import { splitName } from "../core/format.js";
  * @param {import("./model.js").Model} model
  */
 export function schemaRuns(model) {
-  return model.once("schemaRuns", () => {
-    const { names } = model;
+  return findSchemas(model).runs;
+}
+
+/**
+ * The one spelling in which the page shows a schema, given that or its stored name.
+ * @param {import("./model.js").Model} model
+ * @param {string} schema
+ */
+export function shownSchema(model, schema) {
+  return findSchemas(model).spellings.get(schema) ?? schema;
+}
+
+/** @param {import("./model.js").Model} model */
+function findSchemas(model) {
+  return model.once("schemas", () => {
+    const { names, storedNames } = model;
     /** @type {Run[]} */
     const runs = [];
+    /** @type {Map<string, string>} */
+    const storedOf = new Map();
     for (let first = 0; first < names.length; ) {
-      const { schema, qualifier } = splitName(names[first]);
-      const end = endOfRun(names, first, qualifier);
+      const { schema, qualifier } = splitName(storedNames[first]);
+      const end = endOfRun(storedNames, first, qualifier);
       runs.push({ schema, first, end });
+      if (names !== storedNames)
+        for (let table = first; table < end; table++)
+          storedOf.set(names[table].slice(0, schema.length), schema);
       first = end;
     }
-    return runs;
+    const spellings = chooseSpellings(storedOf);
+    for (const run of runs) run.schema = spellings.get(run.schema) ?? run.schema;
+    return { runs, spellings };
   });
 }
 
@@ -28,7 +50,8 @@ export function schemaRuns(model) {
  */
 export function tablesIn(model, schema) {
   const members = new Uint8Array(model.graph.count);
-  for (const run of schemaRuns(model)) if (run.schema === schema) members.fill(1, run.first, run.end);
+  const shown = shownSchema(model, schema);
+  for (const run of schemaRuns(model)) if (run.schema === shown) members.fill(1, run.first, run.end);
   return members;
 }
 

@@ -111,8 +111,13 @@ function paintStatus(context, status, right, y, room) {
   const widthOf = (label) => Math.ceil(fitText(label, Infinity, 600).width * 10) + 8;
   const label = widthOf(word) + 2 <= room ? word : word[0];
   const width = widthOf(label);
-  paintBox(context, { x: right - width, y: y - 7, width, height: 14 }, 7, fill, border);
-  paintText(context, label, right - width + 4, y, width, { size: 10, weight: 600, colour: text });
+  // A little above the title, to stay clear of the figure below.
+  paintBox(context, { x: right - width, y: Math.round(y) - 8, width, height: 13 }, 6, fill, border);
+  paintText(context, label, right - width + 4, Math.round(y) - 2, width, {
+    size: 10,
+    weight: 600,
+    colour: text,
+  });
   return width + 2;
 }
 

@@ -1,5 +1,7 @@
+import { HEADING } from "../layout/regions.js";
 import { PLAIN, SELECTED } from "../stage/scene.js";
 import { TITLE_SCALE } from "./cards.js";
+import { regionFill } from "./regions.js";
 import { fitText } from "./text.js";
 import { BLOCK_TOKENS, blockOf, TONE_TOKENS } from "./tones.js";
 
@@ -20,7 +22,7 @@ export function placeLabels({ scene: { labels }, camera, highlight }) {
     label,
     x: Math.round(label.x * scale + camera.left + label.left),
     y: Math.round(label.y * scale + camera.top + label.top),
-    width: Math.min(label.width, (label.region?.titleRoom ?? Infinity) * scale),
+    width: Math.min(label.width, (label.region?.width ?? Infinity) * scale),
     height: label.height,
   });
   const viewport = { x: 0, y: 0, width: camera.width, height: camera.height };
@@ -54,18 +56,19 @@ export function labelShapes({ scene, highlight, hovered, camera }, placed) {
   /** @type {(one: PlacedLabel) => import("./shapes.js").Shape[]} */
   const shapesOf = ({ label, x, y, width, height, pinned }) => {
     const { text, note = "", size, card, region } = label;
-    const middle = y + height / 2;
+    // A title moves down into the room that a closer view gives it.
+    const inset = region && !pinned ? Math.max(0, Math.min(3, (HEADING * camera.scale - height) / 2)) : 0;
+    const middle = y + inset + height / 2;
     const box = { x, y, width, height };
     if (region) {
       const style = { size, weight: 600, colour: "text" };
-      // Close up, a title has a band of its own. Far out, it needs a backing to be read over the cards.
-      const backing = {
+      // Far out, a title is taller than the room above the region's contents, so a plate hides what it covers.
+      const plate = {
         x: x + 1,
         y: y + 1,
         width: Math.floor(width) - 2,
-        height: height - 2,
-        fill: "surface",
-        opacity: 0.85,
+        height: Math.min(height, Math.floor(region.height * camera.scale) - 2),
+        fill: regionFill(region),
       };
       const title = { text, x: x + 5, y: middle, room: width - 7, style };
       const start = x + 11 + fitText(text, Infinity, 600).width * size;
@@ -76,9 +79,8 @@ export function labelShapes({ scene, highlight, hovered, camera }, placed) {
         room: width,
         style: { size: 11, weight: 400, colour: "muted" },
       };
-      const backed = !region.parts.length && camera.scale < TITLE_SCALE;
       const tab = { ...box, fill: "surface", stroke: "line-strong" };
-      return [...(pinned ? [tab] : backed ? [backing] : []), title, ...(width >= label.width ? [count] : [])];
+      return [pinned ? tab : plate, title, ...(width >= label.width ? [count] : [])];
     }
     if (card === undefined) {
       return [

@@ -41,6 +41,15 @@ export function tileOf({ scene: { levels, regionLevel }, highlight }, region) {
 }
 
 /**
+ * The theme token of a region's background.
+ * @param {Region} region
+ */
+export function regionFill({ parts, depth }) {
+  if (!parts.length) return "surface";
+  return depth % 2 ? "hover" : "canvas";
+}
+
+/**
  * All that lies under the cards: regions, flows and, far out, the blocks that stand for cards.
  * @param {Frame} frame
  * @param {RegionMap} regions
@@ -54,18 +63,9 @@ export function regionShapes(frame, regions) {
   const shapes = [];
   for (const region of inView) {
     const { x, y, width, height } = regionRect(region, camera);
-    if (region.parts.length) {
-      if (region.parent)
-        shapes.push({
-          x,
-          y,
-          width,
-          height,
-          fill: region.depth % 2 ? "hover" : "canvas",
-          stroke: "line-strong",
-        });
-    } else if (scale >= BLOCK_SCALE)
-      shapes.push({ x, y, width, height, fill: "surface", stroke: "line-strong" });
+    if (region.parts.length && !region.parent) continue;
+    if (region.parts.length || scale >= BLOCK_SCALE)
+      shapes.push({ x, y, width, height, fill: regionFill(region), stroke: "line-strong" });
     else {
       const block = tileOf(frame, region);
       shapes.push({ x, y, width, height, fill: BLOCK_TOKENS[block], opacity: highlight ? 0.7 : 0.45 });

@@ -168,7 +168,7 @@ function ownerControl({ model, store }) {
 function groupControl(app) {
   const { model, store } = app;
   /** @type {[string, string][]} */
-  const choices = [["", t("stage.default")]];
+  const choices = [["", hasFolders(model) ? t("stage.dbtFolder") : t("map.schema")]];
   if (hasFolders(model)) choices.push(["schema", t("map.schema")]);
   if (model.owners.names.length) choices.push(["owner", t("stage.owner")]);
   if (choices.length < 2) return null;

@@ -46,7 +46,7 @@ export const stage = {
   "stage.allSchemas": "Show all schemas",
   "stage.all": "All",
   "stage.none": "None",
-  "stage.default": "Default",
+  "stage.dbtFolder": "dbt folder",
   "stage.kind": "Kind",
   "stage.owner": "Owner",
   "stage.colourBy": "Colour by",

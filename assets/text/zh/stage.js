@@ -46,7 +46,7 @@ export const stage = {
   "stage.allSchemas": "显示所有 Schema",
   "stage.all": "全部",
   "stage.none": "无",
-  "stage.default": "默认",
+  "stage.dbtFolder": "dbt 目录",
   "stage.kind": "类型",
   "stage.owner": "负责团队",
   "stage.colourBy": "着色依据",

@@ -105,11 +105,12 @@ function costMoves({ cost_moves: moves, total_move: total, unattributed_move: un
  */
 export function listsOf(changes, about) {
   const added = changes.tables_added.map((table) => ({ table }));
+  const hasCost = changes.cost_moves || about.cost?.total != null || about.changes?.cost_before != null;
   const columns = about.sql ? changes.column_edges_added : null;
   return [
     cameAndWent("tables", t("money.tablesHeading"), added, changes.tables_removed),
     cameAndWent("edges", t("money.changes.edges"), changes.edges_added, changes.edges_removed),
     cameAndWent("columns", t("money.changes.columnEdges"), columns, changes.column_edges_removed),
-    costMoves(changes, about),
+    ...(hasCost ? [costMoves(changes, about)] : []),
   ];
 }

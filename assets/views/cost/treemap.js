@@ -4,7 +4,7 @@ import { t } from "../../core/text.js";
 import { coloursByOwner } from "../../model/colouring.js";
 import { levelTokens, ownerLevel } from "../../model/levels.js";
 import { groupsByOwner, NO_OWNER, ownerRuns } from "../../model/owners.js";
-import { schemaRuns, tablesIn } from "../../model/schemas.js";
+import { schemaRuns, shownSchema, tablesIn } from "../../model/schemas.js";
 import { GROUPINGS } from "./groupings.js";
 import { tablesBy } from "./order.js";
 import { absent, card, costUnit, sum } from "./parts.js";
@@ -102,7 +102,8 @@ export function treemap(app) {
     back.textContent = GROUPINGS[by].all;
     regroup.textContent = GROUPINGS[by === "owner" ? "schema" : "owner"].button;
     const chosen = store.get(by) ?? (schemas[1]?.cost ? null : schemas[0].name);
-    const open = schemas.find(({ name }) => name === chosen);
+    const shown = chosen && by === "schema" ? shownSchema(model, chosen) : chosen;
+    const open = schemas.find(({ name }) => name === shown);
     const [nameOthers, count, total, largest] =
       chosen === null
         ? [

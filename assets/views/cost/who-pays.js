@@ -4,6 +4,7 @@ import { localized, t } from "../../core/text.js";
 import { allocationOf } from "../../model/allocation.js";
 import { costFlows, OTHERS, REST } from "../../model/cost-flows.js";
 import { definitionOf } from "../../model/figures.js";
+import { shownSchema } from "../../model/schemas.js";
 import { financeRows, totalRow } from "./finance-csv.js";
 import { flowDiagram } from "./flow-diagram.js";
 import { GROUPINGS } from "./groupings.js";
@@ -38,7 +39,9 @@ export function whoPays({ model, store }) {
   function draw({ groups, splits }) {
     const groupings = Object.keys(groups);
     const by = groupings.find((key) => key === store.get("pays")) ?? groupings[0];
-    const { rows } = groups[by];
+    const rows = groups[by].rows.map((row) =>
+      by === "schema" && row.kind === "group" ? { ...row, name: shownSchema(model, row.name) } : row,
+    );
     const chosen = splits ? rows.findIndex((row) => row.tables && row.name === store.get("payer")) : -1;
     const focused = element.querySelector(":focus")?.getAttribute("data-focus");
     const scrolled = body.querySelector(".pays-table")?.scrollTop ?? 0;
@@ -59,7 +62,11 @@ export function whoPays({ model, store }) {
       );
 
     const save = () =>
-      downloadCsv(`cost_by_${by}.csv`, financeRows(GROUPINGS[by].csvHeading, rows, model.about), true);
+      downloadCsv(
+        `cost_by_${by}.csv`,
+        financeRows(GROUPINGS[by].csvHeading, groups[by].rows, model.about),
+        true,
+      );
     fill(
       tools,
       groupings.length > 1

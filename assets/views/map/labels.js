@@ -37,6 +37,7 @@ const ROOM_PER_LANDMARK = 30_000;
 const LONGEST_NAME = 17;
 /** In pixels. A longer title shows from this width, cut short. */
 const LEAST_TITLE_WIDTH = 100;
+const LEAST_HEIGHT_FOR_LARGE_TITLE = 36;
 const SMALLEST_LABELLED = 34;
 const CLEARANCE = 3;
 
@@ -74,7 +75,7 @@ export function mapLabels(scene, mostImportant) {
   const titleOf = (region) => {
     let label = titles.get(region);
     if (!label) {
-      label = regionLabel(region);
+      label = regionLabel(region, farScale);
       for (let above = region.parent; above?.parent; above = above.parent) giveWay(label, [titleOf(above)]);
       giveWay(label, major);
       titles.set(region, label);
@@ -156,16 +157,20 @@ export function mapLabels(scene, mostImportant) {
 /**
  * A title in a region's top left corner. It is cut to the region's width when it is drawn.
  * @param {Region} region
+ * @param {number} farScale At which the whole map is in view.
  * @returns {Label}
  */
-function regionLabel(region) {
+function regionLabel(region, farScale) {
   const { title: text, x, y } = region;
-  const size = region.depth <= 1 ? 13 : 10.5;
+  const ems = fitText(text, Infinity, 600).width;
+  const isRoomy =
+    region.height * farScale >= LEAST_HEIGHT_FOR_LARGE_TITLE && region.width * farScale >= ems * 13 + 11;
+  const [size, height] = region.depth <= 1 && isRoomy ? [13, 19] : [10.5, 13];
   const note = formatCount(region.count);
-  const textWidth = fitText(text, Infinity, 600).width * size + 11;
-  const [width, height] = [textWidth + fitText(note, Infinity, 400).width * 11 + 8, Math.floor(size) + 8];
+  const textWidth = ems * size + 11;
+  const width = textWidth + fitText(note, Infinity, 400).width * 11 + 8;
   const least = Math.min(textWidth, region.depth <= 1 ? 30 : LEAST_TITLE_WIDTH);
-  const leastScale = Math.max(Math.max(20, least) / region.titleRoom, (height - 2) / region.height);
+  const leastScale = Math.max(Math.max(20, least) / region.width, (height - 3) / region.height);
   return { text, note, size, x, y, left: 0, top: 0, width, height, leastScale, region };
 }
 

@@ -36,7 +36,6 @@ export function regionTree(warehouse, cardOf) {
     y: 0,
     width: 0,
     height: 0,
-    titleRoom: Infinity,
   });
   /** @type {(region: Region, tables: number[]) => Region} */
   const fill = (region, tables) => {

@@ -39,3 +39,9 @@ def code():
     paths = [path for path in ASSETS.rglob("*.js") if path.relative_to(ASSETS).parts[0] != "text"]
     source = "\n".join(path.read_text(encoding="utf-8") for path in paths)
     return re.sub(r"^ *(?:/\*\*[\s\S]*?\*/|//.*)", "", source, flags=re.MULTILINE)
+
+
+def serve_modules(page):
+    """Let a page import the viewer's modules as they are, since the bundle keeps their names to itself."""
+    page.route("**/*", lambda route: route.fulfill(path=ASSETS / route.request.url.split("/", 3)[3]))
+    page.goto("http://localhost/model/csv.js")

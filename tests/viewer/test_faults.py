@@ -7,8 +7,8 @@ from urllib.parse import quote, urlencode
 from xml.etree import ElementTree
 
 from lineage_report import load
-from lineage_report.resources import ASSETS
 from tests.faults.planted import SECRET, TABLE, plant
+from tests.viewer.catalogs import serve_modules
 from tests.viewer.driver import FRAMES
 from tests.viewer.test_export import REFUSE_CLIPBOARD, mermaid, save
 
@@ -54,21 +54,19 @@ def test_any_csv_gives_data_or_a_message(browser):
     bits = [*'ab1,,;\t\n\n\r"" \0\ufeff', "__proto__", "1e999", "-1", "null", "'=", "table_name"]
     texts = [rng.choice(heads) + "".join(rng.choices(bits, k=rng.randrange(25))) for _ in range(3000)]
     with browser.new_page() as page:
-        # The bundle keeps its names to itself, so the modules are loaded as they are.
-        modules = [
-            (ASSETS / "model" / name).read_text("utf-8") for name in ("csv.js", "numbers.js", "from-csv.js")
-        ]
-        script = re.sub(r"(?m)^import .*|^export ", "", "\n".join(["const FORMAT = 1;", *modules]))
-        page.add_script_tag(content=script)
+        serve_modules(page)
         outcomes = page.evaluate(
-            """(texts) => texts.map((text) => {
+            """async (texts) => {
+            const { dataFromCsv } = await import("/model/from-csv.js");
+            return texts.map((text) => {
               try {
                 const { names, upstreams } = dataFromCsv([{ label: "FILE", text }]).parts.graph;
                 return upstreams.every((table) => names[table]) ? "data" : text;
               } catch (error) {
                 return error.message.startsWith("FILE") ? "message" : text;
               }
-            })""",
+            });
+            }""",
             texts,
         )
     assert set(outcomes) == {"data", "message"}

@@ -4,7 +4,7 @@ import pytest
 
 from lineage_report import LineageError, load
 from tests.saved_values import LISTS, NUMBERS, cost_file, relation_file
-from tests.viewer.catalogs import ASSETS
+from tests.viewer.catalogs import serve_modules
 
 
 @pytest.mark.parametrize(("separator", "costs", "unused", "expected"), NUMBERS)
@@ -29,8 +29,7 @@ def test_lists_in_the_command(tmp_path, cell, names):
 def read_in_browser(browser):
     """Runs the viewer's own modules, to compare exact values and not rounded ones."""
     page = browser.new_page()
-    page.route("**/*", lambda route: route.fulfill(path=ASSETS / route.request.url.split("/", 3)[3]))
-    page.goto("http://localhost/model/csv.js")
+    serve_modules(page)
     script = """async (text) => {
         const { dataFromCsv } = await import("/model/from-csv.js");
         try { return dataFromCsv([{ label: "file", text }]).parts; } catch (error) { return error.message; }

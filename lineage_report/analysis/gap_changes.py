@@ -57,10 +57,10 @@ class GapStatement(NamedTuple):
 def gaps_in_store(store: Store) -> list[GapStatement]:
     rows = store.db.execute(f"""
         with written as (
-            select statement, list(distinct table_name) as written
+            select statement, list_sort(list(distinct table_name)) as written
             from resolved.statement_tables semi join tables using (table_name) where written group by all
         ), named as (
-            select source, line, list(distinct table_name) as named
+            select source, line, list_sort(list(distinct table_name)) as named
             from shown_uses where kind = 'gap' and table_name is not null group by all
         )
         select location, gaps.line, if(withheld, '{WITHHELD_REASON}', reason), text,

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import duckdb
 
 from lineage_report.archive.header import Header
+from lineage_report.duckdb_file import is_duckdb_file
 from lineage_report.errors import LineageError
 from lineage_report.resolve.privacy import scrub_tables
 from lineage_report.sqltext import literal
@@ -81,13 +82,6 @@ class StoredDay(NamedTuple):
     last_job: datetime | None
     cost: float
     covered: list[Span]
-
-
-def is_duckdb_file(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(12)[8:] == b"DUCK"
 
 
 class ArchiveFile:

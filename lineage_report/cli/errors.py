@@ -59,7 +59,7 @@ def _explain(error: BaseException) -> str | None:
     """Return the message to print for an error. None for a normal exit, or a bug that needs its traceback."""
     if not isinstance(error, Exception):
         return None
-    own = f"{error}\n" if isinstance(error, LineageError) else ""
+    own = f"{error} " if isinstance(error, LineageError) else ""
     # An error about the input may really come from a lack of memory or disk space.
     for cause in _causes(error):
         if isinstance(cause, MemoryError) or _is_duckdb_error(cause, "Out of Memory", "Allocation failure"):
@@ -70,7 +70,7 @@ def _explain(error: BaseException) -> str | None:
         for number in _DISK_FULL:
             words = os.strerror(number)
             if (isinstance(cause, OSError) and cause.errno == number) or _is_duckdb_error(cause, words):
-                return f"{own}A write failed: {words}. {_MAKE_ROOM}"
+                return own + ("" if words in own else f"A write failed: {words}. ") + _MAKE_ROOM
     if own:
         return str(error)
     if isinstance(error, RecursionError):

@@ -1,5 +1,6 @@
 """The `init` command, which writes a starter config file."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -54,11 +55,9 @@ def init(
     Example:
       lineage-report init
     """
-    try:
-        with file.open("x", encoding="utf-8") as starter:
-            starter.write(_STARTER)
-    except FileExistsError:
-        raise LineageError(f"{file} exists already. Edit it, or give init another name.") from None
-    except OSError as error:
-        raise LineageError(f"Cannot write {file}: {error.strerror}. Choose another place.") from None
+    from lineage_report.report.atomic import write_text
+
+    if os.path.lexists(file):
+        raise LineageError(f"{file} exists already. Edit it, or give init another name.")
+    write_text(file, _STARTER)
     typer.echo(f"Wrote {file}. Edit it, then run: lineage-report publish --config {file}", err=True)

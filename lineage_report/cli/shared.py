@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from lineage_report.config import resolve_options
+from lineage_report.duckdb_file import is_duckdb_file
 from lineage_report.errors import UsageError
 
 Command = Callable[..., None]
@@ -79,13 +80,8 @@ def refuse_to_overwrite_history(output: Path | None) -> None:
 
     The check reads the file's content, since this run may have no --history option to compare paths with.
     """
-    if output and output.exists():
-        from lineage_report.archive.file import is_duckdb_file
-
-        if is_duckdb_file(output):
-            raise UsageError(
-                f"{output} is a history file or a database. Choose another place for the output."
-            )
+    if output and is_duckdb_file(output):
+        raise UsageError(f"{output} is a history file or a database. Choose another place for the output.")
 
 
 def _name_and_value(assignment: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -34,6 +34,23 @@ class RedactingFormatter(logging.Formatter):
         return "\n".join(map(printable, self.hide(super().format(record)).split("\n")))
 
 
+class _LogFile(RotatingFileHandler):
+    """A log that remembers a failed write. `logging` would print a traceback for each record instead."""
+
+    failure: OSError | None = None
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        if isinstance(error := sys.exception(), OSError):
+            self.failure = error
+        else:
+            super().handleError(record)
+
+    def close(self) -> None:
+        # Closing writes what is still in the buffer, and so fails again.
+        with suppress(OSError):
+            super().close()
+
+
 @contextmanager
 def unattended(config: Path | None) -> Iterator[None]:
     if os.isatty(0):
@@ -42,7 +59,8 @@ def unattended(config: Path | None) -> Iterator[None]:
             os.dup2(nothing.fileno(), 0)
     config = find_config(config)
     formatter = RedactingFormatter()
-    handler = _log_file((config.parent if config and config.is_file() else Path()) / "log")
+    file = _open_log((config.parent if config and config.is_file() else Path()) / "log")
+    handler = file or logging.NullHandler()
     handler.setFormatter(formatter)
     log = logging.getLogger("lineage_report")
     log.setLevel(logging.INFO)
@@ -50,7 +68,9 @@ def unattended(config: Path | None) -> Iterator[None]:
     log.info("Started lineage-report %s", __version__)
     try:
         formatter.secrets |= config_secrets(config)
+        _check_log(file, "Nothing was published.")
         yield
+        _check_log(file, "The report was published.")
     except LineageError as error:
         log.error("%s", error)
         raise type(error)(formatter.hide(str(error))) from None
@@ -65,12 +85,21 @@ def unattended(config: Path | None) -> Iterator[None]:
         handler.close()
 
 
-def _log_file(folder: Path) -> logging.Handler:
+def _open_log(folder: Path) -> _LogFile | None:
+    """Open the log. A run may do without one, as its config may be in a read-only folder such as /etc."""
     try:
         folder.mkdir(exist_ok=True)
-        return RotatingFileHandler(
+        return _LogFile(
             folder / "lineage-report.log", maxBytes=_LOG_BYTES, backupCount=_OLD_LOGS, encoding="utf-8"
         )
     except OSError as error:
         print(f"Note    This run has no log. Cannot write in {folder}: {error.strerror}.", file=sys.stderr)
-        return logging.NullHandler()
+        return None
+
+
+def _check_log(file: _LogFile | None, outcome: str) -> None:
+    if file and file.failure:
+        raise LineageError(
+            f"Cannot write the log {file.baseFilename}: {file.failure.strerror}. {outcome} "
+            "Make room in that folder, and check that it can be written."
+        )

@@ -83,6 +83,28 @@ def test_a_full_disk(start, history, source):
     assert "Make room" in ended(start("build", source, before=cap("FSIZE", 20_000)), 1)
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("publish", "a.sql", "--to", "site"),
+        ("build", "job_history.csv", "--history", "days.duckdb"),
+        ("export", "a.sql", "-o", "out"),
+        ("parse", "-f", "a.sql", "-o", "out.json"),
+        ("init",),
+    ],
+    ids=lambda command: command[0],
+)
+def test_a_full_disk_is_one_line_and_leaves_no_part_of_a_file(start, history, command):
+    history([("a.b.c", "a.b.d", 1)])
+    Path("a.sql").write_text("insert into a select x from b")
+    before = set(Path().iterdir())
+    said = ended(start(*command, before=cap("FSIZE", 100)), 1)
+    (line,) = (line for line in said.splitlines() if not line.endswith("..."))
+    assert line.startswith("Error: ") and line.count("File too large") == 1
+    left = {path for path in Path().rglob("*") if path.is_file() and path.suffix not in (".log", ".lock")}
+    assert left <= before
+
+
 def test_no_temporary_folder(start):
     assert "temporary directory" in ended(start("build", "--sample", before=cap("FSIZE", 0)), 1)
 

@@ -1,3 +1,4 @@
+import logging
 import os
 import pty
 import subprocess
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from lineage_report.config import resolve_options, resolve_publishing
-from lineage_report.errors import UsageError
+from lineage_report.errors import LineageError, UsageError
 from lineage_report.publish.unattended import unattended
 from tests.servers import free_port
 
@@ -59,6 +60,26 @@ def test_the_log_says_that_a_run_was_stopped():
     with pytest.raises(KeyboardInterrupt), unattended(None):
         raise KeyboardInterrupt
     assert "ERROR Stopped" in LOG.read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses /dev/full")
+def test_a_log_that_cannot_be_written_fails_the_run_without_a_traceback(capsys):
+    with pytest.raises(LineageError, match=r"No space left on device\. The report was"), unattended(None):
+        log = logging.getLogger("lineage_report")
+        log.handlers[-1].setStream(Path("/dev/full").open("w")).close()  # noqa: SIM115
+        log.info("Publishing")
+    LOG.unlink()
+    LOG.symlink_to("/dev/full")
+    with pytest.raises(LineageError, match="Nothing was published"), unattended(None):
+        pytest.fail("The run began")
+    assert capsys.readouterr().err == ""
+
+
+def test_a_run_goes_on_if_there_is_no_place_for_a_log(capsys):
+    Path("log").touch()
+    with unattended(None):
+        (line,) = capsys.readouterr().err.splitlines()
+    assert "This run has no log" in line
 
 
 def test_the_log_rotates(run):

@@ -88,7 +88,10 @@ _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
 
 def resolve_options(config: Path | None = None, **flags: Any) -> Options:
     """Build the `Options` of a run. A flag overrides the config file, which overrides the default."""
-    given = {key: value for key, value in flags.items() if value not in (None, (), []) and value is not False}
+    given = {key: value for key, value in flags.items() if value not in (None, (), [])}
+    if given.get("sample") is False:
+        # It names no source, so it must not replace the configured ones.
+        del given["sample"]
     given = _checked(given, _KEYS, "the options")
     unused = {
         "publish",

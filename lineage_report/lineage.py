@@ -57,6 +57,8 @@ class Lineage:
             note_short_names(self._store)
         self.questions = Questions(self._store, self._analysis)
         self.window: Window = self._analysis.coverage.window
+        has_dated_jobs = any(source.window and source.window.periods for source in self._store.sources)
+        self.has_default_window = has_dated_jobs and options.days is None and self.window.days == 1
         self.about: dict[str, Any] = describe(self._store, self._analysis, options)
         self.about |= {"changes": None, **inherited_about(self._store, self._analysis, self.about)}
         self.about["health"] = health_counts(self._store)
@@ -222,8 +224,8 @@ def load(
     exclude: str | Sequence[str] = (),
     dialect: str | None = None,
     vars: Mapping[str, object] | None = None,
-    keep_literals: bool = False,
-    with_users: bool = False,
+    keep_literals: bool | None = None,
+    with_users: bool | None = None,
     database: str | None = None,
     schema: str | None = None,
     sample: bool = False,

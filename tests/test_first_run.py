@@ -66,3 +66,54 @@ def test_short_names_that_stay_apart_get_a_note_whose_remedy_works(history):
     joined = load(jobs, "more.sql", database="shop", schema="sales")
     assert (apart.table_count, joined.table_count) == (4, 3)
     assert not [note for note in joined.about["notes"] if "--database" in note]
+
+
+def invoke(*arguments):
+    result = CliRunner().invoke(app, list(map(str, arguments)))
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def test_the_list_of_commands_has_each_description_in_full():
+    assert (
+        "..." not in CliRunner().invoke(app, ["--help"], terminal_width=60).output.partition("Commands:")[2]
+    )
+
+
+def test_the_summary_says_when_it_covers_one_day_by_default(history):
+    source = history([("a", "b", 1, {"start_time": f"2026-12-0{day} 00:00:00"}) for day in (1, 2, 3, 4)])
+    assert "One day is the default: use --days" in invoke("costs", source).stderr
+    assert "--days" not in invoke("costs", source, "--days", 4).stderr
+    assert "--days" not in invoke("costs", source, "--days", 1).stderr
+
+
+def test_a_ranking_says_when_it_shows_only_its_first_rows(history):
+    source = history([("raw.a", f"mart.t{number}", number + 1) for number in range(24)])
+    result = invoke("costs", source)
+    assert "the top 20 of 25 tables" in result.stderr
+    assert [row.split()[0] for row in result.stdout.splitlines()[1:]] == [
+        f"mart.t{23 - n}" for n in range(20)
+    ]
+    assert "the top" not in invoke("costs", source, "--top", 25).stderr
+
+
+def test_a_total_of_all_costs_does_not_count_only_some_tables(history):
+    source = history([("a.t", "b.t", 1), ("a.t", "c.t", 2)])
+    totals = [
+        invoke("costs", source, "--group-by", "schema", *top).stdout.splitlines()[-1].split()
+        for top in ((), ("--top", 1))
+    ]
+    assert totals == [["Total", "3", "3.00", "3.00", "CRU"], ["Total", "3.00", "3.00", "CRU"]]
+
+
+def test_an_empty_answer_is_a_sentence(history):
+    assert invoke("impact", "b", history([("a", "b", 1)])).stdout == "Nothing was found in these sources.\n"
+
+
+def test_python_can_switch_off_what_the_config_reveals():
+    Path("a.sql").write_text("create table b as select 'private' || x as y from a")
+    Path("lineage-report.toml").write_text('sources = ["a.sql"]\nkeep_literals = true\nwith_users = true')
+    assert "private" in load().columns.expression[0]
+    lineage = load(keep_literals=False, with_users=False)
+    assert "private" not in lineage.columns.expression[0]
+    assert (lineage.about["literals"], lineage.about["users"]) == (False, False)

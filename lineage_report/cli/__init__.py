@@ -26,7 +26,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for command in (build, export, impact, costs, health, diff, query, parse, metadata, publish, init):
-    app.command()(command)
+    # Without `short_help`, the list of commands cuts each description off at the end of its first line.
+    app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -27,14 +27,16 @@ def impact(
     options: Options,
     table: Annotated[
         str | None,
-        typer.Argument(metavar="TABLE[.COLUMN]", help="Its full name, or enough of its end. Not with --tag."),
+        typer.Argument(
+            metavar="TABLE[.COLUMN]", help="Its full name, or the last parts of it. Not with --tag."
+        ),
     ] = None,
     tag: Annotated[
         str | None,
         typer.Option("--tag", metavar="TAG", help="List everywhere that this tag has reached, or may have."),
     ] = None,
     upstream: Annotated[
-        bool, typer.Option("--upstream", help="List what feeds it instead, and how a column is computed.")
+        bool, typer.Option("--upstream", help="List its sources instead, and how a column is computed.")
     ] = False,
     depth: Annotated[int | None, typer.Option(metavar="N", help="Go at most this many edges away.")] = None,
     form: Format = "table",
@@ -96,11 +98,17 @@ def costs(
     if group_by:
         _print_groups(options, group_by, by, unread, top, form)
         return
-    if top is None and form in ("table", "mermaid"):
-        top = TOP_IN_A_TABLE
     lineage = _read(options)
     answer = lineage.questions.costs(by=by, unread=unread, top=top, unowned=unowned)
+    count = len(answer)
+    is_cut = top is None and form in ("table", "mermaid") and count > TOP_IN_A_TABLE
+    if is_cut:
+        answer = answer.limit(TOP_IN_A_TABLE)
     _print(lineage, answer, form)
+    if is_cut:
+        typer.echo(
+            f"Note    These are the top {TOP_IN_A_TABLE} of {count:,} tables. --top N shows more.", err=True
+        )
     if unread or by == "saving":
         _warn_of_readers(lineage, answer)
 
@@ -173,12 +181,16 @@ def _print(
         typer.echo(formats.as_mermaid(names, edges, [(name, f"{use} - {at}") for name, use, at, *_ in uses]))
         return
     columns = [name for name in answer.columns if name not in (*USE_COLUMNS, "hops")]
-    if reached or not uses:
-        typer.echo(formats.as_table(columns, [[record[name] for name in columns] for record in reached]))
+    if reached:
+        # A row with an empty column name is about which rows the table has.
+        shown = (record | {"column_name": record.get("column_name") or "(rows)"} for record in reached)
+        typer.echo(formats.as_table(columns, [[record[name] for name in columns] for record in shown]))
+    elif not uses:
+        typer.echo("Nothing was found in these sources.")
     if origin and (hops := [hop for record in reached for hop in record.get("hops", ())]):
         typer.echo(explanation_text(column_label(origin[0], origin[1] or ""), hops), nl=False)
     if uses:
-        table = formats.as_table(("name", "use", "location", "routine", "reason"), uses)
+        table = formats.as_table(("name", "use", "location", "used by", "reason"), uses)
         typer.echo(("\n" if reached else "") + f"Uses and gaps ({len(uses):,})\n{table}")
 
 

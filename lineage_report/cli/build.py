@@ -35,10 +35,11 @@ def build(
 
     \b
     All the sources that you give combine into one graph:
-      Files  job histories, saved query results, SQL, shell scripts, server logs,
-             tables of statements, exports of Snowflake, BigQuery, Redshift and
-             Databricks, dbt's target/, OpenLineage events, metadata.json and
-             built reports
+      Code   a repository or a folder: SQL, dbt, Dataform, SQLMesh, Python,
+             notebooks and shell scripts
+      Files  job histories, saved query results, server logs, tables of statements,
+             exports of Snowflake, BigQuery, Redshift and Databricks, dbt's
+             target/, OpenLineage events, metadata.json and built reports
       URLs   snowflake:// bigquery:// clickzetta:// databricks:// sc:// spark://
              postgresql:// mysql:// mssql:// oracle:// sqlite:// duckdb://
 

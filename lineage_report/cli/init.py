@@ -17,7 +17,7 @@ _STARTER = """\
 sample = true
 # sources = ["clickzetta://prod", "etl/", "postgresql://reader:${DB_PASSWORD}@db/shop"]
 
-# The window, and the zone of times that have none.
+# How many days of jobs to read, and the time zone for times that do not state one.
 days = 7
 # timezone = "Asia/Shanghai"
 

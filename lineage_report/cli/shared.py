@@ -26,14 +26,14 @@ _SHARED: dict[str, tuple[Any, Any]] = {
             "Default: the configured ones, else ClickZetta.",
         ),
     ),
-    "days": (int | None, typer.Option(metavar="N", help="Length of the window in days. Default: 1.")),
+    "days": (int | None, typer.Option(metavar="N", help="How many days of jobs to read. Default: 1.")),
     "until": (
         str | None,
-        typer.Option(metavar="TIME", help="End of the window. Default: now, or a file's newest job."),
+        typer.Option(metavar="TIME", help="When those days end. Default: now, or a file's newest job."),
     ),
     "timezone": (
         str | None,
-        typer.Option(metavar="ZONE", help="Zone of times that have none. Default: UTC."),
+        typer.Option(metavar="ZONE", help="Time zone for times that do not state one. Default: UTC."),
     ),
     "encoding": (str | None, ENCODING),
     "select": (
@@ -48,7 +48,7 @@ _SHARED: dict[str, tuple[Any, Any]] = {
     ),
     "dialect": (
         str | None,
-        typer.Option(metavar="NAME", help="The SQL's dialect. Default: the one that fits each file."),
+        typer.Option(metavar="NAME", help="The SQL's dialect. Default: detected for each file."),
     ),
     "vars": (
         list[str] | None,
@@ -59,14 +59,12 @@ _SHARED: dict[str, tuple[Any, Any]] = {
         typer.Option("--keep-literals", help="Keep literals and comments in SQL."),
     ),
     "with_users": (bool | None, typer.Option("--with-users", help="Say who ran each statement.")),
-    "database": (str | None, typer.Option(metavar="NAME", help="Database of names that have none.")),
-    "schema": (str | None, typer.Option(metavar="NAME", help="Schema of names that have none.")),
+    "database": (str | None, typer.Option(metavar="NAME", help="Database for table names that omit it.")),
+    "schema": (str | None, typer.Option(metavar="NAME", help="Schema for table names that omit it.")),
     "sample": (bool | None, typer.Option("--sample", help="Read the built-in sample warehouse.")),
     "history": (
         str | None,
-        typer.Option(
-            metavar="FILE", help="Keep whole days in this file, and fetch only those that it lacks."
-        ),
+        typer.Option(metavar="FILE", help="Keep each complete day in this file, and fetch only new days."),
     ),
     "config": (
         Path | None,

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def print_summary(lineage: "Lineage", output: object = None) -> None:
     about = lineage.about
     lines = [
-        ("Window", str(lineage.window)),
+        ("Window", _window(lineage)),
         ("Scope", about["scope"] + (" (sample data)" if about["sample"] else "")),
         ("Jobs", _jobs(about)),
         ("Graph", f"{counted(lineage.table_count, 'table')}, {counted(lineage.edge_count, 'edge')}"),
@@ -22,7 +22,7 @@ def print_summary(lineage: "Lineage", output: object = None) -> None:
         ("Cost", _cost(about)),
         ("Health", _health(about["health"])),
         ("Changes", _changes(lineage)),
-        *(("Found", line) for line in _findings(about.get("findings", []))),
+        *(("Found", _finding(finding)) for finding in about.get("findings", [])),
         *(("Note", note) for note in (*about["notes"], *lineage.warnings)),
         *(("Note", note) for note in (lineage.changes.notes if lineage.changes else ())),
         ("Output", output),
@@ -30,19 +30,22 @@ def print_summary(lineage: "Lineage", output: object = None) -> None:
     typer.echo("\n".join(f"{label:<7} {printable(str(text))}" for label, text in lines if text), err=True)
 
 
-def _findings(findings: list[dict[str, Any]]) -> list[str]:
-    """Return a line about what is broken or changed, and a line about costs. Either may be empty."""
-    events: list[str] = []
-    costs: list[str] = []
-    for finding in findings:
-        name = ".".join(filter(None, (finding["table"], finding["column"])))
-        sentence = f"{name} {finding['detail']}".strip()
-        if finding["kind"] in ("rises", "unread", "overbuilt"):
-            costs.append(f"{finding['title']} ({finding['summary']}): {sentence}.")
-        else:
-            # The lines "Health" and "Changes" already have the counts.
-            events.append(f"{finding['title']}: {sentence}.")
-    return [" ".join(events), " ".join(costs)]
+def _window(lineage: "Lineage") -> str:
+    window = lineage.window
+    if window.days is None:
+        return f"{window} (the sources have no dates)"
+    # Someone who gives a month's export may not expect a report of its last day.
+    if lineage.has_default_window:
+        return f"{window}. One day is the default: use --days to cover more."
+    return str(window)
+
+
+def _finding(finding: dict[str, Any]) -> str:
+    name = ".".join(filter(None, (finding["table"], finding["column"])))
+    sentence = f"{name} {finding['detail']}".strip()
+    # For the other kinds, the lines "Health" and "Changes" already have the counts.
+    totals = f" ({finding['summary']})" if finding["kind"] in ("rises", "unread", "overbuilt") else ""
+    return f"{finding['title']}{totals}: {sentence}."
 
 
 def _sql(counts: dict[str, int] | None) -> str | None:
@@ -65,7 +68,7 @@ def _changes(lineage: "Lineage") -> str | None:
     cost = "" if before is None else f"; the cost was {readable_number(before)} {about['unit']} a day"
     if move := lineage.changes.lists["unattributed_move"]:
         then, now = (readable_number(move[key]) for key in ("before", "after"))
-        cost += f"; unattributed cost went from {then} to {now}"
+        cost += f"; unattributed cost went from {then} to {now}" if then != now else ""
     return f"{headline(changes)} since {changes['since']}{cost}"
 
 

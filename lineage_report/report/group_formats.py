@@ -14,6 +14,9 @@ def groups_table(columns: Sequence[str], rows: Rows) -> str:
     for name in total.keys() & _ADDED:
         known = [record[name] for record in records if record[name] is not None]
         total[name] = sum(known) if known else None
+    if any(record["kind"] == "rest" for record in records):
+        # That row adds the cost of tables that it does not count.
+        total["tables"] = None
     records.append(total)
     for record in records:
         del record["kind"]

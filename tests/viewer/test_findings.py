@@ -166,6 +166,7 @@ def test_the_summary_has_the_same_findings(tmp_path, capsys):
     lineage.to_html()
     print_summary(lineage)
     assert [line for line in capsys.readouterr().err.splitlines() if line.startswith("Found")] == [
-        "Found   Cost rose (in the last 2 days): shop.mart.revenue went from 13.00 to 19.00 CRU/day. "
-        "Could be stopped (3 tables, 13.00 CRU/day): shop.ml.scores costs 7.00 CRU/day, unread for 4 days."
+        "Found   Cost rose (in the last 2 days): shop.mart.revenue went from 13.00 to 19.00 CRU/day.",
+        "Found   Could be stopped (3 tables, 13.00 CRU/day): shop.ml.scores costs 7.00 CRU/day, "
+        "unread for 4 days.",
     ]

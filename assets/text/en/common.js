@@ -96,7 +96,7 @@ export const common = {
     other: "{count} gaps, most expensive first",
   },
   "gaps.meaning":
-    "SQL that could not be read for certain. Nothing is guessed, so lineage may be missing here.",
+    "SQL that could not be read for certain, so lineage may be missing here.",
   "gaps.none": "None: all of the SQL was understood.",
   "gaps.ofTable": "Gaps in the lineage of {table}",
   "gaps.opening": "Opening the gaps…",

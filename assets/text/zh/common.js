@@ -84,7 +84,7 @@ export const common = {
   "gaps.badge": "血缘中有 {count} 个缺口",
   "gaps.count": "{count} 个缺口",
   "gaps.countByCost": "{count} 个缺口，按成本从高到低排列",
-  "gaps.meaning": "无法确切解析的 SQL。本工具不做猜测，因此这里的血缘可能有缺失。",
+  "gaps.meaning": "无法确切解析的 SQL，因此这里的血缘可能有缺失。",
   "gaps.none": "没有缺口：所有 SQL 均已解析。",
   "gaps.ofTable": "{table} 的血缘缺口",
   "gaps.opening": "正在加载缺口…",

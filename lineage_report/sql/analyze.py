@@ -37,6 +37,7 @@ Tables = Mapping[str, Sequence[str] | Entry]
 RunnerFor = Callable[[Sequence[Script]], Runner | Pool]
 
 
+@with_infrequent_gc()
 def analyze_sql(
     text: str,
     dialect: str | None = None,

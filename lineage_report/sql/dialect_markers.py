@@ -3,11 +3,11 @@
 It imports no sqlglot dialect, because importing them all is slow.
 """
 
-import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 from lineage_report.sql.quote_patterns import COMMENT, STRING
 
@@ -94,44 +94,51 @@ _MARKERS = (
     (3, "doris", "explode_json_array_json( explode_json_array_string( explode_numbers("),
     (9, "starrocks", "refresh~async submit~task"),
 )
-_PATTERNS = {
-    "go": r"\n[ \t]*go[ \t]*\r?\n",
-    "temp": r"#(?<=[ \t(]#)(?:(?<=from #)|(?<=into #)|(?<=join #)|(?<=table #)|(?<=update #))",
-    "declare": r"declare\s+@",
-    "bracket": r"\]\.\[|\[(?:(?<=from \[|into \[|join \[)|(?<=\w\.\[)|(?<= as \[|in \(\[))[^\W\d]",
-    "variable": r"@(?<![\w@]@)\w",
-    "cast": r"::\w",
-    "dollars": r"\$(?<!\w\$)\w*\$",
-    "delimiter": r"\ndelimiter\s",
-    "replace": r"\nreplace\s+into\b",
-    "update_join": r"update\s+[\w.`]+\s+(?:as\s+)?(?:\w+\s+)?(?:inner\s+|left\s+)?join\b",
-    "backtick": r"`",
-    "slash": r"\n/[ \t]*\r?\n",
-    "outer_join": r"\(\+\)",
-    "anchored_type": r"%(?:row)?type\b",
-    "stage": r"@(?:(?<=from @)[\w.]+/|(?<=from @)\w+\.|[~%])|copy\s+into\s+(?:[\w.]+\s+from\s+)?@",
-    "json_path": r":(?<=\w:)[a-z_\"]",
-    "project": r"`(?<![\w`]`)[\w-]+\.[\w-]+\.[\w*-]+`|from\s+\w+-[\w-]+\.\w",
-    "star_except": r"\*\s*(?:except|replace)\s*\((?!\s*select)",
-    "star_exclude": r"\*\s*(?:exclude|rename)\b",
-    "placeholder": r"\$\{",
-    "named_first": r"select\s+\w+\s*=[^=>]",
-    "default_schema": r"\.\.(?<=[a-z\]]\.\.)[a-z\[]",
-    "insert_without_into": r"\ninsert\s+(?!(?:into|overwrite|all|first|or|values|when)\b)\w",
-    "trigger_row": r":(?<!::)(?:new|old)\.|if\s+(?:updating|inserting|deleting)\b",
-    "session_variable": r"\$(?<=[ (=,]\$)[a-z_]\w*+(?!\$)",
-    "final": r"from\s+[\w.]+\s+(?:as\s+)?\w+\s+final\b",
-    "date_part": r"datediff\(\s*(?:year|month|week|day|hour|minute|second)\s*,",
-    "bare_unnest": r"(?:join|\w,)\s+unnest\([\w.]+\)(?!\s*(?:as\s+)?\w+\s*\(|\s*with\b)",
-    "statement_set": r"statement(?:(?<=execute statement)|(?<=begin statement))\s+set\b",
-    "olap": r"engine\s*=\s*olap\b",
-    "key_model": r"(?:aggregate|(?<!on )duplicate)\s+key\s*\(|distributed\s+by\s+(?:hash\s*\(|random\b)",
-    "delete_partition": r"delete\s+from\s+\S+\s+(?:partition\s+[\w`]|partitions\s*\()",
-    "join_hint": r"join\s*\[(?:broadcast|shuffle|bucket|colocate)\]\s*[\w`(]",
-    "catalog_options": r"create\s+catalog\s+(?:if\s+not\s+exists\s+)?\S+\s+with\s*\(",
-    "map_reduce": r"\s(?:map|reduce)\s+\w[\w.,\s]{0,500}?\susing\s",
-    "sel": r"\nsel\s",
-}
+# Each row has a marker's name, a word or sign that the pattern needs, and the pattern. Searching is slow, so
+# a pattern is tried only on text that has its word or sign.
+_PATTERNS = (
+    ("go", "go", r"\n[ \t]*go[ \t]*\r?\n"),
+    ("temp", "#", r"#(?<=[ \t(]#)(?:(?<=from #)|(?<=into #)|(?<=join #)|(?<=table #)|(?<=update #))"),
+    ("declare", "declare", r"declare\s+@"),
+    ("bracket", "[", r"\]\.\[|\[(?:(?<=from \[|into \[|join \[)|(?<=\w\.\[)|(?<= as \[|in \(\[))[^\W\d]"),
+    ("variable", "@", r"@(?<![\w@]@)\w"),
+    ("cast", ":", r"::\w"),
+    ("dollars", "$", r"\$(?<!\w\$)\w*\$"),
+    ("delimiter", "delimiter", r"\ndelimiter\s"),
+    ("replace", "replace", r"\nreplace\s+into\b"),
+    ("update_join", "update", r"update\s+[\w.`]+\s+(?:as\s+)?(?:\w+\s+)?(?:inner\s+|left\s+)?join\b"),
+    ("backtick", "`", r"`"),
+    ("slash", "/", r"\n/[ \t]*\r?\n"),
+    ("outer_join", "+", r"\(\+\)"),
+    ("anchored_type", "%", r"%(?:row)?type\b"),
+    ("stage", "@", r"@(?:(?<=from @)[\w.]+/|(?<=from @)\w+\.|[~%])|copy\s+into\s+(?:[\w.]+\s+from\s+)?@"),
+    ("json_path", ":", r":(?<=\w:)[a-z_\"]"),
+    ("project", "`", r"`(?<![\w`]`)[\w-]+\.[\w-]+\.[\w*-]+`"),
+    ("project", "-", r"from\s+\w+-[\w-]+\.\w"),
+    ("star_except", "except", r"\*\s*except\s*\((?!\s*select)"),
+    ("star_except", "replace", r"\*\s*replace\s*\((?!\s*select)"),
+    ("star_exclude", "exclude", r"\*\s*exclude\b"),
+    ("star_exclude", "rename", r"\*\s*rename\b"),
+    ("placeholder", "$", r"\$\{"),
+    ("named_first", "select", r"select\s++\w++\s*+=[^=>]"),
+    ("default_schema", ".", r"\.\.(?<=[a-z\]]\.\.)[a-z\[]"),
+    ("insert_without_into", "insert", r"\ninsert\s+(?!(?:into|overwrite|all|first|or|values|when)\b)\w"),
+    ("trigger_row", ":", r":(?<!::)(?:new|old)\."),
+    *(("trigger_row", word, rf"if\s+{word}\b") for word in ("updating", "inserting", "deleting")),
+    ("session_variable", "$", r"\$(?<=[ (=,]\$)[a-z_]\w*+(?!\$)"),
+    ("final", "final", r"from\s+[\w.]+\s+(?:as\s+)?\w+\s+final\b"),
+    ("date_part", "datediff", r"datediff\(\s*(?:year|month|week|day|hour|minute|second)\s*,"),
+    ("bare_unnest", "unnest", r"(?:join|\w,)\s+unnest\([\w.]+\)(?!\s*(?:as\s+)?\w+\s*\(|\s*with\b)"),
+    ("statement_set", "statement", r"statement(?:(?<=execute statement)|(?<=begin statement))\s+set\b"),
+    ("olap", "olap", r"engine\s*=\s*olap\b"),
+    ("key_model", "key", r"(?:aggregate|(?<!on )duplicate)\s+key\s*\("),
+    ("key_model", "distributed", r"distributed\s+by\s+(?:hash\s*\(|random\b)"),
+    ("delete_partition", "delete", r"delete\s+from\s+\S+\s+(?:partition\s+[\w`]|partitions\s*\()"),
+    ("join_hint", "[", r"join\s*\[(?:broadcast|shuffle|bucket|colocate)\]\s*[\w`(]"),
+    ("catalog_options", "catalog", r"create\s+catalog\s+(?:if\s+not\s+exists\s+)?\S+\s+with\s*\("),
+    ("map_reduce", "using", r"\s(?:map|reduce)\s+\w[\w.,\s]{0,500}?\susing\s"),
+    ("sel", "sel", r"\nsel\s"),
+)
 # When two dialects have the same score, the more widely used one comes first.
 _ORDER = (
     *("postgres", "tsql", "spark", "snowflake", "mysql", "bigquery", "oracle", "databricks", "duckdb"),
@@ -146,7 +153,17 @@ _WITH_STRINGS = {
         r"'(?:execution|table|pipeline|parallelism|sql-client)\.[\w.-]+'\s*=\s*'[^']*'\s*;"
     ),
 }
-_WORD = re.compile(r"([\w@]+)(\s*\()?")
+_SIGNS = {sign for _, sign, _ in _PATTERNS if not sign.isalpha()}
+# Turns each byte that is no part of a word into a space. Bytes are split several times faster than text.
+_WORDS_ONLY = bytes(byte if byte > 127 or re.match(r"[\w@]", chr(byte)) else 32 for byte in range(256))
+
+
+class _Check(NamedTuple):
+    """How to find one marker. The pattern is empty for a marker that is just one word."""
+
+    marker: str
+    words: frozenset[bytes]
+    pattern: str
 
 
 def likely_dialects(texts: Sequence[str]) -> list[str]:
@@ -156,27 +173,41 @@ def likely_dialects(texts: Sequence[str]) -> list[str]:
 
 def dialect_scores(texts: Sequence[str]) -> Counter[str]:
     """Returns, for each dialect, the total weight of its markers that the texts have."""
-    code = "".join(f"\n{_COMMENT_OR_STRING.sub(' ', text)}\n" for text in texts).lower()
-    matches = _WORD.findall(code)
-    words = [word for word, _ in matches]
-    found = {
-        *(f"<{name}>" for name, pattern in _WITH_STRINGS.items() if any(map(pattern.search, texts))),
-        *words,
-        *(word + "(" for word, call in matches if call),
-        *map("~".join, itertools.pairwise(words)),
-        *(f"<{name}>" for name, pattern in _compiled_patterns().items() if pattern.search(code)),
-    }
+    code = "".join([f"\n{_COMMENT_OR_STRING.sub(' ', text)}\n" for text in texts]).lower()
+    vocabulary, checks = _checks()
+    present = vocabulary.intersection(code.encode(errors="replace").translate(_WORDS_ONLY).split())
+    found = {f"<{name}>" for name, pattern in _WITH_STRINGS.items() if any(map(pattern.search, texts))}
+    keys: list[bytes | str] = [*present, *filter(code.__contains__, _SIGNS)]
+    for key in keys:
+        for marker, words, pattern in checks.get(key, ()):
+            if words <= present and (not pattern or _compiled(pattern).search(code)):
+                found.add(marker)
     scores: Counter[str] = Counter()
-    weights = _weights()
-    for marker in weights.keys() & found:
-        for dialect, weight in weights[marker]:
+    for marker in found:
+        for dialect, weight in _weights()[marker]:
             scores[dialect] += weight
     return scores
 
 
+_compiled = cache(re.compile)
+
+
 @cache
-def _compiled_patterns() -> dict[str, re.Pattern[str]]:
-    return {name: re.compile(pattern) for name, pattern in _PATTERNS.items()}
+def _checks() -> tuple[frozenset[bytes], dict[bytes | str, list[_Check]]]:
+    """Returns all the words that markers need, and each marker's check under one of its words or signs."""
+    checks: dict[bytes | str, list[_Check]] = {}
+    for name, key, pattern in _PATTERNS:
+        check = _Check(f"<{name}>", frozenset(), pattern)
+        checks.setdefault(key if key in _SIGNS else key.encode(), []).append(check)
+    for marker in _weights():
+        if not marker.startswith("<"):
+            first, _, second = marker.removesuffix("(").partition("~")
+            after = rf"[^\w@]+{second}(?![\w@])" if second else r"\s*\(" if marker.endswith("(") else ""
+            words = [word.encode() for word in (first, second) if word]
+            check = _Check(marker, frozenset(words), after and rf"{first}(?<![\w@]{first}){after}")
+            checks.setdefault(max(words, key=len), []).append(check)
+    needed = (word for listed in checks.values() for check in listed for word in check.words)
+    return frozenset([*needed, *(key for key in checks if isinstance(key, bytes))]), checks
 
 
 @cache

@@ -3,6 +3,7 @@
 import re
 
 from lineage_report.sql.embedded.text import Text
+from lineage_report.sql.words import words
 
 # Each is a line and a reason.
 Gaps = list[tuple[int, str]]
@@ -19,16 +20,12 @@ _TOKEN = re.compile(
 )
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_BEFORE_TABLE = _words(
+_BEFORE_TABLE = words(
     "FROM JOIN INTO TABLE UPDATE USING VIEW EXISTS OVERWRITE TRUNCATE COPY CLONE LIKE TO OF REFERENCES MERGE"
 )
-_BEFORE_VALUE = _words("= < > + - * / % | LIMIT OFFSET TOP BETWEEN INTERVAL ILIKE THEN ELSE DATE TIMESTAMP")
-_BEFORE_EXPRESSION = _words("( , SELECT DISTINCT WHERE AND OR NOT ON BY HAVING WHEN CASE SET AS QUALIFY ALL")
-_CLAUSES = _words("SELECT FROM WHERE GROUP ORDER HAVING SET VALUES IN LIMIT UNION WINDOW QUALIFY LATERAL")
+_BEFORE_VALUE = words("= < > + - * / % | LIMIT OFFSET TOP BETWEEN INTERVAL ILIKE THEN ELSE DATE TIMESTAMP")
+_BEFORE_EXPRESSION = words("( , SELECT DISTINCT WHERE AND OR NOT ON BY HAVING WHEN CASE SET AS QUALIFY ALL")
+_CLAUSES = words("SELECT FROM WHERE GROUP ORDER HAVING SET VALUES IN LIMIT UNION WINDOW QUALIFY LATERAL")
 
 
 def is_wholly_unknown(name: str) -> bool:

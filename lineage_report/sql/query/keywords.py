@@ -3,11 +3,7 @@
 from functools import lru_cache
 
 from lineage_report.sql.names import Names
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from lineage_report.sql.words import words
 
 # Dialects in which a select list can use an alias that it has just defined.
 LATERAL_ALIASES = words(

@@ -3,6 +3,7 @@
 from lineage_report.analysis.steps import HIDDEN_WORDS, WORD, add_steps
 from lineage_report.analysis.uses import WITHHELD_REASON, add_uses
 from lineage_report.store import Store
+from lineage_report.store.repeated_text import shortened_sql
 
 
 def add_column_lineage(store: Store, *, selected: bool) -> None:
@@ -84,9 +85,13 @@ def add_column_lineage(store: Store, *, selected: bool) -> None:
         select concat_ws(' by ', location, user_name) as source, gaps.line,
                if(withheld, '{WITHHELD_REASON}', reason) as reason,
                text as statement, cost, written, location, user_name, checksum
-        from resolved.gaps join output_statements using (statement)
+        from resolved.gaps join (
+            select * replace ({shortened_sql("text", "gap_count")} as text)
+            from output_statements
+            join (select statement, count(*) as gap_count from resolved.gaps group by all) using (statement)
+            where shown
+        ) using (statement)
         left join resolved.gap_checksums using (statement)
-        where shown
         order by cost desc, 1, 2, 3;
     """)
     add_uses(store)

@@ -14,6 +14,7 @@ from lineage_report.sql.redact import shown_sql
 from lineage_report.sql.result import SqlLineage, Statement
 from lineage_report.sql.small_numbers import PLACEHOLDER
 from lineage_report.store import Facts, PendingScript, Row, Store
+from lineage_report.store.repeated_text import shortened_texts
 from lineage_report.store.rows import (
     ColumnEdgeRow,
     ColumnRow,
@@ -179,7 +180,10 @@ class FactWriter:
                 rows[ColumnEdgeRow(*ends, text, *rest, hop.transform, hop.step, *writer.lines(hop.lines))] = (
                     None
                 )
-        self.facts.column_edges += rows
+        short = shortened_texts(row.expression for row in rows)
+        self.facts.column_edges += [
+            row._replace(expression=short[row.expression]) if row.expression in short else row for row in rows
+        ]
 
     def add_outline(
         self, statement: Statement, script: PendingScript, rename: Rename, text: str | None = None

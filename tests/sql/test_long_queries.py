@@ -1,7 +1,8 @@
 """Queries that are long or deep resolve whole, or leave a gap."""
 
 from benchmarks.sql import doubling_ctes, union
-from lineage_report import analyze_sql
+from benchmarks.wide_sql import SHAPES
+from lineage_report import analyze_sql, load
 
 
 def direct(result):
@@ -46,3 +47,25 @@ def test_subscripts_past_the_limit_are_a_gap():
     assert "nested deeper" in reasons("a" + "[1]" * 5000)[0]
     assert "nested deeper" in reasons("a" + "[b[1]].c" * 5000)[0]
     assert not reasons(" + ".join(["t.a[1][2]"] * 300))
+
+
+def wide(tmp_path, shape, count):
+    path = tmp_path / "wide.sql"
+    path.write_text(SHAPES[shape][1]([f"column_{n}" for n in range(count)]), encoding="utf-8")
+    return load(path)
+
+
+def test_a_long_condition_is_cut_only_when_very_many_edges_repeat_it(tmp_path):
+    few, many = (wide(tmp_path, "or", count).columns.query("kind == 'indirect'") for count in (200, 1000))
+    assert (len(few), len(many)) == (200, 1000)
+    assert set(few.expression) == {"WHERE " + " OR ".join(f"column_{n} = ?" for n in range(200))}
+    assert set(many.expression) == {
+        ("WHERE " + " OR ".join(f"column_{n} = ?" for n in range(99)))[:1000] + "…"
+    }
+
+
+def test_a_long_statement_is_cut_only_when_very_many_gaps_repeat_it(tmp_path):
+    few, many = (wide(tmp_path, "gaps", count).gaps for count in (200, 1000))
+    assert (len(few), len(many)) == (200, 1000)
+    assert few.statement.str.endswith("ON s.a = r.a").all()
+    assert set(many.statement) == {few.statement[0][:1000] + "…"}

@@ -176,7 +176,11 @@ class Field:
 
     def depending_on(self, *conditions: Field | Derivation, label: str = "") -> Field:
         """Return this field with more that its value depends on, such as the filters of its subquery."""
-        return replace(self, derivation=Derivation([self], conditions, label))
+        # This is several times quicker than `dataclasses.replace`, and a self-join calls it for each column.
+        return Field(
+            *(self.name, self.direct, self.indirect, self.node, self.parts, self.excluded, self.gap_reason),
+            *(self.observed, self.is_inferred, self.is_invisible, Derivation([self], conditions, label)),
+        )
 
     def pick(self, name: str, picked: dict[Field, Field] | None = None) -> Field:
         """Return one named column of this `*` field. Picking `id` from `t.*` gives the origin `t.id`.

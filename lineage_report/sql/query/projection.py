@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from sqlglot import exp
 
 from lineage_report.sql.query import keywords, lookup, table_functions
-from lineage_report.sql.query.model import STAR, Field, Part, without
+from lineage_report.sql.query.model import STAR, Field, Part, Relation, without
 from lineage_report.sql.query.scope import Scope
 
 _LIKE_TO_GLOB = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"})
@@ -191,29 +191,37 @@ def _modified(scope: Scope, star: exp.Expr, fields: list[Field]) -> list[Field]:
     if like := args.get("ilike"):
         pattern = like.name.lower().translate(_LIKE_TO_GLOB)
         fields = [field for field in fields if field.is_star or fnmatchcase(field.name.lower(), pattern)]
-    for dropped in args.get("except_") or ():
+    if dropped := args.get("except_"):
         fields = _dropping(scope, fields, dropped)
-    for change in args.get("replace") or ():
-        name = of(change.args.get("alias") or change)
-        fields = _swapping(fields, name, scope.value(change.unalias(), name))
-    for change in args.get("rename") or ():
-        name = of(change.this)
-        current = next((field for field in fields if field.name == name), None) or scope.value(change.this)
-        fields = _swapping(fields, name, current.renamed(of(change.args.get("alias") or change)))
+    if changes := args.get("replace"):
+        names = [of(change.args.get("alias") or change) for change in changes]
+        values = {name: scope.value(one.unalias(), name) for name, one in zip(names, changes, strict=True)}
+        fields = _swapping(fields, values)
+    if changes := args.get("rename"):
+        current, renamed = Relation(fields).index, {}
+        for change in changes:
+            field = current.get(of(change.this)) or scope.value(change.this)
+            renamed[of(change.this)] = field.renamed(of(change.args.get("alias") or change))
+        fields = _swapping(fields, renamed)
     return fields
 
 
-def _dropping(scope: Scope, fields: list[Field], column: exp.Expr) -> list[Field]:
-    *qualifier, name = scope.names.path(column)
-    if not qualifier:
-        return without(fields, {name})
-    # In `EXCEPT (address.city)`, `address` may be a struct rather than a table. Then the column stays.
-    source = lookup.source_named(scope, qualifier)
-    own = {id(field.direct) for field in source.relation.fields} if source else set()
-    return [remaining for f in fields for remaining in (without([f], {name}) if id(f.direct) in own else [f])]
+def _dropping(scope: Scope, fields: list[Field], columns: list[exp.Expr]) -> list[Field]:
+    by_qualifier: dict[tuple[str, ...], set[str]] = {}
+    for *qualifier, name in map(scope.names.path, columns):
+        by_qualifier.setdefault(tuple(qualifier), set()).add(name)
+    for table, names in by_qualifier.items():
+        if not table:
+            fields = without(fields, names)
+        # In `EXCEPT (address.city)`, `address` may be a struct rather than a table. Then the column stays.
+        elif source := lookup.source_named(scope, table):
+            own = {id(field.direct) for field in source.relation.fields}
+            fields = [kept for f in fields for kept in (without([f], names) if id(f.direct) in own else [f])]
+    return fields
 
 
-def _swapping(fields: list[Field], name: str, new: Field) -> list[Field]:
-    if any(field.name == name for field in fields):
-        return [new if field.name == name else field for field in fields]
-    return [*without(fields, {name}), new]
+def _swapping(fields: list[Field], new: dict[str, Field]) -> list[Field]:
+    """Put each new field in the place of the column of that name, or at the end if a `*` hides the column."""
+    hidden = new.keys() - {field.name for field in fields}
+    swapped = [new.get(field.name, field) for field in without(fields, hidden)]
+    return swapped + [field for name, field in new.items() if name in hidden]

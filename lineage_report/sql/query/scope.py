@@ -120,6 +120,8 @@ class Scope(ABC):
         if self.block:
             self.references: dict[int, Field] = {}
             self.conditions: list[Derivation] = []
+            # The results of `_tell_apart`, as each of many subqueries may read the same wide table again.
+            self.numbered: dict[tuple[Relation, ...], Relation] = outer.numbered if outer else {}
 
     @abstractmethod
     def resolve(self, node: exp.Expr) -> Relation:
@@ -158,19 +160,16 @@ class Scope(ABC):
     def _tell_apart(self, source: Source) -> None:
         """Number the columns that an earlier source has too, so `a.id` and `b.id` differ in a self-join."""
         relation = source.relation
-        earlier: Counter[tuple[Origin, ...]] = Counter()
+        earlier: list[Relation] = []
         for scope in self.outward() if relation.tables else ():
-            for other in scope.sources:
-                if other.relation.tables == relation.tables:
-                    earlier.update({tuple(one.direct) for one in other.relation.fields if one.direct})
+            earlier += [other.relation for other in scope.sources if other.relation.tables == relation.tables]
             if not scope.correlated:
                 break
         if earlier:
-            fields = [
-                one.depending_on(label=f"source {count}") if (count := earlier[tuple(one.direct)]) else one
-                for one in relation.fields
-            ]
-            source.relation = Relation(fields, relation.rows, relation.tables, relation.filters)
+            key = relation, *earlier
+            if key not in self.numbered:
+                self.numbered[key] = _with_numbered_columns(relation, earlier)
+            source.relation = self.numbered[key]
 
     @property
     def filters(self) -> Derivation | None:
@@ -249,4 +248,17 @@ class Scope(ABC):
         return type(self)(self.context)
 
     def result(self, fields: list[Field]) -> Relation:
-        return Relation(fields, self.rows, self.tables, self.filters)
+        return Relation(fields, self.rows, self.tables, self.filters if self.block else None)
+
+
+def _with_numbered_columns(relation: Relation, earlier: list[Relation]) -> Relation:
+    counts: Counter[tuple[Origin, ...]] = Counter()
+    for other in earlier:
+        counts.update({tuple(one.direct) for one in other.fields if one.direct})
+    if not counts:
+        return relation
+    fields = [
+        one.depending_on(label=f"source {count}") if (count := counts[tuple(one.direct)]) else one
+        for one in relation.fields
+    ]
+    return Relation(fields, relation.rows, relation.tables, relation.filters)

@@ -7,6 +7,15 @@ SELECT t.* EXCLUDE a RENAME b AS x FROM t;
 -- direct: t.b -> o.x
 -- direct: t.c -> o.c
 
+-- case: rename swaps two names
+-- dialect: duckdb
+-- given: t(a, b)
+CREATE TABLE o AS
+SELECT * RENAME (a AS b, b AS a) FROM t;
+-- table: t -> o
+-- direct: t.a -> o.b
+-- direct: t.b -> o.a
+
 -- case: ilike
 -- dialect: snowflake
 -- given: t(a_id, b)

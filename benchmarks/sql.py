@@ -12,6 +12,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
+import duckdb
 import sqlglot
 from sqlglot.errors import SqlglotError
 from sqlglot.lineage import lineage
@@ -22,6 +23,9 @@ from lineage_report import analyze_sql
 DIALECT = "duckdb"
 # sqllineage is slow enough that a sample of the statements, run once, has to do.
 SAMPLE_STEP = 6
+TARGETS = {"": 3.0, ", no dialect": 2.5}
+# DuckDB's extensions that hold the TPC queries, each with its function that creates the tables.
+TPC_EXTENSIONS = {"tpch": "dbgen", "tpcds": "dsdgen"}
 
 
 def union(branches: int) -> str:
@@ -61,14 +65,16 @@ def seconds(work: Callable[[str], object], texts: Sequence[str]) -> float:
     started = time.process_time()
     for text in texts:
         work(text)
+    # Nor may a tool leave its own garbage unpaid for.
+    gc.collect(1)
     return time.process_time() - started
 
 
-def sqlglot_lineage(text: str, schema: MappingSchema) -> bool:
+def sqlglot_lineage(text: str, schema: MappingSchema, dialect: str | None = DIALECT) -> bool:
     """All columns in one call, with its fastest settings. False if it refuses the query or omits a column."""
-    query = sqlglot.parse_one(text, dialect=DIALECT).expression
+    query = sqlglot.parse_one(text, dialect=dialect).expression
     try:
-        traced = lineage(None, query, schema, dialect=DIALECT, trim_selects=False, copy=False)
+        traced = lineage(None, query, schema, dialect=dialect, trim_selects=False, copy=False)
     except SqlglotError:
         return False
     return len(traced) >= len(query.selects)
@@ -85,14 +91,18 @@ def sqllineage(text: str) -> None:
 def compare(offered: list[str], tables: dict[str, list[str]], repeat: int) -> None:
     schema = MappingSchema({name: dict.fromkeys(columns, "unknown") for name, columns in tables.items()})
     # A query that a tool gives up on costs it less, so all are timed on those that all finish.
-    statements = [text for text in offered if sqlglot_lineage(text, schema)]
+    statements = [
+        text for text in offered if all(sqlglot_lineage(text, schema, one) for one in (DIALECT, None))
+    ]
     tools: dict[str, Callable[[str], object]] = {
         "parsing alone": partial(sqlglot.parse_one, dialect=DIALECT),
         "analyze_sql": partial(analyze_sql, dialect=DIALECT, tables=tables),
+        "analyze_sql, no dialect": partial(analyze_sql, tables=tables),
         "analyze_sql, then reading every edge's expression": lambda text: [
             edge.expression for edge in analyze_sql(text, DIALECT, tables).column_edges
         ],
         "sqlglot.lineage": partial(sqlglot_lineage, schema=schema),
+        "sqlglot.lineage, no dialect": partial(sqlglot_lineage, schema=schema, dialect=None),
     }
     # Tools take turns, so that a busy moment does not fall on just one.
     rounds = [{name: seconds(tool, statements) for name, tool in tools.items()} for _ in range(repeat)]
@@ -110,6 +120,10 @@ def compare(offered: list[str], tables: dict[str, list[str]], repeat: int) -> No
     for name, took in best.items():
         ratios = f"{took / best['parsing alone']:.2f} | {took / best['analyze_sql']:.2f}"
         print(f"| {name} | {len(statements) / took:,.0f} | {ratios} |")
+    print()
+    for case, target in TARGETS.items():
+        speed = best[f"sqlglot.lineage{case}"] / best[f"analyze_sql{case}"]
+        print(f"analyze_sql{case}: {speed:.2f} times the speed of sqlglot.lineage (target {target})")
 
 
 def scale(repeat: int) -> None:
@@ -123,10 +137,35 @@ def scale(repeat: int) -> None:
         print(f"| {size:,} {name} | {full:.3f} | {half:.3f} | {full / half:.1f} |")
 
 
+def tpc_from_duckdb() -> tuple[list[str], dict[str, list[str]]]:
+    """The TPC queries and their tables' columns, from those of DuckDB's extensions that are installed."""
+    queries: list[str] = []
+    tables: dict[str, list[str]] = {}
+    for extension, generate in TPC_EXTENSIONS.items():
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+            try:
+                database.load_extension(extension)
+            except duckdb.IOException:
+                install = f"python -c \"import duckdb; duckdb.install_extension('{extension}')\""
+                print(f"To time DuckDB's {extension} queries, name a folder of them, or run: {install}")
+                continue
+            queries += [
+                query for (query,) in database.sql(f"SELECT query FROM {extension}_queries()").fetchall()
+            ]
+            database.execute(f"CALL {generate}(sf = 0)")
+            # Both sets have a table `customer`, which gets the columns of both.
+            for name, columns in database.sql("SELECT name, column_names FROM (SHOW ALL TABLES)").fetchall():
+                tables.setdefault(name, []).extend(columns)
+    return queries, tables
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "queries", nargs="?", type=Path, help="a folder of TPC queries, one to each .sql file"
+        "queries",
+        nargs="?",
+        type=Path,
+        help="a folder with one query to each .sql file; default: DuckDB's TPC queries",
     )
     parser.add_argument(
         "--tables", type=Path, help="JSON that lists each table's columns, for a second round"
@@ -138,13 +177,14 @@ def main() -> None:
         files = sorted(arguments.queries.rglob("*.sql"))
         if not files:
             parser.error(f"{arguments.queries} holds no .sql file")
-        queries = (file.read_text(encoding="utf-8").strip().removesuffix(";") for file in files)
-        statements = [f"CREATE TABLE report AS {query}" for query in queries]
-        compare(statements, {}, arguments.repeat)
-        if arguments.tables:
-            compare(statements, json.loads(arguments.tables.read_bytes()), arguments.repeat)
+        queries = [file.read_text(encoding="utf-8") for file in files]
+        tables = json.loads(arguments.tables.read_bytes()) if arguments.tables else {}
     else:
-        print("Name a folder of TPC-H and TPC-DS queries to compare with the peers.")
+        queries, tables = tpc_from_duckdb()
+    if statements := [f"CREATE TABLE report AS {query.strip().removesuffix(';')}" for query in queries]:
+        compare(statements, {}, arguments.repeat)
+        if tables:
+            compare(statements, tables, arguments.repeat)
     scale(min(arguments.repeat, 3))
 
 

@@ -9,6 +9,7 @@ from lineage_report.scrub import HIDDEN, PLAIN_SECRET_WORDS, SECRET_NAME, SECRET
 from lineage_report.sql import bare_values, small_numbers
 from lineage_report.sql.quote_patterns import quoted
 from lineage_report.sql.quoting import AmbiguousQuoting, pieces
+from lineage_report.sql.words import words
 
 # A longer statement or expression is cut, to keep the page small.
 MAX_SHOWN_CHARACTERS = 20_000
@@ -57,23 +58,12 @@ _TAKES_CREDENTIALS = re.compile(
     re.I,
 )
 # Each such call contains one of these stems, which are much quicker to search for.
-_CREDENTIAL_CALL_STEMS = (
-    *(
-        "s3",
-        "gcs",
-        "oss(",
-        "oss (",
-        "cosn",
-        "azure",
-        "mysql",
-        "postgresql",
-        "mongodb",
-        "redis",
-        "remote",
-        "dbc",
-    ),
-    *("openrowset", "opendatasource", "dblink", "crypt", "hmac", "password", "credentials", "login"),
+_CREDENTIAL_CALL_STEMS = words(
+    "s3 gcs cosn azure mysql postgresql mongodb redis remote dbc openrowset opendatasource dblink crypt hmac "
+    "password credentials login"
 )
+# `oss` would be a poor stem, as it is part of common words such as CROSS.
+_OSS_CALL = re.compile(r"oss\s*\(")
 _LONG_RUN = re.compile(r"""(?<![^\s'"])[^\s'"]{16,}+(?=['"])""")
 # Matches SQL that computes a secret, such as `concat('a', 'b') AS password`. Any string in such an expression
 # may be part of the secret.
@@ -136,7 +126,7 @@ def numbers_to_hide(statement: str, dialect: str | None) -> frozenset[str]:
 
     These are all numbers if the statement holds a credential, and otherwise those of its VALUES.
     """
-    numbers = set(filter(small_numbers.is_small, _NUMBER.findall(statement)))
+    numbers = set(filter(small_numbers.is_small, set(_NUMBER.findall(statement))))
     if numbers and holds_credential(statement, dialect):
         return frozenset([EVERY_NUMBER])
     if not numbers or "values" not in statement.lower():
@@ -147,9 +137,9 @@ def numbers_to_hide(statement: str, dialect: str | None) -> frozenset[str]:
 @lru_cache(maxsize=16)
 def holds_credential(text: str, dialect: str | None) -> bool:
     lowered = text.lower()
-    if any(map(lowered.__contains__, _CREDENTIAL_CALL_STEMS)) and _TAKES_CREDENTIALS.search(text):
+    if _has_credential_call(lowered):
         return True
-    if any(map(lowered.__contains__, _SECRET_STEMS)) and _SECRET_WORD.search(lowered):
+    if names_secret(text):
         is_computed = _takes_credentials(lowered) or _COMPUTES_SECRET.search(lowered)
         return bool(is_computed) or redact_credentials(text, dialect) != text
     # With no word that names it, a credential is known only by its form, which is a long run of characters.
@@ -163,7 +153,7 @@ def redact_literals(text: str, dialect: str | None, show: Callable[[str], str] |
     text for each small number that may stay. Without it, none stays.
     """
     lowered = text.lower()
-    has_secret_word = any(map(lowered.__contains__, _SECRET_STEMS)) and _SECRET_WORD.search(lowered)
+    has_secret_word = names_secret(text)
     calls = "exec" in lowered or lowered.startswith(("sp_", "xp_"))
     if not (has_secret_word or calls or _MAY_HOLD_LITERAL.search(text) or "set" in lowered):
         return text
@@ -210,7 +200,8 @@ def redact_credentials(text: str, dialect: str | None) -> str | None:
                     by_position = False
                 by_position = by_position or _takes_credentials(piece.rpartition(";")[2].lower())
                 follows_secret = follows_secret and not piece.strip(" \t\r\n|+")
-                parts.append(_HOME.sub("?", _BARE_SECRET.sub(r"\1?", piece)))
+                code = _BARE_SECRET.sub(r"\1?", piece) if names_secret(piece) else piece
+                parts.append(_HOME.sub("?", code) if "/" in code or "\\" in code else code)
             else:
                 shown = scrub(_URL_QUERY.sub(r"\1", piece))
                 inside = shown.rstrip("'\"`")
@@ -228,26 +219,32 @@ def redact_credentials(text: str, dialect: str | None) -> str | None:
             recent = (recent + (" " if piece.isspace() else piece))[-160:]
     except AmbiguousQuoting:
         return None
-    result = _BARE_SECRET.sub(_hide_unless_quoted, _without_comment_marks("".join(parts)))
-    return bare_values.without_arguments(result, dialect) if _TAKES_CREDENTIALS.search(result) else result
+    result = _without_comment_marks("".join(parts))
+    if names_secret(result):
+        result = _BARE_SECRET.sub(_hide_unless_quoted, result)
+    return bare_values.without_arguments(result, dialect) if _has_credential_call(result.lower()) else result
 
 
 def may_hold_credentials(text: str) -> bool:
     """A quick test that is false for most SQL whose literals hold no key, password or token."""
     lowered = text.lower()
-    has_hint = any(
-        hint in lowered for hint in ("://", "@", "identified", " key", "'key", "sas", " -u", " -p")
-    )
+    has_hint = any(map(lowered.__contains__, ("://", "@", "identified", " key", "'key", "sas", " -u", " -p")))
     return has_hint or names_secret(text) or _takes_credentials(lowered)
 
 
 def names_secret(name: str) -> bool:
-    return bool(_SECRET_WORD.search(name.lower()))
+    lowered = name.lower()
+    return any(map(lowered.__contains__, _SECRET_STEMS)) and bool(_SECRET_WORD.search(lowered))
+
+
+def _has_credential_call(lowered: str) -> bool:
+    has_stem = any(map(lowered.__contains__, _CREDENTIAL_CALL_STEMS)) or _OSS_CALL.search(lowered)
+    return bool(has_stem and _TAKES_CREDENTIALS.search(lowered))
 
 
 def _takes_credentials(code: str) -> bool:
-    fills_secret_column = "insert" in code and _SECRET_WORD.search(code)
-    return bool(fills_secret_column or _TAKES_CREDENTIALS.search(code))
+    fills_secret_column = "insert" in code and names_secret(code)
+    return fills_secret_column or _has_credential_call(code)
 
 
 def _hide_unless_quoted(match: re.Match[str]) -> str:

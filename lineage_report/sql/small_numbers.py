@@ -62,6 +62,8 @@ _KEYWORDS = frozenset(
         *("with", "for", "to", "than", "partition", "tablesample", "sample", "rollup", "cube", "sets"),
     }
 )
+# Every token that has a meaning of its own here. Any other is a name or an unknown sign.
+_SYNTAX = _ARITHMETIC.union(_COMPARISONS, _CLAUSES, _KEYWORDS, "()[]{},.", ["::", "case", "end", "and", "or"])
 _CASTS = frozenset(["cast", "try_cast", "safe_cast"])
 # Functions that build a list, or that compare their arguments.
 _LIST_OR_COMPARISON = re.compile(
@@ -92,10 +94,12 @@ class _Level:
     may_assign: bool = False
 
     def end_term(self, *, may_be_argument: bool = False) -> None:
-        is_argument = may_be_argument and self.kind == "call" and self.clause in ("", "from")
-        if self.is_arithmetic or is_argument:
-            self.in_item += self.in_term
-        self.in_term, self.is_arithmetic = [], False
+        if self.in_term:
+            is_argument = may_be_argument and self.kind == "call" and self.clause in ("", "from")
+            if self.is_arithmetic or is_argument:
+                self.in_item += self.in_term
+            self.in_term = []
+        self.is_arithmetic = False
 
     def end_item(self, *, may_be_argument: bool = False) -> None:
         self.end_term(may_be_argument=may_be_argument)
@@ -151,6 +155,14 @@ def _may_stay(tokens: list[str], is_tsql: bool) -> list[bool]:
             is_operand = True
         elif previous == ".":
             is_operand = True
+        elif (
+            token not in _SYNTAX
+            or (token == "end" and level.kind != "case")
+            or (token == "case" and previous == "end")
+        ):
+            is_operand = token[0].isalnum() or token[0] in '_@#$?"`'
+            if follows_operand or not is_operand:
+                level.end_term()
         elif token in _ARITHMETIC:
             if follows_operand:
                 level.is_arithmetic = True
@@ -165,11 +177,11 @@ def _may_stay(tokens: list[str], is_tsql: bool) -> list[bool]:
         elif token in ("[", "{"):
             outer.append(level)
             level = _Level("list")
-        elif token == "case" and previous != "end":
+        elif token == "case":
             outer.append(level)
             # `CASE a WHEN b` compares a with b.
             level = _Level("case", clause="when")
-        elif token in (")", "]", "}") or (token == "end" and level.kind == "case"):
+        elif token in (")", "]", "}", "end"):
             if outer:
                 level.close_into(outer[-1])
                 level = outer.pop()
@@ -198,14 +210,10 @@ def _may_stay(tokens: list[str], is_tsql: bool) -> list[bool]:
                 level.end_term(may_be_argument=token in ("for", "as"))
             if token == "limit" and level.kind == "call":
                 level.clause = token
-        elif token not in (".", "::"):
-            is_operand = token[0].isalnum() or token[0] in '_@#$?"`'
-            if follows_operand or not is_operand:
-                level.end_term()
         previous, follows_operand = token, is_operand
     level.end_item()
     # With a bracket left open, it is unknown what the numbers are part of.
     kept = set() if outer else set(level.kept)
     # A number inside what seemed to be a quoted name was not counted, so the decisions would be out of step.
-    is_in_step = count == sum(token.count(START) for token in tokens)
+    is_in_step = count == "".join(tokens).count(START)
     return [is_in_step and number in kept for number in range(count)]

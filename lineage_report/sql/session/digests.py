@@ -22,7 +22,7 @@ _STRINGS = frozenset(
 )
 # A table that is named only by a variable has its file's path after the name. Moving the file is no change.
 _FILE_OF_VARIABLE = re.compile(r"\}~[\w-]+")
-_LITERAL = re.compile(r"""'[^']*'|"[^"]*"|\b\d[\w.]*""")
+_LITERAL = re.compile(r"""'[^']*'|"[^"]*"|\d(?<!\w\d)[\w.]*""")
 
 
 def literals_digest(text: str) -> str:
@@ -58,7 +58,9 @@ def struct_path(column: exp.Expr, field: Field) -> str:
 
 
 def _hashed(texts: list[str]) -> str:
-    text = _FILE_OF_VARIABLE.sub("}", "\0".join(texts))
+    text = "\0".join(texts)
+    if "}~" in text:
+        text = _FILE_OF_VARIABLE.sub("}", text)
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
@@ -153,5 +155,6 @@ def _tokens(derivation: Derivation, with_literals: bool) -> list[Token]:
                 elif value is not None and value is not False:
                     stack += value, key
     # Add the values that the tree does not name, such as the result of a function that a script defines.
-    tokens += [token_of(one) for one in derivation.inputs if one not in named]
+    if not named.issuperset(derivation.inputs):
+        tokens += [token_of(one) for one in derivation.inputs if one not in named]
     return tokens

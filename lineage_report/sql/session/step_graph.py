@@ -97,7 +97,7 @@ class StepGraph:
             )
             result.steps, result.hops = [], {}
         if self._with_literals:
-            result.digests = [one._replace(literals=self._literals(one)) for one in result.digests]
+            result.digests = [Digest(*one[:5], self._literals(one)) for one in result.digests]
         result.earlier = sorted(self._earlier, key=self._earlier.__getitem__)
         return result
 
@@ -330,7 +330,7 @@ def _find_lines(made: Derivation) -> tuple[int, int]:
     whole = node.parent if node and type(node.parent) is exp.Alias else node
     offsets = []
     for one in whole.dfs() if whole else ():
-        if type(one) in _POSITIONED and 0 <= (at := one.meta.get("start", -1) - block.offset) < len(text):
+        if type(one) in _POSITIONED and 0 <= (at := one.meta_get("start", -1) - block.offset) < len(text):
             offsets.append(at)
     if not offsets:
         return line, line + text.count("\n")

@@ -1,10 +1,12 @@
 """Checks that help to decide what a name means when it could be a column, an alias or a whole row."""
 
+from typing import Any
+
 from sqlglot import exp
 
 from lineage_report.sql.query import keywords, methods, observations
 from lineage_report.sql.query.model import Field
-from lineage_report.sql.query.nodes import LEAVES, PAIRS, QUERIES, WRAPPERS
+from lineage_report.sql.query.nodes import LEAVES, QUERIES
 from lineage_report.sql.query.scope import Scope
 
 _NOT_ENTERED = LEAVES | QUERIES | {exp.With, exp.TableAlias}
@@ -65,18 +67,17 @@ def qualifiers(scope: Scope) -> dict[str, set[str]]:
     if scope.qualified is None:
         scope.qualified = {}
         of = scope.names.of
-        stack = list(scope.node.iter_expressions()) if scope.node else []
-        for node in stack:
-            kind = type(node)
+        # Lists and plain values are queued as they are, which is quicker than `iter_expressions`.
+        pending: list[Any] = list(scope.node.args.values()) if scope.node else []
+        for item in filter(None, pending):
+            kind = type(item)
             if kind is exp.Column:
-                if qualifier := node.args.get("table"):
-                    scope.qualified.setdefault(of(node.this), set()).add(of(qualifier))
-            elif kind in PAIRS:
-                stack += node.this, node.expression
-            elif kind in WRAPPERS:
-                stack.append(node.this)
-            elif kind not in _NOT_ENTERED:
-                stack += node.iter_expressions()
+                if qualifier := item.args.get("table"):
+                    scope.qualified.setdefault(of(item.this), set()).add(of(qualifier))
+            elif kind is list:
+                pending += item
+            elif kind not in _NOT_ENTERED and isinstance(item, exp.Expr):
+                pending += item.args.values()
     return scope.qualified
 
 

@@ -20,7 +20,11 @@ from lineage_report.sql.script.double_quotes import MAY_BE_STRING
 
 def column(scope: Scope, node: exp.Expr) -> ColumnMatch | None:
     """Find the column that a node refers to, and record that the query uses it."""
-    found = _column(scope, node)
+    args = node.args
+    if args.get("table") is None:
+        found = unqualified(scope, scope.names.of(args["this"]), node)
+    else:
+        found = _with_qualifier(scope, node)
     if found:
         scope.used.append(found[0].direct)
         if scope.block:
@@ -28,15 +32,13 @@ def column(scope: Scope, node: exp.Expr) -> ColumnMatch | None:
     return found
 
 
-def _column(scope: Scope, node: exp.Expr) -> ColumnMatch | None:
+def _with_qualifier(scope: Scope, node: exp.Expr) -> ColumnMatch | None:
     args = node.args
-    if args.get("table") is None:
-        return unqualified(scope, scope.names.of(args["this"]), node)
-    if args.get("db") is None:
+    if args.get("db") is None and not scope.bound:
         of = scope.names.of
         qualifier = of(args["table"])
         for source in scope.sources:
-            if source.alias == qualifier and not scope.bound:
+            if source.alias == qualifier:
                 return column_of(scope, source, of(args["this"]))
     return qualified(scope, scope.names.path(node))
 
@@ -89,8 +91,8 @@ def unqualified(scope: Scope, name: str, node: exp.Expr | None = None) -> Column
         if level is scope:
             if name in keywords.ALL_PSEUDO_COLUMNS and _is_pseudo(scope, name, node):
                 return None
-            if (value := variable(scope, name)) is not None:
-                return value, None
+            if (value := scope.context.variable(name)) is not None:
+                return _as_one_field(scope, value), None
             if scope.names.quotes_may_be_strings and _is_taken_for_string(scope, name, node):
                 return None
         if name in available.aliased and scope.names.is_like(*keywords.ROW_VALUES):
@@ -197,6 +199,10 @@ def column_of(scope: Scope, source: Source, name: str, path: Sequence[str] = ())
 def variable(scope: Scope, name: str) -> Field | None:
     """Return a variable's value as one field. The fields of a record are merged."""
     value = scope.context.variable(name)
+    return None if value is None else _as_one_field(scope, value)
+
+
+def _as_one_field(scope: Scope, value: Field | Relation) -> Field:
     if isinstance(value, Relation):
         scope.read(value)
         return whole_row(scope, value.fields)

@@ -23,7 +23,7 @@ from base left join other on base.id = other.id
 """
 
 
-def write_project(root: Path, models: int, chance: random.Random) -> None:
+def project_files(models: int, chance: random.Random) -> dict[str, str]:
     files = {
         "dbt_project.yml": f"name: generated\nprofile: generated\nvars: {{columns: {COLUMNS}}}\n",
         "profiles.yml": "generated: {target: dev, outputs: {dev: {type: duckdb, path: generated.duckdb}}}\n",
@@ -39,7 +39,11 @@ def write_project(root: Path, models: int, chance: random.Random) -> None:
         files[f"{stem}.sql"] = MODEL.format(materialized=materialized, first=first, second=second)
         files[f"{stem}.yml"] = f"models:\n  - name: model_{number}\n    columns:\n{described}"
         inputs.append(f"{{{{ ref('model_{number}') }}}}")
-    for name, text in files.items():
+    return files
+
+
+def write_project(root: Path, models: int, chance: random.Random) -> None:
+    for name, text in project_files(models, chance).items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, encoding="utf-8")
 

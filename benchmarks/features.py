@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from benchmarks.build import Run, measure
 from benchmarks.logs import FORMS, write_log
+from benchmarks.repositories import KINDS
 from benchmarks.shapes import warehouse
 
 TABLES = 2_000
@@ -176,6 +177,17 @@ def producers(inputs: Inputs) -> Timings:
     return timings
 
 
+def repositories(inputs: Inputs) -> Timings:
+    timings: Timings = {}
+    for kind in KINDS:
+        folder, tables = inputs.folder / kind, TABLES * inputs.scale // 10
+        measure("benchmarks.repositories", kind, str(folder), str(tables), str(inputs.seed))
+        seconds = float(Path(f"{folder}.seconds").read_text(encoding="utf-8"))
+        timings |= beside("parsing alone", seconds, {f"build: {kind}": inputs.build(folder)})
+        timings[f"load: {kind}"] = Timing(inside("repository", folder, tables)["load"], "parsing alone", seconds)
+    return timings
+
+
 def metadata(inputs: Inputs) -> Timings:
     file = inputs.folder / "catalog.db"
     columns = ", ".join(f"value_{number} integer" for number in range(10))
@@ -205,6 +217,7 @@ FEATURES: dict[str, Callable[[Inputs], Timings]] = {
         parse,
         logs,
         producers,
+        repositories,
         metadata,
         python,
         page,

@@ -67,6 +67,17 @@ def sql(script: str, tables: str, seed: str) -> Seconds:
     )
 
 
+def repository(folder: str, tables: str) -> Seconds:
+    from lineage_report import load
+
+    started = default_timer()
+    lineage = load(folder)
+    seconds = default_timer() - started
+    if lineage.edge_count < int(tables):
+        sys.exit(f"{folder} gave only {lineage.edge_count} edges, so its time would mean nothing.")
+    return {"load": seconds}
+
+
 def lines(log: str) -> Seconds:
     with Path(log).open(encoding="utf-8") as file:
         return timed({"lines": lambda: sum(len(line.split(" ", 5)) for line in file)})
@@ -98,6 +109,7 @@ def page(report: str, hub: str) -> Seconds:
 STEPS: dict[str, Callable[..., Seconds]] = {
     "python": python,
     "sql": sql,
+    "repository": repository,
     "lines": lines,
     "catalog": catalog,
     "page": page,

@@ -8,17 +8,14 @@ from pathlib import Path
 from lineage_report.errors import NothingToRead
 from lineage_report.formats import SUFFIXES as TABLE_SUFFIXES
 from lineage_report.options import home_expanded
+from lineage_report.sources.fixtures import fixtures_among
 from lineage_report.sources.folders import Status, walk
-from lineage_report.sources.kinds import FILE_KINDS, REPORT, SQL_SUFFIXES, has_suffix, is_data
+from lineage_report.sources.kinds import FILE_KINDS, REPORT, SQL_SUFFIXES, has_suffix
 from lineage_report.sources.skipped import skipped_notes
 from lineage_report.store import Skipped
 
 _SUFFIXES = (*TABLE_SUFFIXES, *(end for kind in FILE_KINDS if kind is not REPORT for end in kind.suffixes))
 _OWN_LOG = "lineage-report.log"
-_TEST_FOLDERS = {
-    *("test", "tests", "__tests__", "fixtures", "__fixtures__", "testdata", "test_data", "test-data"),
-    *("mocks", "__mocks__", "seeds", "samples", "sample_data", "sample-data"),
-}
 
 
 def locate_files(
@@ -108,14 +105,6 @@ def _scan(folder: Path, output: Path | None, skipped: Skipped) -> list[Path]:
         # The user named the folder for these files, as with a folder of exports that are never committed.
         return list(filter(os.path.isfile, ignored))
     skipped.ignored += ignored
-    if all(map(is_data, found)):
-        return found
-    # Beside code, a fixture that looks like a job history or a log would give figures that are not real.
-    depth = len(folder.parts)
-    test_data = {
-        path
-        for path in found
-        if is_data(path) and not _TEST_FOLDERS.isdisjoint(map(str.lower, path.parts[depth:-1]))
-    }
+    test_data = fixtures_among(found, folder)
     skipped.test_data += test_data
     return [path for path in found if path not in test_data]

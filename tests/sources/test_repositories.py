@@ -177,3 +177,14 @@ def test_a_script_past_a_limit_is_an_error_only_if_named():
     assert "could not be read: deep.sh" in notes(".")
     with pytest.raises(LineageError, match=r"deep\.sh"):
         load("deep.sh")
+
+
+def test_sql_in_test_folders_is_read_only_if_it_is_named_or_is_all_the_code():
+    fixture = "insert into fake select id from made_up"
+    write({"src/tests/fixtures/a.sql": fixture, "src/testdata/run.sh": f"psql -c '{fixture}'"})
+    assert load("src").edge_count == 1
+    write({"src/etl/a.sql": SQL, "src/seeds/load.sql": "insert into regions select id from raw_regions"})
+    lineage = load("src")
+    assert lineage.edge_count == 2 and "fake" not in set(lineage.tables.table_name)
+    assert any("2 files of test or sample data: 1 .sh, 1 .sql" in note for note in lineage.about["notes"])
+    assert load("src", "src/tests").edge_count == 3

@@ -184,7 +184,9 @@ def repositories(inputs: Inputs) -> Timings:
         measure("benchmarks.repositories", kind, str(folder), str(tables), str(inputs.seed))
         seconds = float(Path(f"{folder}.seconds").read_text(encoding="utf-8"))
         timings |= beside("parsing alone", seconds, {f"build: {kind}": inputs.build(folder)})
-        timings[f"load: {kind}"] = Timing(inside("repository", folder, tables)["load"], "parsing alone", seconds)
+        timings[f"load: {kind}"] = Timing(
+            inside("repository", folder, tables)["load"], "parsing alone", seconds
+        )
     return timings
 
 

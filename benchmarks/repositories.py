@@ -31,7 +31,8 @@ class Model(NamedTuple):
 
     def query(self, table: Callable[[str], str] = "dw.{}".format) -> str:
         values = ", ".join(f"a.{name} + coalesce(b.{name}, 0) as {name}" for name in COLUMNS)
-        return f"select a.id, {values}\nfrom {table(self.first)} a left join {table(self.second)} b on a.id = b.id"
+        tables = f"{table(self.first)} a left join {table(self.second)} b on a.id = b.id"
+        return f"select a.id, {values}\nfrom {tables}"
 
     def insert(self, table: Callable[[str], str] = "dw.{}".format) -> str:
         return f"insert into {table(self.name)} (id, {', '.join(COLUMNS)})\n{self.query(table)}"
@@ -119,7 +120,10 @@ def notebooks(models: list[Model], chance: random.Random) -> Files:
 def shell(models: list[Model], _: random.Random) -> Files:
     for model in models:
         sql = model.insert("${{SCHEMA}}.{}".format)
-        yield f"{model.folder}/{model.name}.sh", f"SCHEMA=dw\npsql -d shop <<SQL\n{sql} where a.day = '$1';\nSQL\n"
+        yield (
+            f"{model.folder}/{model.name}.sh",
+            f"SCHEMA=dw\npsql -d shop <<SQL\n{sql} where a.day = '$1';\nSQL\n",
+        )
 
 
 def datax(models: list[Model], _: random.Random) -> Files:
@@ -128,7 +132,10 @@ def datax(models: list[Model], _: random.Random) -> Files:
         return {"name": plugin, "parameter": {"column": ["id", *COLUMNS], "connection": [connection]}}
 
     for model in models:
-        copy = {"reader": end("mysqlreader", "shop", model.name), "writer": end("mysqlwriter", "dw", model.name)}
+        copy = {
+            "reader": end("mysqlreader", "shop", model.name),
+            "writer": end("mysqlwriter", "dw", model.name),
+        }
         yield f"{model.folder}/{model.name}.json", json.dumps({"job": {"content": [copy]}}, indent=1)
 
 
@@ -136,7 +143,10 @@ def flink_cdc(models: list[Model], _: random.Random) -> Files:
     """Each pipeline copies the tables of one folder, which SQL files define."""
     columns = ", ".join(f"{name} int" for name in ("id", *COLUMNS))
     for model in models:
-        yield f"{model.folder}/{model.name}.sql", f"create table shop.{model.folder}_{model.name} ({columns});"
+        yield (
+            f"{model.folder}/{model.name}.sql",
+            f"create table shop.{model.folder}_{model.name} ({columns});",
+        )
     for folder in dict.fromkeys(model.folder for model in models):
         tables = rf"shop.{folder}_\.*"
         yield (

@@ -1,6 +1,7 @@
 """Finds and reads the files that a template or a model refers to, without leaving the repository."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -38,15 +39,26 @@ def nearest(path: Path, names: Iterable[str]) -> Path | None:
     return next((file for file in files if file.is_file()), None)
 
 
+def has_file_named(name: str, file_names: Collection[str]) -> bool:
+    """Return whether the last part of a path is one of `file_names`. A `${x}` in it stands for any text."""
+    last = name.rpartition("/")[2]
+    if "${" not in last:
+        return last in file_names
+    pattern = re.compile(".*".join(map(re.escape, re.split(r"\$\{\w*\}", last)[:4])))
+    return any(map(pattern.fullmatch, file_names))
+
+
 def settings_in(path: Path, options: Options) -> dict[str, Any] | None:
     """Return what a project's YAML or JSON settings file holds, or None if it cannot be read."""
     import json
 
     import yaml
 
+    from lineage_report.formats.yaml_text import parse_yaml
+
     text = text_inside(path, path.parent, options)
     try:
-        found = None if text is None else (json.loads if path.suffix == ".json" else yaml.safe_load)(text)
+        found = None if text is None else (json.loads if path.suffix == ".json" else parse_yaml)(text)
     except (yaml.YAMLError, ValueError, RecursionError):
         return None
     return found if isinstance(found, dict) else None

@@ -1,9 +1,7 @@
 """Reads a dbt project's text and YAML files. A file that cannot be read becomes a gap."""
 
 import pickle
-import re
 from dataclasses import dataclass, field
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +9,11 @@ import yaml
 
 from lineage_report.errors import LineageError
 from lineage_report.formats.text import read_text
+from lineage_report.formats.yaml_text import parse_yaml
 from lineage_report.reuse import kept_results
 from lineage_report.templating.limits import RefusedError, size_of
 
 Yaml = dict[str, Any]
-
-# libyaml recurses in C, so a file that is nested deeply enough would end the process.
-_MAX_NESTING = 200
-_NESTED_LISTS = re.compile(rf"^ *(?:[-?] +){{{_MAX_NESTING}}}", re.MULTILINE)
 
 
 @dataclass
@@ -57,10 +52,7 @@ class Files:
 
 
 def _parse(text: str) -> object:
-    depths = accumulate(1 if mark in "[{" else -1 for mark in re.findall(r"[][{}]", text))
-    if max(depths, default=0) > _MAX_NESTING or _NESTED_LISTS.search(text):
-        raise RecursionError
-    content = yaml.load(text, yaml.CSafeLoader)
+    content = parse_yaml(text)
     if "&" in text:
         # Anchors let a short file stand for a huge value.
         size_of(content)

@@ -1,6 +1,8 @@
 """Flink CDC pipelines: YAML that copies the tables of a source to a sink, through transforms and routes."""
 
+import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +12,13 @@ from sqlglot import exp
 
 from lineage_report.errors import LineageError
 from lineage_report.formats.text import read_text
+from lineage_report.formats.yaml_text import parse_yaml
 from lineage_report.options import Options
 from lineage_report.sources.pipelines.copies import Copy, Pipeline, add_pipelines, line_of, with_variables
 from lineage_report.sql.analyze import analyze_sql
 from lineage_report.sql.external_tables import is_plain_name, kafka_topic, names_in_pattern, table_in
 from lineage_report.sql.query.embedded import one_query
-from lineage_report.store import Store
+from lineage_report.store import PendingScript, Store
 
 _METADATA = frozenset({"__namespace_name__", "__schema_name__", "__table_name__", "__data_event_type__"})
 _CREATE_TABLE = re.compile(r"create\s+table\s", re.I)
@@ -23,20 +26,44 @@ _CREATE_TABLE = re.compile(r"create\s+table\s", re.I)
 
 def read(store: Store, paths: list[Path], options: Options) -> None:
     # A pattern is matched against the tables that the SQL files define, so those must be read first.
-    store.last_readers.append(
-        lambda: add_pipelines(store, "Flink CDC pipelines", [_pipeline(store, one, options) for one in paths])
-    )
+    store.last_readers.append(lambda: _read_pipelines(store, paths, options))
 
 
-def _pipeline(store: Store, path: Path, options: Options) -> Pipeline:
+def _read_pipelines(store: Store, paths: list[Path], options: Options) -> None:
+    defined = _DefinedTables(store.scripts)
+    add_pipelines(store, "Flink CDC pipelines", [_pipeline(store, one, defined, options) for one in paths])
+
+
+class _DefinedTables:
+    """The tables that the SQL files create. A file is analyzed once, if a pipeline may need it."""
+
+    def __init__(self, scripts: list[PendingScript]) -> None:
+        self._unread = [(one.text.lower(), one) for one in scripts if _CREATE_TABLE.search(one.text)]
+        self._databases: set[str] = set()
+        self.columns: dict[str, list[str]] = {}
+
+    def read_files_that_name(self, database: str) -> None:
+        if database in self._databases:
+            return
+        self._databases.add(database)
+        for text, one in self._unread:
+            if database in text:
+                self.columns |= analyze_sql(one.text, one.dialect, None, one.database, one.schema).columns
+        self._unread = [(text, one) for text, one in self._unread if database not in text]
+
+
+def _pipeline(store: Store, path: Path, defined: _DefinedTables, options: Options) -> Pipeline:
     pipeline = Pipeline(path)
     try:
         text = with_variables(read_text(path, options.encoding), path, options)
         pipeline.line = line_of(r"(?m)^source\s*:", text)
-        # The base loader gives only text, lists and mappings.
-        document = yaml.load(text, yaml.BaseLoader)
-        for table, columns in _source_tables(store, pipeline, document).items():
-            _add_copies(store, pipeline, document, table, columns)
+        document = parse_yaml(text, values_as_text=True)
+        tables = _source_tables(store, pipeline, document, defined)
+        routes, transforms = (
+            _rules_by_table(store, document.get(key), tables) for key in ("route", "transform")
+        )
+        for table, columns in tables.items():
+            _add_copies(pipeline, document, table, columns, routes[table], transforms[table])
     except yaml.YAMLError as error:
         pipeline.line = mark.line + 1 if (mark := getattr(error, "problem_mark", None)) else 1
         pipeline.gaps.append("The Flink CDC pipeline is not valid YAML")
@@ -51,20 +78,33 @@ def _patterns(listed: str) -> list[list[str]]:
     return [[part.replace(r"\.", ".") for part in re.split(r"(?<!\\)\.(?![*+])", name)] for name in names]
 
 
-def _matches(store: Store, listed: str, table: str) -> bool:
+def _matching(store: Store, listed: str, tables: Iterable[str]) -> set[str]:
     # DuckDB's regular expressions take linear time, whatever the pattern.
     patterns = [
         r"\.".join(f"(?:{re.escape(part) if is_plain_name(part) else part})" for part in parts)
         for parts in _patterns(listed)
     ]
-    return bool(
-        store.db.execute(
-            "select 1 where regexp_full_match(?, ?, 'i')", [table, "|".join(patterns)]
-        ).fetchall()
-    )
+    rows = store.db.execute(
+        """
+        select name from unnest(from_json(?, '["varchar"]')) as tables(name)
+        where regexp_full_match(name, ?, 'i')
+        """,
+        [json.dumps(list(tables)), "|".join(patterns)],
+    ).fetchall()
+    return {name for (name,) in rows}
 
 
-def _source_tables(store: Store, pipeline: Pipeline, document: Any) -> dict[str, list[str]]:
+def _rules_by_table(store: Store, rules: Any, tables: Iterable[str]) -> dict[str, list[Any]]:
+    found: dict[str, list[Any]] = {table: [] for table in tables}
+    for rule in rules or ():
+        for table in _matching(store, rule["source-table"], found):
+            found[table].append(rule)
+    return found
+
+
+def _source_tables(
+    store: Store, pipeline: Pipeline, document: Any, defined: _DefinedTables
+) -> dict[str, list[str]]:
     """Return the captured tables that the pipeline or the repository names, with their known columns."""
     source = document["source"]
     patterns = _patterns(source["tables"])
@@ -74,28 +114,28 @@ def _source_tables(store: Store, pipeline: Pipeline, document: Any) -> dict[str,
         database, _, _ = ".".join(parts).rpartition(".")
         names = names_in_pattern(parts[-1]) if all(map(is_plain_name, parts[:-1])) else []
         known |= {f"{database}.{name}".lower(): [] for name in names if is_plain_name(name)}
-    databases = [names_in_pattern(parts[0])[0].partition("*")[0].lower() for parts in patterns]
-    for script in store.scripts:
-        if _CREATE_TABLE.search(script.text) and any(name in script.text.lower() for name in databases):
-            known |= analyze_sql(script.text, script.dialect, None, script.database, script.schema).columns
+    for parts in patterns:
+        defined.read_files_that_name(names_in_pattern(parts[0])[0].partition("*")[0].lower())
+    known |= defined.columns
     if not all(is_plain_name(part) for parts in patterns for part in parts):
         pipeline.gaps.append(
             "The pipeline chooses its tables by a pattern, which tables not named here may fit"
         )
-    excluded = source.get("tables.exclude")
-    return {
-        table: columns
-        for table, columns in known.items()
-        if _matches(store, source["tables"], table) and not (excluded and _matches(store, excluded, table))
-    }
+    captured = _matching(store, source["tables"], known)
+    if excluded := source.get("tables.exclude"):
+        captured -= _matching(store, excluded, captured)
+    return {table: known[table] for table in sorted(captured)}
 
 
-def _add_copies(store: Store, pipeline: Pipeline, document: Any, table: str, columns: list[str]) -> None:
+def _add_copies(
+    pipeline: Pipeline,
+    document: Any,
+    table: str,
+    columns: list[str],
+    routes: list[Any],
+    transforms: list[Any],
+) -> None:
     source, sink = document["source"], document["sink"]
-    routes, transforms = (
-        [rule for rule in document.get(key) or () if _matches(store, rule["source-table"], table)]
-        for key in ("route", "transform")
-    )
     if (document.get("pipeline") or {}).get("route-mode", "").upper() == "FIRST_MATCH":
         routes = routes[:1]
     names = [

@@ -23,7 +23,7 @@ from jinja2.utils import Namespace
 
 from lineage_report.templating import limits
 from lineage_report.templating.limits import Budget, RefusedError
-from lineage_report.templating.result import Output
+from lineage_report.templating.result import Pieces
 from lineage_report.templating.unknown import Choices, PartlyKnown, Unknown
 
 Scope = ChainMap[str, Any]
@@ -38,6 +38,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "in": lambda item, items: item in items,
     "notin": lambda item, items: item not in items,
 }
+_UNSET = object()
 _METHODS = frozenset({*dir(str), *dir(dict), *dir(list), *dir(datetime)})
 
 
@@ -110,6 +111,7 @@ class Interpreter:
     def __init__(self, sandbox: Host, values: Mapping[str, Any], budget: Budget, choices: Choices) -> None:
         self._sandbox, self._environment = sandbox, sandbox.environment
         self._values, self._budget, self._choices = values, budget, choices
+        self._no_caller = self._missing("caller")
         self._depth = 0
         self._output_size = 0
         self._condition: nodes.Node | None = None
@@ -120,24 +122,16 @@ class Interpreter:
     def add_gap(self, reason: str) -> None:
         self.gaps[self.line, reason] = None
 
-    def run(self, body: Iterable[nodes.Node], scope: Scope, out: Output) -> None:
+    def run(self, body: Iterable[nodes.Node], scope: Scope, out: Pieces) -> None:
         for node in body:
             self._budget.step()
             if not self._depth:
                 self.line = node.lineno or self.line
-            self._handler("_run_", node)(node, scope, out)
+            _STATEMENTS[type(node)](self, node, scope, out)
 
     def value(self, node: nodes.Node | None, scope: Scope) -> Any:
         self._budget.step()
-        return None if node is None else self._handler("_value_", node)(node, scope)
-
-    def _handler(self, prefix: str, node: nodes.Node) -> Any:
-        kind = type(node).__name__.lower()
-        if handler := getattr(self, prefix + kind, None):
-            return handler
-        if isinstance(node, nodes.BinExpr | nodes.UnaryExpr):
-            return self._arithmetic
-        raise RefusedError(f"it uses Jinja's {kind}, which is not supported")
+        return None if node is None else _EXPRESSIONS[type(node)](self, node, scope)
 
     def _text(self, value: object) -> str:
         return str(self._budget.charge(value))
@@ -150,7 +144,7 @@ class Interpreter:
         return self._is_true(condition, self.value(condition, scope))
 
     def _captured(self, body: Iterable[nodes.Node], scope: Scope) -> str:
-        out = Output()
+        out = Pieces()
         self.run(body, scope, out)
         return self._text("".join(out.pieces))
 
@@ -175,8 +169,8 @@ class Interpreter:
                 scope[name] = kwargs.pop(name)
             else:
                 scope[name] = self.value(defaults[name], scope) if name in defaults else self._missing(name)
-        implicit = {"caller": kwargs.pop("caller", self._missing("caller")), "kwargs": kwargs}
-        scope.maps[0] = {**implicit, "varargs": args[len(names) :], **scope.maps[0]}
+        caller = kwargs.pop("caller") if "caller" in kwargs else self._no_caller
+        scope.maps[0] = {"caller": caller, "kwargs": kwargs, "varargs": args[len(names) :], **scope.maps[0]}
         try:
             return self._nested(node.body, scope)
         except Return as returned:
@@ -187,12 +181,13 @@ class Interpreter:
 
     # Statements
 
-    def _write(self, out: Output, text: str, *, is_verbatim: bool = False) -> None:
+    def _write(self, out: Pieces, text: str, *, is_verbatim: bool = False) -> None:
         self._output_size += len(text)
-        limits.require(self._output_size <= 4 * limits.MAX_SIZE)
+        if self._output_size > 4 * limits.MAX_SIZE:
+            raise RefusedError(limits.TOO_LARGE)
         out.add(text, self.line, is_verbatim=is_verbatim)
 
-    def _run_output(self, node: nodes.Output, scope: Scope, out: Output) -> None:
+    def _run_output(self, node: nodes.Output, scope: Scope, out: Pieces) -> None:
         for child in node.nodes:
             if not self._depth:
                 self.line = child.lineno
@@ -204,14 +199,14 @@ class Interpreter:
                 value = self._sandbox.finalize(value, "".join(piece[-80:] for piece in out.pieces[-3:]))
             self._write(out, self._text(value))
 
-    def _run_if(self, node: nodes.If, scope: Scope, out: Output) -> None:
+    def _run_if(self, node: nodes.If, scope: Scope, out: Pieces) -> None:
         for branch in (node, *node.elif_):
             if self._holds(branch.test, scope):
                 self.run(branch.body, scope, out)
                 return
         self.run(node.else_, scope, out)
 
-    def _run_for(self, node: nodes.For, scope: Scope, out: Output) -> None:
+    def _run_for(self, node: nodes.For, scope: Scope, out: Pieces) -> None:
         source = self.value(node.iter, scope)
         if isinstance(source, Unknown):
             self.add_gap(f"The template loops over {source}, which is not set, so one pass stands for all")
@@ -251,7 +246,7 @@ class Interpreter:
             raise RefusedError("it sets an attribute of something that is not a namespace")
         return scope
 
-    def _run_assign(self, node: nodes.Assign, scope: Scope, _: Output) -> None:
+    def _run_assign(self, node: nodes.Assign, scope: Scope, _: Pieces) -> None:
         self._assign(node.target, self.value(node.node, scope), scope)
 
     def _filtered_block(self, node: nodes.AssignBlock | nodes.FilterBlock, scope: Scope) -> Any:
@@ -259,29 +254,29 @@ class Interpreter:
         # The innermost filter of a block has no operand, and takes the value that has no name.
         return self.value(node.filter, scope.new_child({"": text})) if node.filter else text
 
-    def _run_assignblock(self, node: nodes.AssignBlock, scope: Scope, _: Output) -> None:
+    def _run_assignblock(self, node: nodes.AssignBlock, scope: Scope, _: Pieces) -> None:
         self._assign(node.target, self._filtered_block(node, scope), scope)
 
-    def _run_filterblock(self, node: nodes.FilterBlock, scope: Scope, out: Output) -> None:
+    def _run_filterblock(self, node: nodes.FilterBlock, scope: Scope, out: Pieces) -> None:
         self._write(out, self._text(self._filtered_block(node, scope)))
 
-    def _run_exprstmt(self, node: nodes.ExprStmt, scope: Scope, _: Output) -> None:
+    def _run_exprstmt(self, node: nodes.ExprStmt, scope: Scope, _: Pieces) -> None:
         self.value(node.node, scope)
 
-    def _run_macro(self, node: nodes.Macro, scope: Scope, _: Output) -> None:
+    def _run_macro(self, node: nodes.Macro, scope: Scope, _: Pieces) -> None:
         scope[node.name] = Macro(node.name, node, scope, self._sandbox)
 
-    def _run_callblock(self, node: nodes.CallBlock, scope: Scope, out: Output) -> None:
+    def _run_callblock(self, node: nodes.CallBlock, scope: Scope, out: Pieces) -> None:
         caller = Macro("caller", node, scope, self._sandbox)
         self._write(out, self._text(self._value_call(node.call, scope, caller=caller)))
 
-    def _run_with(self, node: nodes.With, scope: Scope, out: Output) -> None:
+    def _run_with(self, node: nodes.With, scope: Scope, out: Pieces) -> None:
         inner = scope.new_child()
         for target, value in zip(node.targets, node.values, strict=True):
             self._assign(target, self.value(value, scope), inner)
         self.run(node.body, inner, out)
 
-    def _run_scope(self, node: nodes.Scope | nodes.Block, scope: Scope, out: Output) -> None:
+    def _run_scope(self, node: nodes.Scope | nodes.Block, scope: Scope, out: Pieces) -> None:
         self.run(node.body, scope.new_child(), out)
 
     _run_block = _run_scopedevalcontextmodifier = _run_scope
@@ -297,7 +292,7 @@ class Interpreter:
             self.add_gap("The template includes or imports a file that is not in the repository")
         return []
 
-    def _run_include(self, node: nodes.Include, scope: Scope, out: Output) -> None:
+    def _run_include(self, node: nodes.Include, scope: Scope, out: Pieces) -> None:
         inner = scope.new_child() if node.with_context else Scope()
         self._write(out, self._nested(self._loaded(node, scope), inner))
 
@@ -306,11 +301,11 @@ class Interpreter:
         self._nested(self._loaded(node, scope), inner)
         return inner.maps[0]
 
-    def _run_import(self, node: nodes.Import, scope: Scope, _: Output) -> None:
+    def _run_import(self, node: nodes.Import, scope: Scope, _: Pieces) -> None:
         exports = self._exports(node, scope)
         scope[node.target] = SimpleNamespace(**exports) if exports else Unknown(node.target)
 
-    def _run_fromimport(self, node: nodes.FromImport, scope: Scope, _: Output) -> None:
+    def _run_fromimport(self, node: nodes.FromImport, scope: Scope, _: Pieces) -> None:
         exports = self._exports(node, scope)
         for entry in node.names:
             name, alias = (entry, entry) if isinstance(entry, str) else entry
@@ -322,10 +317,14 @@ class Interpreter:
         return node.value
 
     def _value_name(self, node: nodes.Name, scope: Scope) -> Any:
-        for names in (*scope.maps, self._values, self._sandbox.globals):
-            if node.name in names:
-                return names[node.name]
-        return Unknown(node.name, is_undefined=True)
+        name = node.name
+        for variables in scope.maps:
+            if name in variables:
+                return variables[name]
+        value = self._values.get(name, _UNSET)
+        if value is _UNSET:
+            value = self._sandbox.globals.get(name, _UNSET)
+        return Unknown(name, is_undefined=True) if value is _UNSET else value
 
     def _value_list(self, node: nodes.List | nodes.Tuple, scope: Scope) -> Any:
         return [self.value(item, scope) for item in node.items]
@@ -352,7 +351,7 @@ class Interpreter:
         return not self._holds(node.node, scope)
 
     def _value_concat(self, node: nodes.Concat, scope: Scope) -> Any:
-        return self._text("".join(self._text(self.value(part, scope)) for part in node.nodes))
+        return self._text("".join([self._text(self.value(part, scope)) for part in node.nodes]))
 
     def _arithmetic(self, node: nodes.BinExpr | nodes.UnaryExpr, scope: Scope) -> Any:
         sign = node.operator
@@ -488,6 +487,23 @@ class Interpreter:
         if node.name in ("odd", "even", "divisibleby") and isinstance(subject, str):
             raise TypeError
         return self._environment.call_test(node.name, subject, args, kwargs, self._sandbox.context)
+
+
+class _Handlers(dict[type, Callable[..., Any]]):
+    """The interpreter's method for each type of node, such as `_run_if` for an `If`."""
+
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
+
+    def __missing__(self, kind: type) -> Callable[..., Any]:
+        name = kind.__name__.lower()
+        arithmetic = Interpreter._arithmetic if issubclass(kind, nodes.BinExpr | nodes.UnaryExpr) else None
+        if handler := getattr(Interpreter, self._prefix + name, arithmetic):
+            return self.setdefault(kind, handler)
+        raise RefusedError(f"it uses Jinja's {name}, which is not supported")
+
+
+_STATEMENTS, _EXPRESSIONS = _Handlers("_run_"), _Handlers("_value_")
 
 
 def _first_unknown(values: Iterable[object]) -> Unknown | None:

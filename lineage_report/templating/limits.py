@@ -38,7 +38,7 @@ class Budget:
 
     def step(self) -> None:
         self._steps += 1
-        if not self._steps % 16:
+        if not self._steps % 64:
             self.check()
 
     def check(self) -> None:
@@ -47,11 +47,16 @@ class Budget:
 
     def charge(self, value: Any) -> Any:
         """Count a value's size, and return it. An iterator becomes a list, so that it can be measured."""
-        if type(value) is not str and isinstance(value, Iterator):
-            value = list(islice(value, MAX_ITEMS + 1))
-            require(len(value) <= MAX_ITEMS)
-        self._size += size_of(value)
-        require(self._size <= MAX_TOTAL_SIZE)
+        if type(value) is str:
+            size = len(value)
+        else:
+            if isinstance(value, Iterator):
+                value = list(islice(value, MAX_ITEMS + 1))
+                require(len(value) <= MAX_ITEMS)
+            size = size_of(value)
+        self._size += size
+        if size > MAX_SIZE or self._size > MAX_TOTAL_SIZE:
+            raise RefusedError(TOO_LARGE)
         return value
 
 
@@ -65,7 +70,7 @@ def size_of(value: object) -> int:
     size, pending = 0, [value]
     while pending:
         one = pending.pop()
-        if isinstance(one, str | bytes):
+        if isinstance(one, (str, bytes)):
             size += len(one)
         elif isinstance(one, int):
             require(one.bit_length() <= MAX_BITS)
@@ -78,7 +83,8 @@ def size_of(value: object) -> int:
         elif isinstance(one, _CONTAINERS):
             size += _ITEM_SIZE * len(one)
             pending += one
-        require(size <= MAX_SIZE)
+        if size > MAX_SIZE:
+            raise RefusedError(TOO_LARGE)
     return size
 
 

@@ -28,11 +28,22 @@ class TemplateFailure(Exception):
         self.line, self.reason = line, reason
 
 
-class Output:
-    """Collects pieces of text. Each line belongs to the template line of its first visible character."""
+class Pieces:
+    """Collects text whose lines do not matter, such as what a macro prints."""
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
+
+    def add(self, text: str, line: int, *, is_verbatim: bool = False) -> None:
+        if text:
+            self.pieces.append(text)
+
+
+class Output(Pieces):
+    """Collects pieces of text. Each line belongs to the template line of its first visible character."""
+
+    def __init__(self) -> None:
+        super().__init__()
         self._lines = [1]
         self._is_blank = True
 
@@ -43,9 +54,11 @@ class Output:
         self.pieces.append(text)
         if self._is_blank:
             self._lines[-1] = line
-        if breaks := text.count("\n"):
+            self._is_blank = text.isspace()
+        if "\n" in text:
+            breaks = text.count("\n")
             self._lines += range(line + 1, line + breaks + 1) if is_verbatim else [line] * breaks
-        self._is_blank = (self._is_blank or breaks > 0) and not text.rpartition("\n")[2].strip()
+            self._is_blank = not text.rpartition("\n")[2].strip()
 
     def rendered(self, gaps: tuple[tuple[int, str], ...] = ()) -> Rendered:
         return Rendered("".join(self.pieces), tuple(self._lines), gaps)

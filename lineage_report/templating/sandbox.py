@@ -1,12 +1,13 @@
 """The one place where a repository's Jinja is rendered. It sees no files, environment or Python internals."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-from jinja2 import ChainableUndefined, TemplateSyntaxError, nodes
-from jinja2.ext import Extension
+from jinja2 import ChainableUndefined, Environment, TemplateSyntaxError, nodes
+from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Namespace
 
@@ -49,6 +50,15 @@ class _Environment(SandboxedEnvironment):
         return not isinstance(obj, type) and super().is_safe_attribute(obj, attr, value)
 
 
+_PARSER = Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], keep_trailing_newline=True)
+
+
+# Many templates import the same few files of macros.
+@lru_cache(maxsize=32)
+def _parsed(text: str) -> list[nodes.Node]:
+    return once("templates", text, lambda: _PARSER.parse(text).body)
+
+
 def _range(*bounds: Any) -> range | Unknown:
     for bound in bounds:
         if isinstance(bound, Unknown):
@@ -61,7 +71,7 @@ def _range(*bounds: Any) -> range | Unknown:
 class Sandbox:
     """Renders Jinja. A name that neither `values` nor `globals` has is an `Unknown`.
 
-    `loader` gives the text of a file to include or import, or None. `extensions` add block tags.
+    `loader` gives the text of a file to include or import, or None.
     `finalize` gets each value that is printed and the text just before it, and returns what to print.
 
     >>> Sandbox().render("select {{ a }} from t_{{ env }}", {"a": 1}).text
@@ -76,19 +86,14 @@ class Sandbox:
         globals: Mapping[str, Any] | None = None,
         filters: Mapping[str, Callable[..., Any]] | None = None,
         loader: Callable[[str], str | None] | None = None,
-        extensions: Iterable[type[Extension]] = (),
         finalize: Callable[[Any, str], Any] | None = None,
     ) -> None:
-        self.environment: SandboxedEnvironment = _Environment(
-            extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols", *extensions],
-            undefined=ChainableUndefined,
-            keep_trailing_newline=True,
-        )
+        self.environment: SandboxedEnvironment = _Environment(undefined=ChainableUndefined)
         # The result of the first differs from run to run, and the others can take very long.
         for name in ("random", "pprint", "urlize", "striptags"):
             del self.environment.filters[name]
         self.environment.filters.update(filters or {})
-        self.context = self.environment.from_string("").new_context()
+        self.context = Context(self.environment, {}, None, {})
         builtins = {name: self.environment.globals[name] for name in ("dict", "cycler", "joiner")}
         self.globals = {**builtins, "range": _range, "namespace": _Namespace, **(globals or {})}
         self.finalize = finalize
@@ -101,9 +106,7 @@ class Sandbox:
         if len(text) > limits.MAX_SIZE:
             raise TemplateFailure(1, f"{_FAILED}it has over {limits.MAX_SIZE:,} characters")
         try:
-            body = once(
-                "templates", (text, *self.environment.extensions), lambda: self.environment.parse(text).body
-            )
+            body = _parsed(text)
         except TemplateSyntaxError as error:
             raise TemplateFailure(error.lineno, _FAILED + "its Jinja syntax is not valid") from None
         except (RecursionError, ValueError):
@@ -182,4 +185,4 @@ class Sandbox:
             raise TemplateFailure(run.line, f"{_FAILED}it fails with {type(error).__name__}") from error
         finally:
             self.running, self._budget = outer[0] or run, outer[1]
-        return out.rendered(tuple(run.gaps))
+        return out.rendered((*run.gaps, *((1, reason) for reason in choices.gaps)))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 # A name that starts like this stands for code that could not be followed. It is a gap, and never a table.
 NOT_A_TABLE = "${gap:"
@@ -18,6 +19,8 @@ class Unknown:
     is_undefined: bool = False
     # True for the result of such a call.
     is_gap: bool = False
+    # For a value that differs from item to item, following both sides of a condition is not enough.
+    gap_if_tested: ClassVar[str] = ""
 
     def __repr__(self) -> str:
         return "${" + (re.sub(r"[^\w.]+", "_", self.name) or "value") + "}"
@@ -25,10 +28,10 @@ class Unknown:
     def part(self, name: object) -> "Unknown":
         """Return an attribute or an item of the value."""
         suffix = name.name if isinstance(name, Unknown) else name
-        return Unknown(f"{self.name}.{suffix}", self.steps, self.is_undefined)
+        return type(self)(f"{self.name}.{suffix}", self.steps, self.is_undefined)
 
     def after(self, step: str) -> "Unknown":
-        return Unknown(self.name, f"{self.steps}|{step}"[-500:], is_gap=self.is_gap)
+        return type(self)(self.name, f"{self.steps}|{step}"[-500:], is_gap=self.is_gap)
 
 
 @dataclass
@@ -39,10 +42,14 @@ class Choices:
     planned: tuple[bool, ...] = ()
     # The identity of each condition's node in the template, and the side taken.
     made: list[tuple[int, bool]] = field(default_factory=list)
+    # The reasons of the gaps that the conditions cause.
+    gaps: dict[str, None] = field(default_factory=dict)
     _answers: dict[tuple[Unknown, str], bool] = field(default_factory=dict)
     _equals: dict[Unknown, object] = field(default_factory=dict)
 
     def decide(self, site: int, value: Unknown, question: str = "") -> bool:
+        if value.gap_if_tested:
+            self.gaps[value.gap_if_tested] = None
         if not question and value in self._equals:
             return bool(self._equals[value])
         if (value, question) not in self._answers:

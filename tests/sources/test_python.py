@@ -75,3 +75,27 @@ snowflake.execute({sqlText: `INSERT INTO e SELECT * FROM z WHERE k = 'hunter2'`}
     tables = export({"job.py": job, "p.sql": procedure})("tables")
     assert {row["table_name"].lstrip("'") for row in tables} - {"c"} == {"s3://lake/in", "b", "d", "e", "z"}
     assert not [path.name for path in (tmp_path / "out").iterdir() if "hunter2" in path.read_text()]
+
+
+def test_each_task_fills_its_sql_file_with_its_own_params(export):
+    dag = """
+from airflow.providers.postgres.operators.postgres import PostgresOperator
+for region in ("eu", "us"):
+    PostgresOperator(task_id=region, sql="load.sql", params={"region": region})
+"""
+    sql = "insert into {{ params.region }}.sales (id) select id from raw_{{ params.region }}.sales"
+    rows = export({"dag.py": dag, "load.sql": sql})
+    edges = {(row["upstream"], row["table_name"]) for row in rows("table_relation")}
+    assert edges == {("raw_eu.sales", "eu.sales"), ("raw_us.sales", "us.sales")}
+
+
+def test_with_column_leaves_a_column_in_its_position(export):
+    """The expected edges are those of Spark's analyzed plan for the same program."""
+    code = """
+from pyspark.sql import functions as F
+frame = spark.table("b").withColumn("k", F.col("id")).withColumn("extra", F.col("z"))
+frame.toDF("c1", "c2", "c3", "c4").write.saveAsTable("out")
+"""
+    rows = export({"b.sql": "create table b (id int, k int, z int)", "job.py": code})("column_lineage")
+    edges = {row["column_name"]: row["upstream_column"] for row in rows}
+    assert edges == {"c1": "id", "c2": "id", "c3": "z", "c4": "z"}

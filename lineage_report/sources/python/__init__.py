@@ -1,6 +1,7 @@
 """Finds the lineage of Python files and notebooks. They are read as syntax trees, and never run."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from lineage_report.errors import LineageError
 from lineage_report.formats.text import read_text
 from lineage_report.options import Options
 from lineage_report.path_labels import files_label, public_path
+from lineage_report.sources.fixtures import TEST_FOLDERS
 from lineage_report.store import PendingScript, Source, Store
 
 if TYPE_CHECKING:
@@ -24,7 +26,13 @@ _DBT_MODEL = re.compile(r"^def\s+model\s*\(\s*dbt\b", re.MULTILINE)
 
 def read(store: Store, paths: list[Path], options: Options) -> None:
     named = {Path(source).absolute() for source in options.sources}
-    tests = {path for path in paths if _is_test(path, named)}
+    is_test_folder = cache(lambda folder: _is_test_folder(folder, named))
+    tests = {
+        path
+        for path in paths
+        if (full := path.absolute()) not in named
+        and (_TEST_NAME.fullmatch(path.name) or is_test_folder(full.parent))
+    }
     failures: dict[Path, str] = {}
     texts: dict[Path, str] = {}
     for path in paths:
@@ -39,8 +47,10 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
     programs: dict[Path, Program] = {}
     if texts:
         from lineage_report.sources.python.scripts import follow_files, scripts_of
+        from lineage_report.sources.sql_templates import render_with_task_params
 
-        programs = follow_files(texts, [*paths, *store.files], options)
+        programs, params = follow_files(texts, [*paths, *store.files], options)
+        store.last_readers.append(lambda: render_with_task_params(store, params, options))
     if found := [*programs, *failures]:
         label = files_label(found)
         source = store.add(Source("Python files", label, scope=f"the SQL and DataFrames in {label}"))
@@ -53,14 +63,11 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
     store.skipped.python_without_sql += [path for path in paths if path not in counted]
 
 
-def _is_test(path: Path, named: set[Path]) -> bool:
+def _is_test_folder(start: Path, named: set[Path]) -> bool:
     """Only the part of the path below what the user named counts, so naming a test reads it."""
-    path = path.absolute()
-    if path in named:
-        return False
-    for folder in path.parents:
+    for folder in (start, *start.parents):
         if folder in named or folder == Path.cwd():
             break
-        if folder.name in ("test", "tests", "unit_tests", "integration_tests"):
+        if folder.name in TEST_FOLDERS or folder.name in ("unit_tests", "integration_tests"):
             return True
-    return bool(_TEST_NAME.fullmatch(path.name))
+    return False

@@ -78,6 +78,8 @@ def operator(context: Context, call: Call) -> None:
     targets = [*map(path_sql, files), *([] if target is MISSING else [table_sql(_dotted(target), quote)])]
     for statement in listed(first("preoperator", "mysql_preoperator")):
         record(as_text(statement))
+    for statement in listed(sql):
+        context.record_file_use(statement, params)
     for name in targets:
         if sql is not MISSING:
             record(concat([f"INSERT INTO {name} BY NAME ", context.with_file_read(sql)]))

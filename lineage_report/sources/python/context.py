@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lineage_report.path_labels import without_home
@@ -70,6 +71,14 @@ def path_sql(path: Value) -> str:
     return "${path}" if is_wholly_unknown(name) or not name else "'" + re.sub(r"['\\\n]", "", name) + "'"
 
 
+@dataclass
+class SqlFileUse(Finding):
+    """An Airflow task runs a SQL file, which is read by itself, with these `params`."""
+
+    path: Path = field(kw_only=True)
+    params: Mapping[str, object] = field(kw_only=True)
+
+
 class Context(Interpreter):
     def __init__(self, path: Path, code: Code, repository: Repository, settings: FileSettings) -> None:
         super().__init__(code.module)
@@ -108,6 +117,11 @@ class Context(Interpreter):
         """Return whether the value is, or was read from, a SQL file that the run reads anyway."""
         name = sql_file_name(value)
         return bool(name) and self.repository.has_sql_file(name)
+
+    def record_file_use(self, value: Value, params: Mapping[str, object]) -> None:
+        name = sql_file_name(value)
+        if path := name and self.repository.sql_path(self.path, name):
+            self.findings.append(SqlFileUse(self.line, path=path, params=params))
 
     def with_file_read(self, value: Value) -> Text:
         """Return the SQL itself, also if the value only names its file."""

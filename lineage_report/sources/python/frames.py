@@ -122,8 +122,6 @@ class Frame(Modelled):
     # If it is not followed: the views that it was made from, and the line and reason of the gap.
     inputs: tuple[str, ...] = ()
     cause: tuple[int, str] | None = None
-    # The columns that it is known to have.
-    names: frozenset[str] = frozenset()
     # If it is the direct result of a join: the two sides, and the text from FROM on.
     join: "tuple[tuple[tuple[Frame, tuple[str, ...]], ...], str] | None" = None
 
@@ -186,13 +184,12 @@ class Frame(Modelled):
             sql = _UNQUALIFIED.sub(qualify, sql)
         return sql, "".join(f" CROSS JOIN {view}" for view in others)
 
-    def select(self, columns: str, clauses: str = "", names: Iterable[str] = ()) -> "Frame":
+    def select(self, columns: str, clauses: str = "") -> "Frame":
         sql, others = self._qualified(
             f"{columns} \0 {clauses}".replace("* \0", "*, \0", columns == "*"), [self]
         )
         columns, _, clauses = sql.replace("*, \0", "* \0").partition(" \0 ")
-        frame = self.spark.view(f"SELECT {columns} FROM {self.view}{others} {clauses}", [self])
-        return replace(frame, names=frozenset(map(str.lower, names)))
+        return self.spark.view(f"SELECT {columns} FROM {self.view}{others} {clauses}", [self])
 
     def call(self, call: Call) -> Value:
         context, name = self.spark.context, call.name
@@ -214,7 +211,7 @@ class Frame(Modelled):
         return result or self.spark.unfollowed([self, *call.values], f"This use of {name} is not followed")
 
     def _alias(self, call: Call) -> "Frame":
-        frame = self.select("*", names=self.names)
+        frame = self.select("*")
         return replace(frame, aliases={as_text(call.get(0, "alias")).value.lower(): frame}, has_join=False)
 
     def _select(self, call: Call) -> "Frame | None":
@@ -223,9 +220,7 @@ class Frame(Modelled):
         values = flattened(context, call.args)
         if not any(isinstance(value, Column | Text) for value in values):
             return None
-        columns = [convert(context, value) for value in values]
-        names = [name for each in columns for name in each.names or re.findall(r"`(\w+)`$", each.sql)]
-        return self.select(", ".join(each.selected for each in columns), names=names)
+        return self.select(", ".join(convert(context, value).selected for value in values))
 
     def _pairs(self, call: Call) -> dict[str, Value] | None:
         if call.name.startswith("withColumns"):
@@ -236,25 +231,18 @@ class Frame(Modelled):
     def _with_columns(self, call: Call) -> "Frame | None":
         if not (pairs := self._pairs(call)):
             return None
-        columns = {name: column(self.spark.context, value).sql for name, value in pairs.items()}
-        # A column that the frame has keeps its position.
-        old = [name for name, sql in columns.items() if name.lower() in self.names or quoted(name) in sql]
-        new = [name for name in columns if name not in old]
-        star = "*" + (
-            f" EXCEPT ({', '.join(map(quoted, new))})".replace("`", "")
-            if all(map(str.isidentifier, new)) and new
-            else ""
+        # As with Spark's withColumn, REPLACE leaves a column in its position, and adds a new one at the end.
+        listed = (
+            f"{column(self.spark.context, value).sql} AS {quoted(name)}" for name, value in pairs.items()
         )
-        listed = {name: f"{sql} AS {quoted(name)}" for name, sql in columns.items()}
-        star += f" REPLACE ({', '.join(listed[name] for name in old)})" if old else ""
-        return self.select(", ".join([star, *(listed[name] for name in new)]), names=[*self.names, *columns])
+        return self.select(f"* REPLACE ({', '.join(listed)})")
 
     def _rename(self, call: Call) -> "Frame | None":
         pairs = {old: known(new) or "" for old, new in (self._pairs(call) or {}).items()}
         if not pairs or not all(pairs.values()):
             return None
         listed = ", ".join(f"{quoted(old)} AS {quoted(new)}" for old, new in pairs.items())
-        return self.select(f"* RENAME ({listed})", names=[*self.names.difference(pairs), *pairs.values()])
+        return self.select(f"* RENAME ({listed})")
 
     def _drop(self, call: Call) -> "Frame | None":
         values = flattened(self.spark.context, call.values)
@@ -276,13 +264,10 @@ class Frame(Modelled):
                 ]
                 frame = self._joined(sides, frame.join[1])
         rest = [name for name in names if not (self.has_join and _QUALIFIER.match(name))]
-        kept = self.names.difference(name.strip("`").lower() for name in rest)
-        return frame.select(f"* EXCEPT ({', '.join(rest)})", names=kept) if rest else frame
+        return frame.select(f"* EXCEPT ({', '.join(rest)})") if rest else frame
 
     def _filter(self, call: Call) -> "Frame":
-        return self.select(
-            "*", f"WHERE {expression(self.spark.context, call.get(0, 'condition')).sql}", self.names
-        )
+        return self.select("*", f"WHERE {expression(self.spark.context, call.get(0, 'condition')).sql}")
 
     def _filter_by_keys(self, call: Call) -> "Frame":
         subset = call.get(None if call.name == "dropna" else 0, "subset")
@@ -291,7 +276,7 @@ class Frame(Modelled):
         keys = [each.sql for each in columns_of(self.spark.context, [subset])]
         once = f"QUALIFY row_number() OVER (PARTITION BY {', '.join(keys)}) = 1"
         filled = "WHERE " + " AND ".join(f"{key} IS NOT NULL" for key in keys)
-        return self.select("*", filled if call.name == "dropna" else once, self.names)
+        return self.select("*", filled if call.name == "dropna" else once)
 
     def _to_df(self, call: Call) -> "Frame | None":
         names = [known(each) or "" for each in call.args]

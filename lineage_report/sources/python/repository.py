@@ -1,59 +1,52 @@
 """Finds the files that Python code imports or opens. Only files that the run was given are looked at."""
 
 import os
-import re
-from collections import defaultdict
 from collections.abc import Iterable
-from os.path import commonpath
 from pathlib import Path
 
 from lineage_report.errors import LineageError
 from lineage_report.formats.text import read_text
+from lineage_report.sources.python.nearest_files import NearestFiles, Parts
 from lineage_report.sources.python.notebooks import Code, read_code
+from lineage_report.sources.repository_files import has_file_named
 
-_Parts = tuple[str, ...]
 _KEPT_TREES = 200
 
 
 class Repository:
     def __init__(self, paths: Iterable[Path], encoding: str | None) -> None:
         self._encoding = encoding
-        # Each file under its last name, with the parts of its path as an import would write them.
-        self._modules: dict[str, dict[_Parts, Path]] = defaultdict(dict)
-        self._sql_files: dict[str, dict[_Parts, Path]] = defaultdict(dict)
+        # Each file by the parts of its path, which for a module are as an import would write them.
+        self._modules: dict[Parts, Path] = {}
+        others: dict[Parts, Path] = {}
         self._code: dict[Path, Code] = {}
-        self._folders: set[_Parts] = set()
+        self._folders: set[Parts] = set()
         for path in paths:
             parts = _parts(path)
             if path.suffix in (".py", ".ipynb"):
                 parts = parts[:-1] if path.stem == "__init__" else (*parts[:-1], path.stem)
-                self._modules[parts[-1]][parts] = path
+                self._modules[parts] = path
                 self._folders.update(parts[:end] for end in range(len(parts)))
             else:
-                self._sql_files[path.name][parts] = path
+                others[parts] = path
+        # A folder with an __init__.py is a package, and imports do not start inside one.
+        self._imports = NearestFiles(self._modules, lambda folder: folder not in self._modules)
+        self._sql_files = NearestFiles(others)
+        self._file_names = {parts[-1] for parts in others}
 
-    def module(self, importer: Path, level: int, names: _Parts) -> Code | None:
+    def module(self, importer: Path, level: int, names: Parts) -> Code | None:
         folder = _parts(importer)[:-1]
         if level:
-            parts = (*folder[: len(folder) - level + 1], *names)
-            path = self._modules[parts[-1]].get(parts) if parts else None
+            path = self._modules.get((*folder[: len(folder) - level + 1], *names))
         else:
-            found = self._modules.get(names[-1], {}) if names else {}
-            # A folder with an __init__.py is a package, and imports do not start inside one.
-            found = {
-                parts: path
-                for parts, path in found.items()
-                if (root := parts[: -len(names)]) == folder[: len(root)]
-                or root not in self._modules[root[-1]]
-            }
-            path = _nearest(found, names, folder)
+            path = self._imports.find(names, folder) if names else None
         if path is None or path == importer:
             return None
         if path not in self._code:
             self._code[path] = read_code(path, self._text(path))
         return self._code[path]
 
-    def is_package(self, importer: Path, names: _Parts) -> bool:
+    def is_package(self, importer: Path, names: Parts) -> bool:
         folder = _parts(importer)[:-1]
         return any((*folder[:end], *names) in self._folders for end in range(len(folder) + 1))
 
@@ -63,14 +56,14 @@ class Repository:
             self._code.clear()
 
     def has_sql_file(self, name: str) -> bool:
-        """Return whether a SQL file of the run fits the name, in which `${x}` stands for any text."""
-        last = name.rpartition("/")[2]
-        pattern = re.compile(".*".join(map(re.escape, re.split(r"\$\{\w+\}", last)[:4])))
-        return last in self._sql_files or ("${" in last and any(map(pattern.fullmatch, self._sql_files)))
+        return has_file_named(name, self._file_names)
+
+    def sql_path(self, near: Path, name: str) -> Path | None:
+        names = tuple(part for part in name.split("/") if part.strip(".") and "${" not in part)
+        return self._sql_files.find(names, _parts(near)[:-1]) if names else None
 
     def sql_file(self, near: Path, name: str) -> str | None:
-        names = tuple(part for part in name.split("/") if part.strip(".") and "${" not in part)
-        path = _nearest(self._sql_files.get(names[-1], {}), names, _parts(near)) if names else None
+        path = self.sql_path(near, name)
         return self._text(path) if path else None
 
     def _text(self, path: Path) -> str:
@@ -81,15 +74,5 @@ class Repository:
             return ""
 
 
-def _parts(path: Path) -> _Parts:
-    return Path(os.path.normpath(path.absolute())).parts
-
-
-def _nearest(files: dict[_Parts, Path], ending: _Parts, folder: _Parts) -> Path | None:
-    """Return the file with this ending that is closest to the folder, unless two are as close."""
-    ranked = sorted(
-        (-len(Path(commonpath([Path(*parts[: -len(ending)]), Path(*folder)])).parts), len(parts), path)
-        for parts, path in files.items()
-        if parts[-len(ending) :] == ending
-    )
-    return ranked[0][2] if ranked and (len(ranked) == 1 or ranked[0][:2] != ranked[1][:2]) else None
+def _parts(path: Path) -> Parts:
+    return Path(os.path.abspath(path)).parts  # noqa: PTH100

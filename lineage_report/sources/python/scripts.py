@@ -1,21 +1,26 @@
 """Follows each file, and turns what it runs into scripts for the SQL engine."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from pathlib import Path
 
 from lineage_report.options import Options
 from lineage_report.path_labels import public_path
 from lineage_report.sources.file_settings import settings_of
+from lineage_report.sources.python.context import SqlFileUse
 from lineage_report.sources.python.notebooks import read_code
 from lineage_report.sources.python.program import Program
 from lineage_report.sources.python.repository import Repository
 from lineage_report.sql.embedded.text import Text
+from lineage_report.sql.garbage_collection import with_infrequent_gc
 from lineage_report.store import PendingScript
 
 
-def follow_files(texts: dict[Path, str], files: list[Path], options: Options) -> dict[Path, Program]:
-    """Return the files that have lineage or gaps."""
+@with_infrequent_gc()
+def follow_files(
+    texts: dict[Path, str], files: list[Path], options: Options
+) -> tuple[dict[Path, Program], dict[Path, list[Mapping[str, object]]]]:
+    """Return the files that have lineage or gaps, and the `params` that tasks give to each SQL file."""
     repository = Repository(files, options.encoding)
     programs: dict[Path, Program] = {}
     called_elsewhere: set[Hashable] = set()
@@ -27,13 +32,17 @@ def follow_files(texts: dict[Path, str], files: list[Path], options: Options) ->
         if program.findings or program.code.gaps:
             programs[path] = program
     # A helper that another file calls was followed there, where its arguments are known.
+    params: dict[Path, list[Mapping[str, object]]] = defaultdict(list)
     for program in programs.values():
-        program.findings = [
-            each
-            for each in program.findings
-            if each.entry not in called_elsewhere or (each.sql and each.is_definition)
-        ]
-    return {path: program for path, program in programs.items() if program.findings or program.code.gaps}
+        findings, program.findings = program.findings, []
+        for each in findings:
+            if each.entry in called_elsewhere and not (each.sql and each.is_definition):
+                continue
+            if isinstance(each, SqlFileUse):
+                params[each.path].append(each.params)
+            else:
+                program.findings.append(each)
+    return {path: each for path, each in programs.items() if each.findings or each.code.gaps}, params
 
 
 def scripts_of(source: int, path: Path, program: Program) -> list[PendingScript]:

@@ -122,3 +122,32 @@ def test_sql_keeps_its_line_in_an_inner_script_and_after_a_new_connection():
 def test_endless_inner_scripts_are_refused():
     with pytest.raises(LineageError, match="over 50 deep"):
         read("eval " * 500 + "true")
+
+
+@pytest.mark.parametrize(
+    ("sourced", "expected"), [("env.sh", "t"), ("$1", "t"), ("/etc/profile", "dev.public.t")]
+)
+def test_a_sourced_file_may_change_any_variable(sourced, expected):
+    assert targets(f"DB=dev\n. {sourced}\npsql -d $DB -c 'SQL'") == [expected]
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["psql -f $DIR/a.sql", "psql --file=a.sql", "mysql < a.sql", "cat a.sql | hive", "sqlplus me @$NAME.sql"],
+)
+def test_a_sql_file_that_a_client_runs_is_a_gap_unless_it_is_read(command):
+    assert list(read(f"cd etl\n{command}").gaps.line) == [2]
+    Path("a.sql").write_text(SQL)
+    assert load("load.sh", "a.sql").gaps.empty
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "merge into t using s on t.a = s.a when matched then delete",
+        "create or replace view v as select a from s",
+        "update t set a = s.a from s",
+    ],
+)
+def test_sql_for_an_unknown_client_is_a_gap(sql):
+    assert len(read(f"$CLIENT -c '{sql}'").gaps) == 1

@@ -16,7 +16,7 @@ SQL = "insert into a select i from b"
 
 
 def calls(script):
-    return list(filter(None, (find_call(*each) for each in Expander(Text(script, 1)).commands)))
+    return list(filter(None, (find_call(*each[:3]) for each in Expander(Text(script, 1)).commands)))
 
 
 @pytest.mark.parametrize(

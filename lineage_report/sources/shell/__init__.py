@@ -10,10 +10,12 @@ from lineage_report.options import Options
 from lineage_report.path_labels import files_label, public_path
 from lineage_report.resolve.use_facts import add_gap_text
 from lineage_report.sources.file_settings import settings_of
+from lineage_report.sources.kinds import SQL_SUFFIXES
+from lineage_report.sources.repository_files import has_file_named
 from lineage_report.sources.shell.clients import find_call, is_client, may_hold_sql
 from lineage_report.sources.shell.connections import Call, sessions
 from lineage_report.sources.shell.syntax import LimitError, Text
-from lineage_report.sources.shell.unknowns import without_unknowns
+from lineage_report.sources.shell.unknowns import with_variable_names, without_unknowns
 from lineage_report.sources.shell.variables import Expander, check_depth
 from lineage_report.sources.shell.wrappers import unwrapped
 from lineage_report.sources.skipped import read_each
@@ -26,8 +28,15 @@ _SYNTAX_ERROR = "The shell syntax here could not be parsed, and may hold SQL"
 _NO_CLIENT = "This SQL goes to a file or to a command that is not a known client, so it is not read"
 # Marks input that a client does not run, as in a dry run. It is never reported.
 _NOT_RUN = "not run"
+_FILE_NOT_READ = "The SQL file that the script names is not among the files that were read"
+# A file's name, alone or after `--file=`, `-f` or sqlplus's `@`.
+_SQL_FILE = re.compile(
+    rf"(?:--[\w-]+=|-[fi]|@)?(\S+(?:{'|'.join(map(re.escape, SQL_SUFFIXES))}))", re.IGNORECASE
+)
 _MOVES_DATA = re.compile(
-    r"^[ \t]*(?:insert\s+(?:into|overwrite)|create\s+table)\s[^;]{1,2000}?\bselect\s[^;]{1,20000}?\bfrom\s",
+    r"^[ \t]*(?:(?:insert\s+(?:into|overwrite)|create\s+(?:\w+\s+){0,3}(?:table|view))\s"
+    r"[^;]{1,2000}?\bselect\s[^;]{1,20000}?\bfrom\s"
+    r"|merge\s+into\s[^;]{1,2000}?\busing\s|update\s[^;]{1,2000}?\bset\s[^;]{1,20000}?\bfrom\s)",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -39,8 +48,11 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
     calls = [(public_path(path), call) for path, found in by_file.items() for call in found]
     files = {(call.dialect, call.file) for _, call in calls if call.file}
     variables = {public_path(path): settings_of(path, options).vars for path in paths}
+    file_names = {path.name for path in (*store.files, *store.skipped.test_data)}
     facts = Facts()
     for location, call in calls:
+        if call.gap == _FILE_NOT_READ and has_file_named(with_variable_names(call.sql.value), file_names):
+            continue
         if call.gap:
             sql, gaps = "", [(call.sql.line, call.gap)]
         else:
@@ -87,9 +99,13 @@ def _calls(script: Text, outer_stdin: Text | None, outer: dict[str, str], depth:
     """
     check_depth(depth)
     expander = Expander(script)
-    for words, stdin, own in expander.commands:
+    for words, stdin, own, input_files in expander.commands:
         invocation = unwrapped(words)
         environment = outer | own | invocation.environment
+        if is_client(invocation.program):
+            for word in (*(each.value for each in invocation.arguments), *input_files):
+                if found := _SQL_FILE.fullmatch(word):
+                    yield Call(Text(found[1], words[0].line), "", None, None, gap=_FILE_NOT_READ)
         if invocation.script:
             yield from _calls(invocation.script, stdin or outer_stdin, environment, depth + 1)
         elif invocation.reads_script and stdin:

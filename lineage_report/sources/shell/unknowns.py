@@ -15,10 +15,16 @@ _UNKNOWN_OPERAND = re.compile(
     rf"((?:[=<>+]|\s[-*/]|\b(?:limit|offset|between|interval)\s)\s*+|\bin\s*+\(\s*+){UNKNOWN}\w*+(?![.(])",
     re.IGNORECASE,
 )
+_COMPARED_STRING = re.compile(r"(?i)\b(?:where|and|or|on)\s+[\w.]+\s*[=<>!]{1,2}\s*'[\w :-]*'")
 _UNKNOWN_OUTSIDE_STRINGS = re.compile(rf"{STRING}|{COMMENT}|(\n)|({UNKNOWN}\w*)", re.DOTALL)
 
 # Each is a line and a reason.
 Gaps = list[tuple[int, str]]
+
+
+def with_variable_names(text: str) -> str:
+    """Write each unknown variable as `${name}`."""
+    return _NAME.sub(r"${\1}", text)
 
 
 def without_unknowns(sql: Text, dialect: str, given: Mapping[str, object]) -> tuple[str, Gaps]:
@@ -35,7 +41,10 @@ def without_unknowns(sql: Text, dialect: str, given: Mapping[str, object]) -> tu
     text = _UNKNOWN_OPERAND.sub(r"\g<1>0", text)
     if UNKNOWN not in text:
         return text, []
-    text, gaps = _without_unknown_names(text, sql.line, dialect)
+    gaps: Gaps = []
+    # Finding the names takes a whole analysis, and most unknown values are only compared with a column.
+    if UNKNOWN in _COMPARED_STRING.sub("", text):
+        text, gaps = _without_unknown_names(text, sql.line, dialect)
     line = sql.line
     for match in _UNKNOWN_OUTSIDE_STRINGS.finditer(text):
         line += match[0].count("\n")

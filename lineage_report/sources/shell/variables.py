@@ -21,6 +21,7 @@ _COMMENT = re.compile(f"({STRING})|{line_comment('--')}")
 # The environment variables that tell a client its database.
 _CLIENT_SETTINGS = ("PGDATABASE", "PGOPTIONS", "SQLCMDDBNAME", "SNOWSQL_DATABASE", "SNOWSQL_SCHEMA")
 _SETTERS = ("read", "unset", "getopts", "mapfile", "let", "printf")
+_SETS_UP_THE_SHELL = re.compile(r"(?:^/etc/(?:profile|bash)[\w./-]*|/\.\w*(?:rc|profile)|/bin/activate)$")
 # Types of node in the syntax tree.
 _COMMANDS = ("command", "declaration_command", "unset_command", "variable_assignment", "variable_assignments")
 _REPEATED = ("while_statement", "for_statement", "c_style_for_statement", "function_definition", "ERROR")
@@ -41,6 +42,8 @@ class Command(NamedTuple):
     words: list[Text]
     stdin: Text | None
     environment: dict[str, str]
+    # The files that are its standard input, by `<` or from `cat`.
+    input_files: list[str]
 
 
 class Expander:
@@ -55,6 +58,7 @@ class Expander:
         self._step = self._loop_start = self._last_function_call = 0
         # The variables that each open branch, loop or function has assigned.
         self._blocks: list[set[str]] = [set()]
+        self._printed_files: list[str] = []
         self._functions: set[str] = set()
         self._set_by_functions: set[str] = set()
         # A limit on the total text that variables expand to, so that repeated `a=$a$a` cannot fill memory.
@@ -106,13 +110,18 @@ class Expander:
         output = None
         for operator, parts in filter(lambda link: link[1], links):
             if parts[0].type in _COMMANDS:
-                output = self._command(script, parts, output if operator == "|" else None, not operator)
+                files = self._printed_files if operator == "|" else []
+                output = self._command(
+                    script, parts, output if operator == "|" else None, files, not operator
+                )
                 continue
             with self._block():
                 output, *_ = [self._walk(script, part) for part in parts]
         return output
 
-    def _command(self, script: Script, parts: list[Node], stdin: Text | None, certain: bool) -> Text | None:
+    def _command(
+        self, script: Script, parts: list[Node], stdin: Text | None, files: list[str], certain: bool
+    ) -> Text | None:
         """Follow a simple command and its redirects. It is `certain` if it runs whenever its block does."""
         self._step += 1
         first, *redirects = parts
@@ -129,6 +138,7 @@ class Expander:
                 heredoc = script.heredoc(operator)
                 text = self._text(heredoc or word)
                 stdin = text if heredoc or operator.type == "<<<" else stdin
+                files = [text.value] if operator.type == "<" else files
         declares = first.type == "declaration_command"
         arguments, assigned = self._arguments(script.words(nodes), declares)
         if declares or not arguments:
@@ -140,7 +150,9 @@ class Expander:
             self.errors.append(Text(script.source(first), script.line(first)))
         self._note_assignments(arguments, stdin if certain else None)
         settings = {name: known for name in _CLIENT_SETTINGS if (known := self._value(name))} | assigned
-        self.commands.append(Command(arguments, stdin, {name: text.value for name, text in settings.items()}))
+        environment = {name: text.value for name, text in settings.items()}
+        self.commands.append(Command(arguments, stdin, environment, files))
+        self._printed_files = [each.value for each in arguments[1:]] if arguments[0].value == "cat" else files
         return None if is_redirected else _printed(arguments, stdin)
 
     @contextmanager
@@ -202,6 +214,10 @@ class Expander:
             self._last_function_call = self._step
         elif name == "read" and rest[-3:-1] in (["-d", ""], ["-rd", ""]):
             self._assign(rest[-1], stdin)
+        elif name in ("source", ".") and not (rest and _SETS_UP_THE_SHELL.search(rest[0])):
+            # The other file may set any variable.
+            for variable in list(self._values):
+                self._assign(variable, None)
         elif name in _SETTERS:
             for variable in rest:
                 self._assign(variable.partition("=")[0], None)

@@ -69,11 +69,16 @@ class Definitions:
 
 
 def definitions_in_store(store: Store) -> Definitions:
-    tables = store.db.execute("""
+    dbt = {"dbt": [at for at, source in enumerate(store.sources) if source.kind == "dbt"]}
+    tables = store.db.execute(
+        """
         select table_name from resolved.edges where evidence in ('script', 'view') and upstream is not null
         union select table_name from resolved.objects
-        where source not in (select source from resolved.edges where evidence in ('run', 'failed'))
-    """).fetchall()
+        where list_contains($dbt, source)
+           or source not in (select source from resolved.edges where evidence in ('run', 'failed'))
+    """,
+        dbt,
+    ).fetchall()
     columns = store.db.execute(
         """
         with with_gaps as (
@@ -101,7 +106,7 @@ def definitions_in_store(store: Store) -> Definitions:
             where column_name <> ''
         ) group by all
     """,
-        {"dbt": [at for at, source in enumerate(store.sources) if source.kind == "dbt"]},
+        dbt,
     ).fetchall()
     types = store.db.execute("""
         select table_name, lower_name, data_type from all_columns join all_tables using (node)

@@ -73,7 +73,7 @@ def _as_listed(names: Names, listed: set[str], script: PendingScript, spelled: s
         tables = (each for each in listed if not each.startswith(STORAGE_PREFIXES))
         fits = [each for each in tables if f".{each}".endswith(tail) or tail.endswith(f".{each}")]
     if not fits and _is_other_input(script, spelled):
-        return name
+        return script.job.full_names.get(name, name) if script.job else name
     return fits[0] if len(fits) == 1 else None
 
 

@@ -22,6 +22,8 @@ class ListedJob:
     # Which other tables in the SQL are inputs too, as a dbt model may name one without `ref`. It is
     # "qualified" if part of the SQL is unknown, as a bare name may then be a CTE that this part defines.
     other_inputs: Literal["qualified", "any"] | None = None
+    # The table that a name without a schema means, if it is none of the inputs and outputs.
+    full_names: Mapping[str, str] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

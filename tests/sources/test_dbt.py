@@ -170,6 +170,41 @@ def test_every_model_that_ran_costs_its_time(target, status, cost):
     assert load(target).tables.set_index("table_name").dml_cru.fillna(0)["shop.main.sales"] == cost
 
 
+def test_a_failed_model_counts_as_a_job_and_its_edges_are_failing(target):
+    run = json.loads((target / "run_results.json").read_text())
+    (sales,) = (each for each in run["results"] if each["unique_id"] == "model.shop.sales")
+    sales["status"] = "error"
+    (target / "run_results.json").write_text(json.dumps(run))
+    lineage = load(target)
+    row = lineage.tables.set_index("table_name").loc["shop.main.sales"]
+    assert (row.write_cnt, row.failed_cnt) == (1, 1)
+    failing = lineage._store.db.execute("select table_name, upstream from relations where failing").fetchall()
+    assert set(failing) == {edge for edge in EDGES if edge[0] == "shop.main.sales"}
+
+
+@pytest.mark.parametrize(
+    ("hook", "edge_count", "gap_count"),
+    [
+        ("insert into shop.audit.log (total) select total from {{ this }}", 1, 0),
+        ("insert into {{ ref('regions') }} select 1", 0, 1),
+        ("{{ archive(this) }}", 0, 1),
+        ("grant select on {{ this }} to {{ var('role') }}", 0, 0),
+        ("{{ euros('x') }}", 0, 0),
+    ],
+)
+def test_a_manifest_alone_accounts_for_its_hooks(target, hook, edge_count, gap_count):
+    manifest = json.loads((target / "manifest.json").read_text())
+    manifest["nodes"]["model.shop.sales"]["config"]["post-hook"] = [{"sql": hook, "transaction": True}]
+    manifest["macros"]["macro.shop.archive"] = manifest["macros"]["macro.shop.euros"] | {
+        "name": "archive",
+        "macro_sql": "{% macro archive(t) %}insert into old select * from {{ t }}{% endmacro %}",
+    }
+    (target / "manifest.json").write_text(json.dumps(manifest))
+    lineage = load(target / "manifest.json")
+    assert edges(lineage) - EDGES == set([("shop.audit.log", "shop.main.sales")] * edge_count)
+    assert len(lineage.gaps) == gap_count
+
+
 def test_a_model_that_failed_makes_those_below_it_stale(target):
     assert load(target).health().empty
     run = json.loads((target / "run_results.json").read_text())

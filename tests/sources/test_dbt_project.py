@@ -329,3 +329,33 @@ def test_fivetrans_staging_macros_have_lineage_without_their_package(call):
     assert edges(lineage) == {"raw.a -> shop.tmp", "shop.tmp -> shop.m"}
     assert columns(lineage) == {"tmp.id -> a_id"}
     assert edges(read(files, vars={"wanted": False})) == {"raw.a -> shop.tmp"}
+
+
+@pytest.mark.parametrize(
+    ("adapter", "upstream"), [("snowflake", "dw.mart.people"), ("postgres", "people")], ids=lambda each: each
+)
+def test_a_bare_name_is_the_model_in_the_schema_that_the_warehouse_searches(adapter, upstream):
+    profile = f"shop: {{outputs: {{prod: {{type: {adapter}, database: dw, schema: mart}}}}}}"
+    lineage = read({"profiles.yml": profile, "models/m.sql": "select email from people"})
+    assert edges(lineage) == {f"{upstream} -> dw.mart.m"}
+    assert set(lineage.columns.upstream) == {upstream}
+
+
+@pytest.mark.parametrize(
+    ("body", "has_gap"),
+    [
+        ("cast({{ c.name }} as {{ c.dtype }}) as {{ c.name }},", False),
+        ("{% if c.dtype | lower == 'integer' %}{{ c.name }},{% endif %}", True),
+        ("{% if c.is_string() %}{{ c.name }},{% endif %}", True),
+    ],
+)
+def test_a_condition_on_a_columns_type_is_a_gap(body, has_gap):
+    loop = "{% for c in adapter.get_columns_in_relation(ref('people')) %}" + body + "{% endfor %}"
+    lineage = read({"models/m.sql": f"select {loop} 1 as one from {PEOPLE}"})
+    assert "people.id -> id" in columns(lineage)
+    assert ["types of columns" in reason for reason in lineage.gaps.reason] == [True] * has_gap
+
+
+def test_seeds_and_tests_are_not_counted_as_skipped():
+    lineage = read({"tests/positive.sql": f"select * from {PEOPLE} where id < 0"})
+    assert not [note for note in lineage.about["notes"] if "Skipped" in note]

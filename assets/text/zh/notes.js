@@ -371,6 +371,10 @@ export const chineseNotes = () => ({
   "A ${ in the file is not closed": "文件中有未闭合的 ${",
   "No single table of the project is named {name}": "项目中没有唯一名为 {name} 的表",
   "The model has no SQL": "模型没有 SQL",
+  "A hook may move data, but the manifest has no compiled SQL for it: give the project's folder":
+    "某个 hook 可能会写入数据，但 manifest 中没有它编译后的 SQL：请提供项目目录",
+  "The template depends on the types of columns, which only the warehouse has":
+    "模板依赖列的类型，而这只有数据仓库知道",
   "In a hook: {*reason}": "在 hook 中：{reason}",
   "In the ephemeral model {name}, line {#line}: {*reason}": "在临时模型 {name} 的第 {line} 行：{reason}",
   "Its ephemeral models have over {#count} characters of SQL": "其临时模型的 SQL 超过 {count} 个字符",
@@ -441,6 +445,8 @@ export const chineseNotes = () => ({
   "A transform of the pipeline cannot be parsed": "无法解析管道中的某个 transform",
   "The job's configuration is only known when the code runs": "作业的配置只有在代码运行时才能确定",
   "What {name} copies from is not known": "{name} 的复制来源未知",
+  "The SQL file that the script names is not among the files that were read":
+    "脚本指定的 SQL 文件不在已读取的文件中",
   "The SQL file that the task names is not among the files that were read":
     "任务指定的 SQL 文件不在已读取的文件中",
   "A [column|window] is only known when the code runs": "有{0:字段|窗口}只有在代码运行时才能确定",

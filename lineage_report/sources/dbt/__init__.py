@@ -27,6 +27,8 @@ def covers(claimed: Path, path: Path) -> bool:
 
 def read(store: Store, paths: list[Path], options: Options) -> None:
     from lineage_report.sources.dbt.facts import add_project
+    from lineage_report.sources.dbt.manifest_hooks import add_manifest_hooks
+    from lineage_report.sources.dbt.target import earlier_target
 
     projects = [path for path in paths if path.name == artifacts.PROJECT_FILE]
     others = [path for path in paths if path not in projects]
@@ -44,4 +46,7 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
         manifests = add_projects(store, projects, manifests, options)
     for manifest in manifests:
         with artifacts.reporting_damage(manifest):
-            add_project(store, artifacts.load_artifacts(manifest, store.files), options)
+            project = artifacts.load_artifacts(manifest, store.files)
+            project.target = earlier_target(project)
+            add_manifest_hooks(project)
+            add_project(store, project, options)

@@ -49,6 +49,8 @@ class Artifacts:
     dialect: str | None = None
     # The file that defines each node, where it is at hand.
     files: dict[str, Path] = field(default_factory=dict)
+    # Those of the target's `type`, `database` and `schema` that are known.
+    target: dict[str, str] = field(default_factory=dict)
 
 
 def load_artifacts(path: Path, files_read: list[Path]) -> Artifacts:

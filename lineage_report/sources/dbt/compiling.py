@@ -9,6 +9,7 @@ from lineage_report.sources.dbt.calls import run_calls
 from lineage_report.sources.dbt.configs import HOOKS
 from lineage_report.sources.dbt.context import Context, Environment
 from lineage_report.sources.dbt.files import mapping
+from lineage_report.sources.dbt.manifest_hooks import MOVES_DATA
 from lineage_report.sources.dbt.parsing import Parsed
 from lineage_report.sources.dbt.placeholders import with_placeholders_readable
 from lineage_report.sources.dbt.queries import with_ctes, with_snapshot_columns, without_repeats
@@ -18,12 +19,6 @@ from lineage_report.templating import Rendered, TemplateFailure, Unknown
 from lineage_report.templating.limits import MAX_SIZE
 
 Gaps = list[tuple[int, str]]
-
-# Most hooks grant, analyze or index, and have no lineage.
-_MOVES_DATA = re.compile(
-    r"(?i)(?:^|;)\s*(?:insert|merge|update|delete|with|copy|call|create\s+(?:\w+\s+){0,3}(?:table|view))\s",
-    re.MULTILINE,
-)
 
 
 def compile_node(parsed: Parsed, environment: Environment, tables: ProjectTables) -> None:
@@ -98,7 +93,7 @@ def render_hooks(hooks: Iterable[object], context: Context) -> tuple[list[str], 
             reasons.append(failure.reason)
             continue
         reasons += [reason for _, reason in rendered.gaps]
-        if _MOVES_DATA.search(rendered.text):
+        if MOVES_DATA.search(rendered.text):
             texts.append(rendered.text)
     return texts, [f"In a hook: {reason}" for reason in dict.fromkeys(reasons)]
 

@@ -1,5 +1,6 @@
 """Turns one dbt project's nodes into facts. Table edges come from `ref` and `source`, even with no SQL."""
 
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from lineage_report.options import Options
@@ -9,7 +10,13 @@ from lineage_report.resolve.use_facts import add_checksums
 from lineage_report.sources.dbt.artifacts import Artifacts, Node, is_ephemeral, materialization
 from lineage_report.sources.dbt.owners import owner_rows
 from lineage_report.sources.dbt.tags import tag_rows
-from lineage_report.sources.dbt.timings import built_results, cost_row, health_row, seconds_to_build
+from lineage_report.sources.dbt.timings import (
+    built_results,
+    cost_row,
+    has_failed,
+    health_row,
+    seconds_to_build,
+)
 from lineage_report.sources.producers import known_dialect
 from lineage_report.store import Facts, ListedJob, PendingScript, Source, Store
 from lineage_report.store.rows import (
@@ -26,6 +33,12 @@ from lineage_report.store.rows import (
 _WITH_CODE = ("model", "snapshot")
 _SHOWN = (*_WITH_CODE, "seed", "source", "exposure")
 _VIEWS = ("view", "materialized_view")
+# These adapters leave the connection in the engine's default schema. The others use the target's.
+_SEARCHED_SCHEMAS = {
+    "duckdb": "main",
+    **dict.fromkeys(("postgres", "redshift"), "public"),
+    **dict.fromkeys(("sqlserver", "fabric", "synapse"), "dbo"),
+}
 
 
 def add_project(store: Store, artifacts: Artifacts, options: Options) -> int:
@@ -47,6 +60,7 @@ class _Project:
         }
         named = table_names(store, self.listed.values(), options.naming)
         self.names = {key: name for key, listed in self.listed.items() if (name := named[listed])}
+        self._full_names = self._tables_by_bare_name(artifacts.target)
         self._run_results = artifacts.run_results
         self.results = built_results(artifacts.run_results, self.names)
 
@@ -66,13 +80,24 @@ class _Project:
             )
         )
 
+    def _tables_by_bare_name(self, target: Mapping[str, str]) -> dict[str, str]:
+        """Return the project's tables in the schema where the warehouse looks for a name without one."""
+        schema = _SEARCHED_SCHEMAS.get(target.get("type", ""), target.get("schema", "")).lower()
+        found = {}
+        for key, name in self.names.items():
+            database, _, table = self.listed[key].rpartition(".")
+            if database in (schema, f"{target.get('database')}.{schema}".lower()):
+                found[table] = name
+        return found
+
     def add(self) -> None:
         for key, name in self.names.items():
             node = self.nodes[key]
             kind = _kind(node, self.catalog.get(key, {}))
             upstreams = self._upstreams(key)
+            evidence = ["view" if kind else "script", *["failed"] * has_failed(self.results.get(key))]
             self.facts.edges += [
-                EdgeRow(self.source, name, up, "view" if kind else "script") for up in upstreams
+                EdgeRow(self.source, name, up, each) for up in upstreams for each in evidence
             ]
             comment = self.catalog.get(key, {}).get("metadata", {}).get("comment")
             description = node.get("description") or comment
@@ -166,7 +191,13 @@ class _Project:
         if code and not is_python:
             queries = [(code, ())]
         noun = "VIEW" if materialization(node) in _VIEWS else "TABLE"
-        job = ListedJob(tuple(upstreams), (name,), ran=False, other_inputs="qualified" if gaps else "any")
+        job = ListedJob(
+            tuple(upstreams),
+            (name,),
+            ran=False,
+            other_inputs="qualified" if gaps else "any",
+            full_names=self._full_names,
+        )
         for query, lines in queries:
             # Add no line break before the code, so that line numbers match the file.
             text = f"CREATE {noun} {node.get('relation_name') or self.listed[key]} AS {query}"
@@ -213,7 +244,7 @@ class _Project:
                 PendingScript(
                     self.source,
                     text,
-                    node["original_file_path"],
+                    without_home(node["original_file_path"]),
                     dialect=self.dialect,
                     gaps=gaps,
                     lines=lines,

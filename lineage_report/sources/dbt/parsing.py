@@ -141,7 +141,7 @@ def name_table(parsed: Parsed, environment: Environment) -> None:
 def _generated(part: str, parsed: Parsed, environment: Environment) -> str:
     name, package = f"generate_{part}_name", parsed.resource.package
     custom, macros = parsed.node["config"].get(part), environment.macros
-    context = Context(environment, package)
+    context = Context(environment, package, node=parsed.node)
 
     def render() -> Rendered:
         own = macros.in_package(package.name, name) or macros.in_package(environment.root.name, name)
@@ -150,7 +150,7 @@ def _generated(part: str, parsed: Parsed, environment: Environment) -> str:
         return environment.sandbox.render(environment.naming_call, context)
 
     try:
-        rendered = rendered_once((name, repr(parsed.node)), context, render)
+        rendered = rendered_once(name, context, render)
     except TemplateFailure as failure:
         parsed.node.setdefault("gaps", []).append((1, f"{name} fails. {failure.reason}"))
         return parsed.resource.name if part == "alias" else str(Unknown(part))

@@ -202,6 +202,7 @@ class Project:
             earlier.run_results,
             dialect=self._environment.dialect,
             files={key: parsed.resource.path for key, parsed in self._parsed.items()},
+            target=self._environment.target,
         )
 
     def _has_stale_catalog(self, key: str) -> bool:

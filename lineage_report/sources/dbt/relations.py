@@ -61,6 +61,15 @@ class Relation:
         return (known | {"metadata": {"type": "Relation"}}).get(name, Unknown(f"relation.{name}"))
 
 
+class _ColumnType(Unknown):
+    """It prints as a type that every dialect reads, as the type in a cast does not affect lineage."""
+
+    gap_if_tested = "The template depends on the types of columns, which only the warehouse has"
+
+    def __repr__(self) -> str:
+        return "varchar"
+
+
 def column(name: str, dialect: str | None) -> dict[str, Any]:
     """Return a column as `adapter.get_columns_in_relation` lists it. Its type is not known."""
     tests = ("is_string", "is_number", "is_numeric", "is_float", "is_integer")
@@ -68,7 +77,5 @@ def column(name: str, dialect: str | None) -> dict[str, Any]:
         "name": name,
         "column": name,
         "quoted": quoted(name, dialect),
-        "dtype": "varchar",
-        "data_type": "varchar",
-        **{test: Unknown(f"column.{test}") for test in tests},
+        **{key: _ColumnType(f"column.{key}") for key in ("dtype", "data_type", *tests)},
     }

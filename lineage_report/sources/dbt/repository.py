@@ -33,6 +33,12 @@ def add_projects(
     store: Store, project_files: list[Path], manifests: list[Path], options: Options
 ) -> list[Path]:
     """Add the projects' facts to the store. Return those of `manifests` that belong to none of them."""
+    # The folder scan takes a project's seeds/ and tests/ for test data, but they are part of the project.
+    store.skipped.test_data[:] = [
+        path
+        for path in store.skipped.test_data
+        if not any(is_project_file(one, path) for one in project_files)
+    ]
     packages = [Package(path.parent, Files(options.encoding)) for path in project_files]
     tests = [one for one in packages if any(one.is_test_of(other) for other in packages)]
     store.notes += [

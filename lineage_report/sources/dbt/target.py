@@ -11,15 +11,19 @@ _NAMING = ("database", "schema", "alias", "target_database", "target_schema")
 def earlier_target(earlier: Artifacts) -> dict[str, str]:
     """Return the adapter, database and schema of the run, which its profile may be the only file to name."""
     target = {"type": earlier.adapter}
-    built = [node for node in earlier.nodes.values() if node["resource_type"] in ("model", "seed")]
+    built = [node for node in earlier.nodes.values() if node.get("resource_type") in ("model", "seed")]
     # A node with no custom schema shows the target's own, so those come last and win.
-    for node in sorted(built, key=lambda node: not node["config"].get("schema")):
-        custom = node["config"].get("schema")
+    for node in sorted(built, key=lambda node: not _config(node).get("schema")):
+        custom = _config(node).get("schema")
         if not custom or node["schema"].endswith(f"_{custom}"):
             target["schema"] = node["schema"].removesuffix(f"_{custom}") if custom else node["schema"]
-        if not node["config"].get("database") and (node.get("relation_name") or "").count(".") > 1:
+        if not _config(node).get("database") and (node.get("relation_name") or "").count(".") > 1:
             target["database"] = node["database"]
     return {name: value for name, value in target.items() if value}
+
+
+def _config(node: Node) -> Yaml:
+    return mapping(node.get("config"))
 
 
 def has_same_name(written: Yaml, config: Yaml, old: Node) -> bool:
@@ -33,20 +37,26 @@ def has_same_name(written: Yaml, config: Yaml, old: Node) -> bool:
 
 def edited_macros(earlier: Artifacts, texts: dict[str, dict[str, str]]) -> set[str]:
     """Return the ids of the macros that were edited or deleted after the run, and of those that call them."""
-    edited = [
+    edited = {
         key
         for key, macro in earlier.macros.items()
         if macro["package_name"] in texts
         and macro["macro_sql"].lstrip("{%-+ \n").startswith("macro")
         and texts[macro["package_name"]].get(macro["name"], "").split() != macro["macro_sql"].split()
-    ]
+    }
+    return with_callers(edited, earlier.macros)
+
+
+def with_callers(keys: set[str], macros: dict[str, Node]) -> set[str]:
+    """Return the ids of these macros, and of all that call them, directly or not."""
     callers: dict[str, list[str]] = {}
-    for key, macro in earlier.macros.items():
+    for key, macro in macros.items():
         for called in macro["depends_on"]["macros"]:
             callers.setdefault(called, []).append(key)
-    for key in edited:
-        edited += callers.pop(key, ())
-    return set(edited)
+    found = list(keys)
+    for key in found:
+        found += callers.pop(key, ())
+    return set(found)
 
 
 def has_new_var_values(node: Node, old: Node) -> bool:

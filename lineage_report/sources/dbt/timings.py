@@ -28,13 +28,17 @@ def seconds_to_build(result: Mapping[str, Any] | None) -> float | None:
     return float(result["execution_time"]) if result else None
 
 
+def has_failed(result: Mapping[str, Any] | None) -> bool:
+    return result is not None and result["status"] not in _BUILT
+
+
 def cost_row(source: int, table: str, result: Mapping[str, Any]) -> CostRow:
     """Return a table's cost and counts from one dbt run result. The cost is the seconds spent building it.
 
     dbt does not see queries that read the table, so those figures stay unknown.
     """
     seconds = seconds_to_build(result)
-    built = result["status"] in _BUILT
+    built = not has_failed(result)
     ends = [utc_time(step["completed_at"]) for step in result.get("timing", ()) if step.get("completed_at")]
     return CostRow(
         source,
@@ -42,14 +46,14 @@ def cost_row(source: int, table: str, result: Mapping[str, Any]) -> CostRow:
         dml_cost=seconds or 0,
         dml_share=seconds or 0,
         dml_job_cnt=1,
-        write_cnt=int(built),
+        write_cnt=1,
         failed_cnt=int(not built),
         last_write=max(ends, default=None) if built else None,
     )
 
 
 def health_row(cost: CostRow, run_results: Mapping[str, Any]) -> HealthRow:
-    """Return a table's status from its `cost_row`. One run shows a failure, but no rhythm."""
+    """Return a table's status from its `cost_row`. One run shows a failure, but no schedule."""
     written = run_results.get("metadata", {}).get("generated_at")
     ended = utc_time(written) if written else None
     row = HealthRow(cost.source, str(cost.table_name), "ok", last_write=cost.last_write, judged_at=ended)

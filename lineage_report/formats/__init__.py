@@ -2,8 +2,10 @@
 
 import re
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from io import TextIOWrapper
+from itertools import filterfalse
 from pathlib import Path
 
 import duckdb
@@ -14,10 +16,20 @@ from lineage_report.formats.errors import EMPTY, BadFile, reworded, saved_error
 from lineage_report.formats.json_rows import JSON_START, scan_json
 from lineage_report.formats.parquet import scan_parquet
 from lineage_report.formats.scan import Scan, normalize, scratch_file
+from lineage_report.formats.series import in_series, readable
 from lineage_report.formats.table import Table, read_errors
 from lineage_report.formats.text import NOT_TEXT, encoding_of, head_of, open_bytes, start_of
 
-__all__ = ["SUFFIXES", "Table", "is_tabular", "open_table", "read_errors", "start_of"]
+__all__ = [
+    "SUFFIXES",
+    "Table",
+    "in_series",
+    "is_tabular",
+    "open_like",
+    "open_table",
+    "read_errors",
+    "start_of",
+]
 
 # A guessed encoding with less confidence than this is ignored. Damaged UTF-8, such as an export that was cut
 # inside a character, scores below this in every other encoding.
@@ -50,7 +62,7 @@ def open_table(
         if not path.stat().st_size:
             raise BadFile(EMPTY)
         file = path
-        if any("\\" in part for part in path.absolute().parts[1:]):
+        if _has_backslash(path):
             # DuckDB's globs take a backslash for a separator on every system, and cannot escape it.
             file = scratch_file(scratch).with_suffix(path.suffix)
             file.symlink_to(path.absolute())
@@ -73,6 +85,28 @@ def open_table(
         raise LineageError(f"{path}: cannot be read ({error.strerror or error}).") from None
     except duckdb.Error as error:
         raise LineageError(f"{path}: {reworded(error)}") from None
+
+
+def open_like(table: Table, paths: Sequence[Path], scratch: Path, encoding: str | None) -> dict[Path, Table]:
+    """Quickly open files that have the same first line as the file of `table`, which may be among them.
+
+    A file that is not in the result needs `open_table`, as it may be untidy, damaged or in another encoding.
+    """
+    if not (like := table.scan.like):
+        return {}
+    # Most files are in UTF-8, which DuckDB checks much more quickly than the encoding can be detected.
+    with open_bytes(table.path) as first:
+        is_utf8 = encoding_of(head_of(first), encoding, _LEAST_CONFIDENCE) == "utf-8"
+    tables = []
+    for path in filterfalse(_has_backslash, paths):
+        with suppress(LineageError, BadFile, OSError):
+            file = path if is_utf8 and path.suffix.lower() != ".gz" else _as_utf8(path, encoding, scratch)
+            tables.append(Table(table.db, path, like(file), table.timezone))
+    return {each.path: each for each in readable(tables)}
+
+
+def _has_backslash(path: Path) -> bool:
+    return any("\\" in part for part in path.absolute().parts[1:])
 
 
 def _as_utf8(path: Path, named: str | None, scratch: Path) -> Path:

@@ -10,7 +10,7 @@ or header, with no error. Searching for the expected column names is more reliab
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -24,11 +24,13 @@ from lineage_report.formats.errors import BAD_QUOTES, LONG_ROW, MAX_ROW_BYTES, B
 from lineage_report.formats.scan import (
     HEADER_SEARCH_ROWS,
     Scan,
+    can_read,
     cell,
     csv_source,
     find_header,
     is_blank,
     normalize,
+    numbered,
     scratch_file,
 )
 from lineage_report.sqltext import literal
@@ -36,6 +38,8 @@ from lineage_report.sqltext import literal
 _BIG_FILE_BYTES = 1 << 20
 _SAMPLE_BYTES = 1 << 17
 _SAMPLE_ROWS = 1000
+# The files of a series share their samples, so each needs only a small one.
+_SERIES_SAMPLE_BYTES = 1 << 11
 _LOCATE_BYTES = 32 << 20
 # A placeholder for a carriage return with no line feed after it. cz-cli does not quote such a cell, so the
 # CSV parser would end the row there. The placeholder cannot occur in valid text.
@@ -94,13 +98,10 @@ class Dialect:
 
 def scan_delimited(db: duckdb.DuckDBPyConnection, file: Path, known: set[str], scratch: Path) -> Scan:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
-    head, tail = _head_and_tail(file)
+    head, tail = _head_and_tail(file, _SAMPLE_BYTES, _BIG_FILE_BYTES)
     dialect, titles, header = _find_header(head, known)
-    rows = list(islice(dialect.parse(head), len(titles) + 1, None if tail else _SAMPLE_ROWS))
-    if tail:
-        # Drop the last row read from the start of the file, as it may be cut off.
-        rows = rows[:-1] + _whole_rows(tail, dialect, rows[:-1])
-    data = [row.cells for row in rows if not is_blank(row.cells) and row.cells != header.cells]
+    rows = _sample_rows(head, tail, dialect, len(titles) + 1)
+    data = _data(rows, header)
     names = header.cells
     # Some programs end every data row with a delimiter, so allow one more column, with no name. If there is
     # only one data row, the extra cell is an error.
@@ -110,25 +111,57 @@ def scan_delimited(db: duckdb.DuckDBPyConnection, file: Path, known: set[str], s
     regular, skip = file, len(titles)
     if not (tail and _is_regular(dialect, titles, [header, *rows], len(names))):
         regular, skip = _rewrite(file, dialect, header, names, scratch), 0
-    source = partial(csv_source, regular, len(names), delimiter=dialect.delimiter, skip=skip)
-    sample = [
-        ["" if value in _UNLOADED_NULLS else value for value in cells]
-        for cells in data
-        if tail and len(cells) == len(names)
-    ]
-    parallel = bool(tail) and (_has_one_line_rows(names, rows) or _can_read(db, source(parallel=True)))
+    read = partial(_source, width=len(names), delimiter=dialect.delimiter, skip=skip)
+    parallel = bool(tail) and (
+        _has_one_line_rows(names, rows) or can_read(db, read([regular], parallel=True))
+    )
+    is_plain = not titles and names == header.cells and _is_regular(dialect, [], [header], len(names))
     return Scan(
-        regular,
-        _without_unloaded_nulls(source(parallel=parallel), len(names)),
+        (regular,),
+        partial(read, parallel=parallel),
         names,
-        sample=sample,
+        sample=_sample(data, len(names)) if tail else (),
+        locate=partial(_locate, file, dialect, header),
+        delimiter=dialect.delimiter,
+        like=partial(_scan_like, dialect, header) if is_plain else None,
+    )
+
+
+def _scan_like(dialect: Dialect, header: Row, file: Path) -> Scan:
+    """Return the `Scan` that a file has if it is regular and begins with `header`. Few rows are looked at."""
+    head, tail = _head_and_tail(file, _SERIES_SAMPLE_BYTES, 2 * _SERIES_SAMPLE_BYTES)
+    width = len(header.cells)
+    return Scan(
+        (file,),
+        partial(_source, width=width, delimiter=dialect.delimiter, skip=0, parallel=True),
+        header.cells,
+        sample=_sample(_data(_sample_rows(head, tail, dialect, 1), header), width),
         locate=partial(_locate, file, dialect, header),
         delimiter=dialect.delimiter,
     )
 
 
-def _without_unloaded_nulls(source: str, width: int) -> str:
-    """Wrap the FROM clause `source` so that an unloaded NULL is an empty cell.
+def _sample_rows(head: str, tail: str, dialect: Dialect, skip: int) -> list[Row]:
+    """Return the first rows after `skip` others, and the last rows if the file is big."""
+    rows = list(islice(dialect.parse(head), skip, None if tail else _SAMPLE_ROWS))
+    # Drop the last row read from the start of a big file, as it may be cut off.
+    return rows[:-1] + _whole_rows(tail, dialect, rows[:-1]) if tail else rows
+
+
+def _data(rows: list[Row], header: Row) -> list[list[str]]:
+    return [row.cells for row in rows if not is_blank(row.cells) and row.cells != header.cells]
+
+
+def _sample(data: list[list[str]], width: int) -> list[list[str]]:
+    return [
+        ["" if value in _UNLOADED_NULLS else value for value in cells]
+        for cells in data
+        if len(cells) == width
+    ]
+
+
+def _source(files: Sequence[Path], *, width: int, delimiter: str, skip: int, parallel: bool) -> str:
+    """Return a FROM clause for regular files, in which an unloaded NULL is an empty cell.
 
     DuckDB's `nullstr` cannot do this: it would also take a quoted "NULL", or else miss a quoted marker.
     """
@@ -136,15 +169,16 @@ def _without_unloaded_nulls(source: str, width: int) -> str:
     for name in map(cell, range(width)):
         is_null = " OR ".join(f"{name} = {literal(marker)}" for marker in _UNLOADED_NULLS)
         values.append(f"CASE WHEN {is_null} THEN NULL ELSE {name} END AS {name}")
-    return f"(SELECT {', '.join(values)} FROM {source})"
+    source = csv_source(files, width, delimiter=delimiter, skip=skip, parallel=parallel)
+    return f"(SELECT {numbered(', '.join(values), files)} FROM {source})"
 
 
-def _head_and_tail(file: Path) -> tuple[str, str]:
+def _head_and_tail(file: Path, length: int, big_above: int) -> tuple[str, str]:
     """Return the text at the start and at the end of a big file. For a small one, return (all text, "")."""
-    is_big = file.stat().st_size > _BIG_FILE_BYTES
+    is_big = file.stat().st_size > big_above
     with file.open("rb") as stream:
-        head = stream.read(_SAMPLE_BYTES if is_big else -1).decode("utf-8-sig", "replace")
-        stream.seek(-_SAMPLE_BYTES if is_big else 0, io.SEEK_END)
+        head = stream.read(length if is_big else -1).decode("utf-8-sig", "replace")
+        stream.seek(-length if is_big else 0, io.SEEK_END)
         return head, stream.read().decode("utf-8", "replace")
 
 
@@ -204,20 +238,11 @@ def _has_lone_cr(row: Row) -> bool:
 def _has_one_line_rows(names: list[str], rows: list[Row]) -> bool:
     """Return whether every row probably fits on one line, judging by the column names and sample rows.
 
-    DuckDB's parallel reader guesses where rows start, and fails if a line inside a cell looks like a row.
+    DuckDB's parallel reader guesses where rows start, and fails if a line inside a cell looks like a row. It
+    is still worth a try, because one thread is slow and keeps the whole file in memory.
     """
     has_free_text = any(re.search(r"(^|_)(text|sql|statement|query|message)$", normalize(n)) for n in names)
     return bool(rows) and not has_free_text and not any("\n" in row.text for row in rows)
-
-
-def _can_read(db: duckdb.DuckDBPyConnection, source: str) -> bool:
-    """Return whether DuckDB can read every row of `source`, a call of read_csv.
-
-    This is used to try the parallel reader, because one thread is slow and keeps the whole file in memory.
-    """
-    with suppress(duckdb.InvalidInputException, duckdb.NotImplementedException):
-        return bool(db.execute(f"SELECT count(*) FROM {source}").fetchall())
-    return False
 
 
 def _rewrite(file: Path, dialect: Dialect, header: Row, names: list[str], scratch: Path) -> Path:

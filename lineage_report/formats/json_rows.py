@@ -10,7 +10,7 @@ from typing import Any
 import duckdb
 
 from lineage_report.formats.errors import BAD_JSON, MAX_ROW_BYTES, BadFile, saved_error
-from lineage_report.formats.scan import Scan, cell, file_argument, scan_rows, scratch_file
+from lineage_report.formats.scan import Scan, cell, file_argument, numbered, scan_rows, scratch_file
 from lineage_report.sqltext import identifier, literal
 
 MAX_DOCUMENT_BYTES = 500_000_000
@@ -36,14 +36,11 @@ def scan_json(db: duckdb.DuckDBPyConnection, file: Path, scratch: Path) -> Scan:
 
 
 def _scan_objects(db: duckdb.DuckDBPyConnection, file: Path, layout: str) -> Scan:
-    options = (
-        f"{file_argument(file)}, format = '{layout}', compression = 'uncompressed',"
-        f" maximum_object_size = {MAX_ROW_BYTES}"
-    )
+    options = f"format = '{layout}', compression = 'uncompressed', maximum_object_size = {MAX_ROW_BYTES}"
     # Writers such as Spark leave out null values, so a column may first appear on any row.
     key_lists = db.sql(
         "SELECT DISTINCT CASE WHEN starts_with(json, '{') THEN json_keys(json) END AS keys"
-        f" FROM read_json_objects({options}) ORDER BY len(keys) DESC, keys"
+        f" FROM read_json_objects({file_argument([file])}, {options}) ORDER BY len(keys) DESC, keys"
     ).fetchall()
     if any(keys is None for (keys,) in key_lists):
         raise BadFile(_NOT_OBJECTS)
@@ -58,8 +55,14 @@ def _scan_objects(db: duckdb.DuckDBPyConnection, file: Path, layout: str) -> Sca
         f" THEN array_to_string({name} ->> '$[*]', ',') ELSE {name} END AS {cell(index)}"
         for index, name in enumerate(f"objects.{identifier(key)}" for key in header)
     )
-    source = f"(SELECT {cells} FROM read_json({options}, records = true, columns = {{{columns}}}) objects)"
-    return Scan(file, source, header)
+    options += f", records = true, columns = {{{columns}}}"
+    return Scan(
+        (file,),
+        lambda files: (
+            f"(SELECT {numbered(cells, files)} FROM read_json({file_argument(files)}, {options}) objects)"
+        ),
+        header,
+    )
 
 
 def _scan_envelope(envelope: dict[str, Any], scratch: Path) -> Scan:

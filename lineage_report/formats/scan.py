@@ -1,4 +1,4 @@
-"""`Scan`, which says how DuckDB reads one file, and the helpers that the formats share."""
+"""`Scan`, which says how DuckDB reads a file, and the helpers that the formats share."""
 
 import csv
 import glob
@@ -6,23 +6,28 @@ import re
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import duckdb
 
 from lineage_report.formats.errors import MAX_ROW_BYTES, BadFile, quoted
 from lineage_report.sqltext import literal
 
 HEADER_SEARCH_ROWS = 100
+# The column in which DuckDB numbers the files of one scan, from 0.
+FILE_INDEX = "file_index"
 TEXT = "VARCHAR"
 TIMESTAMPTZ = "TIMESTAMP WITH TIME ZONE"
 
 
 @dataclass(frozen=True)
 class Scan:
-    file: Path
-    """What DuckDB reads: the user's file, or a clean copy of it."""
-    source: str
-    """SQL for a FROM clause, whose columns are named by `cell`."""
+    files: tuple[Path, ...]
+    """What DuckDB reads: the user's file or a clean copy of it, or several that have the same layout."""
+    read: Callable[[Sequence[Path]], str]
+    """Gives a FROM clause for files of this layout. Its columns are named by `cell`. See also `numbered`."""
     header: Sequence[str]
     types: Sequence[str] = ()
     """DuckDB's type for each column. Left empty, all are text."""
@@ -34,6 +39,14 @@ class Scan:
     """Given a column's index and a value, says where the user can find it, such as `line 3`."""
     delimiter: str | None = None
     """What separates the cells, if the user's file is delimited text."""
+    rows: int | None = None
+    """The number of rows, if the files state it."""
+    like: Callable[[Path], "Scan"] | None = None
+    """Gives the likely `Scan` of another file with the same first line, without checking its rows."""
+
+    @property
+    def source(self) -> str:
+        return self.read(self.files)
 
 
 def cell(index: int) -> str:
@@ -72,6 +85,13 @@ def find_header(rows: Sequence[Sequence[str]], known: set[str]) -> tuple[int, in
     return max(filled, key=lambda found: found[0], default=(0, 0))
 
 
+def can_read(db: duckdb.DuckDBPyConnection, source: str, columns: str = "*") -> bool:
+    """Return whether DuckDB can read every row of the FROM clause `source`, and decode these columns."""
+    with suppress(duckdb.InvalidInputException, duckdb.NotImplementedException):
+        return bool(db.execute(f"SELECT count({columns}) FROM {source}").fetchall())
+    return False
+
+
 def scratch_file(scratch: Path) -> Path:
     return scratch / f"table-{uuid.uuid4().hex}"
 
@@ -81,20 +101,27 @@ def file_pattern(file: Path) -> str:
     return literal(glob.escape(str(file.absolute())))
 
 
-def file_argument(file: Path) -> str:
-    """Return the first arguments for DuckDB's read_csv and similar functions: the path, and one option.
+def file_argument(files: Sequence[Path]) -> str:
+    """Return the first arguments for DuckDB's read_csv and similar functions: the paths, and one option.
 
-    The option stops DuckDB from adding a column when the path has a folder named like `a=b`.
+    The option stops DuckDB from adding a column when a path has a folder named like `a=b`.
     """
-    return f"{file_pattern(file)}, hive_partitioning = false"
+    return f"[{', '.join(map(file_pattern, files))}], hive_partitioning = false"
 
 
-def csv_source(file: Path, width: int, *, delimiter: str = ",", skip: int = 0, parallel: bool = False) -> str:
+def numbered(columns: str, files: Sequence[Path]) -> str:
+    """Add `FILE_INDEX` to a select list, if the scan has several files."""
+    return f"{columns}, {FILE_INDEX}" if len(files) > 1 else columns
+
+
+def csv_source(
+    files: Sequence[Path], width: int, *, delimiter: str = ",", skip: int = 0, parallel: bool = False
+) -> str:
     columns = ", ".join(f"{cell(index)}: '{TEXT}'" for index in range(width))
     # `nullstr` leaves out the empty string on purpose. DuckDB ignores an extra cell at the end of a row if it
     # is null, which would hide a row whose cells have shifted.
     return (
-        f"read_csv({file_argument(file)}, columns = {{{columns}}}, delim = {literal(delimiter)},"
+        f"read_csv({file_argument(files)}, columns = {{{columns}}}, delim = {literal(delimiter)},"
         f" skip = {skip}, header = true, auto_detect = false, strict_mode = true, compression = 'none',"
         f""" quote = '"', escape = '"', nullstr = 'NULL', allow_quoted_nulls = false,"""
         f" parallel = {parallel}, max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES})"
@@ -108,4 +135,8 @@ def scan_rows(header: Sequence[str], rows: Iterable[Sequence[str]], scratch: Pat
         writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
         writer.writerow(map(cell, range(len(header))))
         writer.writerows(rows)
-    return Scan(copy, csv_source(copy, len(header)), header)
+    return Scan(
+        (copy,),
+        lambda files: f"(SELECT {numbered('*', files)} FROM {csv_source(files, len(header))})",
+        header,
+    )

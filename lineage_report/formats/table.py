@@ -16,13 +16,14 @@ import duckdb
 from lineage_report.errors import LineageError
 from lineage_report.formats import numbers, times
 from lineage_report.formats.errors import quoted, reworded
-from lineage_report.formats.scan import TEXT, TIMESTAMPTZ, Scan, cell, column_names, normalize
+from lineage_report.formats.scan import FILE_INDEX, TEXT, TIMESTAMPTZ, Scan, cell, column_names, normalize
 from lineage_report.sqltext import literal
 
 _NUMERIC = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\)")
 _LOCAL_TIME = re.compile(r"DATE|TIMESTAMP(_\w+)?")
 # Above this, a floating-point number cannot hold every whole number.
 _EXACT_FLOATS = 2**53
+_SHORT_ROW_BYTES = 60
 _PROBLEMS = {
     "number": "is not a number. Write it like 1234.5, or leave the cell empty.",
     "ambiguous_number": "is ambiguous: the file does not show whether that marks decimals or thousands."
@@ -48,6 +49,12 @@ def read_errors(tables: Sequence["Table"]) -> Iterator[None]:
         raise
 
 
+def _is_read_error(error: duckdb.Error) -> bool:
+    return isinstance(error, duckdb.InvalidInputException | duckdb.IOException) or bool(
+        re.search("CSV|Parquet|TProtocol|Invalid Error", str(error))
+    )
+
+
 class Table:
     """Gives the SQL to read a file. An empty cell is NULL, and an unreadable one fails the query.
 
@@ -59,15 +66,32 @@ class Table:
         names = column_names(scan.header)
         self.path = path
         self.columns = tuple(filter(None, names))
-        self._db, self._scan, self._timezone = db, scan, timezone
+        self.db, self.scan, self.timezone = db, scan, timezone
         self._index = {name: index for index, name in enumerate(names)}
         self._types = scan.types or [TEXT] * len(names)
         # Marks this table's errors in a query that reads several.
         self._error_tag = f"unreadable-{uuid.uuid4().hex}"
         self._answers: dict[str, tuple[Any, ...]] = {}
-        self.relation = (
-            f"(FROM {scan.source} WHERE {self._is_data()})" if scan.may_have_empty_rows else scan.source
-        )
+
+    @cached_property
+    def relation(self) -> str:
+        source = self.scan.source
+        return f"(FROM {source} WHERE {self._is_data()})" if self.scan.may_have_empty_rows else source
+
+    @property
+    def parts(self) -> Sequence["Table"]:
+        """A table for each of its files. Only a `Series` has several."""
+        return [self]
+
+    @property
+    def part_number(self) -> str:
+        """SQL for the index in `parts` of the file that a row comes from."""
+        return f"{FILE_INDEX}::INTEGER" if len(self.parts) > 1 else "0"
+
+    @property
+    def estimated_rows(self) -> int:
+        """The number of rows if the file states it, and otherwise a generous guess from its size."""
+        return self.scan.rows or sum(file.stat().st_size for file in self.scan.files) // _SHORT_ROW_BYTES
 
     def text(self, column: str) -> str:
         return f"nullif({self.raw_text(column)}, '')"
@@ -104,7 +128,7 @@ class Table:
             value = numbers.parse(self._raw(index), marks[0])
         else:
             # Programs that separate cells with commas write decimals with points, and so does JSON.
-            has_points = not marks and self._scan.delimiter in (",", None)
+            has_points = not marks and self.scan.delimiter in (",", None)
             value = numbers.parse(self._raw(index), ".", unsure_of="," if has_points else ".,")
         return self._or_fail(index, "number", value)
 
@@ -148,7 +172,7 @@ class Table:
         elif _LOCAL_TIME.fullmatch(self._types[index]):
             value = self._to_utc(numbers.finite(f"{cell(index)}::TIMESTAMP"))
         else:
-            _, orders = self._conventions(index, times.AMBIGUOUS, times.DATE_ORDERS)
+            orders = self._date_orders(index)
             value = times.parse(self._raw(index), orders[0] if len(orders) == 1 else None, self._to_utc)
         return self._or_fail(index, "time", value)
 
@@ -163,40 +187,67 @@ class Table:
         newest: datetime | None = self._fetch(f"SELECT max({self.time(column)}) FROM {rows}")[0]
         return newest
 
+    def mixes_conventions(self, time_column: str | None, number_column: str | None) -> bool:
+        """Return whether these columns show both orders of day and month, or both decimal marks."""
+        found = []
+        if time_column and self._types[index := self._index[time_column]] == TEXT:
+            found.append(self._date_orders(index))
+        if number_column and self._types[index := self._index[number_column]] == TEXT:
+            found.append(self._decimal_marks(index))
+        return any(len(conventions) > 1 for conventions in found)
+
     def explain(self, error: duckdb.Error) -> LineageError | None:
         """Return the error to show the user, or None if `error` did not come from reading this table."""
         if found := re.search(rf'{self._error_tag} (\d+) (\w+) (".*")', str(error)):
             index, problem, value = int(found[1]), found[2], json.loads(found[3])
             if problem in _AMBIGUOUS and re.match(_AMBIGUOUS[problem], value):
                 problem = f"ambiguous_{problem}"
-            column = f"column {normalize(self._scan.header[index])}"
-            location = ", ".join(filter(None, [self._locate(index, value), column]))
-            return LineageError(f"{self.path}: {location}: {quoted(value)} {_PROBLEMS[problem]}")
-        if self._caused(error):
-            return LineageError(f"{self.path}: {reworded(error)}")
+            column = f"column {normalize(self.scan.header[index])}"
+            part = self._part_with(index, value)
+            location = ", ".join(filter(None, [part._locate(index, value), column]))
+            return LineageError(f"{part.path}: {location}: {quoted(value)} {_PROBLEMS[problem]}")
+        causes = chain(
+            (part for part in self.parts if part._is_named_in(error)),
+            (part for part in self.parts if part._fails_with(error)),
+        )
+        if _is_read_error(error) and (cause := next(causes, None)):
+            return LineageError(f"{cause.path}: {reworded(error)}")
         return None
 
-    def _caused(self, error: duckdb.Error) -> bool:
-        if not isinstance(error, duckdb.InvalidInputException | duckdb.IOException) and not re.search(
-            "CSV|Parquet|TProtocol|Invalid Error", str(error)
-        ):
-            return False
-        if re.search(rf'{re.escape(str(self._scan.file.absolute()))}("|$)', str(error), re.MULTILINE):
-            return True
-        # Some errors name no file, so see whether this one fails in the same way by itself.
+    def _part_with(self, index: int, value: str) -> "Table":
+        """Return the first of `parts` with this value in a column. A long value may have been cut short."""
+        if len(self.parts) == 1:
+            return self
+        column = self._raw(index)
+        is_same = f"left({column}, 200) = {literal(value)} OR {self._is_same_number(column, value)}"
+        query = f"SELECT min({self.part_number}) FROM {self.scan.source} WHERE {is_same}"
+        with suppress(duckdb.Error):
+            if (number := self.db.cursor().sql(query).fetchall()[0][0]) is not None:
+                return self.parts[int(number)]
+        return self
+
+    @staticmethod
+    def _is_same_number(column: str, value: str) -> str:
+        return f"{numbers.parse(column, '.')} = try_cast({literal(value)} AS DOUBLE)"
+
+    def _is_named_in(self, error: duckdb.Error) -> bool:
+        return bool(re.search(rf'{re.escape(str(self.scan.files[0].absolute()))}("|$)', str(error), re.M))
+
+    def _fails_with(self, error: duckdb.Error) -> bool:
+        """Some errors name no file, so see whether this one fails in the same way by itself."""
         try:
-            self._db.cursor().sql(f"SELECT max(hash(COLUMNS(*))) FROM {self._scan.source}").fetchall()
+            self.db.cursor().sql(f"SELECT max(hash(COLUMNS(*))) FROM {self.scan.source}").fetchall()
         except duckdb.Error as own:
             return type(own) is type(error)
         return False
 
     def _locate(self, index: int, value: str) -> str | None:
-        if self._scan.locate and (location := self._scan.locate(index, value)):
+        if self.scan.locate and (location := self.scan.locate(index, value)):
             return location
-        numbered = f"SELECT row_number() OVER () AS n, {self._raw(index)} AS v FROM {self._scan.source}"
+        numbered = f"SELECT row_number() OVER () AS n, {self._raw(index)} AS v FROM {self.scan.source}"
         # Use a new cursor, since the failure may have aborted the caller's transaction.
         with suppress(duckdb.Error):
-            rows = self._db.cursor().sql(f"SELECT n FROM ({numbered}) WHERE v = {literal(value)} LIMIT 1")
+            rows = self.db.cursor().sql(f"SELECT n FROM ({numbered}) WHERE v = {literal(value)} LIMIT 1")
             return next((f"data row {number}" for (number,) in rows.fetchall()), None)
         return None
 
@@ -212,18 +263,20 @@ class Table:
 
         The first cell is tested first, as it nearly always decides the result.
         """
-        first, *others = self._scan.header
+        first, *others = self.scan.header
         cells = [cell(i) if kind == "BLOB" else self._raw(i) for i, kind in enumerate(self._types)]
-        filled = " OR ".join(f"{value} <> ''" for value in cells)
-        if self._scan.types:
-            return filled
+        if self.scan.types:
+            return " OR ".join(f"{value} <> ''" for value in cells)
         # Files that were joined end to end keep their byte order marks.
         marked = [first, f"\ufeff{first}", f'\ufeff"{first}"']
         same = [f"{cells[0]} IN ({', '.join(map(literal, marked))})"]
         same += [
             f"trim({value}) = {literal(name.strip())}" for value, name in zip(cells[1:], others, strict=True)
         ]
-        return f"CASE WHEN {' AND '.join(same)} THEN false WHEN {cells[0]} <> '' THEN true ELSE {filled} END"
+        has_text = " OR ".join(rf"regexp_matches({value}, '\S')" for value in cells)
+        return (
+            f"CASE WHEN {' AND '.join(same)} THEN false WHEN {cells[0]} >= '!' THEN true ELSE {has_text} END"
+        )
 
     def _or_fail(self, index: int, problem: str, value: str) -> str:
         """Wrap the SQL `value` so that the query fails where it gives NULL for a cell that is not empty."""
@@ -236,7 +289,7 @@ class Table:
         return f"error('{self._error_tag} {index} {problem} ' || to_json(left({text}, 200)))"
 
     def _sample_values(self, index: int) -> list[str]:
-        return list({row[index] for row in self._scan.sample if row[index].isprintable()} - {"", "NULL"})
+        return list({row[index] for row in self.scan.sample if row[index].isprintable()} - {"", "NULL"})
 
     def _conventions(
         self, index: int, ambiguous: str, proofs: Mapping[str, str], *, need_proof: bool = False
@@ -254,6 +307,9 @@ class Table:
             is_ambiguous, *proven = self._fetch(f"SELECT {', '.join(tests)} FROM {self.relation}")
         return is_ambiguous, list(compress(proofs, proven))
 
+    def _date_orders(self, index: int) -> list[str]:
+        return self._conventions(index, times.AMBIGUOUS, times.DATE_ORDERS)[1]
+
     def _decimal_marks(self, index: int) -> list[str]:
         """Return the decimal marks ("." or ",") that the column's values clearly use.
 
@@ -267,7 +323,7 @@ class Table:
         texts = [cell(number) for number, kind in enumerate(self._types) if kind == TEXT]
         tests = (" OR ".join(numbers.proves_mark(text, mark) for text in texts) or "false" for mark in ".,")
         marks = list(compress(".,", self._fetch(f"SELECT {', '.join(tests)} FROM {self.relation}")))
-        if self._scan.delimiter is None:
+        if self.scan.delimiter is None:
             # In Excel and JSON, numeric cells always use a point, even if text cells use a decimal comma.
             return [".", ","] if "," in marks else []
         return marks
@@ -275,11 +331,11 @@ class Table:
     @cached_property
     def _may_have_decimal_commas(self) -> bool:
         proof = re.compile(numbers.DECIMAL_MARKS[","])
-        return self._scan.delimiter != "," or any(map(proof.match, chain.from_iterable(self._scan.sample)))
+        return self.scan.delimiter != "," or any(map(proof.match, chain.from_iterable(self.scan.sample)))
 
     def _to_utc(self, local: str) -> str:
         if self._fixed_offset is None:
-            return times.in_utc(f"timezone({literal(self._timezone)}, {local})")
+            return times.in_utc(f"timezone({literal(self.timezone)}, {local})")
         return f"({local} - INTERVAL ({self._fixed_offset}) SECOND)" if self._fixed_offset else local
 
     @cached_property
@@ -288,11 +344,11 @@ class Table:
 
         Subtracting a fixed offset is faster than converting each time.
         """
-        if self._timezone == "UTC":
+        if self.timezone == "UTC":
             return 0
         least, most = self._fetch(
             "SELECT min(ahead), max(ahead) FROM"
-            f" (SELECT epoch(t) - epoch(timezone({literal(self._timezone)}, t))"
+            f" (SELECT epoch(t) - epoch(timezone({literal(self.timezone)}, t))"
             " AS ahead FROM range(TIMESTAMP '2000-01-01', TIMESTAMP '2050-01-01', INTERVAL 20 DAY) days(t))"
         )
         return int(least) if least == most else None
@@ -301,5 +357,5 @@ class Table:
         """Run a query and return its one row. The row is cached, as the query may scan the whole file."""
         if query not in self._answers:
             with read_errors([self]):
-                self._answers[query] = self._db.sql(query).fetchall()[0]
+                self._answers[query] = self.db.sql(query).fetchall()[0]
         return self._answers[query]

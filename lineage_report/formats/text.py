@@ -61,29 +61,31 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 
 @contextmanager
-def stream_text(path: Path, encoding: str | None = None) -> Iterator["TextIOWrapper[BufferedReader]"]:
+def stream_text(
+    path: Path, encoding: str | None = None, head_bytes: int = HEAD_BYTES
+) -> Iterator["TextIOWrapper[BufferedReader]"]:
     """Open a log or a JSON file, which is Unicode unless `encoding` is given.
 
     A server logs each client's bytes as they came, so bytes that do not fit the encoding become U+FFFD.
     """
-    with open_bytes(path) as file:
+    with open_bytes(path, head_bytes) as file:
         found = encoding_of(head_of(file), encoding or "utf-8")
         yield TextIOWrapper(file, "utf-8-sig" if found == "utf-8" else found, errors="replace", newline="\n")
 
 
 def start_of(path: Path, characters: int) -> str:
     """Return the first characters of a log or JSON file, to detect its kind, or "" if it is unreadable."""
-    with suppress(LineageError), stream_text(path) as file:
+    with suppress(LineageError), stream_text(path, head_bytes=characters) as file:
         return file.read(characters)
     return ""
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[BufferedReader]:
+def open_bytes(path: Path, head_bytes: int = HEAD_BYTES) -> Iterator[BufferedReader]:
     """Open a file, gzipped or not, and report a failure to read or decode it."""
     try:
         raw: Any = gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb", buffering=0)  # noqa: SIM115
-        with BufferedReader(raw, HEAD_BYTES) as file:
+        with BufferedReader(raw, head_bytes) as file:
             yield file
     except UnicodeError:
         raise LineageError(f"{path}: {NOT_TEXT}") from None

@@ -12,7 +12,7 @@ from lineage_report.jobs.activity import Activity, read_activity
 from lineage_report.jobs.feed import JobFeed
 from lineage_report.jobs.periods import span_to_fetch
 from lineage_report.jobs.queries import duckdb_step
-from lineage_report.jobs.repeats import ID_HASH, JobFile, without_repeated_jobs
+from lineage_report.jobs.repeats import ID_HASH, JobFiles, paths_of, without_repeated_jobs
 from lineage_report.jobs.steps import fill_result, fill_totals
 from lineage_report.options import Options
 from lineage_report.store import Source, Store
@@ -20,9 +20,14 @@ from lineage_report.window import EPOCH, HOUR, Span, last_hour, micros, time_of_
 
 log = logging.getLogger(__name__)
 
-# DuckDB's memory limit for a scan. Without one, it keeps each file's groups, all job ids, and the whole of a
-# CSV that one thread reads in memory.
-_MEGABYTES, _MEGABYTES_PER_THREAD = 400, 100
+# DuckDB's memory limit for a scan. Without one, it keeps all groups, and the whole of a CSV that one thread
+# reads, in memory. The lists of ids come on top, as they cannot go to disk while they grow.
+_MEGABYTES, _MEGABYTES_PER_THREAD, _BYTES_PER_ID = 400, 100, 12
+_ID_BUCKETS = 64
+# The columns that make a kind of job, and hashes of them. DuckDB's own is quick, but two names that differ
+# only in every eighth byte may share it. The scan shows when that happens, and is then made again with MD5.
+_KIND = ("inputs", "outputs", "status", "job_type")
+_KIND_HASHES = (f"hash({', '.join(_KIND)})", f"md5_number(to_json([{', '.join(_KIND)}])::varchar)")
 # cz-cli cuts a cell to this many characters, and leaves no other sign of it in a CSV.
 _CUT_AT = 3000
 # Counting bytes is much quicker than counting characters, so it comes first.
@@ -40,7 +45,7 @@ class _Scan(NamedTuple):
 
 
 class JobExport(JobFeed):
-    def __init__(self, store: Store, source: Source, files: list[JobFile], options: Options) -> None:
+    def __init__(self, store: Store, source: Source, files: list[JobFiles], options: Options) -> None:
         self.source = source
         if all(file.time_column for file in files):
             self.origin = f"job history files with times in {options.timezone}"
@@ -57,17 +62,19 @@ class JobExport(JobFeed):
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         if self._scanned != (wanted := _Scan(span, period_offset)):
             self._within_memory(partial(self._scan, wanted))
-        groups = "from file_job_groups" + (
-            f" where coalesce(slot >= {micros(span.start)}, true)" if span else ""
-        )
         # A history file asks for spans that begin within a slot, and its scans keep no earlier jobs.
-        groups = "from file_job_groups" if self._options.history else groups
-        fill_totals(self._store, groups, self._options.naming, by_day=by_day)
+        is_wider = span and not self._options.history
+        self._fill_totals(
+            f"coalesce(slot >= {micros(span.start)}, true)" if span and is_wider else "true", by_day
+        )
 
     def fetch_writes(self, span: Span, period_offset: timedelta) -> None:
         """The scan for the window has grouped the earlier writes too, so the files are not read again."""
-        groups = f"from file_job_groups where slot >= {micros(span.start)} and slot < {micros(span.end)}"
-        fill_totals(self._store, groups, self._options.naming, by_day=False)
+        self._fill_totals(f"slot >= {micros(span.start)} and slot < {micros(span.end)}", by_day=False)
+
+    def _fill_totals(self, slots: str, by_day: bool) -> None:
+        groups = f"from kind_totals join job_kinds using (kind) where {slots}"
+        fill_totals(self._store, groups, self._options.naming, by_day=by_day, lists="job_kinds")
 
     def fetch_sql(self, span: Span | None, *, by_day: bool = False) -> str | None:
         if not any("job_text" in table.columns for table in self._tables):
@@ -83,7 +90,8 @@ class JobExport(JobFeed):
         return dialect
 
     def close(self) -> None:
-        self._store.db.execute("drop table if exists file_job_groups; drop table if exists repeated_jobs")
+        for table in ("job_kinds", "kind_totals", "repeated_jobs"):
+            self._store.db.execute(f"drop table if exists {table}")
 
     def _likely_scan(self, asked: Span | None) -> _Scan:
         """Guess which jobs the window will need, so that one scan can both find the window and total them.
@@ -104,15 +112,14 @@ class JobExport(JobFeed):
         return _Scan(span_to_fetch(asked), time_of_day(asked.end))
 
     def _within_memory(self, work: Callable[[], object]) -> None:
-        self._store.with_memory_limit(work, _MEGABYTES + _MEGABYTES_PER_THREAD * self._store.threads)
+        ids = sum(file.table.estimated_rows for file in self._files if file.has_ids)
+        megabytes = _MEGABYTES + _MEGABYTES_PER_THREAD * self._store.threads + ids * _BYTES_PER_ID // 10**6
+        self._store.with_memory_limit(work, megabytes)
 
     def _scan(self, scan: _Scan) -> None:
         store, is_first = self._store, not self._scanned
         self._read(scan, with_ids=is_first and any(file.has_ids for file in self._files))
-        for (number,) in store.db.execute(
-            "select distinct file from scanned_hours where may_be_cut"
-        ).fetchall():
-            self._refuse_cut_lists(self._files[number])
+        self._refuse_cut_lists()
         if is_first:
             files, self._files = self._files, without_repeated_jobs(store, self._files)
             if self._files != files:
@@ -122,59 +129,82 @@ class JobExport(JobFeed):
         self._scanned = scan
 
     def _read(self, scan: _Scan, *, with_ids: bool) -> None:
-        """One pass over the files fills `file_job_groups`, `scanned_hours` and `id_hashes`."""
+        """Fill `job_kinds`, `kind_totals`, `scanned_hours` and `id_hashes`, nearly always in one pass."""
         log.info("Reading %s", self.source.label)
-        add_ids = f"insert into id_hashes select {ID_HASH} from"
-        # DuckDB streams the rows of several files only into aggregates. For an insert it would hold them all.
-        streams_ids = with_ids and len(self._files) == 1
-        earlier_writes = ""
-        if scan.span and not self._options.history:
-            earlier_writes = f" or start_time < timestamp '{scan.span.start}' and output_objects <> ''"
+        db = self._store.db
         jobs = " union all ".join(
-            f"select {number} as file, {file.time_column is not None} as dated, * from {file.jobs}"
-            for number, file in enumerate(self._files)
+            f"select {file.time_column is not None} as dated, * from {file.jobs}" for file in self._files
         )
         with read_errors(self._tables):
-            self._store.db.execute(f"""
+            db.execute(f"""
                 create or replace temp view file_jobs as
-                select *, coalesce('job ' || nullif(job_id, ''), '') as job_label from ({jobs});
-                create or replace temp table id_hashes (id_hash ubigint);
-                create or replace temp table scanned_hours (
-                    file integer, first_job timestamp, last_job timestamp, jobs bigint, cost double,
-                    undated bigint, may_be_cut boolean
-                );
-
-                create or replace temp table file_job_groups as
-                with scanned as materialized (
-                    select * exclude (job_text, job_label, job_user, workspace),
-                           {_inside(scan.span)} as inside
-                    from file_jobs
-                ), hours as (
-                    insert into scanned_hours
-                    select file, min(start_time), max(start_time), count(*), sum(cost),
-                           count_if(inside is null), bool_or(inside and ({_MAY_BE_CUT}))
-                    from scanned group by file, epoch_us(start_time) // {micros(HOUR)}
-                ), {f"ids as ({add_ids} scanned)," if streams_ids else ""}
-                jobs as (from scanned where inside{earlier_writes})
-                {duckdb_step("job_groups", self._options.naming, period_offset=micros(scan.period_offset))}
+                select *, coalesce('job ' || nullif(job_id, ''), '') as job_label from ({jobs})
             """)
-            if with_ids and not streams_ids:
-                self._store.db.execute(f"{add_ids} file_jobs")
+            for kind in _KIND_HASHES:
+                db.execute(self._scan_query(scan, kind, ID_HASH if with_ids else "null::ubigint"))
+                if self._store.row("select count(*) = count(distinct kind) from distinct_kinds")[0]:
+                    break
+        kinds = duckdb_step("files/job_kinds", self._options.naming)
+        db.execute(f"create or replace temp table job_kinds as {kinds}; drop table distinct_kinds")
 
-    def _refuse_cut_lists(self, file: JobFile) -> None:
-        """Raise an error if cz-cli cut the file's lists of objects at 3,000 characters.
+    def _scan_query(self, scan: _Scan, kind: str, id_hash: str) -> str:
+        is_grouped = "inside"
+        if scan.span and not self._options.history:
+            # Earlier writes tell how often a table is usually written.
+            is_grouped += f" or start_time < timestamp '{scan.span.start}' and output_objects <> ''"
+        naming = self._options.naming
+        # DuckDB streams the rows only into aggregates. For any other reader of `scanned`, it would hold them.
+        return f"""
+            create or replace temp table id_hashes (bucket ubigint, hashes ubigint[]);
+            create or replace temp table scanned_hours (
+                file integer, first_job timestamp, last_job timestamp, jobs bigint, cost double,
+                undated bigint, may_be_cut boolean
+            );
+            create or replace temp table distinct_kinds as
+            select {kind} as kind, * from (select {", ".join(f"'' as {name}" for name in _KIND)}) where false;
+
+            create or replace temp table kind_totals as
+            with jobs as (select *, {_inside(scan.span)} as inside from file_jobs),
+            scanned as materialized (
+                select file, start_time, started, slot, cost, inside, {", ".join(_KIND)},
+                       {is_grouped} as is_grouped, {id_hash} as id_hash, {_MAY_BE_CUT} as may_be_cut
+                from ({duckdb_step("job_runs", naming, period_offset=micros(scan.period_offset))})
+            ), hours as (
+                insert into scanned_hours
+                select file, min(start_time), max(start_time), count(*), sum(cost),
+                       count_if(inside is null), bool_or(inside and may_be_cut)
+                from scanned group by file, started // {micros(HOUR)}
+            ), ids as (
+                insert into id_hashes
+                select id_hash % {_ID_BUCKETS}, list(id_hash) from scanned where id_hash is not null group by 1
+            ), kinds as (
+                insert into distinct_kinds
+                select {kind}, * from (select distinct {", ".join(_KIND)} from scanned where is_grouped)
+            ), grouped_runs as (
+                select {kind} as kind, slot, cost, started from scanned where is_grouped
+            )
+            {duckdb_step("files/kind_totals", naming)}
+        """
+
+    def _refuse_cut_lists(self) -> None:
+        """Raise an error if cz-cli cut a file's lists of objects at 3,000 characters.
 
         A list may have exactly that length by chance, so a file that also has a longer cell is accepted.
         """
-        with read_errors([file.table]):
-            longest_list, longest_text = self._store.row(f"""
-                select max(greatest(length(input_objects), length(output_objects))), max(length(job_text))
-                from {file.jobs}
-            """)
-        if longest_list == _CUT_AT >= (longest_text or 0):
+        if not self._store.row("select bool_or(may_be_cut) from scanned_hours")[0]:
+            return
+        with read_errors(self._tables):
+            cut = self._store.db.execute(f"""
+                select file from file_jobs group by file
+                having file in (select file from scanned_hours where may_be_cut)
+                   and max(greatest(length(input_objects), length(output_objects), length(job_text))) = {_CUT_AT}
+                order by file
+            """).fetchall()
+        for (number,) in cut:
             raise LineageError(
-                f"{file.table.path} has a list of objects that stops at {_CUT_AT:,} characters, where cz-cli "
-                "cuts a cell, so tables are missing from it. Export it again with --no-truncate."
+                f"{paths_of(self._files)[number]} has a list of objects that stops at {_CUT_AT:,} "
+                "characters, where cz-cli cuts a cell, so tables are missing from it. Export it again with "
+                "--no-truncate."
             )
 
 

@@ -1,10 +1,13 @@
 """Drops the jobs that files list more than once. `copies.py` says how a copy is told from another job."""
 
+import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Protocol
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, Protocol
 
 from lineage_report.errors import LineageError
 from lineage_report.formats import Table, read_errors
@@ -19,7 +22,7 @@ log = logging.getLogger(__name__)
 ID_HASH = """case when contains(job_id, ' ') then hash(trim(job_id), '....' || trim(job_id))
                   when job_id <> '' then hash(job_id, '....' || job_id) end"""
 _KEYS = COPY_KEYS | {"started": "epoch_us(start_time)"}
-_ROW_KEY = fingerprint(*_KEYS.values())
+_ROW_KEY = fingerprint("file", *_KEYS.values())
 # Hashes are compared, and copies ranked, this many at a time. That bounds the memory that it takes.
 _IDS_AT_ONCE = 8_000_000
 _KEYS_AT_ONCE = 250_000
@@ -38,24 +41,31 @@ _OVERLAP_GROUPS = """
 
 
 @dataclass(frozen=True)
-class JobFile:
+class JobFiles:
+    """One file of jobs, or several that are read as one table."""
+
     table: Table
-    # A FROM clause for its rows, with the columns of `jobs`, `job_id` and `workspace`.
+    # A FROM clause for the rows, with the columns of `jobs`, `job_id`, `workspace` and `file`. That is the
+    # file's index in `paths_of` all the feed's files.
     jobs: str
-    # The file's own name for the column that gives `start_time`, if it has one.
+    # The files' own name for the column that gives `start_time`, if they have one.
     time_column: str | None
     has_ids: bool
 
 
-def without_repeated_jobs(store: Store, files: list[JobFile]) -> list[JobFile]:
+def paths_of(files: Sequence[JobFiles]) -> list[Path]:
+    return [part.path for each in files for part in each.table.parts]
+
+
+def without_repeated_jobs(store: Store, files: list[JobFiles]) -> list[JobFiles]:
     """Return the files with their `jobs` clauses changed to give each job only once.
 
-    A file with no repeated job is returned as it is. The caller must first fill the tables `id_hashes` and
-    `scanned_hours`, as `JobExport._read` does.
+    If no job is repeated, they are returned as they are. The caller must first fill the tables `id_hashes`
+    and `scanned_hours`, as `JobExport._read` does.
     """
     repeats = _list_repeated_ids(store)
     store.db.execute("drop table id_hashes")
-    if not all(file.has_ids for file in files):
+    if not all(each.has_ids for each in files):
         _refuse_overlap(store, files)
     if not repeats:
         store.db.execute("drop table repeated_ids")
@@ -65,10 +75,26 @@ def without_repeated_jobs(store: Store, files: list[JobFile]) -> list[JobFile]:
     keeps = dict(
         store.db.execute("select file, bool_or(keeps_one) from repeated_jobs group by all").fetchall()
     )
-    return [
-        _once_each(file, number, keeps[number]) if number in keeps else file
-        for number, file in enumerate(files)
-    ]
+    changed = []
+    for each, end in zip(files, accumulate(len(each.table.parts) for each in files), strict=True):
+        found = [keeps[number] for number in range(end - len(each.table.parts), end) if number in keeps]
+        changed.append(_once_each(each, any(found)) if found else each)
+    return changed
+
+
+def _list_repeated_ids(store: Store) -> bool:
+    """Create `repeated_ids`, the hashes of the ids that several rows have, and say whether there are any."""
+    (count,) = store.row("select coalesce(sum(len(hashes)), 0) from id_hashes")
+    store.db.execute("create or replace temp table repeated_ids (id_hash ubigint)")
+    for part in _parts("bucket", count, _IDS_AT_ONCE) if count else ():
+        # NumPy sorts several times faster than DuckDB sorts or groups.
+        found = store.db.execute(f"select unnest(hashes) as id_hash from id_hashes where {part}").fetchnumpy()
+        hashes: Any = found["id_hash"]
+        hashes.sort()
+        if repeated := hashes[1:][hashes[1:] == hashes[:-1]].tolist():
+            insert = """insert into repeated_ids select distinct unnest(from_json(?, '["ubigint"]'))"""
+            store.db.execute(insert, [json.dumps(repeated)])
+    return bool(store.row("select count(*) from repeated_ids")[0])
 
 
 def _parts(number: str, rows: int, at_once: int) -> list[str]:
@@ -77,32 +103,19 @@ def _parts(number: str, rows: int, at_once: int) -> list[str]:
     return [f"{number} % {count} = {part}" for part in range(count)]
 
 
-def _list_repeated_ids(store: Store) -> bool:
-    """Create `repeated_ids`, the hashes of the ids that several rows have, and say whether there are any."""
-    (count,) = store.row("select count(id_hash) from id_hashes")
-    store.db.execute("create or replace temp table repeated_ids (id_hash ubigint)")
-    for part in _parts("id_hash", count, _IDS_AT_ONCE):
-        # Sorting is quicker than grouping when nearly every value differs.
-        store.db.execute(
-            f"insert into repeated_ids select distinct id_hash from id_hashes where {part} "
-            "qualify id_hash = lag(id_hash) over (order by id_hash)"
-        )
-    return bool(store.row("select count(*) from repeated_ids")[0])
-
-
-def _list_repeats(store: Store, files: list[JobFile]) -> None:
+def _list_repeats(store: Store, files: list[JobFiles]) -> None:
     """Create `repeated_jobs`: each repeated row of a file, and whether one of its copies stays."""
     keys = ", ".join(f"{value} as {name}" for name, value in _KEYS.items())
     # As a plain join, DuckDB would take the file for the smaller side and hold all of it.
     rows = " union all ".join(
-        f"select {number} as file, {_ROW_KEY} as row_key, {keys} from {file.jobs} "
+        f"select file, {_ROW_KEY} as row_key, {keys} from {each.jobs} "
         f"where coalesce({ID_HASH} in (from repeated_ids), false)"
-        for number, file in enumerate(files)
-        if file.has_ids
+        for each in files
+        if each.has_ids
     )
-    with read_errors([file.table for file in files]):
+    with read_errors([each.table for each in files]):
         (count,) = store.row(f"create or replace temp table job_keys as from ({rows}) where id is not null")
-    _refuse_rounded_ids(store, files)
+    _refuse_rounded_ids(store, paths_of(files))
     store.stage("repeated_jobs", ["file integer", "row_key uhugeint", "keeps_one boolean"], [])
     for part in _parts("hash(id)", count, _KEYS_AT_ONCE):
         keys = f"(from job_keys join ({_OVERLAP_GROUPS}) using (file) where {part})"
@@ -110,23 +123,22 @@ def _list_repeats(store: Store, files: list[JobFile]) -> None:
     store.db.execute("drop table job_keys; drop table repeated_ids")
 
 
-def _refuse_rounded_ids(store: Store, files: list[JobFile]) -> None:
+def _refuse_rounded_ids(store: Store, paths: list[Path]) -> None:
     for number, rounded in store.db.execute(r"""
         select file, min(id) from job_keys
         where id similar to '\d[.,]\d+[eE][+]\d+' group by all order by all
     """).fetchall():
         raise LineageError(
-            f"{files[number].table.path} has job ids that a spreadsheet has rounded, such as {rounded}, "
+            f"{paths[number]} has job ids that a spreadsheet has rounded, such as {rounded}, "
             "so its jobs cannot be told apart. Use the file as it was exported, or remove the job_id column."
         )
 
 
-def _once_each(file: JobFile, number: int, keeps_some: bool) -> JobFile:
-    keyed = f"select * exclude (row_key) from (select *, {_ROW_KEY} as row_key from {file.jobs})"
+def _once_each(files: JobFiles, keeps_some: bool) -> JobFiles:
+    keyed = f"select * exclude (row_key) from (select *, {_ROW_KEY} as row_key from {files.jobs})"
 
     def among(condition: str) -> str:
-        repeats = f"select row_key from repeated_jobs where file = {number} and {condition}"
-        return f"coalesce(row_key in ({repeats}), false)"
+        return f"coalesce(row_key in (select row_key from repeated_jobs where {condition}), false)"
 
     rows = f"{keyed} where not {among('true')}"
     if keeps_some:
@@ -134,10 +146,10 @@ def _once_each(file: JobFile, number: int, keeps_some: bool) -> JobFile:
             union all {keyed} where {among("keeps_one")}
             qualify row_number() over (partition by row_key) = 1
         """
-    return replace(file, jobs=f"({rows})")
+    return replace(files, jobs=f"({rows})")
 
 
-def _refuse_overlap(store: Store, files: list[JobFile]) -> None:
+def _refuse_overlap(store: Store, files: list[JobFiles]) -> None:
     """Raise an error if files seem to share jobs but lack job ids.
 
     Without ids, a copy of a job cannot be told from a second job that looks the same.
@@ -145,21 +157,22 @@ def _refuse_overlap(store: Store, files: list[JobFile]) -> None:
     overlapping = store.db.execute(
         f"select file from ({_OVERLAP_GROUPS}) qualify count(*) over (partition by overlap_group) > 1"
     )
+    if not (numbers := [number for (number,) in overlapping.fetchall()]):
+        return
     job = fingerprint("start_time", "input_objects", "output_objects")
     rows = " union all ".join(
-        f"select {number} as file, {files[number].has_ids} as has_ids, {job} as job from {files[number].jobs}"
-        for (number,) in overlapping.fetchall()
+        f"select file, {each.has_ids} as has_ids, {job} as job from {each.jobs} where file in {numbers}"
+        for each in files
     )
-    if not rows:
-        return
-    with read_errors([file.table for file in files]):
+    with read_errors([each.table for each in files]):
         pairs = store.db.execute(
             f"select min(file) as first, max(file) as last from ({rows}) "
             "group by job having first < last and not bool_and(has_ids) order by all limit 1"
         ).fetchall()
+    paths = paths_of(files)
     for first, second in pairs:
         raise LineageError(
-            f"{files[first].table.path} and {files[second].table.path} seem to hold some of the same jobs, "
+            f"{paths[first]} and {paths[second]} seem to hold some of the same jobs, "
             "which would count twice. Export every file with the job_id column, or give files that do not "
             "overlap."
         )

@@ -10,13 +10,18 @@ from lineage_report.store.schema import COLUMNS
 MAX_EDGES_OF_A_JOB = 1_000_000
 
 
-def fill_totals(store: Store, groups: str, naming: Naming, *, by_day: bool) -> None:
-    """Fill `job_costs` and `job_edges`. `groups` is a SELECT with the columns of the `job_groups` step."""
+def fill_totals(
+    store: Store, groups: str, naming: Naming, *, by_day: bool, lists: str = "job_groups"
+) -> None:
+    """Fill `job_costs` and `job_edges`. `groups` is a SELECT with the columns of the `job_groups` step.
+
+    `lists` may name a smaller table that has every `list_key` with its `inputs` and `outputs`.
+    """
     store.db.execute(f"create or replace temp view job_groups as {groups}")
-    _refuse_too_many_edges(store)
+    _refuse_too_many_edges(store, lists)
     steps = (*NAMING_STEPS, "charges")
     for step in steps:
-        store.db.execute(f"create or replace temp table {step} as {duckdb_step(step, naming)}")
+        store.db.execute(f"create or replace temp table {step} as {duckdb_step(step, naming, lists=lists)}")
     fill_result(store, "table_cost", naming)
     fill_result(store, "table_relation", naming, by_day=by_day)
     store.db.execute("".join(f"drop table {step};" for step in steps) + "drop view job_groups")
@@ -27,9 +32,9 @@ def fill_result(store: Store, query: str, naming: Naming, **values: object) -> N
     store.refill(table, typed(COLUMNS[table], f"({duckdb_step(query, naming, **values)})"))
 
 
-def _refuse_too_many_edges(store: Store) -> None:
+def _refuse_too_many_edges(store: Store, lists: str) -> None:
     (edges,) = store.row(
-        "select max(len(string_split(inputs, ',')) * len(string_split(outputs, ','))) from job_groups "
+        f"select max(len(string_split(inputs, ',')) * len(string_split(outputs, ','))) from {lists} "
         "where contains(outputs, ',')"
     )
     if edges and edges > MAX_EDGES_OF_A_JOB:

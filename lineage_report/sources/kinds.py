@@ -92,8 +92,9 @@ FILE_KINDS = (
     ),
     REPORT,
 )
+JOB_HISTORY = TableKind("a job history", "job_history:read", ("input_objects", "output_objects"))
 TABLE_KINDS = (
-    TableKind("a job history", "job_history:read", ("input_objects", "output_objects")),
+    JOB_HISTORY,
     TableKind("table_relation.csv", "query_results:add_relations", ("table_name", "upstream")),
     TableKind("table_cost.csv", "query_results:add_costs", ("table_name", "dml_cru")),
     TableKind(

@@ -4,14 +4,22 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from lineage_report.errors import LineageError, NothingToRead
-from lineage_report.formats import Table, is_tabular, open_table
+from lineage_report.formats import Table, is_tabular, open_like, open_table, start_of
 from lineage_report.options import Options
-from lineage_report.sources.kinds import FILE_KINDS, TABLE_KINDS, FileKind, TableKind, has_suffix, is_data
+from lineage_report.sources.kinds import (
+    FILE_KINDS,
+    JOB_HISTORY,
+    TABLE_KINDS,
+    FileKind,
+    TableKind,
+    has_suffix,
+    is_data,
+)
 from lineage_report.sources.preview import check_text, columns_in, start_of_table
 from lineage_report.store import Skipped, Store
 
@@ -23,6 +31,8 @@ _EXPORTED = ("tables.csv", "columns.csv", "column_lineage.csv", "gaps.csv", "ope
 _SOURCE_NAME = re.compile(
     r"(?:job|query|access)[\W_]?history|^table_(?:relation|cost)\.|\.log\b.*\.gz$", re.I
 )
+# How many characters of a file are searched for the end of its first line.
+_FIRST_LINE = 4096
 # What cz-cli prints in place of a result.
 _SAVED_ERROR = re.compile(r"\s*ERROR [\w-]+: ")
 
@@ -51,6 +61,7 @@ def recognize_files(
     is_covered = _coverage(kinds)
     found: dict[Callable[..., Any], list[Any]] = defaultdict(list)
     reader_of = cache(lambda kind: kind.load())
+    tables = _TableOpener(store, [path for path, _ in files if path not in kinds], options)
     unfit: list[Path] = []
     data_sources: list[Path] = []
     for path, named in files:
@@ -60,7 +71,7 @@ def recognize_files(
         try:
             if kind and not named and not is_data(path):
                 _check_code(path, options)
-            opened = (kind, path) if kind else (_open if named else _open_found)(store, path, options)
+            opened = (kind, path) if kind else tables.open(path, named)
         except _Unrecognized as error:
             failures[path] = error
             continue
@@ -80,6 +91,32 @@ def recognize_files(
         paths[:] = [path for path in paths if not options.is_history(path)]
     skipped.other += unfit
     return found
+
+
+class _TableOpener:
+    """Opens tabular files. After one job history, all files with the same first line are opened at once."""
+
+    def __init__(self, store: Store, paths: list[Path], options: Options) -> None:
+        self._store, self._paths, self._options = store, paths, options
+        self._histories: dict[Path, Table] = {}
+
+    def open(self, path: Path, named: bool) -> tuple[TableKind, Table] | None:
+        if path in self._histories:
+            return JOB_HISTORY, self._histories[path]
+        opened = (_open if named else _open_found)(self._store, path, self._options)
+        if not opened or opened[0] is not JOB_HISTORY or len(self._paths) == 1:
+            return opened
+        alike = self._by_first_line.pop(start_of(path, _FIRST_LINE).partition("\n")[0], [])
+        self._histories |= open_like(opened[1], alike, self._store.scratch, self._options.encoding)
+        return JOB_HISTORY, self._histories.get(path, opened[1])
+
+    @cached_property
+    def _by_first_line(self) -> dict[str, list[Path]]:
+        found = defaultdict(list)
+        for path in filter(is_tabular, self._paths):
+            line, has_ended, _ = start_of(path, _FIRST_LINE).partition("\n")
+            found[line] += [path] * bool(has_ended)
+        return found
 
 
 def _is_exported(path: Path) -> bool:

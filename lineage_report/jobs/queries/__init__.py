@@ -35,8 +35,8 @@ NAMING_STEPS = ("object_lists", "listed_objects", "table_names", "job_tables")
 _RUN_STEPS = ("runs/keyed_runs", "runs/session_steps", "runs/grouped_runs")
 # The steps between `jobs` and each query that returns a result.
 _STEPS_BEFORE = {
-    "table_relation": ("job_groups", *NAMING_STEPS),
-    "table_cost": ("job_groups", *NAMING_STEPS, "charges"),
+    "table_relation": ("job_runs", "job_groups", *NAMING_STEPS),
+    "table_cost": ("job_runs", "job_groups", *NAMING_STEPS, "charges"),
     "runs/totals": _RUN_STEPS,
     "runs/by_hand": (*_RUN_STEPS, "runs/totals"),
 }

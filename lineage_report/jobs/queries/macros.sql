@@ -6,6 +6,23 @@ coalesce(upper(trim(status)), '') in ({{ failed_statuses | map("text") | join(",
 coalesce(upper(trim(job_type)), '') = 'COMPACTION_JOB'
 {%- endmacro -%}
 
+{%- macro job_flags() -%}
+case when {{ failed() }} then 1 else 0 end as is_failed,
+  case when {{ compaction() }} then 1 else 0 end as is_compaction
+{%- endmacro -%}
+
+{#- Overhead has a cost, but is no job. Counts are doubles, which add up faster than DuckDB's 128-bit sums. -#}
+{%- macro job_totals(has_overhead) -%}
+{%- macro only_jobs(value) -%}
+{{ "case when job_type <> 'OVERHEAD' then %s end" % value if has_overhead else value }}
+{%- endmacro -%}
+cast(count({{ only_jobs("1") }}) as double) as jobs,
+  cast(count({{ only_jobs("1") }}) - count({{ only_jobs("cost") }}) as double) as unpriced,
+  sum(cost) as cost,
+  min({{ only_jobs("started") }}) as first_start,
+  max({{ only_jobs("started") }}) as last_start
+{%- endmacro -%}
+
 {#- Times go through the queries as microseconds since 1970, which no zone can change when they are printed.
     ClickZetta has no unix_micros. The difference from a fixed instant is a form that it shares with Spark. -#}
 {%- macro micros(time) -%}

@@ -17,5 +17,5 @@ select
   {{ without_null("min(inputs)") }} as inputs,
   {{ without_null("min(outputs)") }} as outputs,
   {{ without_null("min(outputs)") }} rlike '[^,\\s]' as production
-from job_groups
+from {{ lists | default("job_groups") }}
 group by list_key

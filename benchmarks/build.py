@@ -80,7 +80,7 @@ def print_results(runs: dict[str, Run]) -> None:
         print(f"{name:<16}{run.seconds:>9.2f}{run.cpu_seconds:>8.2f}{run.megabytes:>9.0f}{ratio:>8}")
     print("\nTargets, for 5 million jobs over 20,000 tables in CSV")
     for name, value, sign, target in [
-        ("direct queries ÷ build", direct.seconds / build.seconds, "≥", 2),
+        ("direct queries ÷ build", direct.seconds / build.seconds, "≥", 2.5),
         ("build, peak MB", build.megabytes, "<", 1000),
         ("build --sample, seconds", runs["build --sample"].seconds, "<", 1),
         ("--help, seconds", runs["--help"].seconds, "<", 0.25),

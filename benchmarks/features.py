@@ -105,6 +105,19 @@ def build(inputs: Inputs) -> Timings:
     return beside("bare scan", inputs.scan, runs)
 
 
+def many_files(inputs: Inputs) -> Timings:
+    """Compare hourly exports, of 10 and of 30 days, with the same rows in one file."""
+    timings: Timings = {}
+    for days in (10, 30):
+        whole = inputs.history(f"{days}-days.csv", f"--days={days}")
+        folder = inputs.folder / f"{days}-days"
+        measure("benchmarks.hourly_files", str(whole), str(folder))
+        run = inputs.build(folder, "--days", days)
+        one = inputs.build(whole, "--days", days).seconds
+        timings |= beside("the same rows in one file", one, {f"build: {days * 24} files": run})
+    return timings
+
+
 def shapes(inputs: Inputs) -> Timings:
     timings: Timings = {}
     for shape in ("single-schema", "chain", "hub", "cycle", "islands"):
@@ -212,6 +225,7 @@ FEATURES: dict[str, Callable[[Inputs], Timings]] = {
     feature.__name__.replace("_", "-"): feature
     for feature in (
         build,
+        many_files,
         shapes,
         commands,
         history_file,

@@ -176,7 +176,8 @@ class JobExport(JobFeed):
                 from scanned group by file, started // {micros(HOUR)}
             ), ids as (
                 insert into id_hashes
-                select id_hash % {_ID_BUCKETS}, list(id_hash) from scanned where id_hash is not null group by 1
+                select id_hash % {_ID_BUCKETS}, list(id_hash)
+                from scanned where id_hash is not null group by 1
             ), kinds as (
                 insert into distinct_kinds
                 select {kind}, * from (select distinct {", ".join(_KIND)} from scanned where is_grouped)
@@ -197,7 +198,9 @@ class JobExport(JobFeed):
             cut = self._store.db.execute(f"""
                 select file from file_jobs group by file
                 having file in (select file from scanned_hours where may_be_cut)
-                   and max(greatest(length(input_objects), length(output_objects), length(job_text))) = {_CUT_AT}
+                   and {_CUT_AT} = max(greatest(
+                       length(input_objects), length(output_objects), length(job_text)
+                   ))
                 order by file
             """).fetchall()
         for (number,) in cut:

@@ -143,7 +143,7 @@ class WarehouseJobs(JobFeed):
                     )
                 csv.writer(file).writerows(rows)
         saved = f"""read_csv(
-            {file_argument(path)}, columns = {types}, header = false, auto_detect = false, quote = '"',
+            {file_argument([path])}, columns = {types}, header = false, auto_detect = false, quote = '"',
             escape = '"', new_line = '\\r\\n', parallel = false, max_line_size = 100_000_000
         )"""
         try:

@@ -112,7 +112,7 @@ class _TableOpener:
 
     @cached_property
     def _by_first_line(self) -> dict[str, list[Path]]:
-        found = defaultdict(list)
+        found: dict[str, list[Path]] = defaultdict(list)
         for path in filter(is_tabular, self._paths):
             line, has_ended, _ = start_of(path, _FIRST_LINE).partition("\n")
             found[line] += [path] * bool(has_ended)

@@ -6,18 +6,11 @@ from (
     count(*) over (partition by list_key, side, prefix, last_two_parts) as spellings
   from (
     select distinct
-      list_key, production, side, table_name,
-      case when table_name is not null then prefix end as prefix,
-      regexp_extract(substring(table_name, length(prefix) + 1), '[^.]*[.]?[^.]*$', 0) as last_two_parts
-    from (
-      select
-        list_key, production, side, prefix,
-        case
-          when production or not (listed rlike '__dql__|^system_meta_warehouse[.]information_schema[.]')
-          then table_name
-        end as table_name
-      from table_names
-    ) as named
+      list_key, production, side,
+      {%- for column in ("table_name", "prefix", "last_two_parts") %}
+      case when table_name is not null and (production or not is_internal) then {{ column }} end as {{ column }}{{ "," if not loop.last }}
+      {%- endfor %}
+    from {{ "listed_objects join table_names using (listed)" if dialect == "duckdb" else "table_names" }}
   ) as unrepeated
 ) as counted
 where table_name is null or spellings <> 2 or table_name <> concat(prefix, last_two_parts)

@@ -13,6 +13,7 @@ from lineage_report.jobs.feed import JobFeed
 from lineage_report.jobs.periods import span_to_fetch
 from lineage_report.jobs.queries import duckdb_step
 from lineage_report.jobs.repeats import ID_HASH, JobFiles, paths_of, without_repeated_jobs
+from lineage_report.jobs.statements import as_unreadable
 from lineage_report.jobs.steps import fill_result, fill_totals
 from lineage_report.options import Options
 from lineage_report.store import Source, Store
@@ -30,6 +31,11 @@ _KIND = ("inputs", "outputs", "status", "job_type")
 _KIND_HASHES = (f"hash({', '.join(_KIND)})", f"md5_number(to_json([{', '.join(_KIND)}])::varchar)")
 # cz-cli cuts a cell to this many characters, and leaves no other sign of it in a CSV.
 _CUT_AT = 3000
+# A cell may have exactly that length by chance, so a file that also has a longer one was not cut.
+_CUT_FILES = f"""
+    select file from file_jobs group by file
+    having max(greatest(length(input_objects), length(output_objects), length(job_text))) = {_CUT_AT}
+"""
 # Counting bytes is much quicker than counting characters, so it comes first.
 _MAY_BE_CUT = " or ".join(
     f"if(strlen({name}) < {_CUT_AT}, false, length({name}) = {_CUT_AT})"
@@ -87,6 +93,7 @@ class JobExport(JobFeed):
             self._within_memory(
                 partial(fill_result, self._store, "job_statements", self._options.naming, **values)
             )
+            self._mark_cut_statements()
         return dialect
 
     def close(self) -> None:
@@ -188,26 +195,36 @@ class JobExport(JobFeed):
         """
 
     def _refuse_cut_lists(self) -> None:
-        """Raise an error if cz-cli cut a file's lists of objects at 3,000 characters.
-
-        A list may have exactly that length by chance, so a file that also has a longer cell is accepted.
-        """
+        """Raise an error if cz-cli cut a file's lists of objects, as tables would be missing."""
         if not self._store.row("select bool_or(may_be_cut) from scanned_hours")[0]:
             return
+        query = f"select file from scanned_hours where may_be_cut and file in ({_CUT_FILES}) order by file"
         with read_errors(self._tables):
-            cut = self._store.db.execute(f"""
-                select file from file_jobs group by file
-                having file in (select file from scanned_hours where may_be_cut)
-                   and {_CUT_AT} = max(greatest(
-                       length(input_objects), length(output_objects), length(job_text)
-                   ))
-                order by file
-            """).fetchall()
+            cut = self._store.db.execute(query).fetchall()
         for (number,) in cut:
             raise LineageError(
                 f"{paths_of(self._files)[number]} has a list of objects that stops at {_CUT_AT:,} "
                 "characters, where cz-cli cuts a cell, so tables are missing from it. Export it again with "
                 "--no-truncate."
+            )
+
+    def _mark_cut_statements(self) -> None:
+        """Make sure that each statement that cz-cli cut becomes a gap."""
+        store, may_be_cut = self._store, f"length(job_text) = {_CUT_AT}"
+        if not store.row(f"select bool_or({may_be_cut}) from job_statements")[0]:
+            return
+        cut = store.db.execute(f"""
+            select distinct job_text from file_jobs semi join job_statements using (job_text)
+            where {may_be_cut} and file in ({_CUT_FILES})
+        """).fetchall()
+        store.stage(
+            "cut_texts", ["cut varchar", "marked varchar"], [(text, as_unreadable(text)) for (text,) in cut]
+        )
+        store.db.execute("update job_statements set job_text = marked from cut_texts where job_text = cut")
+        if cut:
+            store.note_once(
+                f"Statements that cz-cli cut at {_CUT_AT:,} characters are listed as gaps. Export the job "
+                "history with --no-truncate to get their column lineage."
             )
 
 

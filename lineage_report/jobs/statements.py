@@ -1,5 +1,6 @@
 """Adds the details of a feed's edges to the store: its jobs' SQL, or the lineage that it recorded."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -39,6 +40,15 @@ def add_job_sql(store: Store, source: int, dialect: str, options: Options) -> No
         for text, label, user, cost, read, written in rows
     ]
     store.db.execute("delete from job_statements")
+
+
+def as_unreadable(text: str) -> str:
+    """Return the text without its last, partial word, and with an ending that cannot be parsed.
+
+    Half a statement can be valid SQL, and the SQL engine would then take its names and columns for whole.
+    """
+    last_word = re.match(r"\S*", text[::-1])
+    return text[: len(text) - (last_word.end() if last_word else 0)] + "\n("
 
 
 def add_recorded_lineage(

@@ -1,7 +1,5 @@
 """Finds what is certain about a statement whose text the warehouse has cut short."""
 
-import re
-
 from sqlglot.tokenizer_core import TokenType
 
 from lineage_report.resolve.listed_objects import ListedObjects
@@ -19,15 +17,6 @@ _JOIN_WORDS = {
     *(TokenType.LEFT, TokenType.RIGHT, TokenType.FULL, TokenType.INNER, TokenType.OUTER, TokenType.CROSS),
     TokenType.NATURAL,
 }
-
-
-def as_unreadable(text: str) -> str:
-    """Return the text without its last, partial word, and with an ending that cannot be parsed.
-
-    Half a statement can be valid SQL, and the SQL engine would then take its names and columns for whole.
-    """
-    last_word = re.match(r"\S*", text[::-1])
-    return text[: len(text) - (last_word.end() if last_word else 0)] + "\n("
 
 
 def whole_names(text: str, dialect: str, database: str | None, schema: str | None) -> ListedObjects:

@@ -123,3 +123,17 @@ def test_an_export_with_no_table_keeps_its_unattributed_cost(history):
     again = load("out")
     assert again.tables.empty
     assert (again.about["cost"]["unattributed"], again.about["cost"]["total"]) == (6, 6)
+
+
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_sql_that_cz_cli_cut_is_a_gap_although_its_start_is_valid(history, is_cut):
+    text = "insert into a.b select x as y from a.c".ljust(2988) + " where amount"[:12]
+    jobs = [
+        ("a.c", "a.b", 1, {"job_text": text}),
+        ("a.c", "", 1, {"job_text": "x" * (9 if is_cut else 3001)}),
+    ]
+    lineage = load(history(jobs, columns=["cru", "input_objects", "output_objects", "job_text"]))
+    assert lineage.relations.values.tolist() == [["a.b", "a.c"]]
+    assert ("amoun" in set(lineage.columns["upstream_column"])) is not is_cut
+    assert len(lineage.gaps) == is_cut
+    assert any("--no-truncate" in note for note in lineage.about["notes"]) is is_cut

@@ -187,6 +187,8 @@ export const chineseNotes = () => ({
     "{label} 在 {dates} 的作业少于 {file}，因此保留已存储的数据。",
   "{#first} to {#last}": "{first} 至 {last}",
   "Jobs left out because they have no start time: {#count}.": "{count} 个作业没有开始时间，未计入。",
+  "Statements that cz-cli cut at {#count} characters are listed as gaps. Export the job history with --no-truncate to get their column lineage.":
+    "被 cz-cli 截断在 {count} 个字符处的语句已列为缺口。导出作业历史时加上 --no-truncate，即可得到它们的字段血缘。",
   "Jobs in an incomplete day, which give edges but no cost: {#count}.":
     "{count} 个作业位于不完整的一天，只计依赖，不计成本。",
   "The last job in the window ran on {date}. Later days count as idle.":

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Container
 from typing import NamedTuple
 
+from lineage_report.jobs.statements import as_unreadable
 from lineage_report.options import Options
-from lineage_report.resolve.cut_statements import CUT_REASON, as_unreadable, whole_names
+from lineage_report.resolve.cut_statements import CUT_REASON, whole_names
 from lineage_report.resolve.listed_objects import ListedObjects, TablesOfRun
 from lineage_report.resolve.logged_statements import LoggedStatements
 from lineage_report.resolve.scripts import SessionScript

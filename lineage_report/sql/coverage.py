@@ -22,6 +22,9 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 _MAX_NAMES = 5
 _START = attrgetter("start")
 
+# The offset of a statement, the tables that one of its steps read, and those that it wrote.
+_Used = tuple[int, list[exp.Table], list[exp.Table]]
+
 
 class Loss(NamedTuple):
     """A statement that names tables which the analysis missed. It is reported as a gap."""
@@ -33,18 +36,26 @@ class Loss(NamedTuple):
 
 
 class Coverage:
-    """Collects the tables that each step read or wrote, and then finds the named tables that no step used."""
+    """Collects the tables that each step read or wrote, and then finds the named tables that no step used.
 
-    def __init__(self, text: str, steps: list[Step], mentions: Mentions) -> None:
-        self._text, self._steps, self._mentions = text, steps, mentions
+    A long script is checked one part at a time.
+    """
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        # The routines that are open after the parts so far, and the last step built for skipped text.
+        self._inside: list[BeginRoutine] = []
+        self._skipped = Step(0, 0, 1)
+        self._start_part()
+
+    def _start_part(self) -> None:
         # The tables that each statement read and wrote, and the statements that already have a gap. A
         # statement is identified by its start offset, because one statement may give several steps.
-        self._used: list[tuple[int, list[exp.Table], list[exp.Table]]] = []
+        self._used: list[_Used] = []
         self._gaps: set[int] = set()
         # The offsets of the table names that were read and written. Most names are matched quickly by these.
         self._read_offsets: set[int | None] = set()
         self._written_offsets: set[int | None] = set()
-        self._names: dict[tuple[int, bool], _UsedNames] = {}
 
     def add(self, step: Step, read: list[exp.Table], written: list[exp.Table], is_gap: bool) -> None:
         """Records the tables that a step read and wrote.
@@ -59,26 +70,63 @@ class Coverage:
         for table in written:
             self._written_offsets.add(_offset(table))
 
-    def losses(self) -> list[Loss]:
-        """Returns the statements that name a table which no step read or wrote."""
+    def losses(self, steps: list[Step], mentions: Mentions) -> list[Loss]:
+        """Returns the statements of a part that name a table which no step read or wrote."""
         unmatched = [
             mention
-            for mention in self._mentions.tables
+            for mention in mentions.tables
             if mention.offset not in self._written_offsets
             and (mention.role == "written" or mention.offset not in self._read_offsets)
         ]
-        return list(self._losses(unmatched)) if unmatched else []
+        routines = self._follow_routines(steps)
+        losses = []
+        if unmatched:
+            check = _Check(self._text, steps, mentions, self._used, self._gaps, routines, self._skipped)
+            losses, self._skipped = list(check.losses(unmatched)), check.skipped_step
+        self._start_part()
+        return losses
 
-    def _losses(self, unmatched: list[Mention]) -> Iterator[Loss]:
+    def _follow_routines(self, steps: list[Step]) -> list[tuple[int, BeginRoutine | None]]:
+        """Lists each offset at which a routine starts or ends, with the routine that the text is then in."""
+        inside = self._inside
+        changes = [(0, inside[-1] if inside else None)]
+        for step in steps:
+            if type(step) is BeginRoutine:
+                inside.append(step)
+            elif type(step) is EndRoutine:
+                del inside[-1:]
+            else:
+                continue
+            changes.append((step.start, inside[-1] if inside else None))
+        return changes
+
+
+class _Check:
+    """Compares by name the tables of one part that could not be matched by their offsets."""
+
+    def __init__(
+        self,
+        text: str,
+        steps: list[Step],
+        mentions: Mentions,
+        used: list[_Used],
+        gaps: set[int],
+        routines: list[tuple[int, BeginRoutine | None]],
+        skipped_step: Step,
+    ) -> None:
+        self._text, self._steps, self._mentions = text, steps, mentions
+        self._used, self._gaps, self._routines, self.skipped_step = used, gaps, routines, skipped_step
+        self._names: dict[tuple[int, bool], _UsedNames] = {}
+
+    def losses(self, unmatched: list[Mention]) -> Iterator[Loss]:
         lost: dict[int, tuple[Step, list[Mention]]] = {}
-        skipped_step = Step(0, 0, 1)
         for mention in sorted(unmatched, key=attrgetter("offset")):
             steps = self._steps_at(mention.offset)
             if any(self._accounts_for(step, mention) for step in steps):
                 continue
-            if not steps and mention.offset >= skipped_step.end:
-                skipped_step = self._skipped_step(mention, skipped_step)
-            step = steps[0] if steps else skipped_step
+            if not steps and mention.offset >= self.skipped_step.end:
+                self.skipped_step = self._skipped_step(mention, self.skipped_step)
+            step = steps[0] if steps else self.skipped_step
             lost.setdefault(id(step), (step, []))[1].append(mention)
         for step, mentions in lost.values():
             yield Loss(step, self._routine_at(step.start), _reason(mentions))
@@ -95,17 +143,6 @@ class Coverage:
     @cached_property
     def _ends(self) -> list[int]:
         return sorted(self._mentions.ends)
-
-    @cached_property
-    def _routines(self) -> list[tuple[int, BeginRoutine | None]]:
-        """Lists each offset at which a routine starts or ends, with the routine that the text is then in."""
-        inside: list[BeginRoutine] = []
-        changes: list[tuple[int, BeginRoutine | None]] = [(0, None)]
-        for step in self._steps:
-            if isinstance(step, BeginRoutine | EndRoutine):
-                inside = [*inside, step] if isinstance(step, BeginRoutine) else inside[:-1]
-                changes.append((step.start, inside[-1] if inside else None))
-        return changes
 
     def _routine_at(self, offset: int) -> BeginRoutine | None:
         return self._routines[bisect_right(self._routines, offset, key=lambda change: change[0]) - 1][1]
@@ -161,13 +198,13 @@ def skipped_statements(text: str, steps: list[Step], mentions: Mentions) -> list
 
     This needs only parsing and no analysis, so it is quick enough for comparing dialects.
     """
-    coverage = Coverage(text, steps, mentions)
+    coverage = Coverage(text)
     for step in steps:
         tree = _tree(step)
         tables = list(tree.find_all(exp.Table)) if tree else []
         # Do not report a statement that sqlglot left unparsed as a Command: it may still be rewritten.
         coverage.add(step, [], tables, is_gap=isinstance(tree, exp.Command))
-    return [loss.step for loss in coverage.losses()]
+    return [loss.step for loss in coverage.losses(steps, mentions)]
 
 
 def _tree(step: Step) -> exp.Expr | None:

@@ -33,3 +33,13 @@ def with_infrequent_gc() -> Callable[[Callable[_P, _T]], Callable[_P, _T]]:
         return run
 
     return decorate
+
+
+def free_trees(count: int) -> None:
+    """Free the syntax trees of a long script's part number `count`. They hold cycles, so only this can.
+
+    Older objects are scanned less often, so that the time stays in proportion to the script.
+    """
+    if gc.isenabled():
+        is_power_of_two = count.bit_count() == 1
+        gc.collect(2 if is_power_of_two and count >= 128 else 1 if count % 8 == 0 else 0)

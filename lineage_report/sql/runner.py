@@ -1,16 +1,16 @@
 """Analyzes scripts in the current process, and caches the syntax trees of those that may be run again."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from lineage_report.sql.catalog import Catalog
 from lineage_report.sql.detect import best_dialect
 from lineage_report.sql.result import Gap, Script, Statement
 from lineage_report.sql.session.describing import DescribingSession
-from lineage_report.sql.session.program import Program
+from lineage_report.sql.session.program import Program, StartAgainError
 from lineage_report.sql.session.recorder import Outcome
 from lineage_report.sql.session.run import Session
-from lineage_report.sql.steps import Unreadable
 
 # How much SQL text may have its trees cached. Trees take about a hundred times the memory of their text.
 MAX_CACHED_CHARACTERS = 4_000_000
@@ -36,19 +36,9 @@ class Runner:
         for index in indexes:
             try:
                 program = self._program(index)
-                kind = DescribingSession if program.script.keeps_details else Session
-                session = kind(index, program, catalog, self._called)
-                session.tables.tracks_observed_columns = not (
-                    self._skip_observations_if_single and len(program.steps) == 1
-                )
-                outcome = session.run()
-                if (
-                    self._cached < MAX_CACHED_CHARACTERS
-                    and index not in self._programs
-                    and _may_run_again(outcome)
-                ):
-                    self._programs[index] = program
-                    self._cached += len(program.script.text)
+                outcome = self._run(index, program, catalog)
+                if index not in self._programs and _may_run_again(outcome):
+                    self._cache(index, program)
                 self._unprinted += len(program.script.text)
                 if self._unprinted > MAX_UNPRINTED_CHARACTERS:
                     outcome.print_expressions()
@@ -60,17 +50,34 @@ class Runner:
     def close(self) -> None:
         self._programs.clear()
 
+    def _run(self, index: int, program: Program, catalog: Catalog) -> Outcome:
+        kind = DescribingSession if program.script.keeps_details else Session
+        session = kind(index, program, catalog, self._called)
+        is_single = program.step_count == 1 and not program.is_long
+        session.tables.tracks_observed_columns = not (self._skip_observations_if_single and is_single)
+        with suppress(StartAgainError):
+            return session.run()
+        del session
+        return self._run(index, program, catalog)
+
+    def _cache(self, index: int, program: Program) -> None:
+        # A long script's program holds no trees.
+        if program.is_long or self._cached < MAX_CACHED_CHARACTERS:
+            self._programs[index] = program
+            self._cached += 0 if program.is_long else len(program.script.text)
+
     def _program(self, index: int) -> Program:
         script = self._settled.get(index) or self._scripts[index]
         program = self._programs.get(index)
         if program:
             return program
         program = Program(script, script.dialect or "")
-        if script.other_dialects and any(isinstance(step, Unreadable) for step in program.steps):
+        if script.other_dialects and (program.is_long or program.has_unreadable_steps):
             dialect = best_dialect(script.text, (program.dialect, *script.other_dialects))
-            script = self._settled[index] = replace(script, dialect=dialect, other_dialects=())
             if dialect != program.dialect:
-                return Program(script, dialect)
+                program.read_outline()
+                program = Program(script, dialect) if program.has_unreadable_steps else program
+            self._settled[index] = replace(script, dialect=program.dialect, other_dialects=())
         return program
 
     def _called(self, index: int) -> Program:
@@ -78,7 +85,9 @@ class Runner:
 
         Such a program is always cached.
         """
-        return self._programs.setdefault(index, self._program(index))
+        program = self._programs.setdefault(index, self._program(index))
+        program.read_outline()
+        return program
 
 
 def _may_run_again(outcome: Outcome) -> bool:

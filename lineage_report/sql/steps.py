@@ -3,7 +3,7 @@
 Variables are named as the SQL writes them, in lower case: `@total`, `v_total`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlglot import exp
 
@@ -23,6 +23,8 @@ class Step:
     start: int
     end: int
     line: int
+    # Its position among the steps of its program. It identifies the step when a script is parsed again.
+    number: int = field(default=0, kw_only=True, compare=False)
 
 
 @dataclass(slots=True)
@@ -112,6 +114,9 @@ class Repeat(Step):
 
     `start` and `end` cover the whole loop, so its body is the steps in that range.
     """
+
+    # The steps to run again. It stays empty for an inner loop, and for one that must not be repeated.
+    body: list[Step] = field(default_factory=list, compare=False)
 
 
 @dataclass(slots=True)

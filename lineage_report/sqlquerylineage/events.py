@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from lineage_report.errors import LineageError
 from lineage_report.sql.query import Field, Relation, merge
-from lineage_report.sql.script import read_script
+from lineage_report.sql.script import read_in_parts
 from lineage_report.sql.statements import Effects, Layout, Write, extract, fill, returned
 from lineage_report.sql.statements.model import table_of
 from lineage_report.sql.steps import Assign, BeginRoutine, Call, Return, Sql, Step, Unreadable
@@ -54,8 +54,8 @@ def parse_events(
 ) -> Parsed:
     reader = _Reader(text, Context(database, schema), compress, server)
     gaps: list[tuple[int, str]] = []
-    for step in read_script(text, "tsql"):
-        gaps += [(step.line, reason) for reason in reader.read(step)]
+    for steps in read_in_parts(text, "tsql"):
+        gaps += [(step.line, reason) for step in steps for reason in reader.read(step)]
     return Parsed(reader.events, list(dict.fromkeys(gaps)))
 
 

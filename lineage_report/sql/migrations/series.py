@@ -19,7 +19,6 @@ from lineage_report.sql.catalog import (
 from lineage_report.sql.migrations.schema import Applied, Schema, clear
 from lineage_report.sql.result import Script, Statement
 from lineage_report.sql.runner import failed
-from lineage_report.sql.script.declarations import DroppedRoutine
 from lineage_report.sql.session.describing import DescribingSession
 from lineage_report.sql.session.program import Program
 from lineage_report.sql.session.recorder import Outcome
@@ -69,12 +68,14 @@ class Series(Catalog):
     def program(self, index: int) -> Program:
         if index not in self._programs:
             self._programs[index] = Program(self._sql[index], self._sql[index].dialect or "")
+            # A migration changes the schema as it runs, so it could not start again.
+            self._programs[index].read_outline()
         return self._programs[index]
 
     def _run(self, index: int) -> Outcome:
         try:
             program = self.program(index)
-            if not program.routines:
+            if not program.routines.by_name:
                 del self._programs[index]
             # The schema follows data through any dropped or renamed table, so none is a staging table.
             program.staging = set()
@@ -120,9 +121,8 @@ class _MigrationSession(DescribingSession):
         super().__init__(index, program, series, series.program)
         self._series, self._schema = series, series.schema
         self.tables.share_entries(series.entries)
-        drops = (one for one in program.declarations if isinstance(one, DroppedRoutine))
-        self._routine_drops = deque(sorted(drops, key=attrgetter("offset")))
-        self._routines = deque(sorted(program.routines.values(), key=attrgetter("head.start")))
+        self._routine_drops = deque(sorted(program.dropped_routines, key=attrgetter("offset")))
+        self._routines = deque(sorted(program.routines.by_name.values(), key=attrgetter("head.start")))
         # These engines tie a view to its tables themselves. Others store only the tables' names.
         self._views_follow_renames = self.names.is_like("postgres", "sqlite")
 
@@ -139,13 +139,13 @@ class _MigrationSession(DescribingSession):
         statement = self.outcome.statements[position]
         binds_late = bool(statement.routine) or (statement.defines_view and not self._views_follow_renames)
         self._series.applied[id(statement)] = self._schema.record(statement, binds_late)
-        if statement.routine in self.program.routines:
+        if statement.routine in self.program.routines.by_name:
             versions = self._series.routines.get(statement.routine, {})
             if version := versions.get(self._signature(statement.routine)):
                 version[1].append(statement)
 
     def _signature(self, name: str) -> Signature:
-        head = self.program.routines[name].head
+        head = self.program.routines.by_name[name].head
         return len(head.parameters), head.on_table.name.lower() if head.on_table else ""
 
     def _change_routines_until(self, offset: int) -> None:

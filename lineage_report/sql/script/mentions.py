@@ -39,6 +39,12 @@ class Mentions:
     # Called with the arguments of each `scan`, for a caller that reads more from the same tokens.
     on_scan: Callable[[list[Token], str], None] | None = None
 
+    def take(self) -> "Mentions":
+        """Removes and returns all that was found so far."""
+        taken = Mentions(self.tables, self.ends)
+        self.tables, self.ends = [], []
+        return taken
+
     def scan(self, tokens: list[Token], dialect: str) -> None:
         """Adds the tables that these tokens name."""
         if self.on_scan:
@@ -225,9 +231,10 @@ class _Scanner:
         It stops at the first item that is more than a name and an alias, such as a subquery.
         """
         tokens = self._tokens
-        while at < (end := self._source(at, start)) < self._count - 3:
+        last = self._count - 1
+        while at < (end := self._source(at, start)) < last:
             end += tokens[end].token_type is _AS
-            end += tokens[end].token_type is _VAR
+            end += end < last and tokens[end].token_type is _VAR
             if tokens[end].token_type is not _COMMA:
                 return
             at = end + 1

@@ -1,7 +1,7 @@
 """Reads scripts in the dialects that have no procedural language. It also reads SQLite's triggers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -14,10 +14,9 @@ from lineage_report.sql.steps import BeginRoutine, EndRoutine, Step
 _HIVE_SYNTAX = re.compile(r"""skewed\s+by|uniontype|using\s*['"]""")
 
 
-def read_plain(source: Source, tokens: list[Token], dialect: str) -> list[Step]:
+def read_plain(source: Source, parts: Iterable[list[Token]], dialect: str) -> Iterator[list[Step]]:
     steps: list[Step] = []
-    source.note_tables(tokens)
-    statements = split_on_semicolons(tokens, source.text)
+    statements = _statements(source, parts)
     flink = None
     if dialect == "flink":
         from lineage_report.sql.script.flink import FlinkReader
@@ -25,7 +24,15 @@ def read_plain(source: Source, tokens: list[Token], dialect: str) -> list[Step]:
         flink = FlinkReader(source)
     has_hive_syntax = dialect in ("hive", "spark", "spark2") and _HIVE_SYNTAX.search(source.text.lower())
     for statement in statements:
-        if dialect in ("sqlite", "generic") and (trigger := _trigger(source, statement, statements)):
+        if statement is None:
+            # What a Flink table stands for depends on later statements, so its steps all come at the end.
+            if not flink:
+                yield steps
+                steps = []
+            continue
+        if dialect in ("sqlite", "generic") and (
+            trigger := _trigger(source, statement, filter(None, statements))
+        ):
             steps += trigger
             continue
         statement = statement[statement_set_opening(statement, 0) :]
@@ -57,7 +64,16 @@ def read_plain(source: Source, tokens: list[Token], dialect: str) -> list[Step]:
             steps.append(source.statement(statement, location))
     if flink:
         flink.finish()
-    return steps
+    yield steps
+
+
+def _statements(source: Source, parts: Iterable[list[Token]]) -> Iterator[list[Token] | None]:
+    """Yields the tokens of each statement, and None between two parts."""
+    for number, tokens in enumerate(parts):
+        if number:
+            yield None
+        source.note_tables(tokens)
+        yield from split_on_semicolons(tokens, source.text)
 
 
 def _trigger(source: Source, first: list[Token], following: Iterator[list[Token]]) -> list[Step]:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from array import array
 from bisect import bisect_left
 from contextvars import ContextVar
 from functools import cached_property, lru_cache
@@ -82,8 +83,8 @@ class Source:
         self._commands = dialect.tokenizer_class.COMMANDS
 
     @cached_property
-    def _line_breaks(self) -> list[int]:
-        return [found.start() for found in _LINE_BREAK.finditer(self.text)]
+    def _line_breaks(self) -> "array[int]":
+        return array("q", map(re.Match.start, _LINE_BREAK.finditer(self.text)))
 
     def note_tables(self, tokens: list[Token]) -> None:
         """Records the tables that the tokens name. A reader must call this before it skips any tokens."""

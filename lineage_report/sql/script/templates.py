@@ -5,6 +5,7 @@ else it counts as a value.
 """
 
 import re
+from collections.abc import Iterable, Iterator
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
@@ -19,7 +20,7 @@ _SIGNS, _LETTERS = "${}:.-", "\ue010\ue011\ue012\ue013\ue014\ue015"
 _MASK, _UNMASK = str.maketrans(_SIGNS, _LETTERS), str.maketrans(_LETTERS, _SIGNS)
 
 # The dialects in which a SET statement gives a `${name}` variable its value.
-SETTING_DIALECTS = frozenset({"hive", "spark", "databricks"})
+_SETTING_DIALECTS = frozenset({"hive", "spark", "databricks"})
 _PREFIX = r"(?:(?:hivevar|hiveconf|var):)?"
 _SETTING = re.compile(rf"SET\s+{_PREFIX}([\w.]+)\s*=\s*(?:(\w+)\s*;)?", re.IGNORECASE)
 _SETTABLE = re.compile(rf"\$\{{{_PREFIX}([\w.]+)\}}")
@@ -38,12 +39,20 @@ def unmasked(text: str) -> str:
     return text if text.isascii() else text.translate(_UNMASK)
 
 
-def fill_names(tokens: list[Token], text: str) -> None:
+def with_filled_names(parts: Iterable[list[Token]], text: str, dialect: str) -> Iterator[list[Token]]:
     """Fills in the variables in names: after `SET hivevar:db = prod`, `${db}.t` becomes `prod.t`.
 
     Variables that are used as values are not filled in, because they may be secret.
     """
     values: dict[str, str | None] = {}
+    has_settings = dialect in _SETTING_DIALECTS and "${" in text
+    for tokens in parts:
+        if has_settings:
+            _fill_names(tokens, text, values)
+        yield tokens
+
+
+def _fill_names(tokens: list[Token], text: str, values: dict[str, str | None]) -> None:
     for at, token in enumerate(tokens):
         before = tokens[at - 1].text.upper() if at else ";"
         if before == ";" and (setting := _SETTING.match(text, token.start)):

@@ -5,18 +5,18 @@ from collections.abc import Callable, Sequence
 
 from sqlglot import exp
 
-from lineage_report.sql.catalog import Catalog, NameIndex
+from lineage_report.sql.catalog import Catalog
 from lineage_report.sql.query import Relation, merge
 from lineage_report.sql.query.model import all_filters
 from lineage_report.sql.session.execute import as_type, declare, fill_rows, value_of
-from lineage_report.sql.session.program import Program, Routine
+from lineage_report.sql.session.program import Program
+from lineage_report.sql.session.routines import Routine
 from lineage_report.sql.session.state import State
 from lineage_report.sql.session.values import Frame, SessionValue, scalar, unknown_rows
 from lineage_report.sql.statements import Write
 from lineage_report.sql.statements.model import scope_at, table_of
 from lineage_report.sql.steps import (
     Call,
-    Sql,
     Step,
 )
 
@@ -33,9 +33,10 @@ class Caller(State, ABC):
     def __init__(self, program: Program, catalog: Catalog, load: Callable[[int], Program]) -> None:
         super().__init__(program.script, program.names, catalog)
         self.program, self._catalog, self._load = program, catalog, load
-        self._own_routines = NameIndex(program.routines)
         self._running: list[Routine] = []
-        self._budget = CALLED_STEPS + CALLED_STEPS_PER_STEP * len(program.steps)
+        self._called_steps = 0
+        # The program of each routine that was found in another script.
+        self._other_programs: dict[Routine, Program] = {}
         self._function_results: dict[Routine, Relation | None] = {}
         # The functions that the current step calls and that may write to tables, by unqualified name.
         self.writers: dict[str, Routine] = {}
@@ -44,10 +45,15 @@ class Caller(State, ABC):
     def run_step(self, step: Step, program: Program) -> None: ...
 
     def _routine(self, name: str) -> Routine | None:
-        if len(own := self._own_routines.matches(name)) == 1:
-            return self.program.routines[own[0]]
+        if own := self.program.routine(name):
+            return own
         found = self.outcome.routine_lookups[name] = self._catalog.routine(name)
-        return self._load(found[1]).routines[found[0]] if found else None
+        if found is None:
+            return None
+        program = self._load(found[1])
+        routine = program.routines.by_name[found[0]]
+        self._other_programs[routine] = program
+        return routine
 
     def function(self, name: Sequence[str]) -> Relation | None:
         routine = self._routine(".".join(name))
@@ -99,9 +105,7 @@ class Caller(State, ABC):
         # pass between it and this caller.
         passes = bool(call.into or head.out_parameters or self.temporary or self.frame.on_table)
         passes = passes or any(value.relation.tables for value in values.values())
-        if not passes and not any(
-            isinstance(step, Sql) and type(step.tree) is exp.Create for step in routine.steps
-        ):
+        if not passes and not routine.creates_tables:
             return
         frame = self._enter(routine, values)
         if frame is None:
@@ -121,10 +125,12 @@ class Caller(State, ABC):
         """
         if routine in self._running:
             return None
-        if self.depth >= MAX_CALL_DEPTH or len(routine.steps) > self._budget:
+        allowed = CALLED_STEPS + CALLED_STEPS_PER_STEP * self.program.step_count
+        if self.depth >= MAX_CALL_DEPTH or self._called_steps + routine.step_count > allowed:
+            self.program.needs_outline()
             self.recorder.reasons["The calls from here are too many or too deep to follow"] = None
             return None
-        self._budget -= len(routine.steps) + 1
+        self._called_steps += routine.step_count + 1
         self.recorder.ran_routine = True
         caller, variable_tables, defaults = (
             self.frame,
@@ -137,9 +143,10 @@ class Caller(State, ABC):
         self.naming.database, self.naming.schema = routine.defaults
         self._running.append(routine)
         self.depth += 1
+        program = self._other_programs.get(routine, self.program)
         try:
-            for step in routine.steps:
-                self.run_step(step, routine.program)
+            for step in program.routines.steps_of(routine):
+                self.run_step(step, program)
         finally:
             self.depth -= 1
             self._running.pop()

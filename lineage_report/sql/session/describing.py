@@ -9,8 +9,8 @@ from sqlglot import exp
 from lineage_report.sql.catalog import Alteration, Catalog
 from lineage_report.sql.details import TABLE, ColumnChanged, Defined, Described, Renamed, spellings_in
 from lineage_report.sql.result import Spellings
-from lineage_report.sql.script.declarations import Declaration
-from lineage_report.sql.session.program import Program
+from lineage_report.sql.script.declarations import Declaration, DroppedRoutine
+from lineage_report.sql.session.program import Part, Program
 from lineage_report.sql.session.recorder import Outcome
 from lineage_report.sql.session.run import Session
 from lineage_report.sql.statements import Write
@@ -22,7 +22,8 @@ class DescribingSession(Session):
         self, index: int, program: Program, catalog: Catalog, load: Callable[[int], Program]
     ) -> None:
         super().__init__(index, program, catalog, load)
-        self._pending = deque(sorted(program.declarations, key=attrgetter("offset")))
+        self._pending: deque[Declaration | DroppedRoutine] = deque()
+        self._known_spellings: dict[int, Spellings] = {}
         self.spellings = Spellings([], [], [])
         self._is_renaming = False
 
@@ -31,9 +32,14 @@ class DescribingSession(Session):
         self._describe_until(len(self.program.script.text))
         return self.outcome
 
+    def _run_part(self, part: Part) -> None:
+        self._pending += sorted(part.declarations, key=attrgetter("offset"))
+        self._known_spellings = part.spellings
+        super()._run_part(part)
+
     def _statement(self, step: Step) -> None:
         self._describe_until(step.start)
-        known = self.program.spellings
+        known = self._known_spellings
         if id(step) not in known:
             known[id(step)] = spellings_in(step.tree) if isinstance(step, Sql) else Spellings([], [], [])
         self.spellings = known[id(step)]

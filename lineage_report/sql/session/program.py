@@ -1,23 +1,35 @@
-"""Parses a script into a program, which can then be analyzed any number of times."""
+"""Parses a script into a program, which can then be analyzed any number of times.
+
+A long script is parsed one part at a time, and each part is analyzed and freed before the next. But a later
+part may change the meaning of an earlier one: it may define a routine that was already called, or drop a
+table and so make it a staging table. The program then finds the script's outline, which is all its routines
+and staging tables, and the analysis starts again.
+"""
 
 from bisect import insort
-from dataclasses import dataclass, replace
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import islice
 from operator import attrgetter
 
-from sqlglot import exp
-
+from lineage_report.sql.catalog import last_part
 from lineage_report.sql.dialects import get_dialect
+from lineage_report.sql.garbage_collection import free_trees
 from lineage_report.sql.names import Names
 from lineage_report.sql.result import Script, Spellings
+from lineage_report.sql.script import tokens
 from lineage_report.sql.script.declarations import Declaration, DroppedRoutine, read_declarations
 from lineage_report.sql.script.mentions import Mentions
 from lineage_report.sql.script.notebooks import read_cells
-from lineage_report.sql.session.loops import loop_bodies
+from lineage_report.sql.session.loops import fill_loop_bodies
 from lineage_report.sql.session.naming import Naming
-from lineage_report.sql.session.staging import staging_steps
+from lineage_report.sql.session.routines import Routine, Routines
+from lineage_report.sql.session.staging import StagingFinder, may_have_staging
 from lineage_report.sql.statements.commands import read_steps
-from lineage_report.sql.steps import BeginRoutine, Call, EndRoutine, Sql, Step
+from lineage_report.sql.steps import Step, Unreadable
 
 
 @cache
@@ -25,65 +37,180 @@ def names_of(dialect: str) -> Names:
     return Names(get_dialect(dialect))
 
 
-@dataclass(slots=True, eq=False)
-class Routine:
-    """A procedure, function or trigger that a script defines."""
+class StartAgainError(Exception):
+    """Raised when a long script was analyzed without something that a later part of it shows."""
 
-    name: str
-    head: BeginRoutine
-    # The routine's steps, without the steps of routines that are nested in it.
-    steps: list[Step]
-    program: "Program"
-    # The database and schema in use where it is defined.
-    defaults: tuple[str, str]
 
-    @property
-    def may_write(self) -> bool:
-        return any(
-            isinstance(step, Call) or (isinstance(step, Sql) and not isinstance(step.tree, exp.Query))
-            for step in self.steps
-        )
+@dataclass(slots=True)
+class Part:
+    """Some consecutive steps of a script, with the tables and declarations in their text."""
+
+    steps: list[Step] = field(default_factory=list)
+    mentions: Mentions = field(default_factory=Mentions)
+    declarations: list[Declaration | DroppedRoutine] = field(default_factory=list)
+    # The names in each step, by its `id()`, kept for the next pass.
+    spellings: dict[int, Spellings] = field(default_factory=dict)
+
+    def extend(self, other: "Part") -> None:
+        self.steps += other.steps
+        self.mentions.tables += other.mentions.tables
+        self.mentions.ends += other.mentions.ends
+        self.declarations += other.declarations
+        other.steps.clear()
+
+
+def _resumed(first: deque[Part], rest: Iterator[Part]) -> Iterator[Part]:
+    """Yield the parts that were already parsed, without keeping them, and then the others."""
+    while first:
+        yield first.popleft()
+    yield from rest
 
 
 class Program:
-    """A script's steps, with its routines, loops and staging tables."""
+    """A script's steps, with its routines and staging tables."""
 
     def __init__(self, script: Script, dialect: str) -> None:
-        text, unread_cells = read_cells(script.text)
-        script = script if text is script.text else replace(script, text=text)
-        self.script, self.dialect = script, dialect
-        self.names = names_of(dialect)
-        declarations: list[Declaration | DroppedRoutine] = []
-        self.declarations, self.mentions = declarations, Mentions()
-        if script.keeps_details:
-            self.mentions.on_scan = lambda tokens, name: declarations.extend(
-                read_declarations(tokens, text, name)
-            )
-        self.steps = read_steps(text, dialect, mentions=self.mentions)
-        for cell in unread_cells:
-            insort(self.steps, cell, key=attrgetter("start"))
-        # The names in each step, by its `id()`, kept for the next pass.
-        self.spellings: dict[int, Spellings] = {}
+        text, self._unread_cells = read_cells(script.text)
+        self.script = script if text is script.text else replace(script, text=text)
+        self.dialect, self.names = dialect, names_of(dialect)
+        # The outline. For a long script it covers only the parts so far, until `has_outline` is true.
+        self.has_outline = False
+        self.routines = Routines()
+        self.dropped_routines: list[DroppedRoutine] = []
+        # The `number` of each step that creates a staging table.
         self.staging: set[int] = set()
-        self.loops: dict[int, list[Step]] = {}
-        self.routines: dict[str, Routine] = {}
-        # A script of one step has no staging tables, loops or routines, and most jobs are one step.
-        if len(self.steps) > 1:
-            self.staging = staging_steps(self.steps, script, self.names)
-            self.loops = loop_bodies(self.steps)
-            self._find_routines()
+        self.step_count = 0
+        self.has_unreadable_steps = False
+        # What an analysis has relied on while the outline was incomplete: how many steps it has been given,
+        # and the last part of each name that it looked for among the routines.
+        self._steps_given = 0
+        self._routines_sought: set[str] = set()
+        self._must_start_again = False
+        self._finder: StagingFinder | None = None
+        self._naming: Naming | None = None
+        rest = self._parse()
+        first = deque(islice(rest, 2))
+        # Whether the script has several parts. If not, its trees are kept for the next analysis.
+        self.is_long = len(first) > 1
+        self._started = _resumed(first, rest) if self.is_long else None
+        self._whole = None if self.is_long else first[0] if first else Part()
+        if self._whole:
+            self._add_to_outline(self._whole)
+            self._finish_outline()
 
-    def _find_routines(self) -> None:
-        naming = Naming(self.script, self.names)
-        inside: list[Routine] = []
-        for step in self.steps:
-            if isinstance(step, BeginRoutine):
-                routine = Routine(naming.full(step.name), step, [], self, (naming.database, naming.schema))
-                self.routines[routine.name] = routine
-                inside.append(routine)
-            elif isinstance(step, EndRoutine):
-                del inside[-1:]
-            elif inside:
-                inside[-1].steps.append(step)
-            elif isinstance(step, Sql) and isinstance(step.tree, exp.Use):
-                naming.use(step.tree)
+    def parts(self) -> Iterator[Part]:
+        """Yield the parts in order. Those of a long script are emptied as soon as the next one is asked for.
+
+        The first time for a long script, this may raise `StartAgainError` at the end.
+        """
+        if self._whole:
+            yield self._whole
+            return
+        for count, part in enumerate(self._long_parts(), 1):
+            if not self._must_start_again:
+                yield part
+            part.steps.clear()
+            free_trees(count)
+        if self._must_start_again:
+            self._must_start_again = False
+            raise StartAgainError
+
+    def read_outline(self) -> None:
+        """Complete the outline without analyzing the script."""
+        if not self.has_outline:
+            with suppress(StartAgainError):
+                deque(self.parts(), maxlen=0)
+
+    def routine(self, name: str) -> Routine | None:
+        """Return the script's only routine of this name."""
+        matches = self.routines.names.matches(name)
+        routine = self.routines.by_name[matches[0]] if len(matches) == 1 else None
+        if not self.has_outline:
+            self._routines_sought.add(last_part(name))
+            if routine and not routine.is_complete:
+                self.needs_outline()
+        return routine
+
+    def needs_outline(self) -> None:
+        """Record that the analysis is only right if it had the complete outline."""
+        self._must_start_again |= not self.has_outline
+
+    def _long_parts(self) -> Iterator[Part]:
+        part = Part()
+        reading, self._started = self._started or self._parse(), None
+        for parsed in reading:
+            if not self.has_outline:
+                self._add_to_outline(parsed)
+            part.extend(parsed)
+            if self._is_enough(part.steps):
+                yield self._given(part)
+                part = Part()
+        if not self.has_outline:
+            self._finish_outline()
+        yield self._given(part)
+
+    def _is_enough(self, steps: list[Step]) -> bool:
+        """Whether to end a part here. It goes on if that is likely to save starting again."""
+        if not steps or steps[-1].end - (start := steps[0].start) < tokens.PART_CHARACTERS:
+            return False
+        if self._finder is None or self._must_start_again:
+            return True
+        return not self._finder.expects_end(
+            self._steps_given, steps[-1].end, start + tokens.LONG_SCRIPT_CHARACTERS
+        )
+
+    def _given(self, part: Part) -> Part:
+        self.routines.compress()
+        self._steps_given = self.step_count
+        return part
+
+    def _parse(self) -> Iterator[Part]:
+        text, mentions = self.script.text, Mentions()
+        declarations: list[Declaration | DroppedRoutine] = []
+        if self.script.keeps_details:
+            mentions.on_scan = lambda found, name: declarations.extend(read_declarations(found, text, name))
+        cells, count = deque(self._unread_cells), 0
+        for steps in read_steps(text, self.dialect, mentions=mentions):
+            while cells and (not tokens.is_long(text) or (steps and cells[0].start < steps[-1].end)):
+                insort(steps, cells.popleft(), key=attrgetter("start"))
+            # A part without steps is left to join the next one.
+            if not steps:
+                continue
+            for step in steps:
+                step.number = count
+                count += 1
+            fill_loop_bodies(steps)
+            part = Part(steps, mentions.take(), declarations.copy())
+            declarations.clear()
+            yield part
+        if cells or mentions.tables or declarations:
+            yield Part(list(cells), mentions.take(), declarations)
+
+    def _add_to_outline(self, part: Part) -> None:
+        steps = part.steps
+        self.step_count += len(steps)
+        self.has_unreadable_steps |= Unreadable in map(type, steps)
+        self.dropped_routines += [one for one in part.declarations if isinstance(one, DroppedRoutine)]
+        # A script of one step has no staging tables or routines, and most jobs are one step.
+        if len(steps) < 2 and not self.is_long:
+            return
+        self._naming = self._naming or Naming(self.script, self.names)
+        for routine in self.routines.collect(steps, self._naming):
+            self._must_start_again |= last_part(routine.name) in self._routines_sought
+        if self.is_long or may_have_staging(steps):
+            finder = self._finder = self._finder or StagingFinder(self.script, self.names)
+            found = len(finder.staging)
+            for step in steps:
+                finder.visit(step)
+            self._add_staging(finder.staging[found:])
+
+    def _finish_outline(self) -> None:
+        if finder := self._finder:
+            found = len(finder.staging)
+            finder.finish()
+            self._add_staging(finder.staging[found:])
+        self.has_outline, self._finder = True, None
+
+    def _add_staging(self, numbers: list[int]) -> None:
+        self.staging.update(numbers)
+        self._must_start_again |= any(number < self._steps_given for number in numbers)

@@ -42,9 +42,9 @@ class Outcome:
     def has_gaps(self) -> bool:
         return any(statement.gaps for statement in self.statements)
 
-    def print_expressions(self) -> None:
+    def print_expressions(self, first: int = 0) -> None:
         """Turn each edge's expression and steps into text now, so that the syntax trees can be freed."""
-        for statement in self.statements:
+        for statement in self.statements[first:]:
             for edge in statement.column_edges:
                 edge.expression = edge.expression
             if statement.steps:

@@ -14,7 +14,7 @@ from lineage_report.sql.result import Gap, Statement, distinct
 from lineage_report.sql.session.calls import Caller
 from lineage_report.sql.session.execute import as_type, assign_row, declare, returned_rows, run_sql
 from lineage_report.sql.session.loops import MAX_ITERATIONS
-from lineage_report.sql.session.program import Program
+from lineage_report.sql.session.program import Part, Program
 from lineage_report.sql.session.recorder import Outcome, StatementRecorder
 from lineage_report.sql.session.step_graph import VISITS, VISITS_PER_CHARACTER, Budget, StepGraph
 from lineage_report.sql.session.values import Frame, SessionValue
@@ -53,19 +53,36 @@ class Session(Caller):
         self._other_connectors: dict[int, dict[str, Connector]] | None = (
             {} if program.names.is_like("flink") else None
         )
-        # Maps the `id()` of a step to the position of its statement in `outcome.statements`.
+        # The position in `outcome.statements` of each step of the current part, by its `id()`.
         self._statement_positions: dict[int, int] = {}
         # The tables that the current step has read, and those that it has written or altered.
         self._read: list[exp.Table] = []
         self._written: list[exp.Table] = []
-        self._coverage = Coverage(program.script.text, program.steps, program.mentions)
+        self._coverage = Coverage(program.script.text)
+        # Each statement that names tables which were missed, with its position if it has one.
+        self._losses: list[tuple[Loss, int | None]] = []
+        # The variables and temporary tables outside each routine that is being defined.
+        self._outer: list[tuple[Frame, dict[str, SessionValue]]] = []
         self._steps_run = 0
         self._visits = Budget(VISITS + VISITS_PER_CHARACTER * len(program.script.text))
 
     def run(self) -> Outcome:
-        self.outcome.updates.routines = set(self.program.routines)
-        outer: list[tuple[Frame, dict[str, SessionValue]]] = []
-        for step in self.program.steps:
+        for part in self.program.parts():
+            first = len(self.outcome.statements)
+            self._run_part(part)
+            if self.program.is_long:
+                self.outcome.print_expressions(first)
+        self.outcome.updates.routines = {
+            *self.program.routines.by_name,
+            *map(_connector_key, self.connectors),
+        }
+        for loss, position in self._losses:
+            self._add_gap(loss, position)
+        return self.outcome
+
+    def _run_part(self, part: Part) -> None:
+        outer = self._outer
+        for step in part.steps:
             if isinstance(step, BeginRoutine):
                 outer.append((self.frame, self.temporary))
                 # A nested routine can see the variables of the routine around it.
@@ -76,10 +93,11 @@ class Session(Caller):
                 self.frame, self.temporary = outer.pop() if outer else (self.frame, self.temporary)
             else:
                 self._statement(step)
-        self.outcome.updates.routines.update(map(_connector_key, self.connectors))
-        for loss in self._coverage.losses():
-            self._add_gap(loss)
-        return self.outcome
+        for loss in self._coverage.losses(part.steps, part.mentions):
+            # The step's location is kept, and not its tree.
+            location = Step(loss.step.start, loss.step.end, loss.step.line)
+            self._losses.append((loss._replace(step=location), self._statement_positions.get(id(loss.step))))
+        self._statement_positions.clear()
 
     def connector(self, name: str) -> Connector | None:
         """Also look in the only other script that defines this table, such as a job's setup file."""
@@ -114,12 +132,12 @@ class Session(Caller):
             self._written.append(table)
         super().alter(table, alteration)
 
-    def _add_gap(self, loss: Loss) -> None:
+    def _add_gap(self, loss: Loss, position: int | None) -> None:
         script, statements = self.program.script, self.outcome.statements
         step = loss.step
-        if (position := self._statement_positions.get(id(step))) is None:
+        if position is None:
             line, text = step.line + script.first_line - 1, script.text[step.start : step.end]
-            position = self._statement_positions[id(step)] = len(statements)
+            position = len(statements)
             routine = self.naming.full(loss.routine.name) if loss.routine else None
             statements.append(Statement(self._index, line, text, self.program.dialect, routine))
         statement = statements[position]
@@ -181,8 +199,8 @@ class Session(Caller):
             self.block = self._block_of(step, program)
         try:
             if isinstance(step, Repeat):
-                self._repeat(program.loops.get(id(step), []), program)
-            self._step(step, id(step) in program.staging)
+                self._repeat(step.body, program)
+            self._step(step, step.number in program.staging)
             if self.writers and isinstance(step, Sql | Assign | Return):
                 self.pass_arguments(step.tree if isinstance(step, Sql) else step.query)
         except RecursionError:

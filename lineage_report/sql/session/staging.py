@@ -1,6 +1,9 @@
 """Finds staging tables: those that a script creates and fills, and then renames, swaps or drops."""
 
+import re
 from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
 
 from sqlglot import exp
 
@@ -11,29 +14,25 @@ from lineage_report.sql.statements.insert import into_of
 from lineage_report.sql.statements.model import table_of
 from lineage_report.sql.steps import BeginRoutine, Call, EndRoutine, Sql, Step
 
+# Matches a statement that may end the life of a staging table. The group holds the table's name.
+_ENDING = re.compile(r"\b(?:DROP|ALTER|RENAME)\s([^;\n]{1,200})", re.IGNORECASE)
+_WORD = re.compile(r"\w+")
+
 
 @dataclass(slots=True)
 class _CreatedTable:
-    step: Step
+    # The `number` of the step that creates it.
+    step: int
     is_filled: bool
 
 
-def staging_steps(steps: list[Step], script: Script, names: Names) -> set[int]:
-    """Return the `id()` of each step that creates a staging table."""
-    if not any(isinstance(step, Sql) and isinstance(step.tree, exp.Drop | exp.Alter) for step in steps):
-        return set()
-    finder = _Finder(script, names)
-    for step in steps:
-        finder.visit(step)
-    for pair in finder.swapped:
-        # If neither swapped table is dropped, the newer one is the staging table: it was built to replace the
-        # other.
-        if pair and not any(id(created.step) in finder.staging for created in pair):
-            finder.end(max(pair, key=lambda created: created.step.start))
-    return finder.staging
+def may_have_staging(steps: list[Step]) -> bool:
+    return any(isinstance(step, Sql) and isinstance(step.tree, exp.Drop | exp.Alter) for step in steps)
 
 
-class _Finder:
+class StagingFinder:
+    """Visits the steps of a script in order. Call `finish` after the last."""
+
     def __init__(self, script: Script, names: Names) -> None:
         self.naming = Naming(script, names)
         self.known = {name.lower() for name in script.objects}
@@ -41,7 +40,37 @@ class _Finder:
         self.created: dict[str, _CreatedTable] = {}
         self.outer: list[dict[str, _CreatedTable]] = []
         self.swapped: list[list[_CreatedTable]] = []
-        self.staging: set[int] = set()
+        # The `number` of each step that creates a staging table, in the order in which they were found.
+        self.staging: list[int] = []
+        self._text = script.text
+        self._unfilled_count = 0
+
+    def finish(self) -> None:
+        staging = set(self.staging)
+        for pair in self.swapped:
+            # If neither swapped table is dropped, the newer one is the staging table: it was built to replace
+            # the other.
+            if pair and not any(created.step in staging for created in pair):
+                self.end(max(pair, key=attrgetter("step")))
+                staging.update(self.staging[-1:])
+
+    def expects_end(self, first_step: int, start: int, end: int) -> bool:
+        """Guess whether a table created since `first_step` is dropped or renamed in `text[start:end]`.
+
+        The guess only decides how much of a long script is parsed before it is analyzed.
+        """
+        for name, created in reversed(self.created.items()):
+            if created.step < first_step:
+                break
+            if any(start <= self._endings.get(word, -1) < end for word in _WORD.findall(name.lower())[-1:]):
+                return True
+        return False
+
+    @cached_property
+    def _endings(self) -> dict[str, int]:
+        """For each word that follows DROP, ALTER or RENAME, the last offset at which it does."""
+        found = _ENDING.finditer(self._text)
+        return {word: one.start() for one in found for word in _WORD.findall(one[1].lower())}
 
     def key(self, table: exp.Table) -> str:
         name = self.naming.full(table)
@@ -77,7 +106,7 @@ class _Finder:
                 elif isinstance(action, exp.SwapTable):
                     pair = (self.created.get(self.key(table)) for table in (tree.this, action.this))
                     self.swapped.append([created for created in pair if created])
-        else:
+        elif self._unfilled_count:
             for write in tree.find_all(exp.Insert, exp.Merge, exp.Copy, exp.LoadData):
                 self.fill(write.this)
             self.fill(step.output and step.output.this)
@@ -87,16 +116,20 @@ class _Finder:
             return
         name = self.naming.full(table).lower()
         if name not in self.known and name not in self.persistent_tables:
-            self.created[self.key(table)] = _CreatedTable(step, is_filled)
+            # `expects_end` needs the tables in the order of their steps.
+            self.created.pop(key := self.key(table), None)
+            self.created[key] = _CreatedTable(step.number, is_filled)
+            self._unfilled_count += not is_filled
 
     def fill(self, target: exp.Expr | None) -> None:
         if (table := table_of(target)) and (created := self.created.get(self.key(table))):
+            self._unfilled_count -= not created.is_filled
             created.is_filled = True
 
     def end(self, created: _CreatedTable | None) -> None:
         # Only a table that the script fills is a staging table. Otherwise its rows come from elsewhere.
         if created and created.is_filled:
-            self.staging.add(id(created.step))
+            self.staging.append(created.step)
 
 
 def dropped_tables(tree: exp.Expr) -> list[exp.Table]:

@@ -4,7 +4,7 @@ For example, `REPLACE INTO t …` becomes `INSERT INTO t …`.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from sqlglot import exp
@@ -12,7 +12,7 @@ from sqlglot.errors import SqlglotError
 
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.quote_patterns import QUOTED_NAME, STRING, quoted
-from lineage_report.sql.script import read_script
+from lineage_report.sql.script import read_in_parts
 from lineage_report.sql.script.mentions import Mentions
 from lineage_report.sql.script.tsql.renames import renamed_kind
 from lineage_report.sql.statements import pipelines
@@ -71,7 +71,7 @@ class _Rewriter:
         return table
 
     def trees(self, text: str) -> list[exp.Expr]:
-        steps = read_steps(text, self.dialect, self.depth + 1)
+        steps = [step for part in read_steps(text, self.dialect, self.depth + 1) for step in part]
         trees = [step.tree for step in steps if isinstance(step, Sql)]
         if not trees or len(trees) != len(steps):
             raise SqlglotError
@@ -320,14 +320,24 @@ _RULES = [
 ]
 
 
-def read_steps(text: str, dialect: str, depth: int = 0, mentions: Mentions | None = None) -> list[Step]:
-    """Parse a script into steps, and deal with the statements that sqlglot cannot parse.
+def read_steps(
+    text: str, dialect: str, depth: int = 0, mentions: Mentions | None = None
+) -> Iterator[list[Step]]:
+    """Parse a script as `read_in_parts` does, and deal with the statements that sqlglot cannot parse.
 
     Each of those is rewritten if a rule matches, dropped if it moves no data, and otherwise marked as
     unreadable.
     """
+    for parsed in read_in_parts(text, dialect, mentions):
+        steps = _rewritten(parsed, text, dialect, depth)
+        # The reader may still refer to this list, which must not keep the trees alive.
+        parsed.clear()
+        yield steps
+
+
+def _rewritten(parsed: list[Step], text: str, dialect: str, depth: int) -> list[Step]:
     steps: list[Step] = []
-    for step in read_script(text, dialect, mentions):
+    for step in parsed:
         if isinstance(step, Unreadable):
             steps += _by_rule(text[step.start : step.end], step, dialect, depth) or [step]
         elif isinstance(step, Call) and step.routine.name.lower() == "sp_rename":

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from lineage_report.sql.script.plsql.ddl import WITHOUT_DATA, read_composite_type, read_table_or_view
 from lineage_report.sql.script.plsql.declarations import read_declaration, read_loop
-from lineage_report.sql.script.plsql.reader import Frame, Reader
+from lineage_report.sql.script.plsql.reader import END_OF_BATCH, Frame, Reader
 from lineage_report.sql.script.plsql.routines import OTHER_LANGUAGE, read_package, read_routine
 from lineage_report.sql.script.plsql.scan import Tokens, find, skip, statement_end, word_at
 from lineage_report.sql.script.plsql.statements import read_checks, read_statement
@@ -102,7 +102,7 @@ def _create(reader: Reader, tokens: Tokens, index: int) -> int:
         return _CREATORS[kind](reader, tokens, index, keyword)
     if kind == "JAVA":
         reader.gap(tokens[index : keyword + 1], OTHER_LANGUAGE)
-        return len(tokens)
+        return END_OF_BATCH
     end = statement_end(tokens, index)
     if kind in ("TABLE", "VIEW"):
         read_table_or_view(reader, tokens[index:end], keyword - index)

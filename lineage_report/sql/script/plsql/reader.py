@@ -1,8 +1,10 @@
 """Holds the state of reading one script: its open blocks, what they declare, and the steps so far."""
 
+import sys
 from collections import ChainMap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from typing import Literal
 
 from sqlglot import exp
@@ -14,6 +16,8 @@ from lineage_report.sql.steps import BeginRoutine, Declare, EndRoutine, Repeat, 
 
 # The limit on nesting, for quoted bodies and dynamic SQL inside each other, and for routines inside routines.
 MAX_DEPTH = 20
+# The index to go on at, in order to skip the rest of a batch. The tokens at hand may be only a part of it.
+END_OF_BATCH = sys.maxsize
 
 
 @dataclass(slots=True)
@@ -78,7 +82,8 @@ class Reader:
         self.constants: dict[str, str] = {}
         # Other names for variables, such as `$1` for the first parameter.
         self.aliases: ChainMap[str, str] = ChainMap()
-        self.triggers: list[Trigger] = []
+        # PostgreSQL's triggers, by the name of their function in lower case.
+        self.triggers: dict[str, list[Trigger]] = {}
         self.package: exp.Table | None = None
         # The names that each package declares. The package's body can use them too.
         self.package_names: dict[str, dict[str, Symbol]] = {}
@@ -89,6 +94,7 @@ class Reader:
         self.dynamic_budget = 20_000 + 10 * len(source.text)
         self._advance = advance
         self._depth = 0
+        self._last_taken = Step(0, 0, 1)
 
     @property
     def frame(self) -> Frame:
@@ -102,17 +108,42 @@ class Reader:
         if tokens and max(self._depth, len(self.routines)) > MAX_DEPTH:
             self.gap(tokens, f"The code is nested deeper than the limit of {MAX_DEPTH} levels")
             return
-        if not self.fixed_location:
-            self.source.note_tables(tokens)
+        for _ in self.read_in_parts([tokens]):
+            pass
+
+    def read_in_parts(self, parts: Iterable[Tokens]) -> Iterator[None]:
+        """Reads a batch whose parts end at semicolons. Yields when it has read to the end of a part."""
         outer_frames = len(self.frames)
         self._depth += 1
         self.open(Frame("quote"))
         index = 0
-        while index < len(tokens):
-            index = self._advance(self, tokens, index)
+        for part, following in pairwise(chain(parts, [[]])):
+            if not self.fixed_location:
+                self.source.note_tables(part)
+            # Reading a statement may take a look past its semicolon.
+            tokens = part + following
+            while index < len(part):
+                index = self._advance(self, tokens, index)
+            index -= len(part)
+            if following and not index:
+                yield
         while len(self.frames) > outer_frames:
             self.close()
         self._depth -= 1
+        yield
+
+    def take_steps(self) -> list[Step]:
+        """Removes and returns the steps so far. It returns none inside a loop or a trigger."""
+        is_in_trigger = any(routine.kind == "trigger" for routine in self.routines)
+        if is_in_trigger or any(frame.kind == "loop" for frame in self.frames):
+            return []
+        last = self._last_step
+        steps, self.steps, self._last_taken = self.steps, [], Step(last.start, last.end, last.line)
+        return steps
+
+    @property
+    def _last_step(self) -> Step:
+        return self.steps[-1] if self.steps else self._last_taken
 
     def open(self, frame: Frame) -> None:
         if routine := frame.routine:
@@ -141,13 +172,13 @@ class Reader:
             first = self.steps[frame.first_step]
             self.steps.append(Repeat(first.start, self.steps[-1].end, first.line))
         if frame.declared and not frame.package:
-            last = self.steps[-1]
+            last = self._last_step
             spelled = tuple(map(self.name_in_steps, frame.declared))
             self.steps.append(Declare(last.end, last.end, last.line, spelled, ended=True))
             for name in frame.declared:
                 self.names.maps[0].pop(name, None)
         if frame.routine:
-            last = self.steps[-1]
+            last = self._last_step
             self.steps.append(EndRoutine(last.end, last.end, last.line))
             self.routines.pop()
             self.names = self.names.parents

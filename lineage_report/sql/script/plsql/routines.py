@@ -8,7 +8,7 @@ from sqlglot.tokenizer_core import Token
 
 from lineage_report.sql.script.plsql.declarations import read_type, row_type
 from lineage_report.sql.script.plsql.lexing import tokenize_code
-from lineage_report.sql.script.plsql.reader import MAX_DEPTH, Frame, Reader, Symbol
+from lineage_report.sql.script.plsql.reader import END_OF_BATCH, MAX_DEPTH, Frame, Reader, Symbol
 from lineage_report.sql.script.plsql.scan import (
     Tokens,
     bracketed,
@@ -169,7 +169,7 @@ def read_package(reader: Reader, tokens: Tokens, start: int, keyword: int) -> in
     body = find(tokens, ("AS", "IS", "WRAPPED"), index)
     if name is None or word_at(tokens, body) not in ("AS", "IS"):
         reader.gap(tokens[start:body], "The package's body cannot be read")
-        return len(tokens) if word_at(tokens, body) == "WRAPPED" else body
+        return END_OF_BATCH if word_at(tokens, body) == "WRAPPED" else body
     routine = BeginRoutine(*reader.location(tokens[start:body]), name, "package")
     reader.open(Frame("block", declaring=True, routine=routine, package=name))
     return body + 1

@@ -1,7 +1,7 @@
 """Reads code that the server runs by itself: triggers, rules, events and tasks."""
 
-from collections import defaultdict
 from dataclasses import replace
+from operator import attrgetter
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
@@ -43,7 +43,7 @@ def read_trigger(reader: Reader, tokens: Tokens, start: int, keyword: int) -> in
     }
     if word_at(tokens, body) == "EXECUTE":
         if function := read_table(tokens, body + 2)[0]:
-            reader.triggers.append(
+            reader.triggers.setdefault(function.name.lower(), []).append(
                 Trigger(reader.location(tokens[start : body + 3]), table, function, renamed)
             )
         return statement_end(tokens, body)
@@ -86,24 +86,27 @@ def read_scheduled(reader: Reader, tokens: Tokens, start: int, keyword: int) -> 
     return body + 1
 
 
-def attach_triggers(steps: list[Step], triggers: list[Trigger]) -> list[Step]:
+def attach_triggers(steps: list[Step], triggers: dict[str, list[Trigger]]) -> list[Step]:
     """Repeats the steps of each PostgreSQL trigger function once for each table whose trigger calls it."""
-    by_function: defaultdict[str, list[Trigger]] = defaultdict(list)
-    for trigger in triggers:
-        by_function[trigger.function.name.lower()].append(trigger)
     attached: list[Step] = []
     starts: list[int] = []
     for step in steps:
         if isinstance(step, BeginRoutine):
             starts.append(len(attached))
         attached.append(step)
-        if isinstance(step, EndRoutine):
+        if isinstance(step, EndRoutine) and starts:
             start = starts.pop()
             routine = attached[start]
             if isinstance(routine, BeginRoutine) and routine.kind == "trigger":
-                attached[start:] = _for_each_table(routine, attached[start + 1 :], by_function)
-    return attached + [
-        step for trigger in triggers if not trigger.is_attached for step in _call_of_function(trigger)
+                attached[start:] = _for_each_table(routine, attached[start + 1 :], triggers)
+    return attached
+
+
+def calls_of_other_functions(triggers: dict[str, list[Trigger]]) -> list[Step]:
+    """Returns the steps of the triggers for which `attach_triggers` found no function."""
+    left = [trigger for listed in triggers.values() for trigger in listed if not trigger.is_attached]
+    return [
+        step for trigger in sorted(left, key=attrgetter("location")) for step in _call_of_function(trigger)
     ]
 
 

@@ -44,6 +44,10 @@ class ControlFlow:
         # For each variable, the offset of the earliest assignment whose value it may still hold.
         self._assigned_at: dict[str, int] = {}
 
+    @property
+    def is_in_loop(self) -> bool:
+        return self._loops > 0
+
     def enter(self, kind: str, start: int) -> None:
         self._branches.append(_Branch(kind, start))
         self._loops += kind == "WHILE"

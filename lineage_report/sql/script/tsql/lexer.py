@@ -1,11 +1,12 @@
 """Tokenizes T-SQL. It removes sqlcmd's commands, such as `:setvar`, and fills in the variables they set."""
 
 import re
+from collections.abc import Iterator
 
 from sqlglot.dialects.dialect import Dialect
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_report.sql.script.tokens import QUOTED, tokenize
+from lineage_report.sql.script.tokens import QUOTED, tokenize_in_parts
 from lineage_report.sql.script.tsql.fragment import Fragment
 
 _SQLCMD_LINE = re.compile(
@@ -28,9 +29,22 @@ _PLAIN_NAMES = frozenset(
     ILIKE PARTITIONED_BY UNCACHE UNNEST VACUUM XOR ARRAY LIST MAP STRUCT""".split()  # noqa: SIM905
 )
 _PREFIXES = (TokenType.PARAMETER, TokenType.HASH)
+# Where a long script's tokens may be cut into parts. T-SQL needs no semicolons, so common verbs serve too.
+_BOUNDARY = re.compile(
+    r";|(?<=\s)(?:SELECT|INSERT|UPDATE|DELETE|MERGE|CREATE|ALTER|DROP|DECLARE|SET|EXEC|EXECUTE|PRINT)(?=\s)",
+    re.IGNORECASE,
+)
 
 
 def lex(text: str, dialect: Dialect) -> Fragment:
+    script = Fragment([], [])
+    for part in lex_in_parts(text, dialect):
+        script.extend(part)
+    return script
+
+
+def lex_in_parts(text: str, dialect: Dialect) -> Iterator[Fragment]:
+    """Yields the tokens of a script, in one fragment or, if the script is long, in several."""
     values: dict[str, list[tuple[int, str]]] = {}
 
     def blank(line: re.Match[str]) -> str:
@@ -41,12 +55,11 @@ def lex(text: str, dialect: Dialect) -> Fragment:
     text = _SQLCMD_LINE.sub(blank, text.replace("\ufeff", " "))
     text = _CURRENCY_SIGN.sub(" ", text)
     text, masked = _SQLCMD_VARIABLE.subn("$\ue000\\1\ue001", text)
-    tokens = tokenize(text, dialect)
-    if masked:
-        for token in tokens:
+    for tokens in tokenize_in_parts(text, dialect, boundary=_BOUNDARY):
+        for token in tokens if masked else ():
             if "\ue000" in token.text:
                 _substitute(token, values)
-    return _join_prefixes(tokens)
+        yield _join_prefixes(tokens)
 
 
 def _substitute(token: Token, values: dict[str, list[tuple[int, str]]]) -> None:

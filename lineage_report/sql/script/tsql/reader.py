@@ -1,7 +1,7 @@
 """Reads the statements of a T-SQL script into steps."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from sqlglot import exp
 
@@ -12,7 +12,7 @@ from lineage_report.sql.script.tsql import ddl, dml
 from lineage_report.sql.script.tsql.execute import Execution
 from lineage_report.sql.script.tsql.flow import ControlFlow
 from lineage_report.sql.script.tsql.fragment import Fragment, select_all, variable_table
-from lineage_report.sql.script.tsql.lexer import lex
+from lineage_report.sql.script.tsql.lexer import lex_in_parts
 from lineage_report.sql.script.tsql.parsing import parse_query
 from lineage_report.sql.script.tsql.rewrite import simplify
 from lineage_report.sql.script.tsql.routines import Header, read_header
@@ -54,34 +54,42 @@ class Reader:
         self._starts_batch = True
         self._location: Location = (0, 0, 1)
 
-    def read(self) -> list[Step]:
-        script = lex(self._source.text, self._source.dialect)
-        self._source.note_tables(script.tokens)
-        statements = split_statements(script)
-        for fragment, following in pairwise([*statements, Fragment([], [])]):
-            head = fragment.words[0]
-            if head == "GO":
-                self._end_batch()
-                continue
-            if self._is_header(fragment) or (
-                head == "CREATE" and fragment.at(object_kind_index(fragment)) == "VIEW"
-            ):
-                self._end_batch()
-            self._location = self._source.location(fragment.tokens)
-            try:
-                self._statement(simplify(fragment))
-            except UnreadableError as error:
-                self._steps.append(Unreadable(*self._location, str(error), _certain_target(fragment)))
-            self._starts_batch = False
-            self._follow_flow(fragment, following)
+    def read(self) -> Iterator[list[Step]]:
+        """Yields the steps, in one list or, if the script is long, in several."""
+        parts = lex_in_parts(self._source.text, self._source.dialect)
+        for fragments, tokens, next_word in split_statements(parts):
+            self._source.note_tables(tokens)
+            first_words = [*(fragment.words[0] for fragment in fragments), next_word or ""]
+            for fragment, following in zip(fragments, first_words[1:], strict=True):
+                self._read_statement(fragment, following)
+            if next_word is not None and not self._flow.is_in_loop:
+                yield self._steps
+                self._steps = []
         self._end_batch()
-        return self._steps
+        yield self._steps
+
+    def _read_statement(self, fragment: Fragment, next_word: str) -> None:
+        head = fragment.words[0]
+        if head == "GO":
+            self._end_batch()
+            return
+        if self._is_header(fragment) or (
+            head == "CREATE" and fragment.at(object_kind_index(fragment)) == "VIEW"
+        ):
+            self._end_batch()
+        self._location = self._source.location(fragment.tokens)
+        try:
+            self._statement(simplify(fragment))
+        except UnreadableError as error:
+            self._steps.append(Unreadable(*self._location, str(error), _certain_target(fragment)))
+        self._starts_batch = False
+        self._follow_flow(fragment, next_word)
 
     @staticmethod
     def _is_header(fragment: Fragment) -> bool:
         return fragment.at(0) in ("CREATE", "ALTER") and fragment.at(object_kind_index(fragment)) in ROUTINES
 
-    def _follow_flow(self, fragment: Fragment, following: Fragment) -> None:
+    def _follow_flow(self, fragment: Fragment, next_word: str) -> None:
         flow, (start, end, _) = self._flow, self._location
         match fragment.words[:2]:
             case ["IF" | "WHILE" as kind, *_]:
@@ -98,7 +106,7 @@ class Reader:
             case words:
                 if words in (["END"], ["END", "CATCH"]):
                     flow.end_block()
-                for since in flow.end_statement(following.at(0) == "ELSE", end):
+                for since in flow.end_statement(next_word == "ELSE", end):
                     self._steps.append(Repeat(since, end, self._location[2]))
 
     def _end_batch(self) -> None:
@@ -265,7 +273,8 @@ class Reader:
         self._shared.dynamic_budget -= len(text)
         if self._depth >= MAX_DYNAMIC_DEPTH or self._shared.dynamic_budget < 0:
             raise UnreadableError("Dynamic SQL: there is more of it, or it is nested deeper, than the limit")
-        return Reader(Source(text, self._source.dialect), self._shared, self._depth + 1).read()
+        reader = Reader(Source(text, self._source.dialect), self._shared, self._depth + 1)
+        return [step for steps in reader.read() for step in steps]
 
     def _define(self, fragment: Fragment) -> None:
         if self._is_header(fragment):

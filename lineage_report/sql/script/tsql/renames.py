@@ -8,7 +8,7 @@ from typing import Literal
 
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.script.targets import read_table
-from lineage_report.sql.script.tokens import STRINGS, tokenize, word
+from lineage_report.sql.script.tokens import STRINGS, tokenize_in_parts, word
 
 _BEFORE_TABLE = frozenset({"TABLE", "VIEW", "FROM", "JOIN", "INTO"})
 _BEFORE_OTHER_OBJECT = frozenset(
@@ -39,8 +39,7 @@ def _named_objects(script: str) -> tuple[set[str], set[str]]:
     tables: set[str] = set()
     others: set[str] = set()
     texts = [script]
-    while texts:
-        tokens = tokenize(texts.pop(), get_dialect("tsql"))
+    for tokens in (part for text in texts for part in tokenize_in_parts(text, get_dialect("tsql"))):
         for at, token in enumerate(tokens[:-1]):
             # One token may hold two words, such as `CLUSTERED INDEX`.
             keyword = word(token).rpartition(" ")[2]

@@ -7,6 +7,9 @@ Control flow is not nested: `IF condition`, `ELSE`, `BEGIN` and `END` are each a
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlglot.tokenizer_core import Token
 
 from lineage_report.sql.script.tsql.fragment import Fragment
 
@@ -38,9 +41,36 @@ _SET_OPERATORS = frozenset({"UNION", "EXCEPT", "INTERSECT"})
 _DDL = ("CREATE", "ALTER")
 
 
-def split_statements(script: Fragment) -> Iterator[Fragment]:
-    """Yields each statement, without labels and semicolons. A routine's header is one statement."""
-    start = 0
+class Statements(NamedTuple):
+    """Some consecutive statements, without labels and semicolons. A routine's header is one statement."""
+
+    fragments: list[Fragment]
+    # All the tokens of their text.
+    tokens: list[Token]
+    # The first word of the statement after them. None at the end of the script.
+    next_word: str | None
+
+
+def split_statements(parts: Iterator[Fragment]) -> Iterator[Statements]:
+    """Yields the statements in the parts of a script. A statement may span several parts."""
+    script, start, enough = next(parts), 0, 0
+    for part in parts:
+        # The last two statements are held back, because their ends may depend on the tokens that follow.
+        if len(script) >= enough:
+            if len(spans := list(_spans(script, start))) > 2:
+                end = spans[-2].start
+                yield Statements(
+                    [script[one] for one in spans[:-2]], script.tokens[start:end], script.words[end]
+                )
+                # One earlier token stays, because a word's meaning may depend on the word before it.
+                script, start = script[end - 1 :], 1
+            # Without this, a very long statement would be searched again for each of its parts.
+            enough = 2 * len(script)
+        script.extend(part)
+    yield Statements([script[one] for one in _spans(script, start)], script.tokens[start:], None)
+
+
+def _spans(script: Fragment, start: int) -> Iterator[slice]:
     while start < len(script):
         if script.words[start] == ";":
             start += 1
@@ -48,7 +78,7 @@ def split_statements(script: Fragment) -> Iterator[Fragment]:
             start += 2
         else:
             end = _fixed_end(script, start) or _end(script, start)
-            yield script[start:end]
+            yield slice(start, end)
             start = end
 
 

@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from itertools import count
+from operator import sub
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -122,9 +123,7 @@ def compare(shape: str, sizes: list[int], works: list[str], seed: int, folder: P
         megabytes = path.stat().st_size / 1e6
         parsing, _ = run("sqlglot", path, dialect)
         for name, (work, given) in runs.items():
-            seconds, peak = (
-                now - base for now, base in zip(run(work, path, given), least[name], strict=True)
-            )
+            seconds, peak = map(sub, run(work, path, given), least[name])
             figures = f"{seconds:.2f}", f"{seconds / parsing:.2f}", f"{seconds / size * 1e6:.0f}"
             memory = f"{peak:.0f}", f"{peak / megabytes:.0f}"
             print(ROW(shape, f"{size:,}", f"{megabytes:.1f}", name, *figures, *memory), flush=True)

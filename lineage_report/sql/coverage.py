@@ -15,7 +15,17 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from lineage_report.sql.script.mentions import Mention, Mentions
-from lineage_report.sql.steps import Assign, BeginRoutine, Call, EndRoutine, Return, Sql, Step, Unreadable
+from lineage_report.sql.steps import (
+    Assign,
+    BeginRoutine,
+    Call,
+    EndRoutine,
+    Return,
+    Sql,
+    Step,
+    Unreadable,
+    tree_of,
+)
 
 _WORD = re.compile(r"\w+")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -200,15 +210,11 @@ def skipped_statements(text: str, steps: list[Step], mentions: Mentions) -> list
     """
     coverage = Coverage(text)
     for step in steps:
-        tree = _tree(step)
+        tree = tree_of(step)
         tables = list(tree.find_all(exp.Table)) if tree else []
         # Do not report a statement that sqlglot left unparsed as a Command: it may still be rewritten.
         coverage.add(step, [], tables, is_gap=isinstance(tree, exp.Command))
     return [loss.step for loss in coverage.losses(steps, mentions)]
-
-
-def _tree(step: Step) -> exp.Expr | None:
-    return step.tree if isinstance(step, Sql) else step.query if isinstance(step, Assign | Return) else None
 
 
 def _offset(table: exp.Table) -> int | None:
@@ -220,7 +226,7 @@ class _UsedNames:
     """The names of the tables that one statement used, and of its aliases."""
 
     def __init__(self, step: Step, tables: list[exp.Table]) -> None:
-        self._tree = _tree(step)
+        self._tree = tree_of(step)
         self._last_parts = {table.name.lower() for table in tables}
         self._by_word: dict[str, list[set[str]]] = {}
         for words in map(_words, tables):

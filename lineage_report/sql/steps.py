@@ -133,3 +133,7 @@ class Return(Step):
     """Returns rows or a value from a function."""
 
     query: exp.Query
+
+
+def tree_of(step: Step) -> exp.Expr | None:
+    return step.tree if isinstance(step, Sql) else step.query if isinstance(step, Assign | Return) else None

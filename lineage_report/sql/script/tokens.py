@@ -26,7 +26,7 @@ QUOTED = STRINGS | {TokenType.IDENTIFIER}
 
 # A longer script is read one part at a time, because tokens and syntax trees take about 150 times the memory
 # of their text. A part has at least `PART_CHARACTERS`, unless it is the last.
-LONG_SCRIPT_CHARACTERS = 200_000
+LONG_SCRIPT_CHARACTERS = 100_000
 PART_CHARACTERS = 16_000
 
 _LARGE_TEXT = 10_000

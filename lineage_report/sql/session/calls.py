@@ -145,7 +145,7 @@ class Caller(State, ABC):
         self.depth += 1
         program = self._other_programs.get(routine, self.program)
         try:
-            for step in program.routines.steps_of(routine):
+            for step in program.steps_of(routine):
                 self.run_step(step, program)
         finally:
             self.depth -= 1

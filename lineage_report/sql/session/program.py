@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import islice
 from operator import attrgetter
 
 from lineage_report.sql.catalog import last_part
@@ -29,7 +28,12 @@ from lineage_report.sql.session.naming import Naming
 from lineage_report.sql.session.routines import Routine, Routines
 from lineage_report.sql.session.staging import StagingFinder, may_have_staging
 from lineage_report.sql.statements.commands import read_steps
-from lineage_report.sql.steps import Step, Unreadable
+from lineage_report.sql.steps import Step, Unreadable, tree_of
+
+# A script whose trees have at most this many nodes, which take about 40 MB, is kept whole.
+MAX_KEPT_NODES = 80_000
+# How far ahead of the analysis a long script may be parsed, to find its staging tables in time.
+MAX_LOOK_AHEAD_CHARACTERS = 200_000
 
 
 @cache
@@ -58,6 +62,15 @@ class Part:
         self.declarations += other.declarations
         other.steps.clear()
 
+    @property
+    def length(self) -> int:
+        """The number of characters from its first step to its last."""
+        return self.steps[-1].end - self.steps[0].start if self.steps else 0
+
+    @property
+    def node_count(self) -> int:
+        return sum(1 for tree in filter(None, map(tree_of, self.steps)) for _ in tree.dfs())
+
 
 def _resumed(first: deque[Part], rest: Iterator[Part]) -> Iterator[Part]:
     """Yield the parts that were already parsed, without keeping them, and then the others."""
@@ -66,16 +79,24 @@ def _resumed(first: deque[Part], rest: Iterator[Part]) -> Iterator[Part]:
     yield from rest
 
 
+def _joined(parts: deque[Part]) -> Part:
+    whole = parts.popleft() if parts else Part()
+    for part in parts:
+        whole.extend(part)
+    return whole
+
+
 class Program:
     """A script's steps, with its routines and staging tables."""
 
-    def __init__(self, script: Script, dialect: str) -> None:
+    def __init__(self, script: Script, dialect: str, keeps_all_routines: bool = False) -> None:
+        """Without `keeps_all_routines`, a long script keeps only the routines that it may call itself."""
         text, self._unread_cells = read_cells(script.text)
         self.script = script if text is script.text else replace(script, text=text)
         self.dialect, self.names = dialect, names_of(dialect)
         # The outline. For a long script it covers only the parts so far, until `has_outline` is true.
         self.has_outline = False
-        self.routines = Routines()
+        self.routines = Routines(None if keeps_all_routines else text)
         self.dropped_routines: list[DroppedRoutine] = []
         # The `number` of each step that creates a staging table.
         self.staging: set[int] = set()
@@ -88,12 +109,11 @@ class Program:
         self._must_start_again = False
         self._finder: StagingFinder | None = None
         self._naming: Naming | None = None
-        rest = self._parse()
-        first = deque(islice(rest, 2))
-        # Whether the script has several parts. If not, its trees are kept for the next analysis.
-        self.is_long = len(first) > 1
-        self._started = _resumed(first, rest) if self.is_long else None
-        self._whole = None if self.is_long else first[0] if first else Part()
+        self._with_all_routines: Program | None = None
+        first, rest = self._parse_start()
+        self.is_long = rest is not None
+        self._started = rest and _resumed(first, rest)
+        self._whole = None if rest else _joined(first)
         if self._whole:
             self._add_to_outline(self._whole)
             self._finish_outline()
@@ -131,38 +151,57 @@ class Program:
                 self.needs_outline()
         return routine
 
+    def steps_of(self, routine: Routine) -> list[Step]:
+        if routine.is_kept:
+            return self.routines.steps_of(routine)
+        if self._with_all_routines is None:
+            self._with_all_routines = Program(self.script, self.dialect, keeps_all_routines=True)
+            self._with_all_routines.read_outline()
+        routines = self._with_all_routines.routines
+        return routines.steps_of(routines.by_name[routine.name])
+
     def needs_outline(self) -> None:
         """Record that the analysis is only right if it had the complete outline."""
         self._must_start_again |= not self.has_outline
 
     def _long_parts(self) -> Iterator[Part]:
-        part = Part()
+        waiting: deque[Part] = deque()
         reading, self._started = self._started or self._parse(), None
-        for parsed in reading:
+        for part in reading:
             if not self.has_outline:
-                self._add_to_outline(parsed)
-            part.extend(parsed)
-            if self._is_enough(part.steps):
-                yield self._given(part)
-                part = Part()
+                self._add_to_outline(part)
+                self.routines.compress()
+            if not waiting or waiting[-1].length >= tokens.PART_CHARACTERS:
+                waiting.append(Part())
+            waiting[-1].extend(part)
+            while waiting and self._is_ready(waiting[0], waiting[-1]):
+                self._steps_given = waiting[0].steps[-1].number + 1
+                yield waiting.popleft()
         if not self.has_outline:
             self._finish_outline()
-        yield self._given(part)
+        while waiting:
+            yield waiting.popleft()
 
-    def _is_enough(self, steps: list[Step]) -> bool:
-        """Whether to end a part here. It goes on if that is likely to save starting again."""
-        if not steps or steps[-1].end - (start := steps[0].start) < tokens.PART_CHARACTERS:
+    def _is_ready(self, part: Part, last: Part) -> bool:
+        """Whether to analyze a part now. It waits for later ones if that is likely to save starting again."""
+        if not (part.steps and last.steps) or part.length < tokens.PART_CHARACTERS:
             return False
         if self._finder is None or self._must_start_again:
             return True
-        return not self._finder.expects_end(
-            self._steps_given, steps[-1].end, start + tokens.LONG_SCRIPT_CHARACTERS
-        )
+        numbers = range(self._steps_given, part.steps[-1].number + 1)
+        horizon = part.steps[0].start + MAX_LOOK_AHEAD_CHARACTERS
+        return not self._finder.expects_end(numbers, last.steps[-1].end, horizon)
 
-    def _given(self, part: Part) -> Part:
-        self.routines.compress()
-        self._steps_given = self.step_count
-        return part
+    def _parse_start(self) -> tuple[deque[Part], Iterator[Part] | None]:
+        """Parse as many parts as may be kept. Return them and, if the script goes on, the other parts."""
+        first: deque[Part] = deque()
+        rest, nodes = self._parse(), 0
+        for part in rest:
+            nodes += first[-1].node_count if first else 0
+            first.append(part)
+            if nodes > MAX_KEPT_NODES:
+                return first, rest
+        return first, None
 
     def _parse(self) -> Iterator[Part]:
         text, mentions = self.script.text, Mentions()

@@ -1,10 +1,13 @@
 """Collects the procedures, functions and triggers that a script defines."""
 
 import pickle
+import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from operator import itemgetter
 
 from sqlglot import exp
 
@@ -14,6 +17,7 @@ from lineage_report.sql.steps import BeginRoutine, Call, EndRoutine, Sql, Step
 
 # How many of a long script's compressed routines stay in memory as syntax trees, after they were called.
 _CACHED_BODIES = 64
+_WORD = re.compile(r"\w+")
 
 
 @dataclass(slots=True, eq=False)
@@ -31,6 +35,8 @@ class Routine:
     may_write: bool = False
     creates_tables: bool = False
     is_complete: bool = False
+    # False if its steps were discarded.
+    is_kept: bool = True
 
     def add(self, step: Step) -> None:
         self.steps.append(step)
@@ -44,7 +50,9 @@ class Routine:
 class Routines:
     """The routines of one script, by name. Of two with the same name, the later one counts."""
 
-    def __init__(self) -> None:
+    def __init__(self, text: str | None) -> None:
+        """If the script's `text` is given, `compress` discards the routines that it names only once."""
+        self._text = text
         self.by_name: dict[str, Routine] = {}
         self.names = NameIndex()
         self._inside: list[Routine] = []
@@ -72,14 +80,25 @@ class Routines:
         return new
 
     def compress(self) -> None:
-        """Free the syntax trees of the steps so far. Most routines never need to be run for a caller."""
+        """Free the syntax trees of the steps so far."""
         for routine in self._uncompressed:
-            if routine.steps:
+            routine.is_kept = self._may_be_called(routine)
+            if routine.steps and routine.is_kept:
                 routine.compressed.append(zlib.compress(pickle.dumps(routine.steps), level=1))
-                routine.steps = []
+            routine.steps = []
         self._uncompressed = list(self._inside)
         if self._decompressed is _decompressed:
             self._decompressed = lru_cache(_CACHED_BODIES)(_decompressed)
+
+    def _may_be_called(self, routine: Routine) -> bool:
+        """Compressing takes as long as parsing, so it is only worth doing for these."""
+        words = _WORD.findall(routine.head.name.name.lower())
+        return self._text is None or all(word in self._repeated_words for word in words)
+
+    @cached_property
+    def _repeated_words(self) -> set[str]:
+        counts = Counter(map(itemgetter(0), _WORD.finditer((self._text or "").lower())))
+        return {word for word, count in counts.items() if count > 1}
 
     def steps_of(self, routine: Routine) -> list[Step]:
         return [step for data in routine.compressed for step in self._decompressed(data)] + routine.steps

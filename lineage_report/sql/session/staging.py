@@ -54,15 +54,16 @@ class StagingFinder:
                 self.end(max(pair, key=attrgetter("step")))
                 staging.update(self.staging[-1:])
 
-    def expects_end(self, first_step: int, start: int, end: int) -> bool:
-        """Guess whether a table created since `first_step` is dropped or renamed in `text[start:end]`.
+    def expects_end(self, steps: range, start: int, end: int) -> bool:
+        """Guess whether a table that these steps create is dropped or renamed in `text[start:end]`.
 
         The guess only decides how much of a long script is parsed before it is analyzed.
         """
         for name, created in reversed(self.created.items()):
-            if created.step < first_step:
+            if created.step < steps.start:
                 break
-            if any(start <= self._endings.get(word, -1) < end for word in _WORD.findall(name.lower())[-1:]):
+            last_words = _WORD.findall(name.lower())[-1:] if created.step in steps else ()
+            if any(start <= self._endings.get(word, -1) < end for word in last_words):
                 return True
         return False
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter, itemgetter
 
+from sqlglot.tokenizer_core import TokenType
+
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.script import templates
 from lineage_report.sql.script.mentions import Mentions
@@ -21,6 +23,7 @@ from lineage_report.sql.steps import Step
 
 # PostgreSQL's CREATE TRIGGER ends with this clause.
 _CALLS_FUNCTION = re.compile(r"EXECUTE\s+(?:FUNCTION|PROCEDURE)", re.IGNORECASE)
+_CREATE_RULE = re.compile(r"CREATE\s+(?:OR\s+REPLACE\s+)?RULE\b", re.IGNORECASE)
 _START = attrgetter("start")
 # This maps each dialect to the one whose procedural language it uses.
 _FAMILIES = {
@@ -42,11 +45,26 @@ def read_procedural(text: str, dialect: str, mentions: Mentions | None) -> Itera
     if is_long(text) and _CALLS_FUNCTION.search(sent):
         triggers = _find_triggers(Source(sent, grammar), family, batch_ends)
     parts = templates.with_filled_names(tokenize_code_in_parts(sent, grammar), sent, dialect)
+    if is_long(text) and _CREATE_RULE.search(sent):
+        parts = _with_closed_brackets(parts)
     for _, batch in groupby(_in_batches(parts, batch_ends), itemgetter(0)):
         for _ in reader.read_in_parts(map(itemgetter(1), batch)):
             if is_long(text) and (steps := reader.take_steps()):
                 yield attach_triggers(steps, triggers)
     yield attach_triggers(reader.steps, triggers) + calls_of_other_functions(triggers)
+
+
+def _with_closed_brackets(parts: Iterable[Tokens]) -> Iterator[Tokens]:
+    """Joins parts so that none ends inside brackets, where a PostgreSQL rule may have semicolons."""
+    joined: Tokens = []
+    depth = 0
+    for tokens in parts:
+        joined += tokens
+        kinds = [token.token_type for token in tokens]
+        if (depth := max(0, depth + kinds.count(TokenType.L_PAREN) - kinds.count(TokenType.R_PAREN))) == 0:
+            yield joined
+            joined = []
+    yield joined
 
 
 def _in_batches(parts: Iterable[Tokens], batch_ends: list[int]) -> Iterator[tuple[int, Tokens]]:

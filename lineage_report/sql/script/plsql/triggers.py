@@ -11,7 +11,7 @@ from lineage_report.sql.script.plsql.routines import IF_NOT_EXISTS
 from lineage_report.sql.script.plsql.scan import Tokens, find, skip, statement_end, word_at
 from lineage_report.sql.script.plsql.values import every_field
 from lineage_report.sql.script.targets import read_table
-from lineage_report.sql.steps import Assign, BeginRoutine, Call, EndRoutine, Return, Sql, Step
+from lineage_report.sql.steps import Assign, BeginRoutine, Call, EndRoutine, Step, tree_of
 
 _BODY_STARTS = frozenset({"DECLARE", "BEGIN", "COMPOUND", "CALL", "EXECUTE"})
 _ROWS = ("new", "old")
@@ -124,16 +124,8 @@ def _for_each_table(
     return [step for table in tables for step in (replace(routine, on_table=table), *body)]
 
 
-def _trees(steps: list[Step]) -> list[exp.Expr]:
-    return [
-        step.tree if isinstance(step, Sql) else step.query
-        for step in steps
-        if isinstance(step, Sql | Assign | Return)
-    ]
-
-
 def _rename_transition_tables(body: list[Step], renamed: dict[str, str]) -> None:
-    for tree in _trees(body) if renamed else ():
+    for tree in filter(None, map(tree_of, body)) if renamed else ():
         for table in list(tree.find_all(exp.Table)):
             if not table.db and (rows := renamed.get(table.name.lower())):
                 table.set("alias", table.args.get("alias") or exp.TableAlias(this=table.this))

@@ -103,7 +103,10 @@ def test_a_later_part_changes_the_meaning_of_an_earlier_one(monkeypatch, dialect
 
 def test_another_script_calls_a_routine_whose_steps_were_discarded(monkeypatch):
     use_small_parts(monkeypatch)
-    scripts = [f"{FILLER}GO\nCREATE PROC p AS INSERT INTO y SELECT a FROM #t", "SELECT a INTO #t FROM x EXEC p"]
+    scripts = [
+        f"{FILLER}GO\nCREATE PROC p AS INSERT INTO y SELECT a FROM #t",
+        "SELECT a INTO #t FROM x EXEC p",
+    ]
     assert ("x", "y") in analyze_scripts([*map(Script, scripts)], "tsql").table_edges
 
 

@@ -16,8 +16,8 @@ _TEAM_WORDS = re.compile(
     r"|eng|engineer|engineering|etl|experience|finance|fraud|frontend|governance|growth|hr|infra|ingestion"
     r"|infrastructure|insight|intelligence|inventory|it|learning|legal|logistic|machine|marketing|ml|mobile"
     r"|merchandising|op|operation|partner|payment|payroll|people|platform|pricing|procurement|product|qa"
-    r"|quality|reporting|research|retail|revenue|revop|risk|sale|science|search|security|service|sre|strategy"
-    r"|success|supply|chain|support|tax|treasury|warehouse|web)s?"
+    r"|quality|reporting|research|retail|retention|revenue|revop|risk|sale|science|search|security|service"
+    r"|sre|strategy|success|supply|chain|support|tax|treasury|warehouse|web)s?"
 )
 _ACCOUNT = re.compile(r"@[^/@]*|[^@].*@.*", re.DOTALL)
 _TEAM_HANDLE = re.compile(r"@@\w+|@[\w.-]+(?:/[\w.-]+)+")

@@ -41,7 +41,8 @@ def test_a_malformed_pattern_is_an_error_with_its_line(value):
 
 
 @pytest.mark.parametrize(
-    "name", ["ann.lee", "Ann Lee", "ANN LEE", "Ann McKay", "@ann", "ann@x.com", "Ann (data team)"]
+    "name",
+    ["annlee", "ann_lee", "ALEE2", "ann.lee", "Ann Lee", "@ann", "ann@x.com", "Ann (data team)", "王小明"],
 )
 def test_a_person_needs_with_users_even_from_a_report_that_has_them(name):
     tags = [("raw.people", None, "OWNER", name), ("core.people", None, "owner", "Data Engineering")]
@@ -52,16 +53,15 @@ def test_a_person_needs_with_users_even_from_a_report_that_has_them(name):
         assert name not in lineage.to_html()
 
 
-@pytest.mark.parametrize("name", ["apollo", "GROWTH", "red_rocket", "Customer Retention"])
-def test_a_plain_name_is_a_team(name):
+@pytest.mark.parametrize("name", ["apollo-team", "GROWTH", "data_platform", "Customer Retention"])
+def test_a_name_that_only_a_team_can_have_is_shown(name):
     assert owners(load_tagged([("raw.people", None, "owner", name)])) == {"raw.people": name}
 
 
-@pytest.mark.parametrize("user", [("created_by", "AnnLee"), ("steward", "@annlee")])
-def test_a_known_user_is_a_person(user):
-    lineage = load_tagged([("raw.people", None, "owner", "annlee"), ("core.people", None, *user)])
-    assert owners(lineage) == {"raw.people": WITHHELD_OWNER}
-    assert "annlee" not in lineage.to_html().lower()
+@pytest.mark.parametrize("other", [("team", "Apollo"), ("owner", "@org/apollo")])
+def test_one_word_is_a_team_if_another_source_says_so(other):
+    lineage = load_tagged([("raw.people", None, "owner", "apollo"), ("core.people", None, *other)])
+    assert owners(lineage)["raw.people"].lower() == "apollo"
 
 
 @pytest.mark.parametrize(("other", "expected"), [("@o/hr", "finance"), ("@p/finance", "@o/finance")])

@@ -24,16 +24,14 @@ def withhold_people(store: Store, options: Options) -> None:
         where lower(name) in ('owner', 'team') and coalesce(column_name, '') = '' and trim(value) <> '';
 
         create temp table owner_names as
-        select distinct owner, is_person,
-               case when origin in ('dbt team', 'team tag') then 'team'
-                    when origin = 'dbt exposure' then 'user' else 'owner' end as given_as
+        select distinct owner, is_person, origin in ('dbt team', 'team tag') as is_team_value
         from scrubbed.owners
         union
-        select trim(value), null, if(lower(name) in ('owner', 'team'), lower(name), 'user')
+        select trim(value), null, lower(name) = 'team'
         from scrubbed.tags where trim(value) <> '' and {_MAY_NAME_A_PERSON}
     """)
     names = store.db.execute("from owner_names").fetchall()
-    people = _people_among(names, options.teams, _user_names(store))
+    people = _people_among(names, options.teams)
     store.stage("named_people", ["person varchar"], [(name,) for name in people])
     store.db.execute(f"""
         update scrubbed.owners set is_person = owner in (from named_people);
@@ -49,34 +47,22 @@ def withhold_people(store: Store, options: Options) -> None:
         )
 
 
-def _user_names(store: Store) -> list[str]:
-    query = "select distinct user_name from main.statements where user_name is not null"
-    return [name for (name,) in store.db.execute(query).fetchall()]
+def _people_among(names: Sequence[tuple[str, bool | None, bool]], configured: Iterable[str]) -> set[str]:
+    """Return the names that are, or may be, people's.
 
-
-def _people_among(
-    names: Sequence[tuple[str, bool | None, str]], configured: Iterable[str], user_names: Iterable[str]
-) -> set[str]:
-    """Return the names that are people's.
-
-    Each comes with whether its source says that it is a person, and whether it is given as a 'team', an
-    'owner' or a 'user'. A plain word such as `apollo` is a team, unless some source has a user of that name.
+    Each comes with whether its source says that it is a person, and whether it is the value of `team`.
+    A word such as `apollo` or `annlee` could be either, so it is a team only if some source says so.
     """
     teams = {name.lower() for name in configured}
     teams |= {
         name.lower()
-        for name, known, given_as in names
-        if known is False or (given_as == "team" and not looks_like_person(name))
+        for name, known, is_team_value in names
+        if known is False or reads_as_team(name) or (is_team_value and not looks_like_person(name))
     }
-    users = {name.lower() for name in user_names}
-    users |= {name.lower() for name, known, given_as in names if known or given_as == "user"}
-    users |= {name.lower() for name, _, _ in names if is_account(name)}
-    users |= {name.lstrip("@").partition("@")[0] for name in users}
+    # `@org/apollo` shows that `apollo` is a team.
+    teams |= {name.rpartition("/")[2] for name in teams if name.startswith("@")}
 
-    def is_person(name: str) -> bool:
-        if name == HIDDEN or is_account(name):
-            return True
-        is_user = name.lower() in users and not reads_as_team(name)
-        return name.lower() not in teams and (is_user or looks_like_person(name))
+    def may_be_person(name: str) -> bool:
+        return name == HIDDEN or is_account(name) or name.lower() not in teams
 
-    return {name for name, known, _ in names if known or is_person(name)}
+    return {name for name, known, _ in names if known or may_be_person(name)}

@@ -1,8 +1,10 @@
 """Parses a CODEOWNERS file in GitHub's or GitLab's syntax, and finds the owner of a path."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from glob import has_magic
 
 _SECTION = re.compile(r"\^?\[([^\]]+)\](?:\[\d+\])?(\s.*)?")
 _ENTRY = re.compile(r"((?:\\.|[^\s\\])+)(.*)")
@@ -47,11 +49,20 @@ class CodeOwners:
                 section, default = heading[1].lower(), _first_owner(heading[2] or "")
             elif (entry := _ENTRY.fullmatch(line)) and (on_gitlab or not line.startswith("!")):
                 self._rules.append(_rule(section, entry[1], _first_owner(entry[2]) or default, on_gitlab))
+        # A rule is tried only on the paths that have its rarest file or folder name.
+        names = [[part for part in rule.parts if not has_magic(part)] for rule in self._rules]
+        uses = Counter(name for each in names for name in each)
+        self._by_name: dict[str, list[int]] = {}
+        for number, each in enumerate(names):
+            self._by_name.setdefault(min(each, key=uses.__getitem__, default=""), []).append(number)
 
     def owner_of(self, path: str) -> str | None:
         """Return the owner of a path from the repository's root. The last line that matches wins."""
         parts = path.split("/")
-        matches = [rule for rule in self._rules if rule.text in path and rule.fits(parts)]
+        candidates = sorted(number for name in {"", *parts} for number in self._by_name.get(name, ()))
+        matches = [
+            rule for number in candidates if (rule := self._rules[number]).text in path and rule.fits(parts)
+        ]
         # GitLab judges each section alone, so one that excludes the file leaves it to the others.
         settled = {rule.section for rule in matches if rule.is_exclusion}
         for rule in reversed(matches):

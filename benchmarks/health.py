@@ -14,7 +14,7 @@ from lineage_report import load
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 ZONES = ("UTC", "America/Los_Angeles", "Europe/Berlin", "Asia/Shanghai", "Australia/Sydney", "Asia/Kolkata")
-# For each schedule, the least and the most days of history.
+# For each schedule, the least and the most days of history. "holiday" is weekdays without the last full day.
 HISTORY_DAYS = {
     "hourly": (1, 10),
     "daily": (5, 40),
@@ -22,6 +22,7 @@ HISTORY_DAYS = {
     "weekly": (30, 120),
     "monthly": (130, 300),
     "irregular": (10, 90),
+    "holiday": (15, 40),
 }
 # A stopped table has missed a run that was due at least this long ago.
 OVERDUE = 6 * HOUR
@@ -30,6 +31,9 @@ OVERDUE = 6 * HOUR
 def due_times(kind: str, start: datetime, end: datetime, rng: random.Random) -> Iterator[datetime]:
     """The times in UTC at which a scheduler in some zone would start one job."""
     zone, minute = ZoneInfo(rng.choice(ZONES)), timedelta(minutes=rng.randrange(24 * 60))
+    if kind == "holiday":
+        # One company has one calendar.
+        zone = ZoneInfo(ZONES[end.day % len(ZONES)])
     weekday, day_of_month = rng.randrange(7), rng.choice([1, 1, 2, 15, 28, 31])
     if kind in ("hourly", "irregular"):
         mean, time = rng.choice([3 * HOUR, 12 * HOUR, DAY, 3 * DAY, 7 * DAY]), start + minute % HOUR
@@ -41,6 +45,7 @@ def due_times(kind: str, start: datetime, end: datetime, rng: random.Random) -> 
         if {
             "daily": True,
             "weekday": day.weekday() < 5,
+            "holiday": day.weekday() < 5 and day.date() != (end - DAY).date(),
             "weekly": day.weekday() == weekday,
             "monthly": day.day == day_of_month or (day_of_month == 31 and (day + DAY).day == 1),
         }[kind]:
@@ -57,7 +62,7 @@ def measure(kind: str, seed: int, tables: int, folder: Path) -> Counter[str]:
     states = {}
     for number in range(tables):
         due = [time for time in due_times(kind, start, end, rng) if start <= time < end]
-        stops = kind != "irregular" and number % 2 == 1
+        stops = kind not in ("irregular", "holiday") and number % 2 == 1
         if stops:
             due = [time for time in due if time < end - OVERDUE][: -rng.choice([1, 1, 2, 3])]
         wander = timedelta(minutes=rng.choice([1, 5, 10] if kind == "hourly" else [1, 10, 30]))
@@ -71,9 +76,13 @@ def measure(kind: str, seed: int, tables: int, folder: Path) -> Counter[str]:
         csv.writer(file).writerows((f"{time:%Y-%m-%d %H:%M:%S}", *rest, 1) for time, *rest in jobs)
     lineage = load(path)
     late = {name for name, status, *_ in lineage.unhealthy().fetchall() if status == "late"}
+    unknown = set(lineage.undecided())
+    stopped = {name for name, state in states.items() if state == "stopped"}
     counts = Counter(states.values())
-    counts["false alarms"] = sum(state == "running" and name in late for name, state in states.items())
-    counts["misses"] = sum(state == "stopped" and name not in late for name, state in states.items())
+    counts["false alarms"] = len(late & states.keys() - stopped)
+    counts["misses"] = len(stopped - late)
+    counts["reported as unknown"] = len(stopped & unknown)
+    counts["called ok"] = len(stopped & set(lineage.tables.query("status == 'ok'").table_name))
     return counts
 
 
@@ -91,7 +100,8 @@ def main() -> None:
                 counts.update(measure(kind, seed, arguments.tables, Path(folder)))
             print(
                 f"{kind:<10} false alarms {counts['false alarms']} of {counts['running']}, "
-                f"misses {counts['misses']} of {counts['stopped']}",
+                f"misses {counts['misses']} of {counts['stopped']} "
+                f"({counts['reported as unknown']} reported as unknown, {counts['called ok']} called ok)",
                 flush=True,
             )
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from lineage_report.analysis.changes import Changes, find_changes
 from lineage_report.analysis.explanation import explanation_frame
 from lineage_report.analysis.figures import analyze
-from lineage_report.analysis.health import UNHEALTHY, health_counts
+from lineage_report.analysis.health import UNHEALTHY, health_counts, undecided_tables
 from lineage_report.analysis.questions import Questions
 from lineage_report.analysis.snapshot import Snapshot, read_snapshot, take_snapshot
 from lineage_report.collect import collect
@@ -165,6 +165,12 @@ class Lineage:
     def unhealthy(self) -> "duckdb.DuckDBPyRelation":
         """The rows of `health`, for a command that prints them without loading pandas."""
         return self._store.db.sql(UNHEALTHY)
+
+    def undecided(self) -> list[str]:
+        """The scheduled tables that skipped a run which may not have been due, and so have no status."""
+        return undecided_tables(
+            self._store, only_selected=bool(self._options.select or self._options.exclude)
+        )
 
     def compare(self, old: "PathLike | Lineage | Snapshot") -> Changes:
         """Find what changed since `old`, which is a built report's path, a `Lineage` or a `Snapshot`.

@@ -10,6 +10,7 @@ import pytest
 from benchmarks.health import HISTORY_DAYS, measure
 from lineage_report import load
 from lineage_report.page_format import BuiltReport
+from tests.standins.clickzetta_site import Site
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 # A Wednesday.
@@ -192,3 +193,60 @@ def test_the_sample_has_a_failing_and_a_late_table(days):
         ["retail.mart.carriers", "failing", True],
     ]
     assert all(problems.holds_up > 0)
+
+
+def test_an_hourly_table_that_stops_as_a_weekend_begins_is_not_ok(history, run):
+    saturday = datetime(2026, 11, 28, 12)
+    path = history(queries(2, saturday) + every(HOUR, "a.b.t", saturday - 9 * HOUR, 39))
+    assert statuses(load(path)) == {}
+    assert "unknown status: 1 (a.b.t)" in run("health", path).stderr
+
+
+def weekday_jobs(skipping, days_off=1, *, chained=False, outage=False):
+    """Five tables on weekdays and a daily one. The first `skipping` have not run for `days_off` days."""
+    jobs = queries(30) + every(DAY, "a.b.daily", END - (45 if outage else 21) * HOUR, 25)
+    for number in range(5):
+        times = (END - (20 - 2 * number) * HOUR - DAY * ago for ago in range(28))
+        since = END - DAY * days_off if number < skipping else END
+        inputs = f"a.b.t{number - 1}" if chained and number else ""
+        jobs += [job(f"a.b.t{number}", time, inputs) for time in times if time.weekday() < 5 and time < since]
+    return jobs
+
+
+@pytest.mark.parametrize(
+    ("jobs", "late"),
+    [
+        pytest.param(weekday_jobs(5), 0, id="a holiday"),
+        pytest.param(weekday_jobs(4, 2), 0, id="two holidays"),
+        pytest.param(weekday_jobs(3), 3, id="others ran"),
+        pytest.param(weekday_jobs(5, 6), 5, id="too long"),
+        pytest.param(weekday_jobs(5, chained=True), 5, id="one pipeline"),
+        pytest.param(weekday_jobs(5, outage=True), 6, id="the scheduler is down"),
+    ],
+)
+def test_a_day_that_the_weekday_tables_skip_together_is_a_holiday(history, jobs, late):
+    lineage = load(history(jobs))
+    assert [row[1] for row in lineage.unhealthy().fetchall()] == ["late"] * late
+    assert bool(lineage.undecided()) == (not late)
+
+
+def test_a_table_that_was_not_written_in_the_window_is_stale_behind_its_last_input(history):
+    jobs = [*queries(45), job("a.b.bad", END - HOUR, **FAILED), job("", END - HOUR, "a.b.sum,a.b.moved")]
+    jobs += every(7 * DAY, "a.b.sum", END - 3 * DAY, 5, "a.b.bad")
+    jobs += every(7 * DAY, "a.b.moved", END - 10 * DAY, 4, "a.b.bad")
+    jobs += [job("a.b.moved", END - 3 * DAY, "a.b.other")]
+    assert statuses(load(history(jobs))) == {"a.b.bad": "failing", "a.b.sum": "stale", "a.b.moved": "ok"}
+
+
+def test_only_health_reads_months_of_a_live_warehouse(tmp_path, monkeypatch, run):
+    site = Site(tmp_path, monkeypatch)
+    monthly = [job("shop.b.monthly", datetime(2026, month, 1, 3)) for month in (7, 8, 9, 10)]
+    jobs = every(DAY / 2, "shop.b.busy", END, 400) + monthly + [job("shop.b.old", END - 170 * DAY, **FAILED)]
+    site.write_history({"output_objects": table, **more} for _, table, _, more in jobs)
+    source = ("clickzetta://?via=connector", "--until", "2026-12-02")
+    (row,) = json.loads(run("health", *source, "--format", "json").stdout)
+    assert (row["table_name"], row["evidence"]) == (
+        "shop.b.monthly",
+        "last write 61 days ago; usually monthly",
+    )
+    assert load(source[0], until=source[2]).health().empty

@@ -1,5 +1,7 @@
 """Gives each table its status, from what the sources say of it and of the tables upstream."""
 
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from lineage_report.analysis.graph import Graph, distances
@@ -52,18 +54,18 @@ def _follow_downstream(store: Store, running: Graph, graph: Graph) -> None:
     problems = [node for (node,) in found.fetchall()]
     if not problems:
         return
-    # A table that has stopped has no edges in the window, so those of its earlier jobs are used as well.
+    # A table that was not written in the window has no edges there, so those of its earlier jobs are used.
     earlier = store.db.execute("""
         select distinct feeding.node, fed.node from resolved.health_edges
         join all_tables as fed using (table_name) join all_tables as feeding on feeding.table_name = upstream
         order by all
     """).fetchall()
-    nodes = list(distances(running.children, problems))
+    children = list(running.children)
+    for upstream, fed in groupby(earlier, key=itemgetter(0)):
+        children[upstream] = sorted({*children[upstream], *(node for _, node in fed)})
+    nodes = list(distances(children, problems))
     number = {node: index for index, node in enumerate(nodes)}
-    edges = [(number[node], number[child]) for node in nodes for child in running.children[node]]
-    edges += [
-        (number[upstream], number[node]) for upstream, node in earlier if {upstream, node} <= number.keys()
-    ]
+    edges = [(number[node], number[child]) for node in nodes for child in children[node]]
     # Its first nodes are the problems.
     affected = Graph(len(nodes), edges)
     is_root = [not affected.condensed.parents[affected.component_of[each]] for each in range(len(problems))]
@@ -123,6 +125,19 @@ def health_counts(store: Store) -> dict[str, Any] | None:
     (judged_at,) = store.row("select max(judged_at) from resolved.table_health")
     as_of = iso(judged_at and judged_at.replace(microsecond=0))
     return {"as_of": as_of, **{status: counts.get(status, 0) for status in reversed(STATUSES)}}
+
+
+def undecided_tables(store: Store, *, only_selected: bool) -> list[str]:
+    """Return the tables that have no status because they skipped a run that may not have been due.
+
+    Such a table is not in the report if it has no job in the window.
+    """
+    rows = store.db.execute(f"""
+        select distinct table_name from resolved.table_health as said left join tables using (table_name)
+        where said.status is null and evidence is not null and tables.status is null
+          and (id is not null or {not only_selected}) order by all
+    """)
+    return [name for (name,) in rows.fetchall()]
 
 
 # The selected tables that are not ok: root causes first, then by how much they hold up.

@@ -11,6 +11,7 @@ from lineage_report.cli.summary import print_summary
 from lineage_report.errors import LineageError
 from lineage_report.options import Options
 
+_NAMES_SHOWN = 5
 _CANNOT_TELL = (
     "The sources cannot tell the health of any table. That needs jobs with their start times, such as a job "
     "history, or dbt's run_results.json."
@@ -41,6 +42,7 @@ def health(
         lineage = Lineage(replace(options, asks_for_health=True))
     answer = lineage.unhealthy()
     rows, counts = answer.fetchall(), lineage.about["health"]
+    undecided = lineage.undecided()
     print_summary(lineage)
     if exit_code and not counts:
         # A check that can see nothing must not pass.
@@ -50,8 +52,15 @@ def health(
     elif rows:
         typer.echo(formats.as_table(answer.columns, rows))
     elif counts:
-        typer.echo("No table is failing, late or stale.")
-    if not counts:
+        typer.echo(f"No table is {'known to be ' if undecided else ''}failing, late or stale.")
+    if undecided:
+        names = ", ".join(undecided[:_NAMES_SHOWN]) + (", ..." if len(undecided) > _NAMES_SHOWN else "")
+        typer.echo(
+            f"Tables with an unknown status: {len(undecided):,} ({names}). Each skipped a run at a time that "
+            "may be a weekend or a holiday, or that the sources do not cover.",
+            err=True,
+        )
+    elif not counts:
         typer.echo(_CANNOT_TELL, err=True)
     if exit_code and rows:
         raise typer.Exit(1)

@@ -1,10 +1,12 @@
 """Finds the tables of one feed whose latest job failed, or that have missed a write."""
 
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from lineage_report.jobs import rhythm
 from lineage_report.jobs.activity import Activity
 from lineage_report.jobs.feed import JobFeed
+from lineage_report.jobs.holidays import Holidays, read_holidays
 from lineage_report.options import Options
 from lineage_report.store import Facts, Store
 from lineage_report.store.rows import HealthRow
@@ -27,6 +29,17 @@ _WRITES = """
 """
 
 
+class _Table(NamedTuple):
+    name: str
+    system: str | None
+    # The time of its last successful write, and that of a failure after it.
+    written: float | None
+    failed: float | None
+    # True if the order of its last write and a failure is unknown.
+    may_have_failed: bool
+    writes: list[rhythm.Writes]
+
+
 def collect_other_writes(
     store: Store, feed: JobFeed, activity: Activity, fetched: Span, options: Options
 ) -> None:
@@ -41,20 +54,17 @@ def collect_other_writes(
         if not options.until and activity.newest >= fetched.end:
             # A history file's window ends with its last whole day, but a table may have been written since.
             spans.append(Span(fetched.end, last_midnight(activity.newest) + DAY))
-    notes = list(store.notes)
     for span in spans:
         if span.start < span.end and (feed.is_live or activity.all_hours[0].first_job < span.end):
             feed.fetch_writes(span, time_of_day(fetched.end))
             collect_writes(store)
-    # Notes are about the window.
-    store.notes[:] = notes
 
 
 def collect_writes(store: Store) -> None:
     """Add what `job_costs` and `job_edges` now hold to `job_writes` and `job_inputs`."""
     store.db.execute(f"""
         insert into job_writes by name {_WRITES};
-        insert into job_inputs select table_name, upstream from job_edges
+        insert into job_inputs select table_name, upstream, last_success from job_edges
     """)
 
 
@@ -103,34 +113,43 @@ def _judge_tables(store: Store, source: int, coverage: rhythm.Coverage) -> None:
         join (select * rename (system as its_system) from job_writes) using (table_name)
         where system is not distinct from its_system group by all
     """).fetchall()
-    rows = []
-    for table, system, written, failed, may_have_failed, *columns in doubtful:
-        writes = sorted(map(rhythm.Writes, *columns))
-        row = _judge_table(HealthRow(source, table, system=system), writes, written, failed, coverage)
-        rows.append(row._replace(status=None) if may_have_failed and row.status == "ok" else row)
+    tables = [
+        _Table(table, system, written, failed, may_have_failed, sorted(map(rhythm.Writes, *columns)))
+        for table, system, written, failed, may_have_failed, *columns in doubtful
+    ]
+    rows = [_judge_table(source, table, coverage, None) for table in tables]
+    if holidays := read_holidays(store, rows, coverage):
+        rows = [
+            _judge_table(source, table, coverage, holidays) if row.status == "late" else row
+            for table, row in zip(tables, rows, strict=True)
+        ]
     store.add_facts(Facts(table_health=rows))
     store.db.execute(f"""
         insert into health_edges by name
-        select distinct {source} as source, * from job_inputs semi join (
-            from table_health where source = {source} and status in ('failing', 'late')
-        ) using (table_name);
+        select distinct {source} as source, table_name, upstream
+        from job_inputs join (
+            select table_name, status, last_write from table_health where source = {source}
+        ) using (table_name)
+        where status in ('failing', 'late')
+           -- A table that is not written in the window has no edges there, but its input may be broken.
+           or (status = 'ok' and last_success >= last_write - to_seconds({rhythm.RUN_LENGTH})
+               and table_name not in (select table_name from edges
+                                      where source = {source} and upstream is not null));
         drop table latest_writes
     """)
 
 
 def _judge_table(
-    row: HealthRow,
-    writes: list[rhythm.Writes],
-    written: float | None,
-    failed: float | None,
-    coverage: rhythm.Coverage,
+    source: int, table: _Table, coverage: rhythm.Coverage, holidays: Holidays | None
 ) -> HealthRow:
-    now = coverage.end
+    now, written, failed = coverage.end, table.written, table.failed
+    is_holiday = holidays.includes if holidays and rhythm.takes_weekends_off(table.writes) else None
     # A failed run shows the schedule too.
-    verdict = rhythm.judge(writes, max(written or 0, failed or 0), coverage)
+    verdict = rhythm.judge(table.writes, max(written or 0, failed or 0), coverage, is_holiday)
     evidence = [f"last write {_ago(now - written)}" if written else "no successful write in the history"]
     evidence += [f"usually {verdict.rhythm}"] if verdict else []
-    row = row._replace(last_write=_time(written) if written else None, judged_at=_time(now))
+    last_write = _time(written) if written else None
+    row = HealthRow(source, table.name, system=table.system, last_write=last_write, judged_at=_time(now))
     # A job that succeeded may lie in a hole after the failure.
     if failed and not coverage.lacks(failed, now):
         text = "; ".join([f"last job failed {_ago(now - failed)}", *evidence])
@@ -139,8 +158,10 @@ def _judge_table(
         # Another source may time the last write a little later, as by its end.
         since = _time(((written or verdict.missed) + verdict.missed) / 2)
         return row._replace(status="late", evidence="; ".join(evidence), since=since, is_scheduled=True)
-    is_ok = verdict.is_sure if verdict else now - (written or 0) <= rhythm.DAY
-    return row._replace(status="ok" if is_ok and not failed else None)
+    if verdict and not verdict.is_sure:
+        return row._replace(evidence="; ".join(evidence))
+    is_ok = verdict or now - (written or 0) <= rhythm.DAY
+    return row._replace(status="ok" if is_ok and not (failed or table.may_have_failed) else None)
 
 
 def _ago(seconds: float) -> str:

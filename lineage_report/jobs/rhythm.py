@@ -6,7 +6,7 @@ Times are seconds since 1970 in UTC. The scheduler's time zone is unknown, so no
 from bisect import bisect_right
 from calendar import monthrange
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import count, pairwise
 from statistics import median, median_low
@@ -21,13 +21,15 @@ FEWEST_RUNS = 4
 # Only the latest runs are used, so that a changed schedule is learnt.
 _MOST_RUNS = 60
 # Writes that follow each other this closely are steps of one run, if the table has at most one run a day.
-_RUN_LENGTH = 3 * HOUR
+RUN_LENGTH = 3 * HOUR
 # How far a run may start from its usual time of day. One hour of this is for daylight saving.
 _WANDER = 2.5 * HOUR
 # How long after its due time a write may still come. A source may list a job only once it has ended.
 GRACE = 3 * HOUR
 # The same for a table that is written around the clock.
 SHORTEST_GRACE = 1.5 * HOUR
+# More working days than this without a run are no holiday, whatever other tables did.
+_LONGEST_HOLIDAY = 3
 _UTC_OFFSETS = range(-12 * HOUR, 15 * HOUR, HOUR)
 _FIRST_SATURDAY = 2 * DAY
 
@@ -69,7 +71,12 @@ class Verdict(NamedTuple):
     is_sure: bool
 
 
-def judge(writes: Sequence[Writes], last_write: float, coverage: Coverage) -> Verdict | None:
+def judge(
+    writes: Sequence[Writes],
+    last_write: float,
+    coverage: Coverage,
+    is_holiday: Callable[[float], bool] | None = None,
+) -> Verdict | None:
     """Return whether a write is overdue, or None if the table has no rhythm. `writes` is in order of time."""
     if sum(each.jobs for each in writes) < FEWEST_RUNS:
         return None
@@ -77,19 +84,31 @@ def judge(writes: Sequence[Writes], last_write: float, coverage: Coverage) -> Ve
     if not rhythm:
         return None
     is_sure = True
+    # The first write that was due on each holiday.
+    holidays: list[float] = []
     for due, may_be_off in rhythm.due:
         if due + rhythm.grace > coverage.end:
             break
-        if not (may_be_off or coverage.lacks(due - HOUR, due + HOUR)):
-            return Verdict(rhythm.name, due, True)
         is_sure = False
+        if may_be_off or coverage.lacks(due - HOUR, due + HOUR):
+            continue
+        if not holidays or due - holidays[-1] >= DAY:
+            holidays.append(due)
+        if not (is_holiday and len(holidays) <= _LONGEST_HOLIDAY and is_holiday(due)):
+            return Verdict(rhythm.name, due, True)
     return Verdict(rhythm.name, None, is_sure)
+
+
+def takes_weekends_off(writes: Sequence[Writes]) -> bool:
+    """Whether the writes span a week, and in some time zone none of the recent ones is on a weekend."""
+    times = [time for each in writes if each.last > writes[-1].last - 4 * WEEK for time in each[:2]]
+    return writes[-1].last - writes[0].first >= WEEK - _WANDER and bool(_zones_with_free_weekends(times))
 
 
 def _by_calendar(writes: Sequence[Writes], last_write: float, coverage: Coverage) -> Rhythm | None:
     """The rhythm of a table that has at most one run a day, at a steady time of day."""
     times = [time for each in writes for time in (each.first, each.last)]
-    starts = [times[0], *(later for time, later in pairwise(times) if later - time > _RUN_LENGTH)]
+    starts = [times[0], *(later for time, later in pairwise(times) if later - time > RUN_LENGTH)]
     starts = starts[-_MOST_RUNS:]
     if not FEWEST_RUNS <= len(starts) <= 1.25 * ((starts[-1] - starts[0]) / DAY + 1.25):
         return None

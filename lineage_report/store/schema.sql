@@ -56,7 +56,8 @@ create table objects (
     link varchar,
     system varchar,
     model_name varchar, -- Its name in dbt, if the table is called something else.
-    folder varchar -- Its folder in a dbt project, such as `models/staging/stripe`.
+    folder varchar, -- Its folder in a dbt project, such as `models/staging/stripe`.
+    settings varchar -- How dbt builds it, with one `name: value` on each line. Only `diff` shows them.
 );
 
 -- The columns of a table, from its definition.
@@ -139,7 +140,8 @@ create table table_health (
     upstream_system varchar
 );
 
--- The inputs of failing and late tables, also from jobs before the window. They only serve to find root causes.
+-- Edges from jobs before the window too: those into failing and late tables, and those of the last write of
+-- a table that has none in the window. They only serve to find root causes and stale tables.
 create table health_edges (
     source integer,
     table_name varchar,
@@ -379,7 +381,8 @@ create table job_writes (
 -- The edges of the same jobs.
 create table job_inputs (
     table_name varchar,
-    upstream varchar
+    upstream varchar,
+    last_success timestamp
 );
 
 -- The last run of each distinct statement that writes a table.

@@ -81,6 +81,10 @@ class DatabricksJobs(WarehouseJobs):
             )
         self.store.note_once(note)
 
+    def fetch_writes(self, span: Span, period_offset: timedelta) -> None:
+        """Costs outside the window are not used, so they need no check and no note."""
+        super().fetch_totals(span, period_offset)
+
     def fetch_lineage(self, span: Span | None, *, by_day: bool = False) -> list[RecordedLineage]:
         """Return the lineage that Unity Catalog recorded. It includes columns, so no SQL is fetched."""
         self.store.stage("run_links", LINK_COLUMNS, [])

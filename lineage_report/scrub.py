@@ -130,6 +130,9 @@ def _without_secret_parameters(url: re.Match[str]) -> str:
 
 
 def _anonymous_home(home: re.Match[str]) -> str:
-    """Replaces the user with a short hash, to keep paths distinct. Databricks queries use the same hash."""
+    """Replace the user with a short hash, to keep paths distinct. Databricks queries use the same hash.
+
+    A guess at the name can be checked against it, so outputs get the label of `pseudonyms.py` in its place.
+    """
     digest = md5(f"/{home['user'].lower()}".encode(errors="replace"), usedforsecurity=False).hexdigest()
     return f"{home['folder']}~{digest[:6]}"

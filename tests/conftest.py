@@ -15,6 +15,7 @@ HISTORY_COLUMNS = ["job_id", "start_time", "status", "job_type", "cru", "input_o
 def own_folder(tmp_path, monkeypatch):
     """Every test starts in an empty folder, away from the repository's config."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LINEAGE_REPORT_KEY", "a key for tests")
 
 
 @pytest.fixture

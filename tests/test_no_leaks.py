@@ -12,6 +12,7 @@ import duckdb
 import pytest
 
 from lineage_report import load
+from lineage_report.pseudonyms import public_text
 from lineage_report.scrub import scrub
 
 MARKER = "Zq7marker"
@@ -262,7 +263,7 @@ def test_the_history_file_keeps_the_column_lineage_of_a_path_in_a_home_folder(hi
     sql = f"insert into s.b select x from parquet.`{PATH}`"
     jobs = [(PATH, "s.b", 1, {"job_text": sql, "start_time": f"2026-12-0{day} 00:00:00"}) for day in "123"]
     text = outputs(history(jobs, columns=JOB_COLUMNS), history="kept.duckdb", dialect="spark")
-    assert f"s.b,x,{scrub(PATH)},x,direct" in text
+    assert f"s.b,x,{public_text(PATH)},x,direct" in text
     assert leaks(text) == []
 
 
@@ -332,3 +333,40 @@ def test_no_step_names_a_table_that_is_left_out(script):
     whole = load("a.sql", dialect="postgres").write_html("whole.html")
     assert not leaks(told("a.sql", dialect="postgres", exclude="hr.*"))
     assert not leaks(told(whole, select="s.*"))
+
+
+def test_a_guess_at_the_user_in_a_path_cannot_be_checked(history, monkeypatch, tmp_path):
+    sql = f"insert into s.b select x from parquet.`{PATH}`"
+    jobs = history([(PATH, "s.b", 1, {"job_text": sql})], columns=JOB_COLUMNS)
+    plain_hash = scrub(PATH).split("/")[-2]
+    monkeypatch.delenv("LINEAGE_REPORT_KEY")
+    names = []
+    for machine in ("one", "two"):
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / machine))
+        assert plain_hash not in outputs(jobs, dialect="spark")
+        names.append(load(jobs).relations.upstream[0])
+    key = tmp_path / "two/lineage-report/key"
+    assert key.stat().st_mode & 0o077 == 0
+    monkeypatch.setenv("LINEAGE_REPORT_KEY", key.read_text())
+    assert names[0] != names[1] == load(jobs).relations.upstream[0]
+    assert load(jobs, exclude=scrub(PATH)).table_count == load(jobs, exclude=PATH).table_count == 1
+
+
+def test_a_report_that_was_built_with_another_key_has_the_same_paths(history, monkeypatch):
+    jobs = [(f"/home/{user}/x", f"s.t{number}", 1) for number, user in enumerate(("ann", "bob", "eve"))]
+    load(history(jobs)).write_html("old.html")
+    monkeypatch.setenv("LINEAGE_REPORT_KEY", "another")
+    changes = load(history([*jobs, ("/home/kim/x", "s.t0", 1)])).compare("old.html").summary
+    assert [changes[f"{what}_{how}"] for what in ("tables", "edges") for how in ("added", "removed")] == [
+        1,
+        0,
+        1,
+        0,
+    ]
+
+
+def test_a_diff_of_two_reports_with_users_names_none(history, run):
+    for name, jobs in (("old.html", [(PATH, "s.b", 1)]), ("new.html", [(PATH, "s.b,s.c", 1)])):
+        load(history(jobs), with_users=True).write_html(name)
+    text = run("diff", "old.html", "new.html").stdout
+    assert text.startswith("1 table added, 1 edge added") and leaks(text) == []

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from lineage_report import load
 from tests.test_review import broken, diff, review
 
 
@@ -169,3 +170,45 @@ def test_an_edited_python_model_is_not_checked_and_no_breakage():
 
     found = review(project(1), project(2))
     assert (found["breakages"], len(found["unchecked"])) == ([], 1)
+
+
+def dbt_project(config="", packages="[]"):
+    return {
+        "dbt_project.yml": "name: shop",
+        "packages.yml": f"packages: {packages}",
+        "models/a.sql": f"{{{{ config({config}) }}}} select id, x from raw.t",
+        "models/b.sql": "select x from {{ ref('a') }}",
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("", "materialized='table'", [("materialized: view", "materialized: table")]),
+        ("unique_key='id'", "unique_key=['id', 'x']", [("unique_key: id", "unique_key: id, x")]),
+        ("unique_key='id'", "unique_key=['id'], materialized='view', on_schema_change='ignore'", []),
+    ],
+)
+def test_how_dbt_builds_a_model_is_compared(old, new, expected):
+    found = review(dbt_project(old), dbt_project(new))
+    assert [(each["before"], each["after"]) for each in found["tables_modified"]] == expected
+    assert (found["status"], found["breakages"]) == (len(expected), [])
+
+
+def test_a_view_that_becomes_a_table_is_modified_also_since_a_report():
+    found = review({"a.sql": "create view s.a as select id from raw.t"}, table("select id from raw.t"))
+    assert shown(found, "tables_modified") == [(None, "view", "table", False)]
+    changes = load("new").compare(load("old").write_html("old.html"))
+    assert shown(changes.lists, "tables_modified") == shown(found, "tables_modified")
+
+
+def test_a_new_version_of_a_dbt_package_could_not_be_checked():
+    packages = (
+        "[{package: dbt-labs/dbt_utils, version: 1.%d.0}, {git: 'https://a:hush@x.com/r', revision: v%d}]"
+    )
+    found = review(*(dbt_project(packages=packages % (number, number)) for number in (1, 2)))
+    assert [each["reason"].partition(": ")[2] for each in found["unchecked"]] == [
+        "the dbt package dbt-labs/dbt_utils went from 1.1.0 to 1.2.0",
+        "the dbt package https://x.com/r went from v1 to v2",
+    ]
+    assert (found["status"], found["breakages"]) == (1, [])

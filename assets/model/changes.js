@@ -16,7 +16,7 @@ import { t } from "../core/text.js";
  * @property {string} column Empty for the table's rows.
  * @property {number} [downstream_count]
  * @property {string[]} [downstream]
- * @property {"expression" | "rows" | "type"} [what]
+ * @property {"expression" | "rows" | "type" | "settings"} [what]
  * @property {string | null} [step]
  * @property {string | null} [before]
  * @property {string | null} [after]

@@ -12,10 +12,11 @@ from lineage_report.analysis.definitions import name_key
 from lineage_report.analysis.downstream import downstream_of
 from lineage_report.analysis.gap_changes import changed_gaps
 from lineage_report.analysis.graph import Graph
-from lineage_report.analysis.moved_files import with_new_file_names
+from lineage_report.analysis.matching_names import named_like, with_public_names
+from lineage_report.analysis.package_changes import changed_packages
 from lineage_report.analysis.review import Review
 from lineage_report.analysis.selection import select_tables
-from lineage_report.analysis.snapshot import Snapshot, narrow, scrubbed
+from lineage_report.analysis.snapshot import Snapshot, narrow
 from lineage_report.analysis.tag_changes import tags_reached
 from lineage_report.options import Options
 
@@ -83,7 +84,7 @@ def find_changes(
 
     `hidden` names the tables that the options left out of the new report. They are ignored in both.
     """
-    old = scrubbed(with_new_file_names(old, new), keep_users=options.with_users)
+    old = named_like(with_public_names(old, options), new)
     graph = Graph(len(old.names), old.edges)
     spelled = {name_key(name): name for name in new.names}
     surviving = [spelled.get(name_key(name)) for name in old.names]
@@ -107,6 +108,7 @@ def find_changes(
     absent = [*hidden, *(name for name, shown in zip(old.names, names, strict=True) if shown is None)]
     without_sql = {"old": old.without_sql, "new": new.without_sql}
     lists["gaps_changed"] = changed_gaps(old.gaps, new.gaps, absent, without_sql)
+    lists["gaps_changed"] += changed_packages(old.definitions.packages, new.definitions.packages)
     review = Review(old, new, production, options, [*filter(None, names), *new.names], absent)
     lists |= review.lists(lists)
     lists["teams"] = teams_of_changes(lists, old, new, production, options)
@@ -143,9 +145,10 @@ def select_and_compare(
     old: Snapshot, new: Snapshot, options: Options, production: Snapshot | None = None
 ) -> Changes:
     """Apply --select and --exclude to both sides, and compare them. A selector may fit only one side."""
+    new = with_public_names(new, options)
     if not (options.select or options.exclude):
         return find_changes(old, new, options, (), production)
-    old = with_new_file_names(old, new)
+    old = named_like(with_public_names(old, options), new)
     either = [*old.names, *new.names]
     models = [*old.models, *((len(old.names) + index, model) for index, model in new.models)]
     select_tables(either, Graph(len(either), ()), options.select, (), models=models)

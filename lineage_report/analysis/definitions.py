@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lineage_report.options import STORAGE_PREFIXES
 from lineage_report.page_format import BuiltReport
 from lineage_report.store import Store
+from lineage_report.store.records import PackageVersion
 
 # A table's `name_key` and a column's name in lower case. An empty column stands for the table's rows.
 ColumnKey = tuple[str, str]
@@ -61,6 +62,11 @@ class Definitions:
     columns: dict[str, set[str]] = field(default_factory=dict)
     types: dict[ColumnKey, str] = field(default_factory=dict)
     references: list[Reference] = field(default_factory=list)
+    views: set[str] = field(default_factory=set)
+    # How dbt builds each table, as lines such as `materialized: table`. A report does not have them.
+    settings: dict[str, list[str]] = field(default_factory=dict)
+    # The packages of each dbt project. Only a project's own files have them.
+    packages: dict[str, list[PackageVersion]] = field(default_factory=dict)
     # Queries a day.
     reads: dict[str, float] = field(default_factory=dict)
     # A report lists a table's own columns together with those that its readers merely name.
@@ -112,6 +118,10 @@ def definitions_in_store(store: Store) -> Definitions:
         select table_name, lower_name, data_type from all_columns join all_tables using (node)
         where data_type is not null
     """).fetchall()
+    views = store.db.execute("select table_name from all_tables where kind = 'view'").fetchall()
+    settings = store.db.execute(
+        "select table_name, max(settings) from resolved.objects where settings is not null group by all"
+    ).fetchall()
     reads = store.db.execute("select table_name, read_cnt from all_tables where read_cnt is not null")
     return Definitions(
         tables={name_key(table) for (table,) in tables},
@@ -119,6 +129,9 @@ def definitions_in_store(store: Store) -> Definitions:
         types={(name_key(table), column): data_type for table, column, data_type in types},
         reads={name_key(table): count for table, count in reads.fetchall()},
         references=_references_in_store(store),
+        views={name_key(table) for (table,) in views},
+        settings={name_key(table): text.split("\n") for table, text in settings},
+        packages=store.dbt_packages,
     )
 
 
@@ -168,12 +181,15 @@ def definitions_in_report(report: BuiltReport) -> Definitions:
         if column:
             columns[table].add(column)
     reads = zip(report.names, report.each("activity", "read_cnt"), strict=True)
+    graph = report.part("graph")
+    kinds = zip(report.names, graph["kinds"], strict=True)
     return Definitions(
         tables,
         dict(columns),
         types,
         references,
         reads={name_key(table): float(count) for table, count in reads if count is not None},
+        views={name_key(table) for table, kind in kinds if graph["kind_names"][kind] == "view"},
         is_report=True,
         has_literals=bool(report.about.get("literals")),
     )

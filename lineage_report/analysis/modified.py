@@ -1,16 +1,16 @@
-"""Finds the columns and tables whose expression, filter, join or type differs between two sides."""
+"""Finds the columns and tables whose expression, filter, join, type or settings differ between two sides."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lineage_report.analysis.definitions import ColumnKey
+from lineage_report.analysis.definitions import ColumnKey, Definitions
 from lineage_report.analysis.formulas import Digest, Expression
 from lineage_report.analysis.snapshot import Snapshot
 
 
 class Modification(NamedTuple):
     key: ColumnKey
-    # 'expression', 'rows' or 'type'.
+    # 'expression', 'rows', 'type' or 'settings'.
     what: str
     before: str | None
     after: str | None
@@ -33,6 +33,20 @@ def modifications(old: Snapshot, new: Snapshot) -> Iterator[Modification]:
     for key in sorted(old_types.keys() & new_types.keys()):
         if not same_text(old_types[key], new_types[key]):
             yield Modification(key, "type", old_types[key], new_types[key])
+    yield from _changed_settings(old.definitions, new.definitions)
+
+
+def _changed_settings(old: Definitions, new: Definitions) -> Iterator[Modification]:
+    """Yield the tables that dbt builds in another way, and those that became a view or stopped being one."""
+    for table in sorted(old.tables & new.tables):
+        if table in old.settings and table in new.settings:
+            before, after = old.settings[table], new.settings[table]
+        else:
+            before, after = (["view" if table in side.views else "table"] for side in (old, new))
+        if before != after:
+            gone = "; ".join(line for line in before if line not in after)
+            come = "; ".join(line for line in after if line not in before)
+            yield Modification((table, ""), "settings", gone, come)
 
 
 def not_compared(old: Snapshot, new: Snapshot) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lineage_report.name_patterns import NamePattern
 from lineage_report.options import Options
-from lineage_report.scrub import scrub
+from lineage_report.pseudonyms import public_text
 from lineage_report.sqltext import literal
 from lineage_report.store import Store
 
@@ -45,7 +45,7 @@ def match_patterns(
         """)
         if not count and pattern.line is not None:
             # Notes are published, and a mistyped pattern may nearly spell the name of a hidden table.
-            quoted = "" if options.select or options.exclude else f" '{scrub(pattern.glob)}'"
+            quoted = "" if options.select or options.exclude else f" '{public_text(pattern.glob)}'"
             store.note_once(
                 f"The pattern{quoted} in [{section}], on line {pattern.line} of the config, "
                 f"matches no table{' or column' if columns else ''}."

@@ -8,12 +8,13 @@ from lineage_report.analysis.affected import Affected
 from lineage_report.analysis.breakages import Finding, missing_columns, removed_tables, uses_in_new_tree
 from lineage_report.analysis.definitions import ColumnKey, file_name, name_key
 from lineage_report.analysis.graph import Graph
+from lineage_report.analysis.matching_names import named_like, with_public_names
 from lineage_report.analysis.modified import Modification, modifications, not_compared, same_text
 from lineage_report.analysis.production import Production
 from lineage_report.analysis.selection import select_tables
-from lineage_report.analysis.snapshot import Snapshot, scrubbed
+from lineage_report.analysis.snapshot import Snapshot
 from lineage_report.options import Options
-from lineage_report.scrub import scrub
+from lineage_report.pseudonyms import public_text
 
 Json = dict[str, Any]
 
@@ -36,7 +37,9 @@ class Review:
         self._names = {name_key(name): name for name in shown}
         self._hidden = set(map(name_key, hidden))
         self._production = (
-            Production(scrubbed(production, keep_users=options.with_users), old, new) if production else None
+            Production(named_like(with_public_names(production, options), new), old, new)
+            if production
+            else None
         )
         if self._production:
             self._name_outside_tables(self._production)
@@ -153,10 +156,11 @@ class Review:
         ]
 
     def _modification(self, change: Modification) -> Json:
-        before, after = (
-            self._sql(text, side) if change.what != "type" else text
-            for text, side in ((change.before, self._old), (change.after, self._new))
-        )
+        before, after = change.before, change.after
+        if change.what == "settings":
+            before, after = self._public(before), self._public(after)
+        elif change.what != "type":
+            before, after = self._sql(before, self._old), self._sql(after, self._new)
         return self._column(change.key) | {
             "what": change.what,
             "step": self._public(change.step),
@@ -176,7 +180,9 @@ class Review:
         return self._public(text)
 
     def _location(self, source: str | None) -> str | None:
-        return source and (self._public(scrub(source, keep_users=self._options.with_users)) or _WITHHELD)
+        return source and (
+            self._public(public_text(source, keep_users=self._options.with_users)) or _WITHHELD
+        )
 
     def _public(self, text: str | None) -> str | None:
         """Return the text, or None if it may name a table that is left out."""

@@ -7,7 +7,7 @@ from functools import partial
 
 from lineage_report.analysis.graph import Graph, distances
 from lineage_report.errors import LineageError, UsageError
-from lineage_report.scrub import scrub
+from lineage_report.pseudonyms import public_text, with_labels
 from lineage_report.store import Store
 
 _SELECTOR = re.compile(
@@ -77,7 +77,9 @@ def _split(selectors: Sequence[str]) -> list[str]:
 
 def _expression(glob: str) -> str:
     """A regular expression for a glob. It also fits the scrubbed form of a path such as /home/ann/x."""
-    return "|".join(f"{translate(each)}|{re.escape(each)}" for each in {glob, scrub(glob)})
+    return "|".join(
+        f"{translate(each)}|{re.escape(each)}" for each in {glob, public_text(glob), with_labels(glob)}
+    )
 
 
 def matching_models(models: ModelNames, expression: str) -> set[int]:

@@ -19,7 +19,6 @@ from lineage_report.analysis.selection import ModelNames, dbt_model_names
 from lineage_report.analysis.tag_changes import HeldTag, tags_in_report, tags_in_store
 from lineage_report.measures import own_cost
 from lineage_report.page_format import BuiltReport, ColumnEdge, owners
-from lineage_report.scrub import scrub
 from lineage_report.store import Store
 
 
@@ -182,22 +181,6 @@ def read_snapshot(path: Path) -> Snapshot:
             tags=tags_in_report(report),
             owners=report.table_owners(),
         )
-
-
-def scrubbed(old: Snapshot, *, keep_users: bool) -> Snapshot:
-    """Return the snapshot with credentials and user names removed from the tables that are file paths.
-
-    An old report may hold a path such as /home/ann/x, which the list of changes must not reveal.
-    """
-    names = {name: scrub(name, keep_users=keep_users) if "/" in name else name for name in old.names}
-    return replace(
-        old,
-        names=[names[name] for name in old.names],
-        columns=[(names[table], column) for table, column in old.columns],
-        without_sql={names[name] for name in old.without_sql},
-        tags=old.tags and [held._replace(table=names[held.table]) for held in old.tags],
-        failing={(names[upstream], names[table]) for upstream, table in old.failing},
-    )
 
 
 def narrow(snapshot: Snapshot, selected: set[int]) -> Snapshot:

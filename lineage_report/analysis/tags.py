@@ -3,8 +3,8 @@
 from lineage_report.analysis.patterns import match_patterns
 from lineage_report.analysis.tag_flow import add_inherited_tags
 from lineage_report.options import Options
+from lineage_report.pseudonyms import public_text
 from lineage_report.resolve.privacy import public_tag
-from lineage_report.scrub import scrub
 from lineage_report.sensitive import is_sensitive
 from lineage_report.store import Store
 
@@ -84,7 +84,7 @@ def _stage_config(store: Store, options: Options) -> None:
 
 
 def _name_and_value(label: str, keep_users: bool) -> tuple[str, str | None]:
-    name, _, value = scrub(label, keep_users=keep_users).partition("=")
+    name, _, value = public_text(label, keep_users=keep_users).partition("=")
     return public_tag(name.strip(), value.strip() or None, keep_users)
 
 

@@ -132,7 +132,7 @@ def _sections(changes: Changes) -> Iterator[_Section]:
             [*map(_modified, _widest_first(lists["columns_modified"]))],
         ),
         (
-            "Tables with modified filters, joins or grouping",
+            "Tables with modified filters, joins, grouping or settings",
             ("table", *modified),
             [*map(_modified, _widest_first(lists["tables_modified"]))],
         ),
@@ -185,7 +185,7 @@ def _modified(item: Json) -> tuple[Any, ...]:
         after = _Words("only a hidden literal differs")
     elif item["before"] and item["before"] == item["after"]:
         after = _Words("the same text, but what it reads differs")
-    step = _Words("type") if item["what"] == "type" else item["step"]
+    step = _Words(item["what"]) if item["what"] in ("type", "settings") else item["step"]
     return _label(item), _location(item), step, before, after, *_reach(item)
 
 

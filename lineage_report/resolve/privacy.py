@@ -1,17 +1,18 @@
 """Removes secrets and user names from all the text in the store, before any output is made from it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from lineage_report.options import Options
+from lineage_report.pseudonyms import public_text, with_labels
 from lineage_report.resolve.owner_names import withhold_people
 from lineage_report.scrub import HIDDEN, MAY_BE_PRIVATE, scrub
 from lineage_report.sqltext import literal
 from lineage_report.store import FACT_TABLES, Store
 
-# Columns of SQL text. They are skipped, as `sql.redact` has already redacted them, and `scrub` would mistake
-# `a.token = b.token` for a secret.
+# Columns of SQL text. They are not scrubbed, as `sql.redact` has already redacted them, and `scrub` would
+# mistake `a.token = b.token` for a secret. Only the hashes of users in their paths get labels.
 _SQL_COLUMNS = ("text", "expression", "job_text", "content")
 # Columns of names and types. Only their paths and URLs are scrubbed: `struct<token:string>` is no secret.
 _NAME_COLUMNS = (
@@ -29,9 +30,9 @@ def scrub_store(store: Store, options: Options) -> Options:
     """
 
     def scrubbed(text: str) -> str:
-        return scrub(text, keep_users=options.with_users)
+        return public_text(text, keep_users=options.with_users)
 
-    private = _find_private_text(store, FACT_TABLES, options.with_users)
+    private = _find_private_text(store, FACT_TABLES, scrubbed, with_labels)
     store.names_changed = any("table_name" in columns for columns in private.values())
     if not options.with_users and store.row("select count(user_name) from statements")[0]:
         private.setdefault("statements", set())
@@ -83,12 +84,15 @@ def _hide_private_tags(store: Store, keep_users: bool) -> None:
 
 def scrub_tables(store: Store, tables: Mapping[str, Sequence[str]]) -> None:
     """Scrub these tables in place. Their columns are given as "name type"."""
-    for table, columns in _find_private_text(store, tables, keep_users=False).items():
+    for table, columns in _find_private_text(store, tables, scrub).items():
         _replace_private_text(store, table, columns)
 
 
 def _find_private_text(
-    store: Store, tables: Mapping[str, Sequence[str]], keep_users: bool
+    store: Store,
+    tables: Mapping[str, Sequence[str]],
+    clean: Callable[[str], str],
+    clean_sql: Callable[[str], str] = str,
 ) -> dict[str, set[str]]:
     """Find the text to scrub, and return the columns of each table that hold any.
 
@@ -96,17 +100,20 @@ def _find_private_text(
     their type, so that a new one is scrubbed by default.
     """
     selects = [
-        f"select distinct '{table}' as owner, '{column}' as field, {column} as text from {table} where "
-        + (f"contains({column}, '/') or contains({column}, '\\')" if column in _NAME_COLUMNS else "true")
+        f"select distinct '{table}' as owner, '{column}' as field, {column} as text from {table} "
+        f"where {_may_need_cleaning(column)}"
         for table, columns in tables.items()
         for column, kind in map(str.split, columns)
-        if kind == "varchar" and column not in _SQL_COLUMNS
+        if kind == "varchar"
     ]
     found = store.db.execute(f"""
         with texts as materialized ({" union all ".join(selects)})
         from texts where regexp_matches(text, {literal(MAY_BE_PRIVATE)})
     """).fetchall()
-    scrubbed = {text: scrub(text, keep_users=keep_users) for text in {text for _, _, text in found}}
+    scrubbed = {text: clean_sql(text) for _, column, text in found if column in _SQL_COLUMNS}
+    scrubbed |= {
+        text: clean(text) for text in {text for _, column, text in found if column not in _SQL_COLUMNS}
+    }
     private: dict[str, set[str]] = {}
     for table, column, text in found:
         if scrubbed[text] != text:
@@ -114,6 +121,13 @@ def _find_private_text(
     rows = [(old, new) for old, new in scrubbed.items() if old != new]
     store.stage("replacements", ["private varchar", "public varchar"], rows)
     return private
+
+
+def _may_need_cleaning(column: str) -> str:
+    """Return a quick test, in SQL, that most values of a column fail."""
+    if column in _SQL_COLUMNS:
+        return f"contains({column}, '~')"
+    return f"contains({column}, '/') or contains({column}, '\\')" if column in _NAME_COLUMNS else "true"
 
 
 def _replace_private_text(store: Store, table: str, columns: set[str]) -> None:

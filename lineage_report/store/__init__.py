@@ -12,7 +12,15 @@ from typing import Any
 
 import duckdb
 
-from lineage_report.store.records import JobCounts, ListedJob, PendingScript, Skipped, Source, SourceReport
+from lineage_report.store.records import (
+    JobCounts,
+    ListedJob,
+    PackageVersion,
+    PendingScript,
+    Skipped,
+    Source,
+    SourceReport,
+)
 from lineage_report.store.rows import Facts
 from lineage_report.store.schema import COLUMNS, SCHEMA
 
@@ -43,6 +51,8 @@ class Store:
     found_files: set[Path] = field(default_factory=set)
     # For CODEOWNERS, the files of dbt's tables: (source, table, system, file, what the file is to the table).
     table_files: list[tuple[int, str, str | None, Path, str]] = field(default_factory=list)
+    # For each dbt project that was read from its own files, by name, the packages that it asks for.
+    dbt_packages: dict[str, list[PackageVersion]] = field(default_factory=dict)
     skipped: Skipped = field(default_factory=Skipped)
     notes: list[str] = field(default_factory=list)
     scripts: list[PendingScript] = field(default_factory=list)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from lineage_report.window import Window
 
@@ -125,3 +125,11 @@ class Skipped:
         """Stop counting a file that is no source, but was read for another purpose."""
         for paths in (self.other, self.ignored):
             paths[:] = [path for path in paths if path.name != read.name or path.resolve() != read.resolve()]
+
+
+class PackageVersion(NamedTuple):
+    """A package that a dbt project asks for, and the file that says so."""
+
+    file: str
+    name: str
+    version: str

@@ -45,6 +45,7 @@ class ObjectRow(NamedTuple):
     system: str | None = None
     model_name: str | None = None
     folder: str | None = None
+    settings: str | None = None
 
 
 class ColumnRow(NamedTuple):

@@ -151,7 +151,7 @@ export const money = {
   "money.panel.lostEdges": { one: "Lost {count} edge: {ends}", other: "Lost {count} edges: {ends}" },
   "money.panel.gainedEdges": { one: "Gained {count} edge: {ends}", other: "Gained {count} edges: {ends}" },
   "money.panel.newTable": "New table",
-  "money.panel.rowsModified": "Filters, joins or grouping modified",
+  "money.panel.rowsModified": "Filters, joins, grouping or settings modified",
   "money.panel.changed": "Changed",
   "money.panel.showSql": "Show SQL",
   "money.panel.showSqlHint": "The statements that make its edges",

@@ -139,7 +139,7 @@ export const money = {
   "money.panel.lostEdges": "减少 {count} 条依赖：{ends}",
   "money.panel.gainedEdges": "新增 {count} 条依赖：{ends}",
   "money.panel.newTable": "新增的表",
-  "money.panel.rowsModified": "过滤、关联或分组已修改",
+  "money.panel.rowsModified": "过滤、关联、分组或设置已修改",
   "money.panel.changed": "已变更",
   "money.panel.showSql": "查看 SQL",
   "money.panel.showSqlHint": "产生其依赖的语句",

@@ -139,6 +139,9 @@ export const chineseNotes = () => ({
   "The table was removed, and queries still read it": "表已删除，但仍有查询在读取它",
   "Queries read the table, and their columns are not known": "有查询读取该表，但所用字段未知",
   "Changed SQL cannot be read: {*reason}": "变更后的 SQL 无法解析：{reason}",
+  "the dbt package {*name} went from {*before} to {*after}": "dbt 包 {name} 的版本从 {before} 变为 {after}",
+  "the dbt package {*name} was added": "新增了 dbt 包 {name}",
+  "the dbt package {*name} was removed": "删除了 dbt 包 {name}",
   "Changed code is partly read: {*reason}": "变更后的代码只解析了一部分：{reason}",
   "It may use any table, as its SQL is not known": "它的 SQL 未知，因此可能使用任何表",
   "The column edges of {#count} table[|s] are not compared, as only one side has the SQL.":

@@ -9,6 +9,7 @@ from lineage_report.resolve.naming import table_names
 from lineage_report.resolve.use_facts import add_checksums
 from lineage_report.sources.dbt.artifacts import Artifacts, Node, is_ephemeral, materialization
 from lineage_report.sources.dbt.owners import owner_rows
+from lineage_report.sources.dbt.settings import build_settings
 from lineage_report.sources.dbt.tags import tag_rows
 from lineage_report.sources.dbt.timings import (
     built_results,
@@ -110,6 +111,7 @@ class _Project:
                     _web_link(node.get("url")),
                     model_name=_model_name(node, name),
                     folder=_folder(node, self._project_name),
+                    settings=build_settings(node),
                 )
             )
             self._add_columns(key, name)

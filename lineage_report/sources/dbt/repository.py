@@ -12,6 +12,7 @@ from lineage_report.sources.dbt.facts import add_project
 from lineage_report.sources.dbt.files import Files
 from lineage_report.sources.dbt.packages import Package
 from lineage_report.sources.dbt.project import Project
+from lineage_report.sources.dbt.settings import package_versions
 from lineage_report.sources.dbt.tables import ProjectTables
 from lineage_report.sql.garbage_collection import with_infrequent_gc
 from lineage_report.store import PendingScript, Store
@@ -70,6 +71,7 @@ def add_projects(
         with reporting_damage(manifest):
             source = add_project(store, project.compile(), options)
         store.notes += project.notes
+        store.dbt_packages.setdefault(project.root.name, []).extend(package_versions(project.root))
         store.scripts += [
             PendingScript(source, "", public_path(path), dialect="generic", gaps=((line, reason),))
             for path, line, reason in dict.fromkeys(project.root.reader.gaps)

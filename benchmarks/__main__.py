@@ -9,9 +9,11 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks import features, review_features
 from benchmarks.build import compile_modules
-from benchmarks.features import FEATURES, JOBS, TABLES, Inputs, Timing
+from benchmarks.features import JOBS, TABLES, Inputs, Timing
 
+FEATURES = features.FEATURES | review_features.FEATURES
 # Growth of 1 is in step with the input. Noise and sorting account for a little more.
 GROWTH_ALLOWED = 1.25
 ROW = "{:<32}{:>6}{:>9}{:>8}{:>9}{:>8}{:>9}  {}".format

@@ -46,6 +46,36 @@ def python(history: str, report: str) -> Seconds:
     )
 
 
+def repository(old: str, config: str, column: str) -> Seconds:
+    """Time the questions about the SQL files in the current folder, which differ from those in `old`."""
+    from lineage_report import load
+
+    earlier = load(old, config=config)
+    # The first data frame imports pandas.
+    assert not earlier.relations.empty
+    started = default_timer()
+    lineage = load(".", config=config)
+    return {"load": default_timer() - started} | timed(
+        {
+            "compare: columns": lambda: lineage.compare(earlier),
+            "tag_impact": lambda: lineage.tag_impact("pii"),
+            "impact: upstream": lambda: lineage.impact(column, upstream=True),
+            "explain": lambda: lineage.explain(column),
+        }
+    )
+
+
+def owners_and_health(history: str, config: str) -> Seconds:
+    from lineage_report import load
+
+    started = default_timer()
+    lineage = load(history, days=7, config=config)
+    assert lineage.tables.owner.notna().all()
+    return {"load": default_timer() - started} | timed(
+        {"health": lineage.health, "costs by owner": lambda: lineage.costs(group_by="owner")}
+    )
+
+
 def sql(script: str, tables: str, seed: str) -> Seconds:
     """Write a script with one statement for each table of a warehouse, and time it."""
     import sqlglot
@@ -108,6 +138,8 @@ def page(report: str, hub: str) -> Seconds:
 
 STEPS: dict[str, Callable[..., Seconds]] = {
     "python": python,
+    "repository": repository,
+    "owners-and-health": owners_and_health,
     "sql": sql,
     "repository": repository,
     "lines": lines,

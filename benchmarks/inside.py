@@ -46,15 +46,15 @@ def python(history: str, report: str) -> Seconds:
     )
 
 
-def repository(old: str, config: str, column: str) -> Seconds:
-    """Time the questions about the SQL files in the current folder, which differ from those in `old`."""
+def questions(folder: str, old: str, config: str, column: str) -> Seconds:
+    """Time the questions about the SQL files in `folder`, which differ from those in `old`."""
     from lineage_report import load
 
     earlier = load(old, config=config)
     # The first data frame imports pandas.
     assert not earlier.relations.empty
     started = default_timer()
-    lineage = load(".", config=config)
+    lineage = load(folder, config=config)
     return {"load": default_timer() - started} | timed(
         {
             "compare: columns": lambda: lineage.compare(earlier),
@@ -138,7 +138,7 @@ def page(report: str, hub: str) -> Seconds:
 
 STEPS: dict[str, Callable[..., Seconds]] = {
     "python": python,
-    "repository": repository,
+    "questions": questions,
     "owners-and-health": owners_and_health,
     "sql": sql,
     "repository": repository,

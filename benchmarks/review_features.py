@@ -20,7 +20,7 @@ def owners_config(path: Path, names: list[str], more: str = "") -> Path:
     return path
 
 
-def repository(inputs: Inputs) -> Timings:
+def review(inputs: Inputs) -> Timings:
     """Time the questions about a repository of SQL files."""
     count, root, old = TABLES * inputs.scale // 10, inputs.folder / "repository", inputs.folder / "old"
     write_scripts(root, count, random.Random(inputs.seed))
@@ -44,7 +44,7 @@ def repository(inputs: Inputs) -> Timings:
         rules = (f"/{file.relative_to(root).as_posix()} @org/{file.stem}\n" for file in files[::2])
         (root / "CODEOWNERS").write_text("* @org/platform\n" + "".join(rules), encoding="utf-8")
         runs["build: CODEOWNERS"] = inputs.build(".")
-        calls = inside("repository", old, config, column)
+    calls = inside("questions", root, old, config, column)
     return beside("a build", build.seconds, runs) | beside_first("Python", calls)
 
 
@@ -63,6 +63,6 @@ def owners_and_health(inputs: Inputs) -> Timings:
 
 
 FEATURES: dict[str, Callable[[Inputs], Timings]] = {
-    "repository": repository,
+    "review": review,
     "owners-and-health": owners_and_health,
 }

@@ -78,6 +78,34 @@ def test_migrations_see_tables_that_other_files_define(tmp_path):
     assert edges(read(tmp_path, files)) == {"a.x -> v.x"}
 
 
+def test_a_dropped_schema_takes_its_tables_views_and_routines(tmp_path):
+    first = """
+        create table old.a (x int); create table older.a (x int); create table b (x int);
+        create view v as select x from old.a;
+        create procedure old.p() language sql as $$ insert into b select x from older.a $$;
+    """
+    second = "drop schema if exists other, old cascade; create table old.c (y int)"
+    lineage = read(tmp_path, {"V1__a.sql": first, "V2__a.sql": second})
+    assert list(lineage.tables.table_name) == ["b", "old.c", "older.a"]
+    assert lineage.relations.empty
+
+
+def test_partitions_follow_their_table_until_they_are_detached(tmp_path):
+    first = "create table a (x int) partition by list (x); create table b (x int) partition by list (x);"
+    first += "".join(f"create table {t}{n} partition of {t} for values in ({n});" for t in "ab" for n in "12")
+    second = """
+        alter table a add y int; alter table a detach partition a2; alter table a rename y to z;
+        alter table b detach partition b2; drop table b
+    """
+    columns = read(tmp_path, {"V1__a.sql": first, "V2__a.sql": second}).table_columns
+    assert columns.groupby("table_name").column_name.agg("".join).to_dict() == {
+        "a": "xz",
+        "a1": "xz",
+        "a2": "xy",
+        "b2": "x",
+    }
+
+
 def random_statement(rng, number, columns):
     table = rng.choice(sorted(columns) or ["none"])
     column, other = rng.choice(columns.get(table) or ["none"]), rng.choice(sorted(columns) or ["none"])

@@ -14,7 +14,7 @@ from lineage_report.reuse import kept_results
 from lineage_report.sql.catalog import Catalog, CatalogUpdates, Entry, GivenTables
 from lineage_report.sql.column_steps import LazySteps, StatementSteps
 from lineage_report.sql.details import find_details
-from lineage_report.sql.detect import detect_dialect
+from lineage_report.sql.detect import detect_dialect, likeliest_dialect
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.file_dialects import with_file_dialects
 from lineage_report.sql.garbage_collection import with_infrequent_gc
@@ -51,7 +51,12 @@ def analyze_sql(
     {('a', 'b')}
     """
     script = Script(text, "", dialect, database, schema)
-    lineage = analyze_scripts([script], dialect, tables, database, schema, _quick_runner)
+    # Detection parses the text on trial. The first dialect that it would try nearly always wins, so the
+    # analysis itself serves as that trial.
+    likeliest = None if dialect else likeliest_dialect(text)
+    lineage = analyze_scripts([script], dialect or likeliest, tables, database, schema, _quick_runner)
+    if likeliest and not lineage.is_fully_parsed and (detected := detect_dialect([text])) != likeliest:
+        lineage = analyze_scripts([script], detected, tables, database, schema, _quick_runner)
     steps = _StepsOnDemand(script, dict(tables or {}))
     for position, statement in enumerate(lineage.statements):
         find = partial(steps.of_statement, position)
@@ -110,6 +115,7 @@ def analyze_scripts(
     with closing(runner(scripts)) as running:
         outcomes, catalog = _run_until_stable(scripts, tables, running)
     lineage = _lineage(dialect, outcomes, catalog)
+    lineage.is_fully_parsed = all(outcome.is_fully_parsed for outcome in outcomes)
     lineage.script_dialects = [
         outcome.statements[0].dialect
         if script.other_dialects and outcome.statements
@@ -232,7 +238,10 @@ def _lineage(dialect: str, outcomes: list[Outcome], catalog: Catalog) -> SqlLine
             written.setdefault(name, {}).update(shown)
         views.update(name for name, definition in outcome.updates.definitions.items() if definition.is_view)
     statements = [
-        one for outcome in outcomes for one in outcome.statements if one.reads or one.writes or one.gaps
+        one
+        for outcome in outcomes
+        for one in outcome.statements
+        if one.reads or one.writes or one.gaps or one.uses
     ]
     details = find_details([outcome.changes for outcome in outcomes if outcome.changes], statements)
     return SqlLineage(dialect, statements, _Columns(written, catalog), views, details)

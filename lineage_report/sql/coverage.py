@@ -56,6 +56,8 @@ class Coverage:
         # The routines that are open after the parts so far, and the last step built for skipped text.
         self._inside: list[BeginRoutine] = []
         self._skipped = Step(0, 0, 1)
+        # Whether any named table was not met at its own offset. It may still be matched by its name.
+        self.has_unmatched = False
         self._start_part()
 
     def _start_part(self) -> None:
@@ -91,6 +93,7 @@ class Coverage:
         routines = self._follow_routines(steps)
         losses = []
         if unmatched:
+            self.has_unmatched = True
             check = _Check(self._text, steps, mentions, self._used, self._gaps, routines, self._skipped)
             losses, self._skipped = list(check.losses(unmatched)), check.skipped_step
         self._start_part()

@@ -96,6 +96,8 @@ def find_details(
     everything = _Tables(tables)
     for change in later:
         everything.apply(change)
+    if not tables and not any(one.spellings for one in statements):
+        return tables
     _add_commonest_spellings(tables, statements)
     _copy_spellings(tables, statements)
     _unify_qualifiers(tables)

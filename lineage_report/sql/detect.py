@@ -51,6 +51,16 @@ def detect_dialect(texts: Iterable[str]) -> str:
     return best
 
 
+def likeliest_dialect(text: str) -> str | None:
+    """Returns the dialect that `detect_dialect` gives a text if that dialect can parse all of it.
+
+    Returns None for a notebook, and for a long text, of which detection parses only a part.
+    """
+    if len(text) > _TRIAL_CHARACTERS or notebooks.is_notebook(text):
+        return None
+    return next(iter(likely_dialects([text])), GENERIC)
+
+
 def best_dialect(text: str, dialects: Sequence[str]) -> str:
     """Returns the first of the dialects that leaves the fewest statements of the text unread."""
     return min(dialects, key=lambda dialect: unread_count([text], _TRIAL_CHARACTERS, dialect))

@@ -183,6 +183,8 @@ class SqlLineage:
     details: Mapping[str, Mapping[str, Details]] = field(default_factory=dict)
     # The dialect that each script was read in.
     script_dialects: Sequence[str] = ()
+    # False if another dialect might read more of the scripts.
+    is_fully_parsed: bool = field(default=False, compare=False, repr=False)
 
     @property
     def reads(self) -> set[str]:

@@ -81,6 +81,8 @@ class Declare(Step):
     names: tuple[str, ...]
     # If true, this step marks the end of the variables' block instead, so the names mean columns again.
     ended: bool = False
+    # True if the variables are a package's, which all its routines share.
+    in_package: bool = False
 
 
 @dataclass(slots=True)

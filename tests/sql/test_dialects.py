@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from lineage_report import analyze_sql
 from lineage_report.errors import UsageError
 from lineage_report.sql.detect import detect_dialect
 from lineage_report.sql.dialects import dialect_name, dialect_names, get_dialect
@@ -135,3 +136,16 @@ def test_detection_ignores_order():
         f"SELECT a{index}::int FROM t" if index % 2 else f"SELECT `a{index}` FROM t" for index in range(99)
     ]
     assert detect_dialect(texts) == detect_dialect(reversed(texts))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "INSERT INTO t SELECT a FROM s",
+        "INSERT INTO t SELECT a FROM s; REPLACE LOW_PRIORITY t SELECT a FROM s",
+        "INSERT INTO t SELECT a FROM s\nINSERT INTO u SELECT a FROM s",
+        "COMMIT INSERT INTO t SELECT a FROM s",
+    ],
+)
+def test_analyze_sql_ends_in_the_dialect_that_detection_gives(text):
+    assert analyze_sql(text).dialect == detect_dialect([text])

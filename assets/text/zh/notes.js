@@ -589,6 +589,7 @@ export const chineseNotes = () => ({
   "Value {position} has no name, and the columns of {table} are unknown":
     "第 {position} 个值没有名称，且 {table} 的字段未知",
   "The loop has too many turns to follow": "循环次数过多，无法分析",
+  "The package variable {name} gets its value in another routine": "包变量 {name} 的值来自另一个例程",
   "The temporary table {name} is made elsewhere": "临时表 {name} 在别处创建",
   "The table that the statement changes cannot be told": "无法确定语句修改的是哪张表",
   "An assignment cannot be read": "无法解析某个赋值",

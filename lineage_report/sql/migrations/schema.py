@@ -41,6 +41,8 @@ class Table:
     columns: dict[str, Column] = field(default_factory=dict)
     sources: dict["Table", None] = field(default_factory=dict)
     views: list[tuple["Table", int]] = field(default_factory=list)
+    # Its partitions and the tables that inherit from it. They share its columns, and are dropped with it.
+    children: list["Table"] = field(default_factory=list)
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
@@ -91,7 +93,23 @@ class Schema:
             if table := self.tables.pop(name, None):
                 table.is_dropped = True
                 names += _current(table.views) if cascade else []
+                names += [child.name for child in table.children if not child.is_dropped]
         return names
+
+    def descendants(self, name: str) -> list[str]:
+        reached = [self.table(name)]
+        seen = set(reached)
+        for table in reached:
+            new = [one for one in dict.fromkeys(table.children) if not one.is_dropped and one not in seen]
+            seen.update(new)
+            reached += new
+        return [table.name for table in reached[1:]]
+
+    def detach(self, name: str) -> None:
+        """Make a partition or a child table independent of its parents."""
+        for table in self.tables.values():
+            if table.children:
+                table.children = [child for child in table.children if child.name != name]
 
     def change_column(self, name: str, old: str, new: str) -> list[str]:
         """Rename a column, or drop it if `new` is empty. Returns the views that used a dropped column."""

@@ -16,14 +16,17 @@ from lineage_report.sql.catalog import (
     NameIndex,
     observation_key,
 )
+from lineage_report.sql.details import ColumnChanged
 from lineage_report.sql.migrations.schema import Applied, Schema, clear
 from lineage_report.sql.result import Script, Statement
 from lineage_report.sql.runner import failed
+from lineage_report.sql.script.declarations import Detached, DroppedSchema
 from lineage_report.sql.session.describing import DescribingSession
 from lineage_report.sql.session.program import Program
 from lineage_report.sql.session.recorder import Outcome
 from lineage_report.sql.session.values import SessionValue
 from lineage_report.sql.statements import Write
+from lineage_report.sql.statements.model import table_of
 from lineage_report.sql.steps import Step
 
 # What tells routines of one name apart: the number of parameters, and a trigger's table.
@@ -123,16 +126,19 @@ class _MigrationSession(DescribingSession):
         self.tables.share_entries(series.entries)
         self._routine_drops = deque(sorted(program.dropped_routines, key=attrgetter("offset")))
         self._routines = deque(sorted(program.routines.by_name.values(), key=attrgetter("head.start")))
+        self._schema_changes = deque(sorted(program.schema_changes, key=attrgetter("offset")))
         # These engines tie a view to its tables themselves. Others store only the tables' names.
         self._views_follow_renames = self.names.is_like("postgres", "sqlite")
 
     def run(self) -> Outcome:
         super().run()
         self._change_routines_until(len(self.program.script.text))
+        self._change_schemas_until(len(self.program.script.text))
         return self.outcome
 
     def _statement(self, step: Step) -> None:
         self._change_routines_until(step.start)
+        self._change_schemas_until(step.start)
         super()._statement(step)
         if (position := self._statement_positions.get(id(step))) is None:
             return
@@ -143,6 +149,34 @@ class _MigrationSession(DescribingSession):
             versions = self._series.routines.get(statement.routine, {})
             if version := versions.get(self._signature(statement.routine)):
                 version[1].append(statement)
+
+    def _change_schemas_until(self, offset: int) -> None:
+        """Apply the statements before an offset that give no step: DROP SCHEMA and DETACH PARTITION."""
+        while self._schema_changes and self._schema_changes[0].offset < offset:
+            change = self._schema_changes.popleft()
+            if self.frame.routine:
+                continue
+            if isinstance(change, Detached):
+                self._schema.detach(self.locate(change.table)[0])
+                continue
+            tables = [name for name in self._schema.tables if self._is_in(name, change)]
+            self._drop(tables, cascade=self.names.is_like("postgres", "duckdb"))
+            for name, versions in self._series.routines.items():
+                while versions and self._is_in(name, change):
+                    self._remove(versions.popitem()[1][1])
+
+    def _is_in(self, name: str, dropped: DroppedSchema) -> bool:
+        container = self.naming.written(dropped.name)
+        if dropped.is_database:
+            # In PostgreSQL, the first part of `a.b` is a schema, even if a database has the same name.
+            return name.startswith(f"{container}.") and not self.names.is_like("postgres")
+        schemas = [spelling.rpartition(".")[0] for spelling in self.naming.spellings(name)]
+        return any(f".{schema}".endswith(f".{container}") for schema in schemas)
+
+    def _remove(self, statements: list[Statement]) -> None:
+        for statement in statements:
+            clear(statement)
+            self._series.applied.pop(id(statement), None)
 
     def _signature(self, name: str) -> Signature:
         head = self.program.routines.by_name[name].head
@@ -166,9 +200,7 @@ class _MigrationSession(DescribingSession):
                 versions = routines.setdefault(name, {})
                 replaced = versions.get(self._signature(name))
                 versions[self._signature(name)] = self._index, []
-            for statement in replaced[1] if replaced else ():
-                clear(statement)
-                self._series.applied.pop(id(statement), None)
+            self._remove(replaced[1] if replaced else [])
 
     def locate(self, table: exp.Table) -> tuple[str, SessionValue | None]:
         name, stored = super().locate(table)
@@ -194,6 +226,9 @@ class _MigrationSession(DescribingSession):
         name, stored = self.locate(write.target)
         if not stored and not self.naming.is_dynamic(write.target) and not (self.frame.routine and known):
             self._schema.define(name, {one.name for one in write.relation.fields}, write.is_view)
+            for link in create.find_all(exp.PartitionedOfProperty, exp.InheritsProperty) if create else ():
+                for parent in filter(None, map(table_of, link.expressions or [link.this])):
+                    self._schema.table(self.locate(parent)[0]).children.append(self._schema.table(name))
 
     def drop(self, table: exp.Table) -> None:
         if self._changes_schema(table):
@@ -232,6 +267,16 @@ class _MigrationSession(DescribingSession):
         if not self._changes_schema(table):
             return
         name = self.locate(table)[0]
+        self._change_column(name, alteration)
+        if not (table.parent and table.parent.args.get("only") and not alteration.new):
+            for child in self._schema.descendants(name):
+                self.tables.alter(child, alteration)
+                self.outcome.changes.append(
+                    ColumnChanged(child, alteration.old, alteration.new, self.spellings)
+                )
+                self._change_column(child, alteration)
+
+    def _change_column(self, name: str, alteration: Alteration) -> None:
         self._schema.table(name)
         if alteration.old:
             views = self._schema.change_column(name, alteration.old, alteration.new)

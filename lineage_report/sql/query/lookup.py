@@ -249,7 +249,7 @@ def _is_taken_for_string(scope: Scope, name: str, node: exp.Expr | None) -> bool
     When in doubt it chooses a string and reports a gap, because a string mistaken for a column would be
     published without redaction. For the same reason, the gap does not quote the text.
     """
-    if node is None or MAY_BE_STRING not in node.meta or is_known(scope, name):
+    if node is None or not node.meta_get(MAY_BE_STRING) or is_known(scope, name):
         return False
     if any(source.relation.has_unknown_columns for level in scope.outward() for source in level.sources):
         scope.gap(

@@ -5,40 +5,46 @@ several dialects remove column options and COMMENT ON before parsing, as lineage
 """
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
+from lineage_report.sql.dialects import get_dialect
+from lineage_report.sql.script.source import Source, UnreadableError
 from lineage_report.sql.script.targets import is_name
 from lineage_report.sql.script.tokens import QUOTED, STRINGS, word
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from lineage_report.sql.words import words
 
 # A tuple, because hashing an enum member is slow.
 _VERBS = (TokenType.CREATE, TokenType.ALTER, TokenType.COMMENT, TokenType.DROP)
 _PROPERTY_PROCEDURES = ("sp_addextendedproperty", "sp_updateextendedproperty")
 _PROPERTY_PARAMETERS = ("name", "value", *(f"level{n}{part}" for n in "012" for part in ("type", "name")))
 # T-SQL needs no semicolons, so one of these words also ends a statement.
-_NEXT_STATEMENT = _words("CREATE GO SELECT INSERT EXEC EXECUTE DECLARE PRINT GRANT MERGE")
-_ROUTINES = _words("FUNCTION PROCEDURE PROC TRIGGER")
-_NOT_TABLES = _ROUTINES | _words("TEMP TEMPORARY VOLATILE TYPE INDEX STREAM PUBLICATION AS ON ( ;")
-_NOT_COLUMNS = _words("CONSTRAINT UNIQUE CHECK LIKE PARTITION") | {"PRIMARY KEY", "FOREIGN KEY"}
-_NOT_TYPES = _NOT_COLUMNS | _words(
+_NEXT_STATEMENT = words("CREATE GO SELECT INSERT EXEC EXECUTE DECLARE PRINT GRANT MERGE")
+_ROUTINES = words("FUNCTION PROCEDURE PROC TRIGGER")
+_NOT_TABLES = _ROUTINES | words("TEMP TEMPORARY VOLATILE TYPE INDEX STREAM PUBLICATION AS ON ( ;")
+_NOT_COLUMNS = words("CONSTRAINT UNIQUE CHECK LIKE PARTITION") | {"PRIMARY KEY", "FOREIGN KEY"}
+_NOT_TYPES = _NOT_COLUMNS | words(
     "AS COMMENT OPTIONS NOT NULL DEFAULT GENERATED REFERENCES WITH MATERIALIZED ALIAS EPHEMERAL COLLATE "
     "MASKING MASK TAG FIRST AFTER SET DROP ADD RESET RESTART UNSET RENAME REMOVE CODEC TTL ENCODE ENCRYPT "
     "DECRYPT VISIBLE INVISIBLE IDENTITY FOR TO POSITION"
 )
 # The words that continue a type, as in `BIGINT UNSIGNED` and `INTERVAL DAY TO SECOND`.
-_TYPE_WORDS = _words(
+_TYPE_WORDS = words(
     "VARYING PRECISION UNSIGNED SIGNED ZEROFILL ARRAY RAW CHAR CHARACTER VARCHAR LOCAL TIME ZONE "
     "YEAR MONTH DAY HOUR MINUTE SECOND TO"
 )
-_NESTED_TYPES = _words("ARRAY MAP STRUCT ROW UNIONTYPE RANGE MULTISET VECTOR")
-_OPTION_LISTS = _words("OPTIONS TBLPROPERTIES PROPERTIES")
+_NESTED_TYPES = words("ARRAY MAP STRUCT ROW UNIONTYPE RANGE MULTISET VECTOR")
+_OPTION_LISTS = words("OPTIONS TBLPROPERTIES PROPERTIES")
+# The words that may come between CREATE and INDEX, in their order.
+_INDEX_KINDS = (
+    *("UNIQUE", "CLUSTERED", "NONCLUSTERED", "COLUMNSTORE", "BITMAP"),
+    *("FULLTEXT", "SPATIAL", "SEARCH", "VECTOR"),
+)
+_INDEX = ("INDEX", "CLUSTERED INDEX", "NONCLUSTERED INDEX")
+_AFTER_INDEX = words("IF ELSE BEGIN END UPDATE DELETE SET ALTER DROP TRUNCATE WHILE RETURN COMMIT")
 # The most words between CREATE and TABLE or VIEW. MySQL's ALGORITHM and DEFINER take many.
 _MAX_MODIFIERS = 16
 
@@ -61,7 +67,32 @@ class DroppedRoutine(NamedTuple):
     name: exp.Table
 
 
-def read_declarations(tokens: list[Token], text: str, dialect: str) -> Iterator[Declaration | DroppedRoutine]:
+class Index(NamedTuple):
+    """A CREATE INDEX, with the columns in its keys, its INCLUDE list and its WHERE."""
+
+    offset: int
+    end: int
+    table: exp.Table
+    columns: list[exp.Expr]
+
+
+class Detached(NamedTuple):
+    """A table that stops being a partition or a child of another."""
+
+    offset: int
+    table: exp.Table
+
+
+class DroppedSchema(NamedTuple):
+    offset: int
+    name: exp.Table
+    is_database: bool
+
+
+Declared = Declaration | DroppedRoutine | DroppedSchema | Index | Detached
+
+
+def read_declarations(tokens: list[Token], text: str, dialect: str) -> Iterator[Declared]:
     reader = _Reader(tokens, text, dialect)
     for at in [at for at, token in enumerate(tokens) if token.token_type in _VERBS]:
         yield from reader.statement(at)
@@ -77,7 +108,7 @@ class _Reader:
         self._tokens, self._text, self._dialect = tokens, text, dialect
         self._known_words: list[str | None] = [None] * len(tokens)
 
-    def statement(self, start: int) -> Iterator[Declaration | DroppedRoutine]:
+    def statement(self, start: int) -> Iterator[Declared]:
         verb, offset = self._word(start), self._tokens[start].start
         if verb == "COMMENT":
             yield from self._comment_on(start)
@@ -85,11 +116,58 @@ class _Reader:
             if self._word(start + 1) in _ROUTINES:
                 parts, _ = self._name(self._skip(start + 2, "IF", "EXISTS"))
                 yield from [DroppedRoutine(offset, _table(parts))] if parts else []
+            elif self._word(start + 1) in ("SCHEMA", "DATABASE"):
+                for item in self._items(self._skip(start + 2, "IF", "EXISTS")):
+                    if parts := self._name(item[0])[0]:
+                        yield DroppedSchema(offset, _table(parts), self._word(start + 1) == "DATABASE")
+                    # In T-SQL the next statement may follow with no semicolon, and have commas of its own.
+                    if len(item) > 2 * len(parts) - 1:
+                        break
+        elif verb == "CREATE" and self._word(at := self._skip(start + 1, *_INDEX_KINDS)) in _INDEX:
+            yield from self._index(offset, at + 1)
         elif kind := self._table_keyword(start):
             parts, at = self._name(self._skip(kind + 1, "IF", "NOT", "EXISTS", "ONLY"))
-            if parts:
+            if parts and (self._word(at), self._word(at + 1)) == ("NO", "INHERIT"):
+                yield Detached(offset, _table(parts))
+            elif (self._word(at), self._word(at + 1)) == ("DETACH", "PARTITION"):
+                partition, _ = self._name(at + 2)
+                yield from [Detached(offset, _table(partition))] if partition else []
+            elif parts:
                 table = Declaration(offset, _table(parts), is_new=verb == "CREATE")
                 yield from self._create(table, at) if table.is_new else self._alter(table, at)
+
+    def _index(self, offset: int, start: int) -> Iterator[Index]:
+        clause = list(
+            takewhile(
+                lambda at: self._word(at) not in _AFTER_INDEX,
+                self._clause(self._skip(start, "CONCURRENTLY", "IF")),
+            )
+        )
+        on = next((at for at in clause if self._word(at) == "ON"), None)
+        parts, after = self._name(self._skip(on + 1, "ONLY", "TABLE")) if on else ([], 0)
+        lists = [at for at in clause if at >= after and self._word(at) == "("]
+        if not parts or not lists:
+            return
+        columns: list[exp.Expr] = []
+        for opening in [lists[0], *(at for at in lists if self._word(at - 1) in ("INCLUDE", "STORING"))]:
+            for first, *others in self._items(opening + 1):
+                is_call = self._word(first + 1) == "(" and self._dialect != "mysql"
+                if is_call or self._word(first) == "(":
+                    columns += self._columns_in(first, self._after(first + is_call))
+                elif self._word(first) != "ALL" and not (others and self._word(others[0]) == "."):
+                    columns.append(self._identifier(first))
+        end = self._after(clause[-1]) if self._word(clause[-1]) == "(" else clause[-1] + 1
+        if where := next((at for at in clause if self._word(at) == "WHERE"), None):
+            options = (at for at in clause if at > where and self._word(at) in ("WITH", "ON"))
+            columns += self._columns_in(where + 1, next(options, end))
+        yield Index(offset, self._end(min(end, len(self._tokens)) - 1), _table(parts), columns)
+
+    def _columns_in(self, start: int, end: int) -> list[exp.Expr]:
+        try:
+            tree = Source(self._text, get_dialect(self._dialect)).parse(self._tokens[start:end])
+        except UnreadableError:
+            return []
+        return list(tree.find_all(exp.Column))
 
     def _table_keyword(self, start: int) -> int | None:
         for at in range(start + 1, start + _MAX_MODIFIERS):

@@ -8,6 +8,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_report.sql.script.targets import is_name
 from lineage_report.sql.script.tokens import word
+from lineage_report.sql.words import words
 
 # A table is "altered" when an ALTER changes its columns, its name or which rows it shows.
 Role = Literal["read", "written", "altered"]
@@ -38,10 +39,12 @@ class Mentions:
     ends: list[int] = field(default_factory=list)
     # Called with the arguments of each `scan`, for a caller that reads more from the same tokens.
     on_scan: Callable[[list[Token], str], None] | None = None
+    # Whether sqlglot failed on any statement, even on one that is then rewritten or left out.
+    has_unparsed: bool = False
 
     def take(self) -> "Mentions":
         """Removes and returns all that was found so far."""
-        taken = Mentions(self.tables, self.ends)
+        taken = Mentions(self.tables, self.ends, has_unparsed=self.has_unparsed)
         self.tables, self.ends = [], []
         return taken
 
@@ -52,10 +55,6 @@ class Mentions:
         if tokens:
             _Scanner(tokens, self, dialect).scan()
             self.ends.append(tokens[-1].end + 1)
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 # Short names for the token types that are compared most often, because looking up an enum member is slow.
@@ -72,33 +71,33 @@ _WATCHED = (
     | {_OPEN, _CLOSE, _SEMICOLON, _FROM, _INTO, _JOIN, _USING, TokenType.ON, TokenType.FETCH}
 )
 _NOT_BEFORE_FROM = frozenset({_DISTINCT, _SELECT})
-_BEFORE_INTO = _words("INSERT MERGE REPLACE UPSERT COPY IGNORE OVERWRITE")
-_ONLY_DESCRIBE = _words("EXPLAIN DESCRIBE DESC SHOW")
-_BEFORE_FIRST_STATEMENT = _words("BEGIN ATOMIC THEN ELSE LOOP DO REPEAT")
+_BEFORE_INTO = words("INSERT MERGE REPLACE UPSERT COPY IGNORE OVERWRITE")
+_ONLY_DESCRIBE = words("EXPLAIN DESCRIBE DESC SHOW")
+_BEFORE_FIRST_STATEMENT = words("BEGIN ATOMIC THEN ELSE LOOP DO REPEAT")
 # Words after which INSERT, UPDATE and the like name a privilege or an event, and start no statement:
 # `GRANT INSERT`, `AFTER UPDATE`.
-_BEFORE_PRIVILEGE = _words("GRANT REVOKE DENY AUDIT NOAUDIT SHOW , FOR OF OR ON BEFORE AFTER KEY")
-_BEFORE_NAME = _words("INTO OVERWRITE TABLE ONLY IGNORE IF NOT EXISTS")
-_NOT_NAMES = _words(
+_BEFORE_PRIVILEGE = words("GRANT REVOKE DENY AUDIT NOAUDIT SHOW , FOR OF OR ON BEFORE AFTER KEY")
+_BEFORE_NAME = words("INTO OVERWRITE TABLE ONLY IGNORE IF NOT EXISTS")
+_NOT_NAMES = words(
     "SELECT WITH VALUES VALUE SET LATERAL UNNEST DIRECTORY LOCAL FUNCTION STDIN ON TO FROM AS OR WHEN "
     "ALL FIRST ROWS TOP STATISTICS LOG DEFAULT WHERE STREAM ONCE LAST TABLE"
 )
-_UPDATE_OPTIONS = _words("ONLY IGNORE LOW_PRIORITY")
-_CREATED = _words("TABLE VIEW DICTIONARY")
-_CREATE_OPTIONS = _words(
+_UPDATE_OPTIONS = words("ONLY IGNORE LOW_PRIORITY")
+_CREATED = words("TABLE VIEW DICTIONARY")
+_CREATE_OPTIONS = words(
     "OR REPLACE ALTER REFRESH GLOBAL LOCAL TEMP TEMPORARY UNLOGGED EXTERNAL FOREIGN MATERIALIZED DYNAMIC "
     "SECURE TRANSIENT VOLATILE MULTISET SET FORCE RECURSIVE STREAMING LIVE VIRTUAL ICEBERG HYBRID"
 )
 # What ADD, DROP and RENAME may act on, other than columns.
-_NOT_COLUMNS = _words(
+_NOT_COLUMNS = words(
     "CONSTRAINT CONSTRAINTS PRIMARY FOREIGN UNIQUE CHECK KEY INDEX FULLTEXT SPATIAL EXCLUDE DEFAULT PERIOD "
     "PARTITION PARTITIONS SUBPARTITION PARTITIONING SUPPLEMENTAL ROW SEARCH CLUSTERING PROJECTION ROLLUP TAG "
     "BRANCH FEATURE STATISTICS SYSTEM UNUSED OVERFLOW SCOPE REF DATA ALL AGGREGATION DETACHED PART RANGE "
     "WATERMARK TEMPORARY VECTOR IDENTIFIER ILM"
 )
-_ACTION_FILLERS = _words("IF NOT EXISTS (")
+_ACTION_FILLERS = words("IF NOT EXISTS (")
 # These words start the next statement in T-SQL, which needs no semicolon before it.
-_NEXT_STATEMENT = _words("GO ALTER CREATE SELECT INSERT EXEC EXECUTE BEGIN END DECLARE")
+_NEXT_STATEMENT = words("GO ALTER CREATE SELECT INSERT EXEC EXECUTE BEGIN END DECLARE")
 
 
 class _Scanner:

@@ -8,8 +8,8 @@ from sqlglot import exp
 
 from lineage_report.sql.catalog import Alteration, Catalog
 from lineage_report.sql.details import TABLE, ColumnChanged, Defined, Described, Renamed, spellings_in
-from lineage_report.sql.result import Spellings
-from lineage_report.sql.script.declarations import Declaration, DroppedRoutine
+from lineage_report.sql.result import Spellings, Statement
+from lineage_report.sql.script.declarations import Declaration, Declared, Index
 from lineage_report.sql.session.program import Part, Program
 from lineage_report.sql.session.recorder import Outcome
 from lineage_report.sql.session.run import Session
@@ -22,10 +22,12 @@ class DescribingSession(Session):
         self, index: int, program: Program, catalog: Catalog, load: Callable[[int], Program]
     ) -> None:
         super().__init__(index, program, catalog, load)
-        self._pending: deque[Declaration | DroppedRoutine] = deque()
+        self._pending: deque[Declared] = deque()
         self._known_spellings: dict[int, Spellings] = {}
         self.spellings = Spellings([], [], [])
         self._is_renaming = False
+        # The offset and line of the last index, from which the next one's line is counted.
+        self._last_index = 0, program.script.first_line
 
     def run(self) -> Outcome:
         super().run()
@@ -60,6 +62,22 @@ class DescribingSession(Session):
                     self.outcome.changes.append(
                         Described(each, column, one.data_type, one.description, one.is_new or bool(connector))
                     )
+            # A migration has already run, so no later change can break its index.
+            elif isinstance(one, Index) and not self.program.script.migration:
+                self._add_index(one)
+
+    def _add_index(self, index: Index) -> None:
+        """Record an index as a use of its columns. It reads no rows, so it is no read of its table."""
+        name, temporary = self.locate(index.table)
+        if temporary or name.startswith("#") or not index.columns:
+            return
+        script, (offset, line) = self.program.script, self._last_index
+        line += script.text.count("\n", offset, index.offset)
+        self._last_index = index.offset, line
+        text = script.text[index.offset : index.end]
+        statement = Statement(self._index, line, text, self.program.dialect, self.frame.routine)
+        statement.uses = {(name, self.names.of(column)) for column in index.columns}
+        self.outcome.statements.append(statement)
 
     def write(self, write: Write, is_staging: bool = False) -> None:
         super().write(write, is_staging)

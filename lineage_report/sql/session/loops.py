@@ -5,7 +5,7 @@ A body is analyzed several times, because a value may reach a variable only in a
 
 from sqlglot import exp
 
-from lineage_report.sql.steps import Repeat, Sql, Step
+from lineage_report.sql.steps import Assign, Repeat, Sql, Step
 
 MAX_ITERATIONS = 8
 
@@ -21,8 +21,25 @@ def fill_loop_bodies(steps: list[Step]) -> None:
         if isinstance(end, Repeat):
             while at and steps[at - 1].start >= end.start:
                 at -= 1
-            body = [step for step in steps[at:after] if not isinstance(step, Repeat)]
-            # A loop with an ALTER is not repeated, because a table or column cannot be renamed twice.
-            if not any(isinstance(step, Sql) and isinstance(step.tree, exp.Alter) for step in body):
-                end.body = body
+            end.body = _repeatable([step for step in steps[at:after] if not isinstance(step, Repeat)])
         at -= 1
+
+
+def _repeatable(body: list[Step]) -> list[Step]:
+    """Leave out each ALTER, because a table or column cannot be renamed twice.
+
+    The statements that name a renamed table go too, as the name no longer stands for the same table.
+    """
+    alters = [step.tree for step in body if isinstance(step, Sql) and isinstance(step.tree, exp.Alter)]
+    if not alters:
+        return body
+    renamed = {tree.this.name.lower() for tree in alters if tree.find(exp.AlterRename, exp.SwapTable)}
+
+    def can_repeat(step: Step) -> bool:
+        tree = step.tree if isinstance(step, Sql) else step.query if isinstance(step, Assign) else None
+        return tree is None or not (
+            isinstance(tree, exp.Alter)
+            or any(one.name.lower() in renamed for one in tree.find_all(exp.Table))
+        )
+
+    return list(filter(can_repeat, body))

@@ -20,7 +20,13 @@ from lineage_report.sql.garbage_collection import free_trees
 from lineage_report.sql.names import Names
 from lineage_report.sql.result import Script, Spellings
 from lineage_report.sql.script import tokens
-from lineage_report.sql.script.declarations import Declaration, DroppedRoutine, read_declarations
+from lineage_report.sql.script.declarations import (
+    Declared,
+    Detached,
+    DroppedRoutine,
+    DroppedSchema,
+    read_declarations,
+)
 from lineage_report.sql.script.mentions import Mentions
 from lineage_report.sql.script.notebooks import read_cells
 from lineage_report.sql.session.loops import fill_loop_bodies
@@ -51,7 +57,7 @@ class Part:
 
     steps: list[Step] = field(default_factory=list)
     mentions: Mentions = field(default_factory=Mentions)
-    declarations: list[Declaration | DroppedRoutine] = field(default_factory=list)
+    declarations: list[Declared] = field(default_factory=list)
     # The names in each step, by its `id()`, kept for the next pass.
     spellings: dict[int, Spellings] = field(default_factory=dict)
 
@@ -98,6 +104,7 @@ class Program:
         self.has_outline = False
         self.routines = Routines(None if keeps_all_routines else text)
         self.dropped_routines: list[DroppedRoutine] = []
+        self.schema_changes: list[Detached | DroppedSchema] = []
         # The `number` of each step that creates a staging table.
         self.staging: set[int] = set()
         self.step_count = 0
@@ -205,7 +212,7 @@ class Program:
 
     def _parse(self) -> Iterator[Part]:
         text, mentions = self.script.text, Mentions()
-        declarations: list[Declaration | DroppedRoutine] = []
+        declarations: list[Declared] = []
         if self.script.keeps_details:
             mentions.on_scan = lambda found, name: declarations.extend(read_declarations(found, text, name))
         cells, count = deque(self._unread_cells), 0
@@ -229,7 +236,11 @@ class Program:
         steps = part.steps
         self.step_count += len(steps)
         self.has_unreadable_steps |= Unreadable in map(type, steps)
-        self.dropped_routines += [one for one in part.declarations if isinstance(one, DroppedRoutine)]
+        for declared in part.declarations:
+            if isinstance(declared, DroppedRoutine):
+                self.dropped_routines.append(declared)
+            elif isinstance(declared, Detached | DroppedSchema):
+                self.schema_changes.append(declared)
         # A script of one step has no staging tables or routines, and most jobs are one step.
         if len(steps) < 2 and not self.is_long:
             return

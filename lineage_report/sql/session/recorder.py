@@ -35,6 +35,8 @@ class Outcome:
     resolved_gaps: set[tuple[str | None, str]] = field(default_factory=set)
     # What the script says about types, descriptions and spellings, in order.
     changes: list[Change] = field(default_factory=list)
+    # False if another dialect might read more of the script.
+    is_fully_parsed: bool = False
     table_lookups: dict[str, Entry] = field(default_factory=dict)
     routine_lookups: dict[str, tuple[str, int] | None] = field(default_factory=dict)
 

@@ -67,7 +67,9 @@ class Session(Caller):
         self._visits = Budget(VISITS + VISITS_PER_CHARACTER * len(program.script.text))
 
     def run(self) -> Outcome:
+        has_unparsed = self.program.is_long
         for part in self.program.parts():
+            has_unparsed |= part.mentions.has_unparsed
             first = len(self.outcome.statements)
             self._run_part(part)
             if self.program.is_long:
@@ -78,6 +80,9 @@ class Session(Caller):
         }
         for loss, position in self._losses:
             self._add_gap(loss, position)
+        if self.package_variables.readers:
+            self.package_variables.add_gaps(self.program.script.source, self.outcome.statements)
+        self.outcome.is_fully_parsed = not (has_unparsed or self._coverage.has_unmatched)
         return self.outcome
 
     def _run_part(self, part: Part) -> None:
@@ -232,6 +237,11 @@ class Session(Caller):
                 self.frame.variables.pop(name, None)
         elif isinstance(step, Declare):
             declare(self, step.names)
+            if step.in_package:
+                self.frame.package_names = frozenset(step.names)
+            else:
+                # A local variable hides the package's of the same name.
+                self.frame.package_names = self.frame.package_names.difference(step.names)
         elif isinstance(step, Call):
             self.call(step)
         elif isinstance(step, Return):

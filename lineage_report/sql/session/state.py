@@ -14,6 +14,7 @@ from lineage_report.sql.query.block import Block
 from lineage_report.sql.query.named_tables import DYNAMIC_NAME_REASON
 from lineage_report.sql.result import Script, Statement
 from lineage_report.sql.session.naming import Naming
+from lineage_report.sql.session.package_variables import PackageVariables
 from lineage_report.sql.session.recorder import Outcome, StatementRecorder, star_reason
 from lineage_report.sql.session.tables import Tables
 from lineage_report.sql.session.values import (
@@ -71,6 +72,7 @@ class State:
         self.temporary: dict[str, SessionValue] = {}
         self.connectors: dict[str, Connector] = {}
         self.frame = Frame()
+        self.package_variables = PackageVariables()
         self.recorder = StatementRecorder(Statement(0, 0, "", ""), names)
         # The tables that supplied the values of the variables that the current statement has used.
         self.variable_tables: set[str] = set()
@@ -94,6 +96,8 @@ class State:
         if stored is None:
             table = self.frame.on_table
             return self.table(table) if table and name.lstrip(":") in _TRIGGER_ROWS else None
+        if name in self.frame.package_names and name not in self.frame.overwritten and not self.depth:
+            self.package_variables.add_reader(name, self.recorder.statement)
         self.variable_tables |= stored.relation.tables
         return stored.relation.fields[0] if stored.is_scalar else stored.relation
 
@@ -296,6 +300,12 @@ class State:
                 return
             name, value, conditional = record, SessionValue(row), True
         before = self.frame.variables.get(name)
+        # A package's own block, which runs first, does not declare the package's variables.
+        if name in self.frame.package_names or (before is None and self.frame.routine):
+            if value.relation.tables and not self.depth:
+                self.package_variables.add_writer(name, self.frame.routine)
+            if not conditional:
+                self.frame.overwritten |= {name}
         if column and (before is None or before.is_scalar):
             # The record may have other fields too, which have no origins yet.
             before = SessionValue(unknown_rows())

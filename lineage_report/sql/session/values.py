@@ -46,6 +46,9 @@ class Frame:
     # A trigger's table.
     on_table: exp.Table | None = None
     variables: dict[str, SessionValue] = field(default_factory=dict)
+    # The variables of the routine's package, and those of them that the routine has certainly overwritten.
+    package_names: frozenset[str] = frozenset()
+    overwritten: frozenset[str] = frozenset()
     # The temporary tables created in this frame. Each name maps to the earlier table that it hides, if any.
     created: dict[str, SessionValue | None] = field(default_factory=dict)
     # The results of the routine's plain SELECT statements, and of its RETURN statements.

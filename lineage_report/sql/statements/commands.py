@@ -6,6 +6,7 @@ For example, `REPLACE INTO t …` becomes `INSERT INTO t …`.
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from operator import is_not
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -330,6 +331,10 @@ def read_steps(
     """
     for parsed in read_in_parts(text, dialect, mentions):
         steps = _rewritten(parsed, text, dialect, depth)
+        if mentions and (
+            len(steps) != len(parsed) or any(map(is_not, steps, parsed)) or Unreadable in map(type, steps)
+        ):
+            mentions.has_unparsed = True
         # The reader may still refer to this list, which must not keep the trees alive.
         parsed.clear()
         yield steps

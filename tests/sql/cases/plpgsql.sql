@@ -226,3 +226,15 @@ UPDATE o SET :"c" = a;
 CREATE TABLE p AS SELECT a AS :"c" FROM t;
 INSERT INTO o (a) SELECT a FROM sales_:year;
 -- gap: psql variable is part of a name
+
+-- case: a loop with an ALTER is repeated too
+-- dialect: postgres
+DO $$ DECLARE a int; BEGIN
+  LOOP
+    INSERT INTO t (x) VALUES (a);
+    ALTER TABLE z ADD COLUMN q int;
+    SELECT y INTO a FROM s;
+  END LOOP;
+END $$;
+-- table: s -> t
+-- direct: s.y -> t.x

@@ -171,3 +171,16 @@ BEGIN FOR r IN (SELECT id, name FROM s) LOOP UPDATE t SET ROW = r WHERE code = r
 -- table: s -> t
 -- direct: s.id -> t.code
 -- direct: s.name -> t.label
+
+-- case: a package variable that another routine fills is a gap
+-- dialect: oracle
+CREATE PACKAGE BODY p AS
+  g NUMBER; rate NUMBER := 2; own NUMBER;
+  PROCEDURE b IS BEGIN INSERT INTO t (y) VALUES (g); END;
+  PROCEDURE a IS BEGIN SELECT x, x INTO g, own FROM s; END;
+  PROCEDURE c IS BEGIN own := 1; INSERT INTO u (y) SELECT z * rate + own FROM r; END;
+END;
+/
+-- table: r -> u
+-- direct: r.z -> u.y
+-- gap: The package variable g gets its value in another routine

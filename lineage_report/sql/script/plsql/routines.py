@@ -136,9 +136,8 @@ def _begin(reader: Reader, name: exp.Table, kind: str, parameters: list[Tokens],
     reader.open(Frame("body", routine=routine))
     if reader.package:
         shared = reader.package_names[reader.package.name.lower()]
-        reader.steps.append(
-            Declare(*reader.location(head), tuple(name for name in shared if name not in names))
-        )
+        visible = tuple(name for name in shared if name not in names)
+        reader.steps.append(Declare(*reader.location(head), visible, in_package=True))
     if reader.family == "snowflake" and kind == "procedure":
         routine.parameters = tuple(f"@{name}" for name in names)
         routine.out_parameters = tuple(f"@{name}" for name in outputs)

@@ -16,6 +16,7 @@ import duckdb
 from lineage_report.archive.header import Header
 from lineage_report.duckdb_file import is_duckdb_file
 from lineage_report.errors import LineageError
+from lineage_report.jobs.feed import CARRIED_OVER
 from lineage_report.resolve.privacy import scrub_tables
 from lineage_report.sqltext import literal
 from lineage_report.store import Store
@@ -26,6 +27,8 @@ log = logging.getLogger(__name__)
 
 FORMAT = 2
 WAIT_SECONDS = 600
+# The ids of runs, and open sessions and runs, are kept for this many days.
+DAYS_WITH_IDS = 7
 _DAY = "job_day date"
 # Format 1 has no job_user. Its job_label is like `job 17 by ann`.
 _USER_IN_LABEL = "(?s)(?:^| )by (.*)"
@@ -54,13 +57,12 @@ TABLES = {
     "lineage_runs": [_DAY, "key varchar", "cost double", "last_start timestamp"],
     # How the runs of a feed that does not count jobs ended. See `recorded_writes` in `JobFeed`.
     "writes": [_DAY, *COLUMNS["job_writes"]],
-    # These two let the next log continue from this one. See `run_ids` and `continue_sessions` in `JobFeed`.
-    "run_ids": [_DAY, "second timestamp", "checksum integer", "jobs bigint"],
-    "sessions": [_DAY, "start_time timestamp", "session varchar", "fingerprint varchar", "job_text varchar"],
-    # The tables of runs that had not ended. See `continue_runs` in `JobFeed`.
-    "open_runs": [_DAY, "run_id varchar", "is_output boolean", "system varchar", "table_name varchar"],
+    **{table: [_DAY, *columns] for table, columns in CARRIED_OVER.items()},
 }
-_REPLACED_OR_OLD = "job_day in (from replaced_days) or job_day < (select min(job_day) - 7 from new_days)"
+_REPLACED_OR_OLD = f"""
+    job_day in (from replaced_days)
+    or job_day < (select coalesce(min(job_day) - {DAYS_WITH_IDS}, '-infinity') from new_days)
+"""
 # For each table, SQL for which stored rows to delete on an update. Tables that are not listed here lose the
 # rows of the replaced days.
 _REPLACED_ROWS = {
@@ -69,8 +71,13 @@ _REPLACED_ROWS = {
     "statements": "job_day in (from replaced_days intersect select job_day from new_statements)",
     "lineage": "key in (select key from new_lineage)",
     "run_ids": _REPLACED_OR_OLD,
-    "sessions": _REPLACED_OR_OLD,
-    "open_runs": _REPLACED_OR_OLD,
+    "sessions": f"""{_REPLACED_OR_OLD}
+        or hash(start_time, session, fingerprint) in (
+            select hash(start_time, session, fingerprint) from new_sessions
+        )
+    """,
+    "definitions": "exists (from new_definitions)",
+    "open_runs": f"{_REPLACED_OR_OLD} or run_id in (select run_id from new_open_runs)",
 }
 
 
@@ -190,15 +197,12 @@ class ArchiveFile:
                     if from_scratch
                     else f"delete from draft.{table} where {replaced}"
                 )
+                self._db.execute(f"create table if not exists draft.{table} ({', '.join(columns)})")
                 # A file of this format may have been written before its last columns were added.
-                added = "".join(
-                    f"alter table draft.costs add column if not exists {column} timestamp;"
-                    for column in ("first_write", "last_failure")
-                    if table == "costs"
-                )
+                present = self._db.table(f"draft.{table}").columns
+                for column in (column for column in columns if column.split()[0] not in present):
+                    self._db.execute(f"alter table draft.{table} add column {column}")
                 self._db.execute(f"""
-                    create table if not exists draft.{table} ({", ".join(columns)});
-                    {added}
                     {clear};
                     insert into draft.{table} by name from new_{table} order by job_day
                 """)

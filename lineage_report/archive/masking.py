@@ -35,6 +35,10 @@ _POSITION = re.compile(
     r"\s*(\d{1,3})(?:\s+(?:asc|desc|nulls|with|order|sort|except|intersect)\b.*)?\s*", re.I | re.S
 )
 _PIVOT_VALUE = re.compile(rf"(?:[\s(),.\d-]|{_STRING})+")
+_LANGUAGE = re.compile(r"\blanguage\s+(\w+)", re.I)
+_MASKED_BODY = re.compile(r"(\bcreate\b[^;(]*\b(?:procedure|function)\b[^;]*?\bas\s*)'\?\n*'", re.I)
+_BEFORE_BODY = re.compile(r"\bas\s*\Z", re.I)
+_QUOTED_BODY = re.compile(r"(?P<tag>\$\w*\$)(?P<dollars>.*)(?P=tag)|'(?P<single>[^\\]*)'", re.S)
 
 
 def storable(
@@ -55,6 +59,27 @@ def storable(
     except AmbiguousQuoting:
         stored = None
     return WITHHELD if stored is None else stored
+
+
+def storable_with_body(text: str, dialect: str, listed: str, number: str) -> str:
+    """Do as `storable`, but mask the SQL inside a routine's quoted body, where that would drop it all.
+
+    >>> storable_with_body("create procedure p() as $$ delete from t where a = 'x' $$", "postgres", "", "1")
+    "create procedure p() as $$ delete from t where a = '?' $$"
+    """
+    stored = storable(text, dialect, listed, number=number)
+    language = _LANGUAGE.search(stored)
+    if not (_MASKED_BODY.search(stored) and (not language or language[1].lower() in ("sql", "plpgsql"))):
+        return stored
+    code = ""
+    for kind, piece in pieces(text, dialect):
+        if kind == "string" and _BEFORE_BODY.search(code) and (quoted := _QUOTED_BODY.fullmatch(piece)):
+            body = quoted["dollars"] if quoted["tag"] else quoted["single"].replace("''", "'")
+            if (body := storable(body, dialect, listed, number=number)) != WITHHELD:
+                return _MASKED_BODY.sub(lambda found: f"{found[1]}$${body}$$", stored, count=1)  # noqa: B023
+            break
+        code = piece if kind == "code" else code
+    return stored
 
 
 def _masked(text: str, dialect: str, listed: str, placeholder: str) -> str | None:

@@ -26,7 +26,8 @@ def stage_lineage(store: Store, pieces: list[RecordedLineage]) -> None:
 
     If several pieces have the same key, the latest one's lineage is kept, with the runs of them all.
     """
-    latest = {piece.key: piece for piece in sorted(pieces, key=lambda piece: piece.last_start)}
+    filled = (piece for piece in pieces if piece.script or piece.facts != Facts())
+    latest = {piece.key: piece for piece in sorted(filled, key=lambda piece: piece.last_start)}
     contents = [(piece.last_start.date(), key, _as_json(piece)) for key, piece in latest.items()]
     runs = [(each.day, piece.key, each.cost, each.last_start) for piece in pieces for each in piece.runs]
     store.stage("fetched_lineage", TABLES["lineage"], contents)

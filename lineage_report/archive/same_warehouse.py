@@ -3,8 +3,6 @@
 An export does not name its warehouse, so its jobs are compared with the stored ones.
 """
 
-from datetime import date
-
 from lineage_report.archive.file import ArchiveFile
 from lineage_report.errors import LineageError
 from lineage_report.store import Source, Store
@@ -13,7 +11,7 @@ from lineage_report.window import is_weekend
 _RECENT_DAYS = 14
 
 
-def refuse_other_jobs(store: Store, file: ArchiveFile, source: Source, replaced: list[date]) -> None:
+def refuse_other_jobs(store: Store, file: ArchiveFile, source: Source) -> None:
     """Raise an error if the new jobs seem to be from another warehouse, or lack tables or costs.
 
     The rows in `new_costs` and `new_edges` are compared with the file's, before any of them is stored.
@@ -45,24 +43,25 @@ def refuse_other_jobs(store: Store, file: ArchiveFile, source: Source, replaced:
             f"{label} seems to be of another warehouse: {file.path} knows {known:,} of its {new:,} tables. "
             "Nothing is stored. Give the right export, or give --history a new file."
         )
-    _refuse_poorer_days(store, file, label, replaced)
+    _refuse_poorer_days(store, file, label)
 
 
-def _refuse_poorer_days(store: Store, file: ArchiveFile, label: str, replaced: list[date]) -> None:
+def _refuse_poorer_days(store: Store, file: ArchiveFile, label: str) -> None:
     """Raise an error if a day to be replaced would lose over half its tables, or its tables with costs.
 
     A new export of a stored day has the same jobs, so such a loss means that the export is faulty.
     """
     counts = """
-        select job_day, count(distinct table_name) as tables, count(distinct table_name) filter (
-            dml_cost > 0 or query_cost > 0
-        ) as priced from {} group by job_day
+        select job_day, count(*) as tables, count_if(is_priced) as priced from (
+            select job_day, table_name, bool_or(dml_cost > 0 or query_cost > 0) as is_priced from {}
+            where table_name is not null and job_day in (from replaced_days) group by job_day, table_name
+        ) group by job_day
     """
     (day,) = store.row(f"""
         select min(job_day) from ({counts.format(file.rows("costs"))}) as old
-        join ({counts.format("new_costs")}) as new using (job_day)
-        where job_day in (select unnest({list(map(str, replaced))}::date[]))
-          and (2 * new.tables < old.tables or 2 * new.priced < old.priced)
+        left join ({counts.format("new_costs")}) as new using (job_day)
+        where job_day in (select job_day from new_costs)
+          and (2 * coalesce(new.tables, 0) < old.tables or 2 * coalesce(new.priced, 0) < old.priced)
     """)
     if day:
         raise LineageError(

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from functools import cache, partial
 from typing import NamedTuple
 
+from lineage_report.archive.carry_over import continue_feed, stage_carried_over
 from lineage_report.archive.file import TABLES, ArchiveFile, StoredDay
 from lineage_report.archive.header import SAMPLE, Header, rules_of
 from lineage_report.archive.recorded import stage_lineage
@@ -16,7 +16,19 @@ from lineage_report.jobs.periods import span_to_fetch
 from lineage_report.jobs.pipeline import note_strays
 from lineage_report.options import Options
 from lineage_report.store import Row, Store
-from lineage_report.window import DAY, HOUR, INSTANT, Span, date_ranges, day_span, joined, last_midnight, now
+from lineage_report.window import (
+    DAY,
+    EPOCH,
+    FAR_FUTURE,
+    HOUR,
+    INSTANT,
+    Span,
+    date_ranges,
+    day_span,
+    joined,
+    last_midnight,
+    now,
+)
 
 # Rows arrive late, and a running job's cost still grows. So a day is fetched until it is this old.
 MARGIN = 2 * DAY
@@ -42,11 +54,14 @@ def update_archive(store: Store, file: ArchiveFile, feed: JobFeed, options: Opti
     activity, covered = _what_the_source_has(file, feed, options)
     note_strays(store, source.label, activity)
     wanted = _wanted_days(file, options, covered, everything=not feed.is_live) if covered else []
-    shared = _days_shared_with_other_logs(store, file, feed)
+    richer, shared = _days_with_other_runs(store, file, feed)
     by_hours = [day for day in wanted if day not in shared]
     updates = {
-        day: update for day in by_hours if (update := _update(day, file.days.get(day), activity, covered))
+        day: update
+        for day in by_hours
+        if (update := _update(day, file.days.get(day), activity, covered, may_replace=day not in richer))
     }
+    continue_feed(store, file, feed, [day for day in updates if updates[day].replaces])
     if joined_days := shared | {day for day, update in updates.items() if not update.replaces}:
         store.stage("joined_days", ["job_day date"], [(day,) for day in joined_days])
         feed.leave_out(f"(from {file.rows('run_ids')} semi join joined_days using (job_day))")
@@ -64,22 +79,21 @@ def update_archive(store: Store, file: ArchiveFile, feed: JobFeed, options: Opti
             f"{source.label} has no job in the window, so {file.path} is not started. "
             "Change --days or --until."
         )
-    if not (updates or (is_export and poorer)):
-        return
     for table, columns in TABLES.items():
         store.stage(f"new_{table}", columns, [])
     dialect = file.header.dialect if file.header else None
-    sessions = feed.continue_sessions(file.rows("sessions"))
-    store.stage("new_open_runs", TABLES["open_runs"], feed.continue_runs(file.rows("open_runs")))
     # An export with nothing to store is still read, as it may be of another warehouse.
-    spans = [span for update in updates.values() for span in update.spans] or list(map(day_span, poorer))
+    spans = [span for update in updates.values() for span in update.spans] or [
+        day_span(day) for day in poorer if is_export
+    ]
     for span, repeats in _pieces(spans, file, updates):
         dialect = _fetch(store, feed, span, options, repeats=repeats) or dialect
+    has_corrections = _stage_corrections(store, feed)
     if file.header and is_export:
-        refuse_other_jobs(store, file, source, [day for day in updates if updates[day].replaces])
-    if updates:
+        refuse_other_jobs(store, file, source)
+    if updates or has_corrections:
         _describe_days(store, file, updates, activity, covered)
-        _stage_for_next_log(store, feed, sessions, options)
+        stage_carried_over(store, file, feed, feed.source.system or options.dialect)
         _stage_writes(store, feed)
         # Older files may be added after newer ones, and must not bring back a table's earlier columns.
         store.db.execute(f"""
@@ -90,21 +104,33 @@ def update_archive(store: Store, file: ArchiveFile, feed: JobFeed, options: Opti
     store.db.execute("".join(f"drop table new_{table};" for table in TABLES))
 
 
-def _days_shared_with_other_logs(store: Store, file: ArchiveFile, feed: JobFeed) -> set[date]:
+def _days_with_other_runs(store: Store, file: ArchiveFile, feed: JobFeed) -> tuple[set[date], set[date]]:
     """Return the stored days that have runs which the feed lacks, such as runs from another log.
 
-    The feed must not replace such a day, but can add the runs that are new. A day is returned only if the
-    file has the ids of all its runs, since those show which runs are new.
+    The feed must not replace such a day. The second set has those of the days for which the file has the ids
+    of all jobs. The feed can add its runs to them one by one, since the ids show which are new.
     """
     if not (ids := feed.run_ids()):
-        return set()
+        return set(), set()
     stored = file.rows("run_ids")
     days = store.db.execute(f"""
-        select job_day from {stored} anti join ({ids}) using (second, checksum)
-        intersect select job_day from (select job_day, sum(jobs) as jobs from {stored} group by job_day)
-        join {file.rows("days")} using (job_day, jobs)
-    """)
-    return {day for (day,) in days.fetchall()}
+        select job_day, identified = jobs from {file.rows("days")}
+        join (select job_day, sum(jobs) as identified from {stored} group by job_day) using (job_day)
+        where job_day in (select job_day from {stored} anti join ({ids}) using (second, checksum))
+    """).fetchall()
+    return {day for day, _ in days}, {day for day, has_all_ids in days if has_all_ids}
+
+
+def _stage_corrections(store: Store, feed: JobFeed) -> bool:
+    """Add the feed's corrections of stored days to `new_costs`, and return whether there are any."""
+    store.db.execute("delete from job_costs")
+    feed.fetch_corrections()
+    return bool(_stage_costs(store, repeats=False))
+
+
+def _stage_costs(store: Store, *, repeats: bool) -> int:
+    rows = f"select *, slot::date as job_day, {repeats} as repeats from job_costs"
+    return int(store.row(f"insert into new_costs by name {rows}")[0])
 
 
 def _stage_writes(store: Store, feed: JobFeed) -> None:
@@ -118,32 +144,13 @@ def _stage_writes(store: Store, feed: JobFeed) -> None:
     """)
 
 
-def _stage_for_next_log(store: Store, feed: JobFeed, sessions: str | None, options: Options) -> None:
-    """Fill `new_run_ids` and `new_sessions`, which let a later log continue where this one ends."""
-    if ids := feed.run_ids():
-        store.db.execute(f"""
-            insert into new_run_ids by name
-            select *, second::date as job_day from ({ids}) where job_day in (select job_day from new_days)
-        """)
-    if sessions:
-        # This loads the SQL engine, which a history without SQL does not need.
-        from lineage_report.archive.masking import WITHHELD, storable
-
-        # The next run takes this SQL for part of its own log, so the placeholder must be too large to show.
-        masked = cache(partial(storable, dialect=feed.source.system or options.dialect or "", number="101"))
-        rows = [
-            (started.date(), started, session, fingerprint, masked(text))
-            for started, session, fingerprint, text in store.db.execute(sessions).fetchall()
-            if masked(text) != WITHHELD
-        ]
-        store.stage("new_sessions", TABLES["sessions"], rows)
-
-
 def _what_the_source_has(file: ArchiveFile, feed: JobFeed, options: Options) -> tuple[Activity, list[Span]]:
     """The feed's jobs hour by hour, and the spans of time for which it has all of them."""
     asked_at = now()
     end = last_midnight(options.until or asked_at)
-    activity = feed.activity(Span(_first_wanted(file, options, end), end))
+    activity = feed.activity(
+        Span(_first_wanted(file, options, end), end) if feed.is_live else _likely_needed(file, options)
+    )
     if not activity.hours:
         raise LineageError(
             f"{feed.source.label} has no job with a start time, so nothing is added to {file.path}. "
@@ -157,6 +164,13 @@ def _what_the_source_has(file: ArchiveFile, feed: JobFeed, options: Options) -> 
     # an export's last hours, since no later export may have them.
     reach = min(reach, end) if feed.is_live or options.until else reach
     return activity, Span(activity.oldest, reach).without(activity.holes(reach))
+
+
+def _likely_needed(file: ArchiveFile, options: Options) -> Span:
+    """Return the time that will probably be stored from an export: all after the days that are final."""
+    unsettled = (day for day, stored in file.days.items() if stored.seen_until < day_span(day).end + MARGIN)
+    first = min(unsettled, default=max(file.days, default=EPOCH.date()))
+    return Span(day_span(first).start, last_midnight(options.until) if options.until else FAR_FUTURE)
 
 
 def _first_wanted(file: ArchiveFile, options: Options, end: datetime) -> datetime:
@@ -204,7 +218,9 @@ def _has_lost_jobs(day: date, stored: StoredDay | None, activity: Activity, cove
     return bool(stored and _covers(covered, stored) and _jobs_as_stored(day, stored, activity) < stored.jobs)
 
 
-def _update(day: date, stored: StoredDay | None, activity: Activity, covered: list[Span]) -> Update | None:
+def _update(
+    day: date, stored: StoredDay | None, activity: Activity, covered: list[Span], *, may_replace: bool
+) -> Update | None:
     """What to fetch for a day, if anything. A feed that has fewer jobs than the file never replaces it."""
     span = day_span(day)
     if not any(part.within(span) for part in covered):
@@ -212,7 +228,7 @@ def _update(day: date, stored: StoredDay | None, activity: Activity, covered: li
     if not (stored and stored.first_job and stored.last_job):
         is_known_idle = stored and stored.starts_at_midnight and not activity.jobs_in(span)
         return None if is_known_idle else Update([span], replaces=True)
-    if _covers(covered, stored):
+    if may_replace and _covers(covered, stored):
         jobs = _jobs_as_stored(day, stored, activity)
         cost = sum(hour.cost or 0 for hour in activity.hours_in(span))
         may_differ = (
@@ -250,10 +266,8 @@ def _pieces(spans: list[Span], file: ArchiveFile, updates: dict[date, Update]) -
 def _fetch(store: Store, feed: JobFeed, span: Span, options: Options, *, repeats: bool) -> str | None:
     """Fetch a span's rows into the `new_*` tables, such as `new_costs`. Returns its SQL's dialect, if any."""
     feed.fetch_totals(span, timedelta(), by_day=True)
-    store.db.execute(f"""
-        insert into new_costs by name select *, slot::date as job_day, {repeats} as repeats from job_costs;
-        insert into new_edges by name from job_edges
-    """)
+    _stage_costs(store, repeats=repeats)
+    store.db.execute("insert into new_edges by name from job_edges")
     stage_lineage(store, feed.fetch_lineage(span, by_day=True))
     if dialect := feed.fetch_sql(span, by_day=True):
         _mask_statements(store, dialect, options)
@@ -263,7 +277,7 @@ def _fetch(store: Store, feed: JobFeed, span: Span, options: Options, *, repeats
 def _describe_days(
     store: Store, file: ArchiveFile, updates: dict[date, Update], activity: Activity, covered: list[Span]
 ) -> None:
-    """Fill `replaced_days`, `new_days`, `new_spans` and `new_hours`."""
+    """Fill `new_days`, `new_spans` and `new_hours`."""
     fetched = dict(store.db.execute("select job_day, sum(all_jobs) from new_costs group by all").fetchall())
     rows: dict[str, list[Row]] = {"days": [], "spans": [], "hours": []}
     for day, (spans, replaces) in updates.items():
@@ -281,7 +295,6 @@ def _describe_days(
         ]
     for table, values in rows.items():
         store.stage(f"new_{table}", TABLES[table], values)
-    store.stage("replaced_days", ["job_day date"], [(day,) for day in updates if updates[day].replaces])
 
 
 def _mask_statements(store: Store, dialect: str, options: Options) -> None:

@@ -1,5 +1,6 @@
 """The `JobFeed` interface, which every source of jobs implements, and the records that it returns."""
 
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple, Protocol
 
@@ -10,6 +11,29 @@ from lineage_report.window import HOUR, Span, last_hour, now
 # The number of possible checksums of a run. It is large enough to tell apart the runs of one second, and too
 # small for a checksum to reveal the run's SQL.
 CHECKSUMS = 2**24
+# What a feed can leave in a history file for the next night's feed, with each table's columns. The first
+# column dates a row. The file removes the literals from `job_text`.
+CARRIED_OVER = {
+    # The runs or billing rows that have been counted. See `run_ids` in `JobFeed`.
+    "run_ids": ["second timestamp", "checksum integer", "jobs bigint"],
+    # The runs that filled temporary tables which still exist, and the tables that they were charged to.
+    "sessions": [
+        *("start_time timestamp", "session varchar", "fingerprint varchar", "job_text varchar"),
+        *("cost double", "jobs double", "inputs varchar", "outputs varchar"),
+    ],
+    # The statements that define each table, view and routine. New rows replace all the stored ones.
+    "definitions": [
+        *("start_time timestamp", "table_name varchar", "kind varchar", "signature varchar"),
+        *("run_key bigint", "fingerprint varchar", "database_name varchar", "schema_name varchar"),
+        "job_text varchar",
+    ],
+    # What OpenLineage events have stated about the runs that have not ended.
+    "open_runs": [
+        *("last_event timestamp", "run_id varchar", "role varchar", "system varchar", "table_name varchar"),
+        *("upstream_system varchar", "upstream varchar", "column_name varchar", "upstream_column varchar"),
+        *("kind varchar", "expression varchar", "job_text varchar", "dialect varchar", "inputs varchar"),
+    ],
+}
 
 
 class Runs(NamedTuple):
@@ -29,6 +53,7 @@ class RecordedLineage(NamedTuple):
 
     # Identifies this lineage. It is the same every night, so a history file stores the lineage only once.
     key: str
+    # If these are empty and there is no script, a history file keeps what it has under the key.
     facts: Facts
     runs: list[Runs]
     # The system that its tables are in, for a feed that covers several.
@@ -63,7 +88,10 @@ class JobFeed(Protocol):
     days: int | None = None
 
     def activity(self, asked: Span | None) -> Activity:
-        """Return the feed's jobs by hour: all of them, or at least those of the weeks around `asked`."""
+        """Return the feed's jobs by hour: all of them, or at least those of the weeks around `asked`.
+
+        `asked` is the span that will probably be fetched next, so a file can total it in the same scan.
+        """
 
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         """Fill `job_costs` and `job_edges`. The window's periods begin `period_offset` after midnight."""
@@ -96,22 +124,21 @@ class JobFeed(Protocol):
         """From now on, do not count the runs whose `second` and `checksum` are in this FROM clause."""
         return
 
-    def continue_sessions(self, earlier: str) -> str | None:
-        """Let database sessions that began in an earlier log keep their temporary tables in this one.
+    def continue_from(self, earlier: Mapping[str, str], kept: Sequence[Span]) -> None:
+        """Take up what earlier nights left unfinished, such as a session's temporary tables.
 
-        `earlier` is a FROM clause with the statements that filled those tables. Returns a SELECT of this
-        feed's statements of that kind, to store for the next log, or None if the feed has no sessions. Both
-        have `start_time`, `session`, `fingerprint` and `job_text`.
+        `earlier` has a FROM clause for each table in CARRIED_OVER. `kept` has the recent days whose rows stay
+        in the history file. This is called before anything is fetched for that file.
         """
-        return None
+        return
 
-    def continue_runs(self, earlier: str) -> list[Row]:
-        """Give runs that began in an earlier file the tables that they named there.
+    def fetch_corrections(self) -> None:
+        """Fill `job_costs`, which is empty, with amounts to add to what the history file already has."""
+        return
 
-        `earlier` is a FROM clause with those tables. Returns the tables of this feed's runs that have not
-        ended, to store for the next file. Both have the columns of `open_runs` in archive/file.py.
-        """
-        return []
+    def carried_over(self) -> Mapping[str, list[Row]]:
+        """Return rows for some tables in CARRIED_OVER. Call this after everything has been fetched."""
+        return {}
 
     def window_end(self, until: datetime | None) -> datetime | None:
         """Return when the window ends: at `until` if given, and otherwise on a full hour.

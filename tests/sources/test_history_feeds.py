@@ -135,20 +135,80 @@ def test_a_statement_that_runs_while_the_log_is_rotated(order):
     assert_same(load(history=FILE, days=2), whole)
 
 
-def test_a_temporary_table_that_outlives_its_log():
-    hourly = [log_line(hour + 0.5, 1, "select total from daily") for hour in range(48)]
-    filled = log_line(23.75, 2, "create temp table work as select total from orders where note = 'hush'")
-    used = log_line(24.25, 2, "insert into daily (total) select total from work")
-    logs = [Path("monday.log"), Path("tuesday.log")]
-    for log, lines in zip(logs, ([*hourly[:24], filled], [used, *hourly[24:]]), strict=True):
-        log.write_text("".join(lines))
-        nightly = load(log, history=FILE, days=2, keep_literals=True)
+def nights(*statements):
+    """Write a log for each night, with a query every hour and these (hour, session, SQL)."""
+    logs = []
+    for night, own in enumerate(statements):
+        hourly = [(hour + 0.95, 1, "select 1 from beats") for hour in range(24)]
+        logs.append(log := Path(f"night{night}.log"))
+        log.write_text("".join(log_line(24 * night + hour, *rest) for hour, *rest in sorted(hourly + own)))
+    return logs
+
+
+@pytest.mark.parametrize(
+    ("order", "first_use"),
+    [((0, 1, 1, 0, 1), []), ((0, 1), [(23.9, 2, "insert into early (total) select total from work")])],
+)
+def test_a_temporary_table_that_outlives_its_log(order, first_use):
+    logs = nights(
+        [(23.75, 2, "create temp table work as select total from orders where note = 'hush'"), *first_use],
+        [(0.25, 2, "insert into daily (total) select total from work")],
+    )
+    for number in order:
+        nightly = load(logs[number], history=FILE, days=2, keep_literals=True)
     whole = load(*logs, days=2)
+    assert whole.tables.dml_cru.sum() == (4 if first_use else 2)
+    # The time at which the first night's statement read `orders` stays recorded.
+    assert_frame_equal(*(each.tables.drop(columns="last_read") for each in (nightly, whole)))
     assert_frame_equal(nightly.relations, whole.relations)
     assert_frame_equal(nightly.columns, whole.columns)
-    # The first night is stored before any statement reads the temporary table, so its cost has no table.
-    assert (nightly.tables.dml_cru.sum(), whole.tables.dml_cru.sum()) == (1, 2)
-    assert len(nightly.tables) == 2 and "hush" not in stored_text()
+    assert nightly.about["cost"] == whole.about["cost"] and nightly.about["jobs"] == whole.about["jobs"]
+    assert "hush" not in stored_text()
+
+
+PROCEDURE = "create or replace procedure fill() language plpgsql as $x$ begin {}; end $x$"
+
+
+def test_definitions_from_earlier_logs_expand_a_star_and_follow_a_call():
+    logs = nights(
+        [
+            (1, 2, "create table orders (id int, note text default 'hush')"),
+            (2, 2, "create table daily (id int)"),
+            (3, 2, PROCEDURE.format("insert into daily select id from orders where note = 'hush'")),
+        ],
+        [(1, 3, "alter table orders add column total int"), (2, 3, "alter table orders owner to ann")],
+        [(1, 4, "create table copied as select * from orders"), (2, 4, "call fill()")],
+    )
+    for log in logs:
+        nightly = load(log, history=FILE, days=3, keep_literals=True)
+    assert_same(nightly, load(*logs, days=3))
+    last_day = load(history=FILE, days=1)
+    assert sorted(last_day.columns.upstream_column) == ["id", "id", "note", "note", "total"]
+    assert last_day.gaps.empty and last_day.edge_count == 2
+    assert "hush" not in stored_text()
+
+
+@pytest.mark.parametrize(
+    ("change", "columns"),
+    [
+        (["drop table t", "create table t (b int)"], ["b"]),
+        (["create table u (c int)", "drop table t", "alter table u rename to t"], ["c"]),
+        (["alter table t add column b int", "create table if not exists t (a int)"], ["a", "b"]),
+        (["drop table t"], []),
+    ],
+)
+def test_only_the_latest_definition_counts(change, columns):
+    changes = [(hour, 3, sql) for hour, sql in enumerate(change, 1)]
+    for log in nights([(1, 2, "create table t (a int)")], changes, [(1, 4, "create table x as table t")]):
+        last_day = load(log, history=FILE)
+    assert sorted(last_day.columns.upstream_column) == columns
+
+
+def test_a_schema_dump_overrules_an_earlier_log():
+    Path("dump.sql").write_text("create table shop.public.t (b int)")
+    first, second = nights([(1, 2, "create table t (a int)")], [(1, 3, "create table x as select * from t")])
+    load(first, history=FILE)
+    assert list(load(second, "dump.sql", history=FILE).columns.upstream_column) == ["b"]
 
 
 def test_another_server_is_refused_within_the_stored_hours():
@@ -184,6 +244,23 @@ def test_a_run_whose_tables_are_split_over_two_nights_keeps_its_edge(first):
     assert_same(load("two.jsonl", history=FILE), nightly)
 
 
+@pytest.mark.parametrize("line", [0, 1], ids=["sql", "column lineage"])
+def test_a_run_that_ends_a_night_later_keeps_what_its_start_stated(line):
+    start = json.loads(events([2]).splitlines()[line]) | {"eventType": "START"}
+    ended = f"{FIRST_DAY + timedelta(days=3, hours=1):%Y-%m-%dT%H:%M:%SZ}"
+    end = start | {"eventType": "COMPLETE", "eventTime": ended, "inputs": [], "outputs": []}
+    Path("one.jsonl").write_text(json.dumps(start))
+    Path("two.jsonl").write_text(json.dumps(end | {"job": start["job"] | {"facets": {}}}))
+    load("one.jsonl", history=FILE, keep_literals=True)
+    assert "hush" not in stored_text()
+    nightly, whole = load("two.jsonl", history=FILE), load("one.jsonl", "two.jsonl")
+    assert_same(nightly, whole)
+    assert nightly.about["sql"] == whole.about["sql"]
+    second_night = {"days": 1, "until": FIRST_DAY + timedelta(days=4)}
+    assert_frame_equal(load(history=FILE, **second_night).columns, whole.columns)
+    assert not whole.columns.empty
+
+
 def test_a_run_that_has_not_ended_stores_no_user_name():
     start = json.loads(events([0])) | {"eventType": "START"}
     start["inputs"] = [{"namespace": "file", "name": "/home/etl_owner/orders"}]
@@ -211,6 +288,32 @@ def test_overlapping_databricks_exports_count_each_charge_once():
         nightly = load(lineage, usage, history=FILE, days=3)
     whole = load(*files, days=3, until=FIRST_DAY + timedelta(days=3))
     assert nightly.about["cost"] == whole.about["cost"] and whole.about["cost"]["total"] == 24
+
+
+@pytest.mark.parametrize("second_begins", [25, 33])
+def test_a_late_databricks_bill_is_added_wherever_the_next_export_begins(second_begins):
+    def export(name, events, bills):
+        def time(hour):
+            return FIRST_DAY + timedelta(hours=hour)
+
+        Path(f"{name}_lineage.csv").write_text(
+            "event_id,source_table_full_name,target_table_full_name,entity_type,entity_run_id,event_time\n"
+            + "".join(f"e{n},c.s.a,c.s.t{n % 4},JOB,r{n},{time(n + 0.5)}\n" for n in events if n % 2)
+        )
+        Path(f"{name}_usage.csv").write_text(
+            "record_id,usage_quantity,job_run_id,usage_start_time\n"
+            + "".join(f"u{n},{n},r{n},{time(n)}\n" for n in bills)
+        )
+        return f"{name}_lineage.csv", f"{name}_usage.csv"
+
+    window = {"days": 3, "until": FIRST_DAY + timedelta(days=3)}
+    load(*export("first", range(40), range(33)), history=FILE)
+    load(*export("same_day", range(second_begins, 44), range(second_begins, 37)), history=FILE)
+    whole = load(*export("whole", range(72), range(72)), **window)
+    hours = range(second_begins, 72)
+    nightly = load(*export("second", hours, hours), history=FILE, **window)
+    assert_same(nightly, whole)
+    assert nightly.about["cost"] == whole.about["cost"] and nightly.about["jobs"] == whole.about["jobs"]
 
 
 def test_older_events_do_not_bring_back_older_columns():

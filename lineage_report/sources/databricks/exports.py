@@ -1,5 +1,6 @@
 """Exports of the system tables, staged in DuckDB as the tables that the queries start from."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import duckdb
@@ -9,12 +10,14 @@ from lineage_report.formats import Table, read_errors
 from lineage_report.jobs.feed import CHECKSUMS
 from lineage_report.jobs.queries import to_duckdb
 from lineage_report.jobs.warehouse import Answer
+from lineage_report.measures import UNPRICED_COUNTS
 from lineage_report.options import Options
 from lineage_report.path_labels import files_label
 from lineage_report.sources.databricks.connection import configured_host
 from lineage_report.sources.databricks.feed import DatabricksJobs, engine
 from lineage_report.sqltext import fingerprint
-from lineage_report.store import Source, Store
+from lineage_report.store import Row, Source, Store
+from lineage_report.window import Span
 
 _LINEAGE = (
     *("workspace_id", "entity_type", "entity_id", "entity_run_id", "event_id", "statement_id", "event_time"),
@@ -34,6 +37,8 @@ _COLUMNS = {
     ),
 }
 _CHECKSUM = f"({fingerprint(*_COLUMNS['usage_rows'])} % {CHECKSUMS})::integer"
+_SAME_BILL = f"second = usage_start_time and checksum = {_CHECKSUM}"
+_COSTS = ("dml_cost", "query_cost", "dml_share", "query_share")
 _NUMBERS = ("total_task_duration_ms", "usage_quantity")
 _STRUCTS = ("compute", "usage_metadata")
 _STRUCT_FIELDS = ("warehouse_id", "job_run_id", "dlt_update_id")
@@ -48,7 +53,7 @@ class _Staged:
         return result.columns, list(result.project("columns(*)::varchar").fetchall())
 
     def close(self) -> None:
-        for name in _COLUMNS:
+        for name in (*_COLUMNS, "kept_usage"):
             self.db.execute(f"drop table if exists temp.{name}")
 
 
@@ -56,11 +61,13 @@ class _Staged:
 class _ExportedJobs(DatabricksJobs):
     """A feed of jobs from exported system tables, in which billing rows take the place of run ids.
 
-    Billing rows can be later than an export's last lineage event, so a history file needs their ids to avoid
-    counting them twice.
+    Billing rows arrive hours after the lineage events, so a history file needs their ids to add each one to
+    its day exactly once.
     """
 
     has_billing: bool = False
+    # The stored days that have billing rows in the export.
+    _billed_days: Sequence[Span] = ()
 
     def run_ids(self) -> str | None:
         ids = f"select usage_start_time as second, {_CHECKSUM} as checksum, 0 as jobs from usage_rows"
@@ -68,8 +75,59 @@ class _ExportedJobs(DatabricksJobs):
 
     def leave_out(self, run_ids: str) -> None:
         if self.has_billing:
-            same = f"second = usage_start_time and checksum = {_CHECKSUM}"
-            self.store.db.execute(f"delete from usage_rows using {run_ids} where {same}")
+            self.store.db.execute(f"delete from usage_rows using {run_ids} where {_SAME_BILL}")
+
+    def continue_from(self, earlier: Mapping[str, str], kept: Sequence[Span]) -> None:
+        """Set aside the billing rows of the days that stay in the history file, for `fetch_corrections`."""
+        if not self.has_billing:
+            return
+        inside = " or ".join(["false", *map(_billed_in, kept)])
+        self.store.db.execute(f"""
+            create or replace temp table kept_usage as
+            select *, exists (from {earlier["run_ids"]} where {_SAME_BILL}) as is_counted
+            from usage_rows where {inside};
+            delete from usage_rows where {inside}
+        """)
+        query = "select exists (from kept_usage where {})"
+        self._billed_days = [days for days in kept if self.store.row(query.format(_billed_in(days)))[0]]
+
+    def fetch_corrections(self) -> None:
+        """Give the difference between the totals with all billing rows, and with those counted before."""
+        if not self._late_bills():
+            return
+        db = self.store.db
+        db.execute("""
+            create or replace temp table signed_costs as select *, 0 as sign from job_costs limit 0;
+            alter table usage_rows rename to other_usage
+        """)
+        for sign, bills in ((1, "true"), (-1, "is_counted")):
+            db.execute(f"create temp view usage_rows as from kept_usage where {bills}")
+            for days in self._billed_days:
+                self.fetch("table_cost", days, naming=self.options.naming, period_offset=0, by_day=True)
+                db.execute(f"insert into signed_costs select *, {sign} from job_costs")
+            db.execute("drop view usage_rows")
+        costs = (f"nullif(round(sum(sign * {name}), 12), 0) as {name}" for name in _COSTS)
+        counts = (f"sum(sign * {name}) as {name}" for name in (*UNPRICED_COUNTS, "unpriced_jobs"))
+        differences = (
+            f"select table_name, slot, {', '.join([*costs, *counts])} from signed_costs group by all"
+        )
+        self.store.refill("job_costs", differences)
+        db.execute("alter table other_usage rename to usage_rows; drop table signed_costs")
+
+    def carried_over(self) -> Mapping[str, list[Row]]:
+        return {"run_ids": self._late_bills()}
+
+    def _late_bills(self) -> list[Row]:
+        """Return the ids of the billing rows that the history file's days do not have yet."""
+        ids = f"select usage_start_time, {_CHECKSUM}, 0 from kept_usage where not is_counted"
+        return list(self.store.db.execute(ids).fetchall()) if self._billed_days else []
+
+    def _has_table_costs(self) -> bool:
+        return bool(self._billed_days) or super()._has_table_costs()
+
+
+def _billed_in(span: Span) -> str:
+    return f"(usage_start_time >= '{span.start}' and usage_start_time < '{span.end}')"
 
 
 def read_exports(store: Store, tables: list[Table], options: Options) -> DatabricksJobs:

@@ -67,7 +67,7 @@ class DatabricksJobs(WarehouseJobs):
 
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         super().fetch_totals(span, period_offset, by_day=by_day)
-        if self.store.row("select count(dml_cost) from job_costs where table_name is not null")[0]:
+        if self._has_table_costs():
             note = _ESTIMATE
         else:
             # No cost could be assigned to any table. Clear all costs, or the tables would look free.
@@ -84,6 +84,9 @@ class DatabricksJobs(WarehouseJobs):
     def fetch_writes(self, span: Span, period_offset: timedelta) -> None:
         """Costs outside the window are not used, so they need no check and no note."""
         super().fetch_totals(span, period_offset)
+
+    def _has_table_costs(self) -> bool:
+        return bool(self.store.row("select count(dml_cost) from job_costs where table_name is not null")[0])
 
     def fetch_lineage(self, span: Span | None, *, by_day: bool = False) -> list[RecordedLineage]:
         """Return the lineage that Unity Catalog recorded. It includes columns, so no SQL is fetched."""

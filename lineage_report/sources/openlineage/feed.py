@@ -1,6 +1,7 @@
 """OpenLineage runs as a feed of jobs. Only some jobs send events, so runs give lineage but no counts."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from zlib import crc32
@@ -12,7 +13,7 @@ from lineage_report.options import Options
 from lineage_report.path_labels import files_label, public_path
 from lineage_report.sources.openlineage.facts import LineageWriter, named_tables
 from lineage_report.sources.openlineage.files import read_events
-from lineage_report.sources.openlineage.names import Table
+from lineage_report.sources.openlineage.open_runs import OpenRunRow, continue_runs, open_run_rows
 from lineage_report.sources.openlineage.runs import MergedEvents, Work
 from lineage_report.store import Facts, Row, Source, Store
 from lineage_report.store.rows import GapRow, StatementRow
@@ -118,24 +119,13 @@ class EventFeed(JobFeed):
     def leave_out(self, run_ids: str) -> None:
         self._left_out = set(self._store.db.execute(f"select second, checksum from {run_ids}").fetchall())
 
-    def continue_runs(self, earlier: str) -> list[Row]:
-        runs, symlinks = self._events.runs, self._events.symlinks
-        stored = self._store.db.execute(f"select distinct * exclude (job_day) from {earlier}").fetchall()
-        for run_id, is_output, system, name in stored:
-            if run := runs.get(run_id):
-                work, table = run.work, {Table(system, name)}
-                run.work = (
-                    work._replace(outputs=work.outputs | table)
-                    if is_output
-                    else work._replace(inputs=work.inputs | table)
-                )
-        return [
-            (run.time.date(), run_id, is_output, *symlinks.get(table, table))
-            for run_id, run in runs.items()
-            if not (run.end or run.is_static)
-            for is_output, tables in ((False, run.work.inputs), (True, run.work.outputs))
-            for table in tables
-        ]
+    def continue_from(self, earlier: Mapping[str, str], kept: Sequence[Span]) -> None:
+        names = ", ".join(OpenRunRow._fields)
+        stored = self._store.db.execute(f"select {names} from {earlier['open_runs']} order by last_event")
+        continue_runs(self._events, list(map(OpenRunRow._make, stored.fetchall())))
+
+    def carried_over(self) -> Mapping[str, list[Row]]:
+        return {"open_runs": list(open_run_rows(self._events))}
 
     def _counted_runs(self) -> list[tuple[datetime, int]]:
         """Each run's time and checksum, in order. A run that has ended since it was stored counts as new."""

@@ -38,6 +38,19 @@ class Work(NamedTuple):
     # Each is a table's new name and its old one.
     renames: frozenset[tuple[Table, Table]] = frozenset()
 
+    def followed_by(self, newer: "Work") -> "Work":
+        """Merge this with what a later event of the same run states."""
+        return Work(
+            newer.job,
+            self.inputs | newer.inputs,
+            self.outputs | newer.outputs,
+            self.influences | newer.influences if self.influences else newer.influences,
+            newer.sql or self.sql,
+            newer.dialect or self.dialect,
+            self.stated.merged(newer.stated) if self.stated.targets else newer.stated,
+            self.renames | newer.renames,
+        )
+
 
 @dataclass(slots=True)
 class Run:
@@ -91,16 +104,7 @@ class MergedEvents:
         run = self.runs.setdefault(run_id or work, Run(work, time, is_static=not run_id))
         if run.work != work:
             older, newer = (run.work, work) if time >= run.time else (work, run.work)
-            work = Work(
-                newer.job,
-                older.inputs | newer.inputs,
-                older.outputs | newer.outputs,
-                older.influences | newer.influences if older.influences else newer.influences,
-                newer.sql or older.sql,
-                newer.dialect or older.dialect,
-                older.stated.merged(newer.stated) if older.stated.targets else newer.stated,
-                older.renames | newer.renames,
-            )
+            work = older.followed_by(newer)
         run.work = self._once(work)
         run.time = max(run.time, time)
         run.ran |= bool(run_id) and state in ("COMPLETE", "RUNNING")

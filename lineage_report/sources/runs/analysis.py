@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from lineage_report.jobs.statements import as_unreadable
@@ -18,7 +19,7 @@ ReadObjects = Callable[[str], ListedObjects]
 
 # The output of a statement that fills a temporary table which feeds no other table. It makes the statement
 # count as a write, and the queries treat the name as a scratch table.
-_SCRATCH = "__delta__"
+SCRATCH = "__delta__"
 _CREATES = re.compile(r"\s*create\s", re.IGNORECASE)
 
 
@@ -39,6 +40,7 @@ class ChosenRun(NamedTuple):
     sql: str | None
     is_cut: bool | None
     objects: str | None
+    start_time: datetime | None = None
 
 
 class AnalyzedRuns:
@@ -49,15 +51,19 @@ class AnalyzedRuns:
         dialect: str | None,
         options: Options,
         read_objects: ReadObjects | None,
+        earlier: Sequence[ChosenRun] = (),
     ) -> None:
-        self._runs, self._dialect = runs, dialect
+        """`earlier` has the runs of earlier logs that define what `runs` use. They add no facts."""
+        # The tables that each statement writes, by its `statement_key`. `tables` fills it.
+        self.written: dict[int, set[str]] = defaultdict(set)
+        self.runs, self._dialect = runs, dialect
         listed = {run.key: read_objects(run.objects) for run in runs if run.objects and read_objects}
         self._listed = {key: each for key, each in listed.items() if each != ListedObjects()}
         # A failed or cached run lists nothing, so its short names are completed from other runs of its SQL.
         self._names_in_sql: dict[object, set[str]] = defaultdict(set)
         for run in (run for run in runs if run.key in self._listed):
             self._names_in_sql[run.fingerprint, run.database, run.schema] |= listed[run.key].names_in_sql
-        scripts = {run.key: self._script(run) for run in runs if self._is_analyzed(run)}
+        scripts = {run.key: self._script(run) for run in (*earlier, *runs) if self._is_analyzed(run)}
         for run in (run for run in runs if run.is_cut and run.sql and run.key in scripts):
             own = self._listed.get(run.key) or whole_names(
                 run.sql or "", dialect or "", run.database, run.schema
@@ -68,27 +74,26 @@ class AnalyzedRuns:
 
     def tables(self) -> dict[int, TablesOfRun]:
         """Return the tables that each key's runs read and are charged to, and the edges between them."""
-        tables = {run.key: self._statements.tables_of(run.key) for run in self._runs}
+        tables = {run.key: self._statements.tables_of(run.key) for run in self.runs}
         # A statement that always failed may have mistyped names, so only its known tables are kept.
-        succeeded = (tables[run.key] for run in self._runs if not run.failed)
+        succeeded = (tables[run.key] for run in self.runs if not run.failed)
         known = self._statements.known_tables().union(
             *(found.reads.union(found.writes, *found.edges) for found in succeeded)
         )
-        written: dict[int, set[str]] = defaultdict(set)
-        for run in self._runs:
-            written[run.statement_key] |= tables[run.key].writes & known
+        for run in self.runs:
+            self.written[run.statement_key] |= tables[run.key].writes & known
         charged = {}
-        for run in self._runs:
+        for run in self.runs:
             found = tables[run.key]
             reads, writes = found.reads & known, found.writes & known
             edges = {edge for edge in found.edges if edge[0] != edge[1] and known.issuperset(edge)}
             if run.setup.fills_temporary_table and not writes:
                 # Filling a temporary table is part of building the tables that it goes on to feed.
-                writes = set().union(*(written[reader] for reader in run.setup.readers))
+                writes = set().union(*(self.written[reader] for reader in run.setup.readers))
                 if run.key in self._listed:
                     edges |= {(upstream, table) for upstream in reads - writes for table in writes}
             if not writes and (found.writes or run.setup.fills_temporary_table):
-                writes = {_SCRATCH}
+                writes = {SCRATCH}
             charged[run.key] = TablesOfRun(reads, writes, edges)
         return charged
 

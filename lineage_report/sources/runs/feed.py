@@ -1,6 +1,7 @@
 """Runs of SQL statements as a feed of jobs. The SQL engine finds each distinct statement's tables, once."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -8,7 +9,7 @@ from math import ceil
 from uuid import uuid4
 
 from lineage_report.jobs.activity import Activity, read_activity
-from lineage_report.jobs.feed import CHECKSUMS, JobFeed, RecordedLineage, Runs
+from lineage_report.jobs.feed import CARRIED_OVER, CHECKSUMS, JobFeed, RecordedLineage, Runs
 from lineage_report.jobs.queries import duckdb_step
 from lineage_report.jobs.repeats import without_repeated_runs
 from lineage_report.jobs.steps import fill_totals
@@ -16,6 +17,8 @@ from lineage_report.options import Naming, Options
 from lineage_report.path_labels import files_label, public_path
 from lineage_report.resolve.sessions import find_setups
 from lineage_report.sources.runs.analysis import AnalyzedRuns, ChosenRun, ReadObjects
+from lineage_report.sources.runs.definitions import Definition, Definitions
+from lineage_report.sources.runs.open_sessions import OpenSessions
 from lineage_report.sources.runs.spool import MAX_LISTED_GAPS, RunFile
 from lineage_report.sqltext import fingerprint
 from lineage_report.store import Facts, Row, Source, Store
@@ -27,6 +30,8 @@ _LINE_BITS = 40
 _STATEMENT_KEY = (
     f"({fingerprint('fingerprint', 'database_name', 'schema_name', 'objects_key')} >> 65)::bigint"
 )
+_RUN_PARTS = ("fingerprint", "database_name", "schema_name", "concat(setup_key, objects_key)")
+_RUN_KEY = f"({fingerprint(*_RUN_PARTS)} >> 65)::bigint"
 _SECOND, _CHECKSUM = "date_trunc('second', start_time)", f"identity & {CHECKSUMS - 1}"
 
 
@@ -72,6 +77,9 @@ class StatementRuns(JobFeed):
             (self.undated_jobs,) = store.row(f"select count(*) - count(start_time) from {self._runs}")
         self._statements: AnalyzedRuns | None = None
         self._activity: Activity | None = None
+        # These two are set only for a history file.
+        self._definitions: Definitions | None = None
+        self._sessions: OpenSessions | None = None
 
     def activity(self, asked: Span | None) -> Activity:
         columns = "start_time as first_job, start_time as last_job, calls as jobs, cost"
@@ -83,8 +91,12 @@ class StatementRuns(JobFeed):
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         store = self._store
         self._group_runs(span, period_offset)
+        runs, earlier = self._chosen_runs(), []
+        if self._definitions and span:
+            earlier = self._definitions.needed_by(runs, span, beside=store.scripts)
+            self._definitions.add(runs)
         self._statements = AnalyzedRuns(
-            store, self._chosen_runs(), self._dialect, self._options, self._read_objects
+            store, runs, self._dialect, self._options, self._read_objects, earlier
         )
         lists: list[Row] = []
         pairs: list[Row] = []
@@ -93,6 +105,9 @@ class StatementRuns(JobFeed):
             pairs += [(key, *edge) for edge in found.edges]
         store.stage("run_lists", ["key bigint", "inputs varchar", "outputs varchar"], lists)
         store.stage("run_pairs", ["key bigint", "upstream varchar", "table_name varchar"], pairs)
+        if self._sessions:
+            keyed = f"(select *, {_RUN_KEY} as key from {self._runs_in(span)})"
+            self._sessions.add_fetched(keyed, self._statements.written)
         groups = f"""
             select {fingerprint("inputs", "outputs")} as list_key, failed::integer as is_failed,
                    0 as is_compaction, * exclude (key, failed, last_run)
@@ -120,7 +135,12 @@ class StatementRuns(JobFeed):
         # `by_day` means that the result is for a history file, which never holds these statements' literals.
         options = replace(self._options, keep_literals=False) if by_day else self._options
         facts = self._statements.facts(runs, options)
-        return [RecordedLineage(str(key), facts[key], runs[key]) for key in facts] + self._damaged_lines(span)
+        called = self._definitions.days_called(self._statements.runs, runs) if self._definitions else {}
+        return [
+            *(RecordedLineage(str(key), facts[key], runs[key]) for key in facts),
+            *(RecordedLineage(str(key), Facts(), days) for key, days in called.items()),
+            *self._damaged_lines(span),
+        ]
 
     def run_ids(self) -> str | None:
         return f"select {_SECOND} as second, {_CHECKSUM} as checksum, calls as jobs from {self._counted}"
@@ -129,24 +149,26 @@ class StatementRuns(JobFeed):
         same = f"second = {_SECOND} and checksum = ({_CHECKSUM})"
         self._counted, self._activity = f"(from {self._runs} anti join {run_ids} on {same})", None
 
-    def continue_sessions(self, earlier: str) -> str | None:
-        name = self._runs
-        (count,) = self._store.row(f"""
-            create or replace temp table {name}_earlier as
-            select -1 as file, row_number() over (order by start_time, min(position)) as line,
-                   false as failed, start_time, session, fingerprint, job_text as sql_text
-            from (select *, row_number() over () as position from {earlier}) as stored
-            semi join (select session, min(start_time) as first_run from {name} group by session) as own
-                on own.session is not distinct from stored.session and start_time <= first_run
-            group by start_time, session, fingerprint, job_text
-        """)
-        if count:
-            self._setups = self._find_setups(f"(from {name} union all by name from {name}_earlier)")
-        return f"""
-            select start_time, session, fingerprint, min(sql_text) over (partition by fingerprint)
-            from {name} semi join {name}_setups_open using (file, line)
-            where start_time > (select max(start_time) - interval 2 day from {name}) order by file, line
-        """
+    def continue_from(self, earlier: Mapping[str, str], kept: Sequence[Span]) -> None:
+        self._continue_definitions(earlier["definitions"])
+        self._sessions = OpenSessions(self._store, self._runs, earlier["sessions"])
+        if self._sessions.earlier_count:
+            self._setups = self._find_setups(self._sessions.all_runs)
+
+    def _continue_definitions(self, stored: str) -> None:
+        names = ", ".join(column.split()[0] for column in CARRIED_OVER["definitions"])
+        rows = self._store.db.execute(f"select {names} from {stored}").fetchall()
+        self._definitions = Definitions(map(Definition._make, rows))
+
+    def fetch_corrections(self) -> None:
+        if self._sessions and (groups := self._sessions.moved_costs(self._setups)):
+            fill_totals(self._store, groups, Naming(), by_day=True)
+
+    def carried_over(self) -> Mapping[str, list[Row]]:
+        return {
+            "sessions": self._sessions.rows if self._sessions else [],
+            "definitions": [*self._definitions.rows()] if self._definitions else [],
+        }
 
     def close(self) -> None:
         self._store.db.execute(f"drop view if exists {self._runs}")
@@ -168,6 +190,13 @@ class StatementRuns(JobFeed):
             found.append(RecordedLineage(f"{location} from {file.oldest}", facts, runs))
         return found
 
+    def _runs_in(self, span: Span | None) -> str:
+        """Return a FROM clause for the span's runs that count, each with its setup."""
+        inside = (
+            f"start_time >= '{span.start}' and start_time < '{span.end}'" if span and self.origin else "true"
+        )
+        return f"(from {self._counted} left join {self._runs}_setups using (file, line) where {inside})"
+
     def _group_runs(self, span: Span | None, period_offset: timedelta) -> None:
         """Create the table `run_groups`, with the runs' totals for each key, slot and success or failure.
 
@@ -175,16 +204,11 @@ class StatementRuns(JobFeed):
         statements fill and read the temporary tables that they use. A row with no calls is no job: it is a
         cost, such as idle time, or without a cost only part of a session.
         """
-        inside = (
-            f"start_time >= '{span.start}' and start_time < '{span.end}'" if span and self.origin else "true"
-        )
-        key = fingerprint("fingerprint", "database_name", "schema_name", "concat(setup_key, objects_key)")
         self._store.db.execute(f"""
             create or replace temp table run_groups as
             with timed_runs as (
-                select *, ({key} >> 65)::bigint as key, epoch_us(start_time) as started
-                from {self._counted} left join {self._runs}_setups using (file, line)
-                where {inside} and (calls > 0 or cost is not null)
+                select *, {_RUN_KEY} as key, epoch_us(start_time) as started
+                from {self._runs_in(span)} where (calls > 0 or cost is not null)
             )
             select key, failed, slot, sum(calls)::double as jobs,
                    sum(coalesce(unpriced, if(cost is null, calls, 0)))::double as unpriced,
@@ -198,7 +222,8 @@ class StatementRuns(JobFeed):
         """Return one run of each group in `run_groups`: the last that succeeded, or else the last."""
         rows = self._store.db.execute(f"""
             select file, label, line, setup, if({self._options.with_users}, user_name, null), key,
-                   statement_key, fingerprint, failed, database_name, schema_name, sql_text, is_cut, objects
+                   statement_key, fingerprint, failed, database_name, schema_name, sql_text, is_cut, objects,
+                   start_time
             from {self._runs} left join {self._runs}_setups using (file, line) join (
                 select key, arg_max(last_run, (not failed, last_run)) as chosen from run_groups group by key
             ) on file = chosen >> {_LINE_BITS} and line = chosen % (1::bigint << {_LINE_BITS})

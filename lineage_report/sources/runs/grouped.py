@@ -1,5 +1,6 @@
 """Runs that a warehouse has already grouped with the queries in jobs/queries/runs/, as a feed of jobs."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -9,7 +10,7 @@ from lineage_report.sources.runs.analysis import ReadObjects
 from lineage_report.sources.runs.feed import StatementRuns
 from lineage_report.sources.runs.spool import Damage, spool
 from lineage_report.store import Store
-from lineage_report.window import micros, time_of_day
+from lineage_report.window import Span, micros, time_of_day
 
 # The columns of the query `runs/totals`, as "name type".
 COLUMNS = (
@@ -97,8 +98,9 @@ class GroupedRuns(StatementRuns):
     def run_ids(self) -> None:
         return None
 
-    def continue_sessions(self, earlier: str) -> None:
-        return None
+    def continue_from(self, earlier: Mapping[str, str], kept: Sequence[Span]) -> None:
+        """The warehouse has grouped the runs, so single sessions cannot be followed."""
+        self._continue_definitions(earlier["definitions"])
 
 
 def time_from(epoch: datetime, milliseconds: str) -> str:

@@ -114,7 +114,7 @@ class Definitions:
         for each in self.rows():
             if each.signature and each.sql:
                 by_word[each.word].append(each)
-        called = defaultdict(list)
+        called: dict[int, list[Runs]] = defaultdict(list)
         for run in runs:
             for routine in _named_in([run.sql], by_word):
                 called[routine.run_key] += [

@@ -218,7 +218,9 @@ class Session(Caller):
 
     def _block_of(self, step: Step, program: Program) -> Block:
         script = program.script
-        line, text = step.line + script.first_line - 1, script.text[step.start : step.end]
+        line = step.line + script.first_line - 1
+        # The steps compare their statements very often. That is quick only if the text is the same object.
+        text = script.text[step.start : step.end] if self.depth else self.recorder.statement.text
         self._steps_run += 1
         statement = StatementText(script.source, line, text, program.dialect, self.frame.routine)
         return Block("select", "", statement, step.start, self._steps_run, [])

@@ -293,6 +293,9 @@ class State:
     def assign(self, name: str, value: SessionValue, conditional: bool) -> None:
         value = self.in_variable(name, value)
         record, _, column = name.lstrip(":").partition(".")
+        # A routine may put the name of its own package before one of the package's variables.
+        if column in self.frame.package_names and (self.frame.routine or "").split(".")[-2:-1] == [record]:
+            self.assign(column, value, conditional)
         if column:
             row = Relation([value.relation.fields[0].renamed(column)], {}, value.relation.tables)
             if record == "new" and self.frame.on_table:

@@ -103,9 +103,9 @@ def work_inside(work: str, path: str, dialect: str) -> None:
 def run(work: str, path: Path, dialect: str) -> tuple[float, float]:
     """Returns CPU seconds and peak megabytes."""
     if work in ("build", "parse"):
-        options = ["-o", str(path.with_suffix(".html"))] if work == "build" else []
+        options = [str(path), "-o", str(path.with_suffix(".html"))] if work == "build" else ["-f", str(path)]
         options += ["--dialect", dialect] if dialect and work == "build" else []
-        done = measure(BUILD[0], work, str(path), *options)
+        done = measure(BUILD[0], work, *options)
         return done.cpu_seconds, done.megabytes
     command = [sys.executable, "-m", __spec__.name, "--inside", work, str(path), dialect]
     seconds, megabytes = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)

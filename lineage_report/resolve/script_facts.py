@@ -234,6 +234,7 @@ class BulkWriter(FactWriter):
         self._lists: list[Row] = []
 
     def add_to(self, store: Store) -> None:
+        """Move the facts so far to the store."""
         store.add_facts(self.facts)
         store.stage("column_lists", ["source integer", "table_name varchar", "names varchar[]"], self._lists)
         store.db.execute("""
@@ -241,6 +242,7 @@ class BulkWriter(FactWriter):
             select source, table_name, unnest(names), unnest(range(len(names))) from column_lists;
             drop table column_lists
         """)
+        self.facts, self._lists = Facts(), []
 
     def _list_columns(self, source: int, name: str, columns: list[str]) -> None:
         self._lists.append((source, name, columns))

@@ -20,6 +20,9 @@ from lineage_report.templating.unknown import NOT_A_TABLE
 
 log = logging.getLogger(__name__)
 
+# Facts go to the store in batches, as they take several times more memory on the way there than in it.
+_STATEMENTS_AT_ONCE = 1_000
+
 
 @dataclass(frozen=True)
 class SessionScript(PendingScript):
@@ -53,6 +56,8 @@ def add_analyzed(
         script = store.scripts[statement.script]
         add = writer.add_outline if statement.script in outlined else writer.add
         add(statement, script, renamer(names, script))
+        if len(writer.facts.statements) >= _STATEMENTS_AT_ONCE:
+            writer.add_to(store)
     if declaring := [script.source for script in store.scripts if not (script.job or script.observed)]:
         writer.add_definitions(declaring[0], names.get)
     store.complete_names.update(filter(None, map(names.get, _complete_names(lineage))))

@@ -71,14 +71,18 @@ class _StepsOnDemand:
     def __init__(self, script: Script, tables: Tables) -> None:
         self._script, self._tables = script, tables
         self._steps: list[LazySteps | None] | None = None
+        self._last: tuple[int, StatementSteps | None] = -1, None
 
     def of_statement(self, position: int) -> StatementSteps | None:
         if self._steps is None:
             script = replace(self._script, records_steps=True)
             lineage = analyze_scripts([script], script.dialect, self._tables, runner=_quick_runner)
             self._steps = [statement.steps for statement in lineage.statements]
-        steps = self._steps[position]
-        return steps() if steps else None
+        # A long script's steps are unpacked on each call, and a statement may have many edges.
+        if (last := self._last)[0] != position:
+            steps = self._steps[position]
+            last = self._last = position, steps() if steps else None
+        return last[1]
 
 
 def _quick_runner(scripts: Sequence[Script]) -> Runner:

@@ -41,6 +41,6 @@ def free_trees(count: int) -> None:
     Older objects are scanned less often, so that the time stays in proportion to the script.
     """
     if gc.isenabled():
-        # Everything is scanned four times while `count` doubles.
-        is_full = count >= 64 and count % 2 ** (count.bit_length() - 3) == 0
+        # Everything is scanned at most four times while `count` doubles.
+        is_full = count % max(16, 2 ** count.bit_length() // 8) == 0
         gc.collect(2 if is_full else 1 if count % 8 == 0 else 0)

@@ -40,7 +40,7 @@ class Runner:
                 if index not in self._programs and _may_run_again(outcome):
                     self._cache(index, program)
                 self._unprinted += len(program.script.text)
-                if self._unprinted > MAX_UNPRINTED_CHARACTERS:
+                if self._unprinted > MAX_UNPRINTED_CHARACTERS and not program.is_long:
                     outcome.print_expressions()
             except Exception as error:
                 reason = f"The script could not be analyzed ({type(error).__name__})"

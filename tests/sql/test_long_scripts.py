@@ -28,11 +28,10 @@ def use_small_parts(monkeypatch, characters=1):
     monkeypatch.setattr(program, "free_trees", lambda count: None)
 
 
-def everything(texts, dialect):
-    scripts = [Script(text, "a.sql", keeps_details=True, records_steps=True) for text in texts]
-    result = analyze_scripts(scripts, dialect)
+def everything(text, dialect):
+    result = analyze_scripts([Script(text, "a.sql", keeps_details=True, records_steps=True)], dialect)
     steps = [one.steps and one.steps() for one in result.statements]
-    return replace(result, columns=dict(result.columns)), steps
+    return replace(result, columns=dict(result.columns)), steps, analyze_sql(text, dialect).statements
 
 
 def cases_by_dialect():
@@ -47,9 +46,9 @@ def cases_by_dialect():
 @pytest.mark.parametrize(("dialect", "cases"), cases_by_dialect().items(), ids=list(cases_by_dialect()))
 def test_parts_give_the_same_result_as_the_whole(monkeypatch, dialect, cases):
     text = {"tsql": "\nGO\n", "oracle": "\n;\n/\n"}.get(dialect, "\n;\n").join(cases)
-    whole = everything([text], dialect)
+    whole = everything(text, dialect)
     use_small_parts(monkeypatch)
-    assert everything([text], dialect) == whole
+    assert everything(text, dialect) == whole
 
 
 @pytest.mark.parametrize("dialect", ["postgres", "mysql", "bigquery", "tsql"])
@@ -110,7 +109,7 @@ def test_another_script_calls_a_routine_whose_steps_were_discarded(monkeypatch):
     assert ("x", "y") in analyze_scripts([*map(Script, scripts)], "tsql").table_edges
 
 
-@pytest.mark.parametrize("shape", ["inserts", "staging", "tsql", "plsql", "dump"])
+@pytest.mark.parametrize("shape", SHAPES)
 def test_trees_of_earlier_parts_are_freed(monkeypatch, shape):
     def tree_count():
         return sum(type(one) is exp.Select or type(one) is exp.Insert for one in gc.get_objects())
@@ -127,6 +126,6 @@ def test_trees_of_earlier_parts_are_freed(monkeypatch, shape):
     counts = [tree_count()]
     use_small_parts(monkeypatch, characters=1_000)
     monkeypatch.setattr(Session, "run", run)
-    analyze_scripts([Script(text, keeps_details=True, records_steps=True)], dialect)
+    analyze_scripts([Script(text, keeps_details=True, records_steps=shape != "temp")], dialect)
     before, at_the_end = counts
     assert at_the_end - before <= 4

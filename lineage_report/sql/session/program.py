@@ -36,8 +36,8 @@ from lineage_report.sql.session.staging import StagingFinder, may_have_staging
 from lineage_report.sql.statements.commands import read_steps
 from lineage_report.sql.steps import Step, Unreadable, tree_of
 
-# A script whose trees have at most this many nodes, which take about 40 MB, is kept whole.
-MAX_KEPT_NODES = 80_000
+# A script whose trees have at most this many nodes, which take about 30 MB, is kept whole.
+MAX_KEPT_NODES = 60_000
 # How far ahead of the analysis a long script may be parsed, to find its staging tables in time.
 MAX_LOOK_AHEAD_CHARACTERS = 200_000
 

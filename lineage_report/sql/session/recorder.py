@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
 from operator import attrgetter
+from sys import intern
 from typing import Literal
 
 from sqlglot import exp
@@ -44,13 +45,24 @@ class Outcome:
     def has_gaps(self) -> bool:
         return any(statement.gaps for statement in self.statements)
 
-    def print_expressions(self, first: int = 0) -> None:
+    def print_expressions(self) -> None:
         """Turn each edge's expression and steps into text now, so that the syntax trees can be freed."""
-        for statement in self.statements[first:]:
+        for statement in self.statements:
             for edge in statement.column_edges:
                 edge.expression = edge.expression
             if statement.steps:
                 statement.steps()
+
+    def compact(self, first: int) -> None:
+        """Print the expressions of the statements from `first` on, and make them take less memory."""
+        for statement in self.statements[first:]:
+            for edge in statement.column_edges:
+                edge.upstream_column, edge.column = intern(edge.upstream_column), intern(edge.column)
+                edge.expression = edge.expression
+            for names in statement.spellings or ():
+                names[:] = map(intern, names)
+            if statement.steps:
+                statement.steps.pack()
 
     def is_stale(self, catalog: Catalog) -> bool:
         """Return whether the script must be analyzed again, because this catalog could change its result."""

@@ -12,6 +12,7 @@ from lineage_report.sql.query import Relation, resolve_query
 from lineage_report.sql.query.block import Block
 from lineage_report.sql.result import Gap, Statement, distinct
 from lineage_report.sql.session.calls import Caller
+from lineage_report.sql.session.detaching import detach
 from lineage_report.sql.session.execute import as_type, assign_row, declare, returned_rows, run_sql
 from lineage_report.sql.session.loops import MAX_ITERATIONS
 from lineage_report.sql.session.program import Part, Program
@@ -73,7 +74,7 @@ class Session(Caller):
             first = len(self.outcome.statements)
             self._run_part(part)
             if self.program.is_long:
-                self.outcome.print_expressions(first)
+                self._release_trees(first)
         self.outcome.updates.routines = {
             *self.program.routines.by_name,
             *map(_connector_key, self.connectors),
@@ -84,6 +85,17 @@ class Session(Caller):
             self.package_variables.add_gaps(self.program.script.source, self.outcome.statements)
         self.outcome.is_fully_parsed = not (has_unparsed or self._coverage.has_unmatched)
         return self.outcome
+
+    def _release_trees(self, first_statement: int) -> None:
+        """Stop referring to the trees of the part that has just run."""
+        self.outcome.compact(first_statement)
+        self.tables.forget_relations()
+        # Steps are found from the trees of all the statements that a value has passed through.
+        if not self.program.script.records_steps:
+            stores = self.temporary, self.frame.variables
+            filled = (store[name].relation for store in stores for name in self.filled if name in store)
+            detach(filled, self.names.dialect)
+        self.filled.clear()
 
     def _run_part(self, part: Part) -> None:
         outer = self._outer

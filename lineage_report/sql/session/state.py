@@ -79,6 +79,8 @@ class State:
         # How many calls deep the session is. Gaps inside a called routine are ignored, because they are
         # reported where the routine is defined.
         self.depth = 0
+        # The names of the temporary tables and variables that the current part of the script has filled.
+        self.filled: set[str] = set()
 
     @property
     def used(self) -> list[Iterable[Origin]]:
@@ -255,6 +257,7 @@ class State:
                 Relation([Field(column) for column in entry.layout.columns])
             )
         if stored:
+            self.filled.add(name)
             stored.apply_write(
                 replace(write, relation=self._in_table(name, write.relation)) if self.block else write
             )
@@ -275,6 +278,7 @@ class State:
 
     def _store_temporary(self, name: str, relation: Relation, write: Write) -> None:
         stored = SessionValue(relation if write.is_empty else self._in_table(name, relation), write.generated)
+        self.filled.add(name)
         if _is_variable(name):
             self.frame.variables[name] = stored
         else:
@@ -319,6 +323,7 @@ class State:
                 Relation(both.fields + new_fields, both.rows, both.tables, both.filters),
                 is_scalar=value.is_scalar,
             )
+        self.filled.add(name)
         self.frame.variables[name] = value
 
     def drop(self, table: exp.Table) -> None:

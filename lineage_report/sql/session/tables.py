@@ -20,6 +20,8 @@ class Tables:
         self._entries: dict[str, Entry] = {}
         self.tracks_observed_columns = True
         self._incomplete: dict[str, tuple[Entry, Relation]] = {}
+        # The tables that were read while their columns were not all known.
+        self._read_incomplete: set[str] = set()
 
     def share_entries(self, entries: dict[str, Entry]) -> None:
         """Start from the tables that an earlier script left in `entries`, and keep them up to date there."""
@@ -41,8 +43,13 @@ class Tables:
         if known is None or known[0] is not entry:
             rest, *listed = _relation(name, entry).fields
             rest = Field(STAR, rest.direct, excluded=rest.excluded, observed=self.observations(name))
+            self._read_incomplete.add(name)
             known = self._incomplete[name] = entry, Relation([rest, *listed], {}, {name})
         return known[1]
+
+    def forget_relations(self) -> None:
+        """Free the relations of the tables read so far. They are built again when they are needed."""
+        self._incomplete.clear()
 
     def observations(self, name: str) -> TableObservations:
         return TableObservations(name, self._catalog, self._outcome)
@@ -92,7 +99,7 @@ class Tables:
         fields = write.relation.fields
         is_complete = all(one.name and not one.is_star for one in fields)
         is_temporary = write.temporary == "global"
-        if name in self._updates.definitions or name in self._incomplete:
+        if name in self._updates.definitions or name in self._read_incomplete:
             self.observations(name).mark_unstable()
         if is_complete:
             self._entries[name] = Entry(

@@ -87,6 +87,13 @@ def test_gaps_and_bad_files(run):
     assert "missing.sql" in run("parse", "-f", "missing.sql", status=1).stderr
 
 
+@pytest.mark.parametrize("text", ["PRINT 1", "SELECT a + 1 AS é FROM t; INSERT u (b) SELECT 'x\ny' FROM t"])
+def test_the_document_is_indented_json(run, text):
+    Path("p.sql").write_text(text, encoding="utf-8")
+    expected = json.dumps({"ProcedureEvents": parse_events(text).events}, indent=2) + "\n"
+    assert run("parse", "-f", "p.sql").stdout == expected
+
+
 def server_at(postgres):
     return closing(Server(lambda database: psycopg.connect(postgres.url(database)), postgres.password))
 

@@ -1,15 +1,19 @@
 """The `parse` command, which prints the column lineage of a T-SQL file as JSON."""
 
-import json
 import os
 import re
+import shutil
+from functools import partial
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import Annotated
 
 import typer
 
 from lineage_report.cli.shared import ENCODING, refuse_to_overwrite_history
 from lineage_report.options import check_encoding
+
+_BYTES_IN_MEMORY = 5_000_000
 
 
 def parse(
@@ -37,8 +41,8 @@ def parse(
       lineage-report parse --filepath load_orders.sql --database Sales -o load_orders.json
     """
     from lineage_report.formats.text import read_text
-    from lineage_report.report.atomic import write_text
-    from lineage_report.sqlquerylineage.events import parse_events
+    from lineage_report.report.atomic import replacing
+    from lineage_report.sqlquerylineage.events import EventWriter, parse_events
     from lineage_report.sqlquerylineage.server import sql_server
 
     refuse_to_overwrite_history(output_filepath)
@@ -47,15 +51,21 @@ def parse(
     if linked_server:
         text = re.sub(r"\$(?=system\b)", "", text, flags=re.I)
     server = sql_server(os.environ)
-    try:
-        events, gaps = parse_events(text, database, schema, compress, server)
-    finally:
-        if server:
-            server.close()
-    document = json.dumps({"ProcedureEvents": events}, indent=2)
-    if output_filepath:
-        write_text(output_filepath, document + "\n", [filepath])
-    else:
-        typer.echo(document)
+    # Nothing is printed until the document is complete, so that an error leaves no half of it.
+    with SpooledTemporaryFile(_BYTES_IN_MEMORY) as document:
+        writer = EventWriter(document)
+        try:
+            gaps = parse_events(text, database, schema, compress, server, writer.add).gaps
+        finally:
+            if server:
+                server.close()
+        writer.finish()
+        document.seek(0)
+        if output_filepath:
+            with replacing([output_filepath], [filepath]) as (draft,), draft.open("wb") as file:
+                shutil.copyfileobj(document, file)
+        else:
+            for chunk in iter(partial(document.read, _BYTES_IN_MEMORY), b""):
+                typer.echo(chunk.decode("ascii"), nl=False)
     for line, reason in gaps:
         typer.echo(f"{filepath}:{line}: {reason}", err=True)

@@ -5,7 +5,7 @@ import re
 from sqlglot.tokenizer_core import Token
 
 from lineage_report.sql.dialects import get_dialect
-from lineage_report.sql.script.tokens import split_on_semicolons, tokenize, word
+from lineage_report.sql.script.tokens import split_on_semicolons, tokenize_in_parts, word
 
 _PLAIN_NAME = re.compile(r"(?:[^\W\d]|\$\{[\w.:]+\})(?:\w|\$\{[\w.:]+\})*")
 _WRITING = frozenset({"INSERT", "UPDATE", "DELETE", "MERGE", "INTO"})
@@ -21,7 +21,8 @@ def filling(text: str, table: str, dialect: str | None, *, is_view: bool = False
     """
     # BigQuery's tokenizer knows the most kinds of quotes and comments.
     grammar = get_dialect(dialect or "bigquery")
-    queries = [one for one in split_on_semicolons(tokenize(text, grammar), text) if _is_query(one)]
+    statements = (one for part in tokenize_in_parts(text, grammar) for one in split_on_semicolons(part, text))
+    queries = [one[0].start for one in statements if _is_query(one)]
     if len(queries) != 1:
         return text
     start, end = (grammar.IDENTIFIER_START, grammar.IDENTIFIER_END) if dialect or "`" in text else '""'
@@ -31,7 +32,7 @@ def filling(text: str, table: str, dialect: str | None, *, is_view: bool = False
             part if _PLAIN_NAME.fullmatch(part) and part.upper() not in keywords else start + part + end
             for part in table.split(".")
         )
-    at = queries[0][0].start
+    at = queries[0]
     return f"{text[:at]}CREATE {'VIEW' if is_view else 'TABLE'} {table} AS {text[at:]}"
 
 

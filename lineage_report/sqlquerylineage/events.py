@@ -3,9 +3,11 @@
 An event is a JSON object with a statement's type, its columns and its target table.
 """
 
+import json
 import re
+from collections.abc import Callable
 from enum import IntEnum
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from sqlglot import exp
 
@@ -51,12 +53,35 @@ def parse_events(
     schema: str = "dbo",
     compress: bool = False,
     server: Server | None = None,
+    on_event: Callable[[Json], None] | None = None,
 ) -> Parsed:
+    """Finds the events of a script. If `on_event` is given, it receives them, and none is returned."""
+    events: list[Json] = []
     reader = _Reader(text, Context(database, schema), compress, server)
     gaps: list[tuple[int, str]] = []
     for steps in read_in_parts(text, "tsql"):
-        gaps += [(step.line, reason) for step in steps for reason in reader.read(step)]
-    return Parsed(reader.events, list(dict.fromkeys(gaps)))
+        for step in steps:
+            gaps += [(step.line, reason) for reason in reader.read(step)]
+            for event in reader.events:
+                (on_event or events.append)(event)
+            reader.events.clear()
+    return Parsed(events, list(dict.fromkeys(gaps)))
+
+
+class EventWriter:
+    """Writes the JSON document one event at a time, as it is many times larger than its script."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._is_empty = file, True
+        file.write(b'{\n  "ProcedureEvents": [')
+
+    def add(self, event: Json) -> None:
+        lines = f"\n{json.dumps(event, indent=2)}".replace("\n", "\n    ")
+        self._file.write((lines if self._is_empty else f",{lines}").encode())
+        self._is_empty = False
+
+    def finish(self) -> None:
+        self._file.write(b"]\n}\n" if self._is_empty else b"\n  ]\n}\n")
 
 
 class _Reader:

@@ -18,6 +18,7 @@ from lineage_report.sql.script.tokens import QUOTED, word
 
 _CURSOR_ATTRIBUTES = frozenset({"FOUND", "NOTFOUND", "ISOPEN", "ROWCOUNT", "BULK_ROWCOUNT"})
 _COLLECTION_METHODS = frozenset({"COUNT", "FIRST", "LAST", "NEXT", "PRIOR", "EXISTS"})
+_ERROR_CLAUSES = {"LOG": "ERRORS", "SAVE": "EXCEPTIONS"}
 _MYSQL_MODIFIERS = frozenset({"LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE"})
 # The built-in variables that each server sets. They must not be mistaken for columns.
 _BUILT_IN = {
@@ -40,12 +41,13 @@ def plain_variables(reader: Reader, tokens: Tokens) -> Tokens:
     oracle = reader.family == "oracle"
     names, aliases = reader.names, reader.aliases
     plain: Tokens = []
-    index = 0
-    while index < len(tokens):
-        token = tokens[index]
-        text, before = word(token), word_at(tokens, index - 1)
+    # The empty word at the end also serves as the one before the first token.
+    words = [*map(word, tokens), ""]
+    index, count = 0, len(tokens)
+    while index < count:
+        token, text, before = tokens[index], words[index], words[index - 1]
         index += 1
-        following = word_at(tokens, index)
+        following = words[index]
         if before == "." or not text:
             pass
         elif text == "$" and f"${following}" in aliases:
@@ -111,10 +113,8 @@ def plain_write(reader: Reader, tokens: Tokens) -> Tokens:
     if reader.family != "oracle":
         return tokens
     for index, token in enumerate(tokens):
-        if token.token_type is TokenType.VAR and (word(token), word_at(tokens, index + 1)) in (
-            ("LOG", "ERRORS"),
-            ("SAVE", "EXCEPTIONS"),
-        ):
+        second = _ERROR_CLAUSES.get(token.text.upper())
+        if second and token.token_type is TokenType.VAR and word_at(tokens, index + 1) == second:
             tokens = tokens[:index]
             break
     row = find(tokens, ("SET",)) + 1 if word(verb) == "UPDATE" else 0

@@ -96,7 +96,7 @@ def _take_into(tokens: Tokens) -> tuple[Tokens, tuple[str, ...]]:
 
     Returns the remaining tokens, and the names of the variables in that clause.
     """
-    if not any(token.token_type in _INTO for token in tokens[2:]) and word(tokens[0]) != "SELECT":
+    if word(tokens[0]) != "SELECT" and _INTO.isdisjoint([token.token_type for token in tokens[2:]]):
         return tokens, ()
     start = find(tokens, _WRITES - {"REPLACE"} | {"SELECT"}) if word(tokens[0]) == "WITH" else 0
     if word_at(tokens, start) in _WRITES:

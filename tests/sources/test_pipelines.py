@@ -1,5 +1,9 @@
 """What is kept from Flink's and Doris's DDL, and what must not be. cases/pipelines.toml checks the edges."""
 
+import pytest
+
+from lineage_report import load
+
 FLINK = """
 CREATE TABLE src (id BIGINT COMMENT 'Order key', extra ROW<a INT, b INT>, ts TIMESTAMP(3) METADATA VIRTUAL)
 WITH ('connector' = 'kafka', 'topic' = 'orders',
@@ -33,3 +37,10 @@ def test_flink_types_go_to_the_topic_and_credentials_nowhere(run, read_csv, tmp_
 
 def test_doris_keeps_types_and_comments(run, read_csv, tmp_path):
     assert export(DORIS, run, read_csv, tmp_path)["dws.pay", "total"] == ("DECIMAL(16, 2)", "Amount paid")
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_flink_pipeline_may_have_any_line_ends(tmp_path, line_end):
+    lines = ["source:", "  type: mysql", "  tables: shop.orders", "sink:", "  type: doris"]
+    (tmp_path / "copy.yaml").write_bytes(line_end.join(lines).encode())
+    assert load(tmp_path / "copy.yaml").edge_count == 1

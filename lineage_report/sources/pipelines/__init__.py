@@ -19,7 +19,7 @@ _FLINK_CDC = (
 def claims(path: Path) -> bool:
     with path.open("rb") as file:
         # Without its zero bytes, UTF-16 shows the same keys.
-        sample = file.read(_SAMPLE_BYTES).replace(b"\0", b"")
+        sample = file.read(_SAMPLE_BYTES).replace(b"\0", b"").replace(b"\r", b"\n")
     return all(re.search(key, sample) for key in (_DATAX if _is_json(path) else _FLINK_CDC))
 
 

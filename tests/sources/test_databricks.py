@@ -54,6 +54,15 @@ def test_dbus_are_divided_and_add_up(files, tmp_path):
     assert any("estimate" in note for note in lineage._store.notes)
 
 
+def test_billing_with_retyped_words_and_spaces_gives_the_same_costs(files):
+    clean, text = load(*files, **WINDOW), files[3].read_text()
+    for unit in ("DBU.", "\uff24\uff22\uff35", "dbu\u00a0"):
+        text = text.replace(",DBU,", f",{unit},", 1)
+    files[3].write_text(text.replace('"": ', '"":\u00a0'), encoding="utf-8")
+    retyped = load(*files, **WINDOW)
+    assert retyped.about["cost"] == clean.about["cost"] and retyped.tables.equals(clean.tables)
+
+
 @pytest.mark.parametrize("index", [0, 3])
 def test_ids_that_were_saved_as_decimals_still_join(files, index):
     clean = load(*files, **WINDOW)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from string import ascii_letters
 
 import duckdb
 
@@ -40,6 +41,8 @@ _CHECKSUM = f"({fingerprint(*_COLUMNS['usage_rows'])} % {CHECKSUMS})::integer"
 _SAME_BILL = f"second = usage_start_time and checksum = {_CHECKSUM}"
 _COSTS = ("dml_cost", "query_cost", "dml_share", "query_share")
 _NUMBERS = ("total_task_duration_ms", "usage_quantity")
+_KEYWORDS = ("usage_unit", "execution_status", "entity_type", "source_type", "target_type", "direct_access")
+_FULL_WIDTH = "".join(chr(ord(letter) + 0xFEE0) for letter in f"{ascii_letters}_")
 _STRUCTS = ("compute", "usage_metadata")
 _STRUCT_FIELDS = ("warehouse_id", "job_run_id", "dlt_update_id")
 
@@ -195,13 +198,16 @@ def _value(table: Table, column: str) -> str:
     found = found or next((name for name in spellings if name in table.columns), None)
     if found:
         text = _or_null(f"trim({table.text(found)})")
+        if column in _KEYWORDS:
+            # The queries compare these with fixed words, and would silently skip `DBU.` or a full-width form.
+            return rf"regexp_replace(translate({text}, '{_FULL_WIDTH}', '{ascii_letters}_'), '\pP+$', '')"
         if kind == "varchar":
             return table.identifier(found, text) if column.endswith("_id") else text
         return f"if({text} is null, null, {(table.number if kind == 'double' else table.time)(found)})"
     struct = next((name for name in _STRUCTS if name in table.columns), None)
     if struct and column in _STRUCT_FIELDS:
         # A struct is JSON in a download, and DuckDB's own text when it comes from Parquet.
-        field = rf"""regexp_extract({table.text(struct)}, '\b{column}\W*?[:=][ "'']*([\w.+-]+)', 1)"""
+        field = rf"""regexp_extract({table.text(struct)}, '\b{column}\W*?[:=][\s\pZ"'']*([\w.+-]+)', 1)"""
         return table.identifier(struct, _or_null(field))
     return f"null::{kind}"
 

@@ -1,7 +1,9 @@
-"""Time a report that is built from a history file alone. The target is 5 s for 20,000 tables over 90 days."""
+"""Time the nights of `--history`. The next night should take a third of the first, and the file alone 5 s."""
 
 import argparse
+import random
 import resource
+import shutil
 import subprocess
 import sys
 import time
@@ -14,15 +16,36 @@ from benchmarks.history import write_history
 from lineage_report.window import DAY
 
 
-def timed_build(step: str, folder: str, *arguments: object) -> None:
+def timed_build(folder: str, *arguments: object) -> tuple[float, float]:
+    """Return the seconds that a build takes, on the clock and of CPU time."""
+
     def cpu() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
     began, used = time.perf_counter(), cpu()
     command = [sys.executable, "-m", "lineage_report", "build", *map(str, arguments)]
-    subprocess.run(command, check=True, cwd=folder)
-    print(f"{step}: {time.perf_counter() - began:.1f} s, CPU {cpu() - used:.1f} s", flush=True)
+    result = subprocess.run(command, cwd=folder, stderr=subprocess.PIPE, text=True, check=False)
+    if result.returncode:
+        sys.exit(result.stderr)
+    return time.perf_counter() - began, cpu() - used
+
+
+def write_exports(folder: str, given: argparse.Namespace) -> tuple[Path, Path]:
+    """Write an export, and the one of the day after, which has one more day and lacks the oldest."""
+    whole = Path(folder, "whole.parquet")
+    # The first day of an export is not complete, so each has one day more than the window.
+    write_history(
+        whole, given.tables, given.jobs, days=given.days + 2, seed=given.seed, with_sql=given.with_sql
+    )
+    first, second = (Path(folder, f"{name}.{given.format}") for name in ("first", "second"))
+    with duckdb.connect() as database:
+        jobs = database.read_parquet(str(whole))
+        ((oldest, newest),) = jobs.aggregate("min(start_time), max(start_time)").fetchall()
+        for path, rows in ((first, f"<= '{newest - DAY}'"), (second, f">= '{oldest + DAY}'")):
+            database.execute(f"copy (from jobs where start_time {rows}) to ?", [str(path)])
+    whole.unlink()
+    return first, second
 
 
 def main() -> None:
@@ -31,19 +54,27 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=5_000_000)
     parser.add_argument("--days", type=int, default=90)
     parser.add_argument("--with-sql", action="store_true", help="add one statement for each table")
+    parser.add_argument("--format", choices=("parquet", "csv"), default="parquet")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--keep", type=Path, help="leave the history file here")
     given = parser.parse_args()
     with TemporaryDirectory() as folder:
-        jobs, kept = Path(folder, "jobs.parquet"), given.keep or Path(folder, "history.duckdb")
-        kept = kept.resolve()
-        # The first day of an export is not whole.
-        write_history(jobs, given.tables, given.jobs, days=given.days + 1, with_sql=given.with_sql)
-        shared = ("--history", kept, "--days", given.days, "-o", Path(folder, "report.html"))
-        ((newest,),) = duckdb.execute("select max(start_time) from read_parquet(?)", [str(jobs)]).fetchall()
-        timed_build("First run, which collects every day", folder, jobs, *shared, "--until", newest - DAY)
-        timed_build("The next night", folder, jobs, *shared)
-        timed_build("From the history file alone", folder, *shared)
-        print(f"History file: {kept.stat().st_size / 1e6:.0f} MB")
+        first, second = write_exports(folder, given)
+        history = Path(folder, "history.duckdb")
+        shared = ("--history", history, "--days", given.days, "-o", "report.html")
+        wall, cpu = timed_build(folder, first, *shared)
+        print(f"Seed {given.seed}\nThe first night: {wall:.1f} s, CPU {cpu:.1f} s", flush=True)
+        for step, sources in (
+            ("The same export again", [first]),
+            ("The export of a day later", [second]),
+            ("The history file alone", []),
+        ):
+            its_wall, its_cpu = timed_build(folder, *sources, *shared)
+            ratios = f"{its_wall / wall:.2f} of the first night, CPU {its_cpu / cpu:.2f}"
+            print(f"{step}: {its_wall:.1f} s, CPU {its_cpu:.1f} s ({ratios})", flush=True)
+        if given.keep:
+            shutil.copy(history, given.keep)
+        print(f"History file: {history.stat().st_size / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -45,33 +45,45 @@ class JobArchive(JobFeed):
 
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         rows, days = self._file.rows, _days_of(span)
-        # A day of format 1 ends with the jobs at midnight, and the next day, in format 2, begins with them.
-        # They must count once. The exception is a table with the same number of runs on every day: the window
-        # lacks its very first midnight, which format 1 gave to the day before, so the repeat makes up for it.
-        costs = f"""
-            with stored as not materialized (from {rows("costs")} where {days}),
-            steady as (
-                select table_name from (
-                    select table_name, sum(dml_job_cnt + query_job_cnt + all_jobs) as runs from stored
-                    where exists (from stored where repeats) group by table_name, job_day
-                )
-                group by table_name
-                having min(runs) = max(runs) and count(*) = (select count(distinct job_day) from stored)
-            )
+        costs = f"from {rows('costs')} where {days}"
+        if self._store.row(f"select exists ({costs} and repeats)")[0]:
+            costs = self._without_repeats(costs)
+        # The file is as quick to read as a copy in memory, so a view takes the place of the table.
+        self._store.db.execute(f"""
+            create or replace temp view job_costs as
             select * exclude (job_day, repeats) replace (coalesce(slot, job_day::timestamp) as slot)
-            from stored
-            where repeats is not true or job_day <= '{self._window_start.date()}'
-               or job_day - 1 in (select job_day from {rows("days")} where starts_at_midnight)
-               or coalesce(table_name, '') in (select coalesce(table_name, '') from steady)
-        """
+            from ({costs})
+        """)
         # Format 1 has no times of day, and only edges that succeeded.
         edges = f"""
             select table_name, upstream, max(coalesce(last_run, job_day::timestamp)) as last_run,
                    max(if(last_run is null, job_day::timestamp, last_success)) as last_success
             from {rows("edges")} where {days} group by all
         """
-        self._store.refill("job_costs", costs)
         self._store.refill("job_edges", edges)
+
+    def _without_repeats(self, costs: str) -> str:
+        """Narrow a SELECT of stored costs, so that the jobs at a midnight count once.
+
+        A day of format 1 ends with the jobs at midnight, and the next day, in format 2, begins with them. The
+        exception is a table with the same number of runs on every day: the window lacks its very first
+        midnight, which format 1 gave to the day before, so the repeat makes up for it.
+        """
+        return f"""
+            with stored as not materialized ({costs}),
+            steady as (
+                select table_name from (
+                    select table_name, sum(dml_job_cnt + query_job_cnt + all_jobs) as runs from stored
+                    group by table_name, job_day
+                )
+                group by table_name
+                having min(runs) = max(runs) and count(*) = (select count(distinct job_day) from stored)
+            )
+            from stored
+            where repeats is not true or job_day <= '{self._window_start.date()}'
+               or job_day - 1 in (select job_day from {self._file.rows("days")} where starts_at_midnight)
+               or coalesce(table_name, '') in (select coalesce(table_name, '') from steady)
+        """
 
     def fetch_sql(self, span: Span | None, *, by_day: bool = False) -> str | None:
         within = _days_of(span) + (f" and last_start >= '{span.start}'" if span else "")

@@ -82,7 +82,8 @@ def _add_feed(store: Store, feed: JobFeed, end: datetime | None, name: str, opti
     if asked:
         collect_other_writes(store, feed, activity, span_to_fetch(asked), options)
     add_health(store, source, feed, activity, end if feed.is_live else options.until)
-    store.db.execute("delete from job_costs; delete from job_edges")
+    # A history file puts a view of its own rows in front of `job_costs`.
+    store.db.execute("drop view if exists temp.main.job_costs; delete from job_costs; delete from job_edges")
     if dialect := feed.fetch_sql(span):
         add_job_sql(store, source, dialect, options)
 

@@ -206,6 +206,17 @@ def column_edges(lineage):
     }
 
 
+def test_a_scheduled_event_gives_lineage(either):
+    either.execute("create database timed")
+    either.execute(
+        "create table a (x int); create table b (y int);"
+        "create event nightly on schedule every 1 day disable do insert into b select x from a",
+        "timed",
+    )
+    lineage = load(either.url("timed"))
+    assert column_edges(lineage) == {"x > b.y"} and lineage.gaps.empty
+
+
 def test_routines_keep_their_string_escapes_in_any_sql_mode(either):
     either.execute("create database escapes")
     either.execute("".join(f"create table {name} (b text);" for name in "stuvwxyz"), "escapes")

@@ -337,8 +337,8 @@ export const chineseNotes = () => ({
   "more privileges": "更高的权限",
   "the right to read the file": "文件的读取权限",
   "CONNECT[| and VIEW DEFINITION] on the database": "数据库的 CONNECT{0:| 和 VIEW DEFINITION}",
-  "SELECT, SHOW VIEW and TRIGGER on the database, and for routines SHOW_ROUTINE (MySQL) or SELECT on mysql.proc (MariaDB)":
-    "数据库的 SELECT、SHOW VIEW 和 TRIGGER；存储过程和函数还需要 SHOW_ROUTINE（MySQL）或 mysql.proc 的 SELECT（MariaDB）",
+  "SELECT, SHOW VIEW, TRIGGER and EVENT on the database, and for routines SHOW_ROUTINE (MySQL) or SELECT on mysql.proc (MariaDB)":
+    "数据库的 SELECT、SHOW VIEW、TRIGGER 和 EVENT；存储过程和函数还需要 SHOW_ROUTINE（MySQL）或 mysql.proc 的 SELECT（MariaDB）",
   "CREATE SESSION, SELECT on the tables and views, and DEBUG on the packages":
     "CREATE SESSION、表和视图的 SELECT，以及包的 DEBUG",
 

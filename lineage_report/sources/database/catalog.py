@@ -129,7 +129,9 @@ def read_database(server: Server, vendor: Vendor, filters: Filters, run: Run) ->
 def _show_create(name: Name, kind: str, run: Run) -> str | None:
     # Escape colons, which SQLAlchemy would read as the start of a bind parameter.
     target = quoted("mysql", name.database, name.name).replace(":", r"\:")
-    ((_, sql_mode, sql, *_),) = run(f"SHOW CREATE {kind.upper()} {target}", {})
+    ((_, sql_mode, *rest),) = run(f"SHOW CREATE {kind.upper()} {target}", {})
+    # An event has its time zone before its SQL.
+    sql = rest[1 if kind == "event" else 0]
     return mysql_in_default_mode(sql, sql_mode) if sql else None
 
 

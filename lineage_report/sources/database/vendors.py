@@ -109,18 +109,20 @@ _MYSQL = Vendor(
         FROM (SELECT table_schema AS db, table_name, view_definition FROM information_schema.views) v
         WHERE {_MY_OWN} AND {{views:table_name}}""",
     ),
-    # Routines and triggers need SHOW CREATE, as information_schema drops the escapes from their strings.
+    # These need SHOW CREATE, as information_schema drops the escapes from their strings.
     show_create=(
         f"""SELECT db, '', routine_name, LOWER(routine_type), routine_definition IS NOT NULL
         FROM (SELECT routine_schema AS db, r.* FROM information_schema.routines r) r
         WHERE {_MY_OWN} AND routine_type IN ('PROCEDURE', 'FUNCTION') AND {{procedures:routine_name}}""",
         f"""SELECT db, '', trigger_name, 'trigger', action_statement IS NOT NULL
         FROM (SELECT trigger_schema AS db, t.* FROM information_schema.triggers t) t WHERE {_MY_OWN}""",
+        f"""SELECT db, '', event_name, 'event', TRUE
+        FROM (SELECT event_schema AS db, event_name FROM information_schema.events) e WHERE {_MY_OWN}""",
     ),
     setup=("START TRANSACTION READ ONLY",),
     driver="pymysql",
     port=3306,
-    privileges="SELECT, SHOW VIEW and TRIGGER on the database, and for routines "
+    privileges="SELECT, SHOW VIEW, TRIGGER and EVENT on the database, and for routines "
     "SHOW_ROUTINE (MySQL) or SELECT on mysql.proc (MariaDB)",
 )
 

@@ -35,7 +35,7 @@ _POSITION = re.compile(
     r"\s*(\d{1,3})(?:\s+(?:asc|desc|nulls|with|order|sort|except|intersect)\b.*)?\s*", re.I | re.S
 )
 _PIVOT_VALUE = re.compile(rf"(?:[\s(),.\d-]|{_STRING})+")
-_LANGUAGE = re.compile(r"\blanguage\s+(\w+)", re.I)
+_LANGUAGE = re.compile(r"""\blanguage\s*['"]?(\w+)""", re.I)
 _MASKED_BODY = re.compile(r"(\bcreate\b[^;(]*\b(?:procedure|function)\b[^;]*?\bas\s*)'\?\n*'", re.I)
 _BEFORE_BODY = re.compile(r"\bas\s*\Z", re.I)
 _QUOTED_BODY = re.compile(r"(?P<tag>\$\w*\$)(?P<dollars>.*)(?P=tag)|'(?P<single>[^\\]*)'", re.S)
@@ -68,18 +68,28 @@ def storable_with_body(text: str, dialect: str, listed: str, number: str) -> str
     "create procedure p() as $$ delete from t where a = '?' $$"
     """
     stored = storable(text, dialect, listed, number=number)
-    language = _LANGUAGE.search(stored)
-    if not (_MASKED_BODY.search(stored) and (not language or language[1].lower() in ("sql", "plpgsql"))):
+    if not (_MASKED_BODY.search(stored) and (quoted := _quoted_body(text, dialect))):
         return stored
+    # Another language has other comments and strings, which would not be recognized.
+    language = _LANGUAGE.search(text.replace(quoted[0], ""))
+    if language and language[1].lower() not in ("sql", "plpgsql"):
+        return stored
+    body = quoted["dollars"] if quoted["tag"] else quoted["single"].replace("''", "'")
+    if (body := storable(body, dialect, listed, number=number)) == WITHHELD:
+        return stored
+    if language:
+        stored = re.sub(r"(?i)\blanguage\s+'\?'", f"language {language[1]}", stored)
+    return _MASKED_BODY.sub(lambda found: f"{found[1]}$${body}$$", stored, count=1)
+
+
+def _quoted_body(text: str, dialect: str) -> re.Match[str] | None:
+    """Match the first string that follows the word AS."""
     code = ""
     for kind, piece in pieces(text, dialect):
-        if kind == "string" and _BEFORE_BODY.search(code) and (quoted := _QUOTED_BODY.fullmatch(piece)):
-            body = quoted["dollars"] if quoted["tag"] else quoted["single"].replace("''", "'")
-            if (body := storable(body, dialect, listed, number=number)) != WITHHELD:
-                return _MASKED_BODY.sub(lambda found: f"{found[1]}$${body}$$", stored, count=1)  # noqa: B023
-            break
+        if kind == "string" and _BEFORE_BODY.search(code):
+            return _QUOTED_BODY.fullmatch(piece)
         code = piece if kind == "code" else code
-    return stored
+    return None
 
 
 def _masked(text: str, dialect: str, listed: str, placeholder: str) -> str | None:

@@ -9,6 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from lineage_report import load
+from lineage_report.archive.masking import storable_with_body
 from lineage_report.errors import LineageError
 from tests.schedules import FIRST_DAY
 from tests.sources.test_databricks import TABLES
@@ -202,6 +203,22 @@ def test_only_the_latest_definition_counts(change, columns):
     for log in nights([(1, 2, "create table t (a int)")], changes, [(1, 4, "create table x as table t")]):
         last_day = load(log, history=FILE)
     assert sorted(last_day.columns.upstream_column) == columns
+
+
+@pytest.mark.parametrize(
+    ("routine", "is_kept"),
+    [
+        ("as 'delete from t where a = ''hush''' language sql", True),
+        ("language 'plpgsql' as $a$ begin delete from t; -- hush\n execute $b$ hush $b$; end $a$", True),
+        ("language 'plpython3u' as $$ delete # hush $$", False),
+        ('as $$ delete # hush $$ language "plperl"', False),
+    ],
+)
+def test_a_routines_body_is_stored_only_if_its_literals_can_be_removed(routine, is_kept):
+    stored = storable_with_body(
+        f"create function f(a text = 'hush') returns void {routine}", "postgres", "", "1"
+    )
+    assert "hush" not in stored and ("delete" in stored) == is_kept
 
 
 def test_a_schema_dump_overrules_an_earlier_log():

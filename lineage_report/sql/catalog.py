@@ -1,5 +1,6 @@
 """The catalog: the tables and routines that are known from all the scripts and from the caller."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -78,6 +79,7 @@ class Entry(NamedTuple):
 
 
 _UNKNOWN_TABLE = Entry()
+_MANY_NAMES = 16
 _KEY_SEPARATOR = "\0"
 # A marker among a table's observed columns. It means that a script replaces or alters the table, so none of
 # those columns can be relied on.
@@ -118,17 +120,33 @@ def last_part(name: str) -> str:
     return name.rpartition(".")[2].lower()
 
 
+def wildcard_matches(wildcard: str, sorted_names: list[str]) -> list[str]:
+    """Return the other names that a BigQuery wildcard, such as `sales_*`, matches."""
+    prefix = wildcard[:-1]
+    start = bisect_left(sorted_names, prefix)
+    end = bisect_right(sorted_names, prefix, start, key=lambda name: name[: len(prefix)])
+    return [name for name in sorted_names[start:end] if name != wildcard]
+
+
 class NameIndex:
     """Finds names that are qualified differently, such as `sales.orders` for `orders`. It ignores case."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self._by_last: dict[str, dict[str, list[str]]] = {}
+        # The names that share their last part with many others, as in a database with a schema for each
+        # customer. The key is that last part, the position of a qualifier, and the qualifier or else "".
+        self._by_qualifier: dict[tuple[str, int, str], dict[str, list[str]]] = {}
         for name in names:
             self.add(name)
 
     def add(self, name: str) -> None:
         parts = name.lower().split(".")
-        self._by_last.setdefault(parts[-1], {})[name] = parts[::-1]
+        known = self._by_last.setdefault(parts[-1], {})
+        known[name] = parts[::-1]
+        for one in () if len(known) < _MANY_NAMES else known if len(known) == _MANY_NAMES else [name]:
+            last, schema, database, *_ = *known[one], "", ""
+            for key in ((last, 1, schema), (last, 2, database)):
+                self._by_qualifier.setdefault(key, {})[one] = known[one]
 
     def matches(self, name: str) -> list[str]:
         """Return the name itself if it is in the index, or else every shorter or longer form of it."""
@@ -138,6 +156,13 @@ class NameIndex:
         if name in known:
             return [name]
         parts = name.lower().split(".")[::-1]
+        if len(known) >= _MANY_NAMES:
+            for position, part in enumerate(parts[1:3], 1):
+                same, unqualified = (
+                    self._by_qualifier.get((parts[0], position, each), {}) for each in (part, "")
+                )
+                if part and len(same) + len(unqualified) < len(known):
+                    known = same | unqualified
         return [other for other, path in known.items() if path == parts] or [
             other
             for other, path in known.items()
@@ -204,7 +229,7 @@ class Catalog:
                 )
             )
         self._merged: _MergedUpdates | None = None
-        self._wildcards: dict[str, tuple[str, ...]] = {}
+        self._sorted_tables: list[str] | None = None
 
     def routine(self, name: str) -> tuple[str, int] | None:
         """Return a routine's full name and the index of its script, or None unless exactly one defines it."""
@@ -219,14 +244,11 @@ class Catalog:
 
     def _wildcard_matches(self, wildcard: str) -> tuple[str, ...]:
         """Return the known tables that a wildcard reads. BigQuery's wildcards read no views."""
-        if wildcard not in self._wildcards:
+        if self._sorted_tables is None:
             defined = [item for updates in self._scripts.values() for item in updates.definitions.items()]
             names = {*self._given.names, *(name for name, _ in defined)}
-            names -= {wildcard, *(name for name, definition in defined if definition.is_view)}
-            self._wildcards[wildcard] = tuple(
-                sorted(name for name in names if name.startswith(wildcard[:-1]))
-            )
-        return self._wildcards[wildcard]
+            self._sorted_tables = sorted(names - {name for name, definition in defined if definition.is_view})
+        return tuple(wildcard_matches(wildcard, self._sorted_tables))
 
     def _merge(self) -> "_MergedUpdates":
         self._merged = self._merged or _MergedUpdates(self._given, self._scripts)

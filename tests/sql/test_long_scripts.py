@@ -12,6 +12,7 @@ from sqlglot import exp
 
 from benchmarks.long_script import SHAPES
 from lineage_report.sql.analyze import analyze_scripts, analyze_sql
+from lineage_report.sql.catalog import NameIndex
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.result import Script
 from lineage_report.sql.script import tokens
@@ -129,3 +130,12 @@ def test_trees_of_earlier_parts_are_freed(monkeypatch, shape):
     analyze_scripts([Script(text, keeps_details=True, records_steps=shape != "temp")], dialect)
     before, at_the_end = counts
     assert at_the_end - before <= 4
+
+
+def test_a_name_is_found_among_many_with_the_same_last_part():
+    names = NameIndex([*(f"db{n % 2}.s{n}.t" for n in range(40)), "S7.t", "db1..t", "x.s9.u"])
+    assert names.matches("s8.t") == ["db0.s8.t", "db1..t"]
+    assert names.matches("s7.T") == ["S7.t"]
+    assert set(names.matches("db0.s7.t")) == {"S7.t"}
+    assert names.matches("db0.s9.t") == []
+    assert len(names.matches("t")) == 42

@@ -175,10 +175,8 @@ class State:
             self.gap(DYNAMIC_NAME_REASON)
             return unknown_rows()
         if name.endswith("*") and self.names.is_like("bigquery"):
-            matches = [
-                other for other in self.defined_tables() if other.startswith(name[:-1]) and other != name
-            ]
-            matches += [other for other in self.tables.entry(name).wildcard_matches if other not in matches]
+            known = self.tables.entry(name).wildcard_matches
+            matches = dict.fromkeys([*self.tables.defined_matches(name), *known])
             if matches:
                 return pass_through([Field(STAR)], [self._read_table(each) for each in (name, *matches)])
         return self._read_table(name)

@@ -3,9 +3,18 @@
 The script's own definitions take priority over the catalog.
 """
 
+from bisect import insort
 from functools import lru_cache
+from itertools import islice
 
-from lineage_report.sql.catalog import Alteration, Catalog, Definition, Entry, UnexpandedStar
+from lineage_report.sql.catalog import (
+    Alteration,
+    Catalog,
+    Definition,
+    Entry,
+    UnexpandedStar,
+    wildcard_matches,
+)
 from lineage_report.sql.names import Names
 from lineage_report.sql.query import STAR, Field, Origin, Relation
 from lineage_report.sql.session.observations import TableObservations
@@ -22,6 +31,9 @@ class Tables:
         self._incomplete: dict[str, tuple[Entry, Relation]] = {}
         # The tables that were read while their columns were not all known.
         self._read_incomplete: set[str] = set()
+        # The tables that the script defines: sorted, and with their positions. Only wildcards need these.
+        self._sorted: list[str] = []
+        self._positions: dict[str, int] = {}
 
     def share_entries(self, entries: dict[str, Entry]) -> None:
         """Start from the tables that an earlier script left in `entries`, and keep them up to date there."""
@@ -46,6 +58,14 @@ class Tables:
             self._read_incomplete.add(name)
             known = self._incomplete[name] = entry, Relation([rest, *listed], {}, {name})
         return known[1]
+
+    def defined_matches(self, wildcard: str) -> list[str]:
+        """Return the tables that the script has defined so far and that a wildcard matches, in that order."""
+        defined = self._updates.definitions
+        for name in reversed([*islice(reversed(defined), len(defined) - len(self._sorted))]):
+            self._positions[name] = len(self._sorted)
+            insort(self._sorted, name)
+        return sorted(wildcard_matches(wildcard, self._sorted), key=self._positions.__getitem__)
 
     def forget_relations(self) -> None:
         """Free the relations of the tables read so far. They are built again when they are needed."""

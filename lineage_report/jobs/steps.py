@@ -11,19 +11,24 @@ MAX_EDGES_OF_A_JOB = 1_000_000
 
 
 def fill_totals(
-    store: Store, groups: str, naming: Naming, *, by_day: bool, lists: str = "job_groups"
+    store: Store, groups: str, naming: Naming, *, by_day: bool, lists: str = "job_groups", edges: str = ""
 ) -> None:
     """Fill `job_costs` and `job_edges`. `groups` is a SELECT with the columns of the `job_groups` step.
 
-    `lists` may name a smaller table that has every `list_key` with its `inputs` and `outputs`.
+    `lists` may name a smaller table that has every `list_key` with its `inputs` and `outputs`. `edges` may be
+    a SELECT of the jobs' exact edges. Without it, each input of a job feeds each of its outputs.
     """
     store.db.execute(f"create or replace temp view job_groups as {groups}")
-    _refuse_too_many_edges(store, lists)
+    if not edges:
+        _refuse_too_many_edges(store, lists)
     steps = (*NAMING_STEPS, "charges")
     for step in steps:
         store.db.execute(f"create or replace temp table {step} as {duckdb_step(step, naming, lists=lists)}")
     fill_result(store, "table_cost", naming)
-    fill_result(store, "table_relation", naming, by_day=by_day)
+    if edges:
+        store.refill("job_edges", edges)
+    else:
+        fill_result(store, "table_relation", naming, by_day=by_day)
     store.db.execute("".join(f"drop table {step};" for step in steps) + "drop view job_groups")
 
 
@@ -37,8 +42,13 @@ def _refuse_too_many_edges(store: Store, lists: str) -> None:
         f"select max(len(string_split(inputs, ',')) * len(string_split(outputs, ','))) from {lists} "
         "where contains(outputs, ',')"
     )
-    if edges and edges > MAX_EDGES_OF_A_JOB:
+    check_edge_count(edges or 0, "the job with the longest output_objects")
+
+
+def check_edge_count(edges: int, job: str) -> None:
+    """Refuse a job that makes too many edges. `job` says how the user can find it."""
+    if edges > MAX_EDGES_OF_A_JOB:
         raise LineageError(
             f"One job's inputs times its outputs make {edges:,} edges, and the limit is "
-            f"{MAX_EDGES_OF_A_JOB:,}. Remove the job with the longest output_objects from the history."
+            f"{MAX_EDGES_OF_A_JOB:,}. Remove {job} from the history."
         )

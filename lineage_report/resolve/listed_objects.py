@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple
+
+from lineage_report.jobs.steps import check_edge_count
 
 # (upstream, table)
 Edge = tuple[str, str]
@@ -62,6 +65,12 @@ def is_storage(name: str) -> bool:
     return name.startswith("@") or "://" in name
 
 
+def every_edge(upstreams: Collection[str], tables: Collection[str]) -> set[Edge]:
+    """Return an edge from each of a job's inputs to each of its outputs."""
+    check_edge_count(len(upstreams) * len(tables), f"the job that writes {min(tables, default='')}")
+    return set(product(upstreams, tables))
+
+
 def join_with_list(
     sql: TablesOfRun,
     listed: ListedObjects,
@@ -91,12 +100,8 @@ def join_with_list(
         reads |= hidden
     unconfirmed = sql.reads - reads
     found.edges = {edge for edge in sql.edges if edge[0] not in unconfirmed and edge[1] in writes}
-    found.edges |= {
-        (upstream, table)
-        for upstream in reads - writes
-        for table in writes
-        if upstream not in sql.reads or table not in sql.writes
-    }
+    found.edges |= every_edge(reads - writes - sql.reads, writes)
+    found.edges |= every_edge((reads - writes) & sql.reads, writes - sql.writes)
     return found
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Container, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 
+from lineage_report.jobs.queries import DBT_SUFFIX
 from lineage_report.options import Options
 from lineage_report.resolve.cut_statements import CUT_REASON
 from lineage_report.resolve.listed_objects import ListedObjects, TablesOfRun, join_with_list
@@ -67,6 +68,8 @@ class LoggedStatements:
             if shown and statement.script < len(keys):
                 self._statements[keys[statement.script]].append(statement)
         self._listed = {key: self._persistent(each, key) for key, each in listed.items()}
+        self._in_sql = {key: self._tables_in_sql(key) for key in scripts}
+        self._tables = self._in_sql | {key: self._joined_with_list(key) for key in self._listed}
 
     def known_tables(self) -> set[str]:
         """The tables that other sources list, or that a script defines."""
@@ -85,11 +88,11 @@ class LoggedStatements:
 
     def tables_of(self, key: int) -> TablesOfRun:
         """What one run of a script reads and writes, including the procedure that it calls."""
-        found = self._in_sql(key)
-        if key not in self._listed:
-            return found
+        return self._tables.get(key) or TablesOfRun()
+
+    def _joined_with_list(self, key: int) -> TablesOfRun:
         return join_with_list(
-            found,
+            self._in_sql[key],
             self._listed[key],
             behind=self._behind_views,
             tables=self._scanned,
@@ -133,7 +136,7 @@ class LoggedStatements:
 
         return listed._replace(views=frozenset(filter(_is_own_view, listed.views))).renamed(rename)
 
-    def _in_sql(self, key: int) -> TablesOfRun:
+    def _tables_in_sql(self, key: int) -> TablesOfRun:
         ran = [statement for statement in self._statements.get(key, ()) if not statement.routine]
         touched, names = TablesOfRun(), self._names
         for statement in ran + self._called(key):
@@ -155,7 +158,7 @@ class LoggedStatements:
         *earlier, last = self._statements.get(key) or [
             Statement(-1, script.first_line, script.text, script.dialect or "")
         ]
-        in_sql, gaps = self._in_sql(key), last.gaps
+        in_sql, gaps = self._in_sql[key], last.gaps
         if listed.gap:
             others = [] if listed.gap == CUT_REASON else gaps
             gaps = [*others, Gap(script.location, last.line, listed.gap, last.text)]
@@ -214,7 +217,7 @@ class LoggedStatements:
 
 def _is_own_view(name: str) -> bool:
     """dbt's working view counts as its model, which may well be a table."""
-    return "__dbt_" not in name
+    return not re.search(f"{DBT_SUFFIX}$", name, re.IGNORECASE)
 
 
 def _add_listed_columns(facts: Facts, listed: ListedObjects, tables: Container[str]) -> None:

@@ -1,28 +1,22 @@
 """For each logged statement that uses temporary tables, finds the SQL in its session that made them."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
-from operator import attrgetter
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Final, NamedTuple
 
 from lineage_report.resolve.temporary_tables import MAKES, WORD, Step, TemporaryTables, as_setup, effects
 from lineage_report.sqltext import literal
 from lineage_report.store import Row, Store
 
-_SESSION = attrgetter("session")
-
-
-class _Run(NamedTuple):
-    session: str | None
-    file: int
-    line: int
-    fingerprint: str
-    failed: bool
-    # Its place in the session. It is set only for grouped runs, where several rows stand for one step.
-    step: int | None
-    statement_key: int
-    sql: str
+# A run's session, file, line, fingerprint, whether it failed, its step, and its `statement_key`. The step is
+# its place in the session, and is set only for grouped runs, where several rows stand for one step.
+_Run = tuple[str | None, int, int, str, bool, int | None, int]
+_FINGERPRINT: Final = 3
+_NO_READERS: frozenset[int] = frozenset()
+_ROWS_AT_ONCE = 50_000
 
 
 class Setup(NamedTuple):
@@ -46,52 +40,75 @@ def find_setups(store: Store, runs: str, into: str, *, order: str | None) -> lis
     setups = [Setup()]
     numbers: dict[object, int] = {((), False, frozenset()): 0}
     keys = [""]
-    rows: list[Row] = []
+    # An array, as a large log has millions of these.
+    numbered = array("q")
     still_open: list[Row] = []
-    for _, found in groupby(_runs_near_temporary_tables(store, runs, order or "file, line"), _SESSION):
+    texts = _list_near_statements(store, runs)
+    for _, found in groupby(_near_runs(store, runs, order or "file, line"), itemgetter(0)):
         near = list(found)
-        near = near if order else _in_likely_order(near)
-        followed, left_open = _follow_session(near)
+        near = near if order else _in_likely_order(near, texts)
+        followed, readers, left_open = _follow_session(near, texts)
         still_open += left_open
-        for run, (steps, writes, readers) in zip(near, followed, strict=True):
-            fingerprints = tuple(step.fingerprint for step in steps)
-            number = numbers.setdefault((fingerprints, writes, readers), len(setups))
+        for (_, file, line, fingerprint, _, _, _), (steps, writes) in zip(near, followed, strict=True):
+            fingerprints = tuple([step.fingerprint for step in steps]) if steps else ()
+            read_by = readers.get(fingerprint, _NO_READERS)
+            number = numbers.setdefault((fingerprints, writes, read_by), len(setups))
             if number == len(setups):
-                setups.append(Setup(as_setup(steps), writes, readers))
-                keys.append(" ".join(map(str, [writes, *fingerprints, *sorted(readers)])))
+                setups.append(Setup(as_setup(steps), writes, read_by))
+                keys.append(" ".join(map(str, [writes, *fingerprints, *sorted(read_by)])))
             if number:
-                rows.append((run.file, run.line, number, keys[number]))
+                numbered.extend((file, line, number))
     store.stage(f"{into}_open", ["file integer", "line bigint"], still_open)
-    store.stage(into, ["file integer", "line bigint", "setup integer", "setup_key varchar"], rows)
+    _save_numbers(store, into, numbered, keys)
     return setups
 
 
-def _follow_session(runs: list[_Run]) -> tuple[list[tuple[list[Step], bool, frozenset[int]]], list[Row]]:
-    """Return each run's earlier steps, whether it fills a temporary table, and its readers.
+def _save_numbers(store: Store, into: str, numbered: "array[int]", keys: list[str]) -> None:
+    """Create the table `into`. `numbered` has each run's file, line and setup number, one after another."""
+    store.stage("setup_keys", ["setup integer", "setup_key varchar"], list(enumerate(keys)))
+    store.stage(into, ["file integer", "line bigint", "setup integer", "setup_key varchar"], [])
+    unpacked = ", ".join(
+        f"""unnest(from_json(?, '["bigint"]')) as {name}""" for name in ("file", "line", "setup")
+    )
+    for start in range(0, len(numbered), 3 * _ROWS_AT_ONCE):
+        part = numbered[start : start + 3 * _ROWS_AT_ONCE].tolist()
+        store.db.execute(
+            f"insert into {into} by name from (select {unpacked}) join setup_keys using (setup)",
+            [str(part[column::3]) for column in range(3)],
+        )
+    store.db.execute("drop table setup_keys")
 
-    Also returns the file and line of the runs that filled the tables which were never dropped.
+
+def _follow_session(
+    runs: list[_Run], texts: dict[str, str]
+) -> tuple[list[tuple[list[Step], bool]], dict[str, frozenset[int]], list[Row]]:
+    """Return each run's earlier steps, and whether it fills a temporary table.
+
+    Also returns the readers of each fingerprint, and the file and line of the runs that filled the tables
+    which were never dropped.
     """
-    tables, succeeded = TemporaryTables(), []
+    tables, succeeded, last_step = TemporaryTables(), [], None
     followed: list[tuple[list[Step], bool]] = []
     readers: dict[str, set[int]] = defaultdict(set)
-    for earlier, run in zip([None, *runs], runs, strict=False):
-        if earlier and run.step is not None and run.step == earlier.step:
+    for _, file, line, fingerprint, failed, step, statement_key in runs:
+        if step is not None and step == last_step:
             followed.append(followed[-1])
             continue
-        steps, writes = tables.follow(run.sql, run.fingerprint, failed=run.failed)
-        followed.append((steps, writes))
-        if not run.failed:
-            succeeded.append((run.file, run.line))
-        for step in steps:
-            readers[step.fingerprint].add(run.statement_key)
+        last_step = step
+        followed.append(found := tables.follow(texts[fingerprint], fingerprint, failed=failed))
+        if not failed:
+            succeeded.append((file, line))
+        for earlier in found[0]:
+            readers[earlier.fingerprint].add(statement_key)
     return (
-        [(*each, frozenset(readers[run.fingerprint])) for run, each in zip(runs, followed, strict=True)],
-        [succeeded[step.order - 1] for step in tables.open_steps()],
+        followed,
+        {fingerprint: frozenset(keys) for fingerprint, keys in readers.items()},
+        [succeeded[each.order - 1] for each in tables.open_steps()],
     )
 
 
-def _runs_near_temporary_tables(store: Store, runs: str, order: str) -> Iterator[_Run]:
-    """Yield the runs whose SQL names a temporary table of their session, sorted by session and `order`."""
+def _list_near_statements(store: Store, runs: str) -> dict[str, str]:
+    """Create `near_statements`, those whose SQL names any temporary table. Returns each fingerprint's SQL."""
     store.db.execute(f"""
         create or replace temp table near_statements as
         with statements_found as materialized (
@@ -107,7 +124,11 @@ def _runs_near_temporary_tables(store: Store, runs: str, order: str) -> Iterator
             where word in (select unnest(makes) from statements_found) group by fingerprint
         ) using (fingerprint)
     """)
-    texts = dict(store.db.execute("select fingerprint, sql_text from near_statements").fetchall())
+    return dict(store.db.execute("select fingerprint, sql_text from near_statements").fetchall())
+
+
+def _near_runs(store: Store, runs: str, order: str) -> Iterator[_Run]:
+    """Yield the runs whose SQL names a temporary table of their session, sorted by session and `order`."""
     result = store.db.execute(f"""
         with near as (select * exclude (sql_text) from {runs} join near_statements using (fingerprint)),
         made as (
@@ -120,16 +141,16 @@ def _runs_near_temporary_tables(store: Store, runs: str, order: str) -> Iterator
         order by near.session, {order}
     """)
     while rows := result.fetchmany(2048):
-        yield from (_Run._make((*row, texts[row[3]])) for row in rows)
+        yield from rows
     store.db.execute("drop table near_statements")
 
 
-def _in_likely_order(runs: list[_Run]) -> list[_Run]:
+def _in_likely_order(runs: list[_Run], texts: dict[str, str]) -> list[_Run]:
     """Sort runs that have no times, as in pg_stat_statements: create, then fill, then read, then drop."""
-    made = {name for run in runs for name in effects(run.sql).made}
+    made = {name for run in runs for name in effects(texts[run[_FINGERPRINT]]).made}
 
     def stage(run: _Run) -> tuple[bool, bool, bool]:
-        does = effects(run.sql)
-        return run.sql.lower().lstrip().startswith("drop"), not does.made, does.changed.isdisjoint(made)
+        does = effects(sql := texts[run[_FINGERPRINT]])
+        return sql.lower().lstrip().startswith("drop"), not does.made, does.changed.isdisjoint(made)
 
     return sorted(runs, key=stage)

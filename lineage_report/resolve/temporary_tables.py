@@ -11,10 +11,12 @@ from typing import NamedTuple
 _LETTERS = "\\w\u00c0-\u1fff\u3040-\U0010ffff"
 # Matches a table name. Group 1 is its last part, without the database and schema.
 _NAME = rf"""(?:[{_LETTERS}"`]+\.){{0,2}}["`]?([#{_LETTERS}]+)"""
-MAKES = (
-    r"\b(?:create\s+(?:or\s+replace\s+)?(?:(?:local|global)\s+)?(?:temp|temporary|volatile)\s+(?:table|view)"
-    r"\s+(?:if\s+not\s+exists\s+)?|into\s+temp(?:orary)?\s+(?:table\s+)?|(?:table|into)\s+#)" + _NAME
+# The words before the name in a statement that creates a temporary table or view.
+CREATE_TEMPORARY = (
+    r"create\s+(?:or\s+replace\s+)?(?:(?:local|global)\s+)?(?:temp|temporary|volatile)\s+(?:table|view)\s+"
+    r"(?:if\s+not\s+exists\s+)?"
 )
+MAKES = rf"\b(?:{CREATE_TEMPORARY}|into\s+temp(?:orary)?\s+(?:table\s+)?|(?:table|into)\s+#){_NAME}"
 WORD = f"[{_LETTERS}]+"
 _MAKES = re.compile(MAKES)
 _CHANGES = re.compile(
@@ -77,8 +79,10 @@ class TemporaryTables:
         for name in () if failed else does.replaced:
             sources.pop(name, None)
         named = sources.keys() & does.named
-        needed = {key: step for name in sorted(named) for key, step in sources[name].items()}
-        written = does.made | (named & does.changed)
+        needed: dict[str, Step] = {}
+        for name in sorted(named):
+            needed |= sources[name]
+        written = does.made | (named & does.changed) if named else does.made
         if not failed:
             self._steps += 1
             for name in written:

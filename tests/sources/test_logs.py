@@ -4,19 +4,16 @@ import csv
 import gzip
 import re
 import shutil
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 
-import duckdb
 import pytest
 from pandas.testing import assert_frame_equal
 
 from lineage_report import load
 from lineage_report.errors import LineageError
 from lineage_report.sources.logs import batches, records
-from lineage_report.sources.runs.spool import Damage
 
 pytestmark = pytest.mark.xdist_group("logs")
 
@@ -137,23 +134,8 @@ def test_a_csvlog_that_a_spreadsheet_saved(postgres_logs, dialect, encoding):
 def test_where_a_log_is_cut_into_blocks_changes_nothing(postgres_logs, monkeypatch, name):
     whole = load(postgres_logs / "log" / name)
     monkeypatch.setattr(records, "BLOCK_CHARACTERS", 1)
-    monkeypatch.setattr(batches, "_PART_CHARACTERS", 500)
+    monkeypatch.setattr(batches, "_BATCH_CHARACTERS", 500)
     assert_same(load(postgres_logs / "log" / name), whole)
-
-
-def test_a_run_that_stops_does_not_wait_for_the_next_statement(monkeypatch):
-    monkeypatch.setattr(batches, "_PART_CHARACTERS", 1)
-    stopped, gave_up = threading.Event(), []
-
-    def runs():
-        yield 1, 0.0, 1.0, "", "select 1", False, 1
-        gave_up.append(not stopped.wait(5))
-
-    relations = batches.as_relations(duckdb.connect(), runs(), "postgres", Damage())
-    next(relations)
-    relations.close()
-    stopped.set()
-    assert not any(gave_up)
 
 
 @pytest.fixture(scope="module")
@@ -280,7 +262,8 @@ def test_bytes_that_are_no_text_never_reach_a_name():
 )
 def test_bytes_that_are_no_text_may_be_in_any_string_or_comment(engine, sql, is_kept):
     prefix = {"postgres": "LOG:  statement: ", "mysql": "2026-12-01T08:00:01.1Z\t 8 Query\t"}[engine]
-    Path("db.log").write_bytes(f"{prefix}{sql}\n{prefix}select x from b\n".encode().replace(b"?", b"\xe9"))
+    text = f"{prefix}{sql}\n{prefix}select x from b where y = 'für'\n"
+    Path("db.log").write_bytes(text.encode().replace(b"?", b"\xe9"))
     lineage = load("db.log")
     assert set(figures(lineage, "public.")) == ({"a", "b"} if is_kept else {"b"})
     assert lineage.gaps.empty == is_kept
@@ -321,3 +304,47 @@ def test_a_cut_archive_is_an_error():
     Path("pg.log.1.gz").write_bytes(gzip.compress(text)[:-200])
     with pytest.raises(LineageError, match=re.escape("pg.log.1.gz: cannot be read")):
         load("pg.log.1.gz")
+
+
+@pytest.fixture(scope="module")
+def transactions_log(start_postgres, tmp_path_factory):
+    import psycopg
+
+    server = start_postgres(log_min_duration_statement=0, log_line_prefix="%t [%p]: [%l-1] db=%d,user=%u ")
+    server.execute("create schema etl; create table a (x int); create table etl.a (x int)")
+    with psycopg.connect(server.url(), autocommit=True) as connection:
+        for sql in [
+            *("begin", "create table kept as select x from a", "commit"),
+            *("BEGIN", "create table undone as select x from a", "select x from kept", "ROLLBACK"),
+            *("begin", "create table aborted as select x from a", "select 1 / 0", "commit"),
+            *("begin", "create table before_point as select x from a", "savepoint p"),
+            *("create table after_point as select x from a", "select 1 / 0", "rollback to p", "end"),
+            *("begin", "set search_path to etl", "rollback"),
+            *("select '; set search_path to etl;'", "create table in_public as select x from a"),
+            *("/* setup */ set search_path to etl", "create table in_etl as select x from a"),
+        ]:
+            with suppress(psycopg.Error):
+                connection.execute(sql)
+    return load(shutil.copy(server.folder / "server.log", tmp_path_factory.mktemp("transactions")))
+
+
+def test_a_write_that_was_rolled_back_has_failed(transactions_log):
+    tables = figures(transactions_log, "postgres.public.")
+    failing = {name for name, row in tables.items() if row.status == "failing"}
+    assert failing == {"undone", "aborted", "after_point"}
+    assert {(name, "a") for name in failing} < edges(transactions_log, "postgres.public.")
+    assert tables["kept"].query_job_cnt == 1
+    # The three writes and the two divisions. The read that was rolled back did not fail.
+    assert transactions_log.about["jobs"]["failed"] == 5
+
+
+def test_only_a_search_path_that_took_effect_counts(transactions_log):
+    wanted = {("public.in_public", "public.a"), ("etl.in_etl", "etl.a")}
+    assert wanted < edges(transactions_log, "postgres.")
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1252", "größe_münchen"), ("gbk", "订单明细表")])
+def test_a_log_in_another_encoding(encoding, name):
+    log = Path(write_log((1, 1, f"insert into {name} select x from a")))
+    log.write_bytes(log.read_text(encoding="utf-8").encode(encoding))
+    assert edges(load(log), "db.public.") == {(name, "a")}

@@ -31,6 +31,8 @@ from lineage_report.window import (
     time_of_day,
 )
 
+# The end of the name of a table in which dbt builds a model, such as orders__dbt_tmp.
+DBT_SUFFIX = "__dbt_(?:tmp[0-9]*|backup)"
 NAMING_STEPS = ("object_lists", "listed_objects", "table_names", "job_tables")
 _RUN_STEPS = ("runs/keyed_runs", "runs/session_steps", "runs/grouped_runs")
 # The steps between `jobs` and each query that returns a result.
@@ -121,7 +123,7 @@ def _environment(dialect: str, *folders: Path) -> Environment:
     loader = FileSystemLoader([Path(__file__).parent, *folders])
     environment = Environment(loader=loader, undefined=StrictUndefined)
     environment.globals.update(dialect=dialect, measures=MEASURES, day=DAY)
-    environment.globals.update(has_overhead=False, by_day=False)
+    environment.globals.update(has_overhead=False, by_day=False, dbt_suffix=DBT_SUFFIX)
     environment.globals.update(slot_margin=SLOT_MARGIN, slot_step=SLOT_STEP)
     environment.globals.update(far_future=FAR_FUTURE, lacking_share=LACKING_SHARE)
     environment.globals.update(jobs_per_unpriced=JOBS_PER_UNPRICED, failed_statuses=FAILED_STATUSES)

@@ -39,7 +39,7 @@ from (
       select
         *,
         case
-          when prefix = '' then regexp_replace(listed, '(.)__dbt_(tmp[0-9]*|backup)$', {{ "\\1" | replacement }})
+          when prefix = '' then regexp_replace(listed, '(.){{ dbt_suffix }}$', {{ "\\1" | replacement }})
           else regexp_replace(listed, '^(KAFKA|VOLUME)[.]|(?i)_[$]kafka[$]_.*$|_t_[a-z0-9]{32}$', '')
         end as base
       from (

@@ -1,11 +1,10 @@
 """The query that `query --engine bigquery` prints, and the reader of its saved result."""
 
-import re
 from collections.abc import Collection
 
-from lineage_report.errors import UsageError
 from lineage_report.formats import Table
 from lineage_report.options import Options
+from lineage_report.sources.bigquery.connection import region_name
 from lineage_report.sources.bigquery.history import BIGQUERY, choose_unit, engine, note_unfinished
 from lineage_report.sources.runs.saved_result import SavedRuns, by_hand_query, open_result
 from lineage_report.store import PendingScript, Source, Store
@@ -16,10 +15,7 @@ OPTIONAL = ("views",)
 
 
 def query(window: Span, without: Collection[str], region: str, *, with_users: bool) -> str:
-    region = region.lower().removeprefix("region-")
-    if not re.fullmatch(r"[a-z][a-z0-9-]*", region):
-        raise UsageError("--region must be the name of a location, such as us or europe-west1.")
-    schema = f"`region-{region}`.INFORMATION_SCHEMA"
+    schema = f"`region-{region_name(region)}`.INFORMATION_SCHEMA"
     tables_view = None if "views" in without else f"{schema}.TABLES"
     return by_hand_query(engine(f"{schema}.JOBS", with_users=with_users, tables_view=tables_view), window)
 

@@ -26,15 +26,21 @@ _REGION = re.compile(r"[a-z]+(?:-[a-z0-9]+)*")
 _LOG_IN = "Run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS to a key file."
 
 
+def region_name(given: str) -> str:
+    """Return a region as INFORMATION_SCHEMA spells it after `region-`, such as `us` for `region-US`."""
+    region = given.lower().removeprefix("region-")
+    if not _REGION.fullmatch(region):
+        raise UsageError(f"{given!r} is not a BigQuery region. Give one such as us, eu or europe-west2.")
+    return region
+
+
 class Project:
     """A connection to `project`. Its queries are jobs of `billing_project`, by default the same project."""
 
     def __init__(self, project: str, region: str, max_gb: float, billing_project: str | None = None) -> None:
         self.project = _project_id(project)
         self.billing_project = _project_id(billing_project or project)
-        self.region = region.lower().removeprefix("region-")
-        if not _REGION.fullmatch(self.region):
-            raise UsageError(f"{region!r} is not a BigQuery region. Give one such as us, eu or europe-west2.")
+        self.region = region_name(region)
         if not 0 < max_gb < math.inf:
             raise UsageError(f"max_gb must be a number above 0, not {max_gb:g}.")
         self.max_gb = max_gb

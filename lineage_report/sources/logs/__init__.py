@@ -3,19 +3,19 @@
 import logging
 import re
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+from uuid import uuid4
 
 from lineage_report.errors import LineageError
 from lineage_report.formats.text import start_of
 from lineage_report.options import Options
 from lineage_report.sources.logs import mysql, postgres, postgres_formats
-from lineage_report.sources.logs.batches import Run, as_relations, run_columns
+from lineage_report.sources.logs.batches import BatchWriter, RunColumns
 from lineage_report.sources.logs.clock import Clock
-from lineage_report.sources.logs.records import Log, open_log
-from lineage_report.sources.runs.spool import Damage, RunFile, spool
+from lineage_report.sources.logs.records import Log, open_log, other_encoding
+from lineage_report.sources.runs.spool import Damage, RunFile, run_file, saved_in
 from lineage_report.store import Store
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _HEAD_CHARACTERS = 65_536
 class Format(NamedTuple):
     engine: str
     sign: str
-    runs: Callable[[Log], Iterator[Run]]
+    runs: Callable[[Log], Iterator[RunColumns]]
 
 
 _TABULAR_FORMATS = (
@@ -54,12 +54,17 @@ def claims(path: Path) -> bool:
 def read(store: Store, paths: list[Path], options: Options) -> list["JobFeed"]:
     from lineage_report.sources.runs.feed import StatementRuns
 
-    engines: dict[str, list[RunFile]] = {}
+    engines: dict[str, list[tuple[Path, Format]]] = {}
     for path in paths:
         if form := _format(path):
-            engines.setdefault(form.engine, []).append(_read_file(store, path, form, options))
+            engines.setdefault(form.engine, []).append((path, form))
     feeds: list[JobFeed] = []
-    for engine, files in engines.items():
+    for engine, forms in engines.items():
+        default_schema = "public" if engine == "postgres" and not options.naming.schema else None
+        finds_copies = len(forms) > 1 or bool(options.history)
+        with BatchWriter(store, engine, default_schema, finds_copies=finds_copies) as writer:
+            written = [_read_file(writer, path, form, options.encoding, options) for path, form in forms]
+        files = [_run_file(store, *each) for each in written]
         kind, remedy = _ENGINES[engine]
         if not any(file.runs for file in files):
             for line, reason in files[0].damage.listed[:1]:
@@ -86,11 +91,21 @@ def _format(path: Path) -> Format | None:
     return min(signs, key=lambda sign: sign[0])[1] if signs else None
 
 
-def _read_file(store: Store, path: Path, form: Format, options: Options) -> RunFile:
+def _read_file(
+    writer: BatchWriter, path: Path, form: Format, encoding: str | None, options: Options
+) -> tuple[Log, list[Path]]:
     log.info("Reading %s", path.name)
-    columns = run_columns("public" if form.engine == "postgres" and not options.naming.schema else None)
-    damage = Damage()
-    with open_log(path, options.encoding) as file:
-        runs = form.runs(Log(path, file, Clock(path, options.timezone), damage))
-        with closing(as_relations(store.db, runs, form.engine, damage)) as relations:
-            return spool(store, path, relations, columns, form.engine, damage)
+    with open_log(path, encoding) as file:
+        opened = Log(path, file, Clock(path, options.timezone), Damage())
+        batches = writer.write(form.runs(opened), opened.damage)
+    if opened.damage.has_undecoded_names and not encoding and (found := other_encoding(path)):
+        return _read_file(writer, path, form, found, options)
+    return opened, batches
+
+
+def _run_file(store: Store, read: Log, batches: list[Path]) -> RunFile:
+    relation = saved_in(batches)
+    if read.rolled_back:
+        store.stage(lines := f"rolled_back_{uuid4().hex}", ["line bigint"], list(zip(read.rolled_back)))
+        relation = f"(select * replace (line in (from {lines}) as rolled_back) from {relation})"
+    return run_file(store, read.path, relation, read.damage)

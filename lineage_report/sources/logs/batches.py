@@ -1,14 +1,22 @@
-"""Passes a log's runs to DuckDB in batches, since DuckDB's memory grows with what it copies at once."""
+"""Saves a log's runs through DuckDB in batches, since DuckDB's memory grows with what it copies at once."""
 
-from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
-import duckdb
-
-from lineage_report.sources.runs.spool import Damage
+from lineage_report.formats.scan import scratch_file
+from lineage_report.jobs.queries import duckdb_fingerprint
+from lineage_report.sources.logs.records import ROW_CHARACTERS, in_columns
+from lineage_report.sources.runs.spool import Damage, copy_to, select_runs
 from lineage_report.sqltext import fingerprint, literal
+from lineage_report.store import Store
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 # One run, as the values of _FIELDS. A plain tuple is five times quicker to make than a named one, and a log
 # has millions of runs.
@@ -23,11 +31,14 @@ _FIELDS = {
     "failed": bool,
     "calls": int,
 }
+# Many runs, as an array for each of _FIELDS.
+RunColumns = dict[str, "NDArray[Any]"]
+_NOT_DECODED = "A name in the statement is not in UTF-8. Convert the log to UTF-8"
 
 MAX_STATEMENT_CHARACTERS = 4_000_000
-_PART_CHARACTERS = 8_000_000
-# The size of a run without its SQL, as counted towards a batch's size.
-_RUN_CHARACTERS = 80
+_BATCH_CHARACTERS = 8_000_000
+# One thread would keep up with the parser, but it often waits for Python's lock, which the parser holds.
+_WRITERS = 3
 # Seconds from 1970 to the year 9000. No true time or duration is longer.
 _MAX_SECONDS = 2.2e11
 
@@ -38,48 +49,107 @@ def origin(database: str | None, schema: str | None, user: str | None, process: 
 
     `session` tells apart sessions that had the same process id.
     """
+    # A user's name that cannot be decoded is left out, as the run is still of use without it.
+    user = None if user and "\ufffd" in user else user
     return "\x1f".join(part or "" for part in (database, schema, user, process, session))
 
 
-def run_columns(default_schema: str | None) -> dict[str, str]:
-    """SQL for the columns that `spool` saves."""
-    database, schema, user, process, session = (
-        f"nullif(split(origin::varchar, chr(31))[{number}], '')" for number in range(1, 6)
-    )
-    return {
-        "line": "line",
+def numbers(values: Sequence[str | float | None]) -> "NDArray[np.float64]":
+    """Return the values as an array. None becomes NaN, which DuckDB takes for NULL."""
+    import numpy as np
+
+    return np.fromiter(values, float, len(values))
+
+
+def run_columns(fields: Sequence[Any]) -> RunColumns:
+    """Return runs from a sequence for each field. Without the last two, each ran once and succeeded."""
+    import numpy as np
+
+    count = len(fields[0])
+    given = {
+        name: values if isinstance(values, np.ndarray) else np.fromiter(values, kind, count)
+        for (name, kind), values in zip(_FIELDS.items(), fields, strict=False)
+    }
+    return {"failed": np.zeros(count, bool), "calls": np.ones(count, int)} | given
+
+
+def in_blocks(runs: Iterator[Run]) -> Iterator[RunColumns]:
+    return map(run_columns, in_columns(runs, text=list(_FIELDS).index("sql")))
+
+
+class BatchWriter:
+    """Writes runs to temporary Parquet files in other threads, while the caller's thread parses the log.
+
+    The files are complete when the `with` block ends.
+    """
+
+    def __init__(self, store: Store, engine: str, default_schema: str | None, *, finds_copies: bool) -> None:
+        """`finds_copies` says whether the runs will be compared with another file's, by a hash."""
+        self._store, self._engine = store, engine
+        self._query = _batch_query(engine, default_schema, finds_copies)
+        self._threads = ThreadPoolExecutor(_WRITERS)
+        self._writing: deque[Future[None]] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        self._threads.shutdown()
+        while self._writing and not error:
+            self._writing.popleft().result()
+
+    def write(self, runs: Iterator[RunColumns], damage: Damage) -> list[Path]:
+        """Start to write the runs, and return the files that they go to, of which there is at least one."""
+        files, more = [], True
+        while more:
+            batch, more = _next_batch(runs, self._engine, damage)
+            if len(self._writing) >= _WRITERS:
+                self._writing.popleft().result()
+            files.append(scratch_file(self._store.scratch))
+            self._writing.append(self._threads.submit(self._write_batch, batch, files[-1]))
+        return files
+
+    def _write_batch(self, batch: RunColumns, file: Path) -> None:
+        with self._store.for_thread() as store:
+            # Text columns hold only strings, so DuckDB need not sample them to find their type.
+            store.db.execute("set pandas_analyze_sample = 0")
+            store.db.register("batch", batch)
+            store.db.execute(copy_to(file, self._query))
+
+
+def _batch_query(engine: str, default_schema: str | None, finds_copies: bool) -> str:
+    """A SELECT of the runs in the table `batch`. It works on each distinct origin and text only once."""
+    names = ("database", "schema", "login", "process", "session_name")
+    parts = ", ".join(f"nullif(parts[{number}], '') as {name}" for number, name in enumerate(names, 1))
+    rows = f"""
+        batch
+        join (
+            select origin, split(origin::varchar, chr(31)) as parts, {parts},
+                   concat(process, '/', session_name) as session_key
+            from (select distinct origin from batch)
+        ) using (origin)
+        join (
+            select sql, sql::varchar as sql_text, {duckdb_fingerprint("sql_text", engine)} as digest
+            from (select distinct sql from batch)
+        ) using (sql)
+    """
+    columns = {
+        **{name: name for name in ("line", "calls", "failed", "sql_text")},
         "start_time": "make_timestamp((epoch * 1e6)::bigint)",
         "cost": "seconds",
-        "calls": "calls",
-        "failed": "failed",
-        "database_name": database,
-        "schema_name": f"coalesce({schema}, {literal(default_schema)})" if default_schema else schema,
-        "user_name": user,
-        "session": f"concat({process}, '/', {session})",
-        "run_id": f"concat(floor(epoch)::bigint, ' ', {process})",
-        # Only some forms of log keep a last semicolon.
-        "identity": fingerprint("run_id", "if(sql_text like '%;', rtrim(sql_text, e'; \\r\\n'), sql_text)"),
-        "sql_text": "sql",
+        "database_name": "database",
+        "schema_name": f"coalesce(schema, {literal(default_schema)})" if default_schema else "schema",
+        "user_name": "login",
+        "session": "session_key",
+        "fingerprint": "digest",
+        "identity": "0",
     }
-
-
-def as_relations(
-    db: duckdb.DuckDBPyConnection, runs: Iterator[Run], engine: str, damage: Damage
-) -> Generator[str]:
-    """Yield a table name for each batch, and at least one. A thread parses the next batch meanwhile."""
-    thread = ThreadPoolExecutor(1)
-    try:
-        coming, more = thread.submit(_next_part, runs, engine, damage), True
-        while more:
-            part, more = coming.result()
-            if more:
-                coming = thread.submit(_next_part, runs, engine, damage)
-            db.register("log_part", part)
-            yield "log_part"
-    finally:
-        # Do not wait: after Ctrl-C, the thread may read gigabytes more. It ends when the file is closed.
-        thread.shutdown(wait=False)
-    db.unregister("log_part")
+    if finds_copies:
+        columns["run_id"] = "concat(floor(epoch)::bigint, ' ', process)"
+        # Only some forms of log keep a last semicolon.
+        text = "if(sql_text like '%;', rtrim(sql_text, e'; \\r\\n'), sql_text)"
+        columns["identity"] = fingerprint("run_id", text)
+    return select_runs(rows, columns, engine)
 
 
 def _has_damaged_name(sql: str, engine: str) -> bool:
@@ -101,24 +171,37 @@ def _has_damaged_name(sql: str, engine: str) -> bool:
     return False
 
 
-def _next_part(runs: Iterator[Run], engine: str, damage: Damage) -> tuple[dict[str, Any], bool]:
-    """Read the next batch of runs. Returns an array for each field, and whether more runs may follow."""
+def _next_batch(runs: Iterator[RunColumns], engine: str, damage: Damage) -> tuple[RunColumns, bool]:
+    """Read the next batch of runs, without the damaged ones. Also returns whether more runs may follow."""
     import numpy as np
 
-    part, size = [], 0
-    for run in runs:
-        line, epoch, seconds, _, sql, _, _ = run
+    blocks, room = [run_columns([()] * len(_FIELDS))], _BATCH_CHARACTERS
+    for block in runs:
+        text = "".join(block["sql"].tolist())
+        impossible = (block["epoch"] < 0) | (np.fmax(block["epoch"], block["seconds"]) >= _MAX_SECONDS)
+        is_undecoded = "\ufffd" in text or "\ufffd" in "".join(block["origin"].tolist())
+        if is_undecoded or len(text) > MAX_STATEMENT_CHARACTERS or impossible.any():
+            block = _without_damaged(block, impossible, engine, damage)
+        blocks.append(block)
+        if (room := room - len(text) - ROW_CHARACTERS * len(impossible)) <= 0:
+            break
+    return {name: np.concatenate([block[name] for block in blocks]) for name in _FIELDS}, room <= 0
+
+
+def _without_damaged(
+    runs: RunColumns, impossible: "NDArray[np.bool]", engine: str, damage: Damage
+) -> RunColumns:
+    kept = []
+    for row, (line, sender, sql) in enumerate(
+        zip(runs["line"].tolist(), runs["origin"], runs["sql"], strict=True)
+    ):
         if len(sql) > MAX_STATEMENT_CHARACTERS:
             damage.add(line, f"The statement is over {MAX_STATEMENT_CHARACTERS:,} characters")
-        elif not (0 <= (epoch or 0) < _MAX_SECONDS and (seconds or 0) < _MAX_SECONDS):
+        elif impossible[row]:
             damage.add(line, "The time or the duration is damaged")
-        elif "\ufffd" in sql and _has_damaged_name(sql, engine):
-            damage.add(line, "A name in the statement is not in UTF-8. Convert the log to UTF-8")
+        elif "\ufffd" in sender or ("\ufffd" in sql and _has_damaged_name(sql, engine)):
+            damage.add(line, _NOT_DECODED)
+            damage.has_undecoded_names = True
         else:
-            part.append(run)
-            if (size := size + len(sql) + _RUN_CHARACTERS) >= _PART_CHARACTERS:
-                break
-    rows = np.array(part, object).reshape(-1, len(_FIELDS))
-    # None becomes NaN, which DuckDB takes for NULL.
-    more = size >= _PART_CHARACTERS
-    return {name: rows[:, at].astype(kind) for at, (name, kind) in enumerate(_FIELDS.items())}, more
+            kept.append(row)
+    return {name: column[kept] for name, column in runs.items()}

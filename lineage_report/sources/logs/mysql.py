@@ -7,7 +7,7 @@ failed only if the slow log has an Errno field.
 import re
 from collections.abc import Iterator
 
-from lineage_report.sources.logs.batches import Run, origin
+from lineage_report.sources.logs.batches import Run, RunColumns, in_blocks, origin
 from lineage_report.sources.logs.records import Log, lines_until
 
 _BANNER = r"\S.*, Version: .*started with:|T(?:cp p|CP P)ort: \d+|Time\s+Id\s+Command\s+Argument"
@@ -18,7 +18,7 @@ _COMMAND = re.compile(
     r"(?:(\d{4}-\d\d-\d\dT[\d:.]+)(Z|[-+][\d:]+)|(\d{6} [ \d]\d:\d\d:\d\d)|\t)"
     r"\t *(\d+) ([A-Z][A-Za-z_ ]+)(?:\t|\r?(?=\n|\Z))"
 )
-# _COMMAND's groups are made non-capturing, or findall would return them instead of the whole record.
+# _COMMAND's groups are made non-capturing, so that the record is the only group.
 _GENERAL_RECORD = lines_until(re.sub(r"\((?!\?)", "(?:", _COMMAND.pattern) + "|" + _BANNER)
 _CONNECT = re.compile(r"(\S*)@\S* (?:as \S+ )?on (\S*)")
 
@@ -34,7 +34,15 @@ _SCHEMA = re.compile(r" Schema: +(?:([^\s:]+)(?!\S))?")
 _FAILED = re.compile(r"rrno: +[1-9]")
 
 
-def general_runs(log: Log) -> Iterator[Run]:
+def general_runs(log: Log) -> Iterator[RunColumns]:
+    return in_blocks(_general_runs(log))
+
+
+def slow_runs(log: Log) -> Iterator[RunColumns]:
+    return in_blocks(_slow_runs(log))
+
+
+def _general_runs(log: Log) -> Iterator[Run]:
     # The user, database and session of each thread id.
     threads: dict[str, tuple[str | None, str | None, str]] = {}
     epoch = None
@@ -68,7 +76,7 @@ def general_runs(log: Log) -> Iterator[Run]:
             threads.pop(thread, None)
 
 
-def slow_runs(log: Log) -> Iterator[Run]:
+def _slow_runs(log: Log) -> Iterator[Run]:
     # The server writes `use` only when the database differs from the last entry's, of whatever thread.
     database = None
     for line, record in log.records(_SLOW_RECORD):

@@ -6,29 +6,51 @@ Each format has a `_SIGN` pattern, which recognizes it from the start of a file.
 import csv
 import json
 import re
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from itertools import chain, repeat
+from math import inf, nan
+from typing import TYPE_CHECKING, NamedTuple
 
+from lineage_report.sources.logs.batches import numbers
 from lineage_report.sources.logs.clock import Clock
-from lineage_report.sources.logs.records import Log, lines_until
+from lineage_report.sources.logs.records import Log, in_columns
 
-_STDERR_RECORD = re.compile(r"(?!\Z).*+\n?+(?:\t.*+\n?+)*+")
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+# The start of a LOG message about a statement. The groups are its milliseconds, the step of running it, and
+# the name of the prepared statement. Each may be missing.
+_RUN = (
+    r"(?:duration: (\d++\.?+\d*+) ms(?:  |(?=[ \r]*+$))|)"
+    r"(?:(statement|parse|bind|execute fetch from|execute)( [^:\n]*+|): |)"
+)
+_LOG_MESSAGE = re.compile(rf"{_RUN}((?s:.*))")
 _SEVERITIES = (
     *("LOG", "STATEMENT", "DETAIL", "ERROR", "FATAL", "PANIC", "WARNING", "NOTICE", "INFO", "HINT"),
     *("CONTEXT", "QUERY", "LOCATION", "BACKTRACE", "DEBUG"),
 )
 _SEVERITY = re.compile(rf"(.{{0,300}}?)({'|'.join(_SEVERITIES)})\d?")
-_TIME = r"(\d{4}-\d\d-\d\d \d\d:\d\d):(\d\d(?:\.\d+)?)(?: ([A-Z]{3,5}\b(?!:  )|[-+]\d+))?"
+_TIME = r"(\d\d\d\d-\d\d-\d\d \d\d:\d\d):(\d\d(?:\.\d++|))(?: ([A-Z]{3,5}\b(?!:  )|[-+]\d+)|)"
 _UNIX_TIME = r"\b\d{10}\.\d{3}\b"
 # A line's start, up to the colon after its severity. The groups are the text before the first timestamp,
 # that timestamp's minute, seconds and zone, and the text after it.
-_PREFIX = re.compile(
-    rf"(?:((?:[^:\n]|:(?!  )){{0,300}}?){_TIME})?"
-    rf"((?:[^:\n]++|(?<!{'|'.join(name[-3:] for name in _SEVERITIES)}|UG\d):|:(?!  )){{0,50}}+)"
-    r":  (?:[0-9A-Z]{5}: )?"
+# These patterns write an optional part as `(?:x|)`, which Python matches much faster than `(?:x)?`.
+_PREFIX = (
+    rf"(?:(|(?:[^:\n]|:(?!  )){{1,300}}?){_TIME}|)"
+    rf"([^:\n]*+(?:(?:(?<!{'|'.join(name[-3:] for name in _SEVERITIES)}|UG\d):|:(?!  ))[^:\n]*+){{0,50}}+):  "
 )
+_SQLSTATE = r"(?:[0-9A-Z]{5}: |)"
+# A line, and the lines after it that start with a tab. The last group is the rest of the message.
+_STDERR_RECORD = re.compile(
+    rf"(?!\Z)((?:(?!\t){_PREFIX}(?:(?<=LOG:  ){_SQLSTATE}{_RUN}|{_SQLSTATE})|)(.*+(?:\n\t.*+)*+)\n?+)",
+    re.MULTILINE | re.ASCII,
+)
+# The number of a line in its session, as in `[%p-%l]` and `[%p]: [%l-1]`.
+_LINE_COUNTER = re.compile(r"\]:? \[\d+-\d+\]|-\d+\]")
 STDERR_SIGN = r"^[^\t\n]{0,300}(?:LOG|STATEMENT):  "
 
 # These patterns are loose, because saving a log from a spreadsheet changes separators, quotes and numbers.
@@ -41,53 +63,93 @@ _CSV_START = (
 )
 CSV_SIGN = rf"\A(?:.*\n){{0,5}}?{_CSV_START}"
 # A record's first cells mark its start, so one that is cut short does not swallow the next.
-_CSV_RECORD = re.compile(rf'(?!\Z)[^"\n]*+(?:"[^"\n]*+(?:\n(?!{_CSV_START})[^"\n]*+)*+"?+[^"\n]*+)*+\n?+')
+_CSV_RECORD = re.compile(rf'(?!\Z)([^"\n]*+(?:"[^"\n]*+(?:\n(?!{_CSV_START})[^"\n]*+)*+"?+[^"\n]*+)*+\n?+)')
 _CSV_HEADER = re.compile(r"\W*(log.time\b|sep=|$)", re.IGNORECASE)
 _CSV_COLUMNS = 22
 
-_JSON_RECORD = lines_until("")
+_JSON_RECORD = re.compile(r"(?!\Z)(.*+\n?+)")
 JSON_SIGN = r'^\{(?=.*"timestamp" ?:)(?=.*"backend_type" ?:|"timestamp").*"error_severity" ?:'
 
 
-class Sender(NamedTuple):
-    """The connection that a message came from."""
+@dataclass(slots=True, eq=False)
+class Prefix:
+    """What a message says besides its text. Messages that have it in common share one object."""
 
-    process: str
-    session: str
-    user: str | None
-    database: str | None
+    severity: str
+    process: str = ""
+    session: str = ""
+    user: str | None = None
+    database: str | None = None
+    # The latest time in the prefix other than its first timestamp.
+    other_time: float = nan
+    connection: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.connection = f"{self.process}/{self.session}"
 
 
-# A message's line number, time in seconds since 1970, sender, severity and text.
-Message = tuple[int, float | None, Sender, str, str]
-_cached_sender = lru_cache(maxsize=4096)(Sender)
+class Messages(NamedTuple):
+    """A block of messages, as columns. NaN stands for a number that is not logged."""
+
+    lines: Sequence[int]
+    # In seconds since 1970.
+    times: "NDArray[np.float64]"
+    prefixes: Sequence[Prefix]
+    # These three are the groups of _RUN, and `texts` has what follows them.
+    milliseconds: Sequence[str | None]
+    steps: Sequence[str | None]
+    names: Sequence[str | None]
+    texts: Sequence[str]
 
 
-def stderr_messages(log: Log) -> Iterator[Message]:
-    for line, record in log.records(_STDERR_RECORD):
-        if record[0] == "\t":
-            continue
-        found = _PREFIX.match(record)
+_DAMAGED = Prefix("")
+
+
+def stderr_messages(log: Log) -> Iterator[Messages]:
+    import numpy as np
+
+    read_numberless = lru_cache(maxsize=4096)(partial(_read_prefix, log.clock))
+
+    @lru_cache(maxsize=4096)
+    def read_prefix(text: str | None) -> Prefix:
+        with suppress(ValueError):
+            return read_numberless(_LINE_COUNTER.sub("]", text or ""))
+        return _DAMAGED
+
+    @lru_cache(maxsize=64)
+    def read_minute(minute: str | None, zone: str | None) -> float:
+        with suppress(ValueError):
+            return log.clock.minute(minute, zone or "") if minute else nan
+        return inf
+
+    for block in log.blocks(_STDERR_RECORD):
+        lines, records, befores, minutes, seconds, zones, afters, milliseconds, steps, names, texts = block
+        if any(befores):
+            afters = [
+                before + after if before else after for before, after in zip(befores, afters, strict=True)
+            ]
+        prefixes = list(map(read_prefix, afters))
+        times = numbers(list(map(read_minute, minutes, zones))) + numbers(seconds)
+        for row in np.flatnonzero(times == inf):
+            prefixes[row] = _DAMAGED
         # A last line with no line break may be cut off, even in the middle of a table's name.
-        if not found or (record[-1] != "\n" and not record.rstrip().endswith((";", " ms"))):
-            log.skip(line, record.partition("\n")[0])
-            continue
-        before, minute, seconds, zone, after = found.groups("")
-        try:
-            sender, severity, other_time = _read_prefix(before + after, log.clock)
-            epoch = log.clock.minute(minute, zone) + float(seconds) if minute else None
-            # A prefix may also have the session's start, %s, which is never later than the line's own time.
-            if other_time:
-                epoch = max(epoch or 0, other_time)
-        except ValueError:
-            log.damage.add(line)
-            continue
-        yield line, epoch, sender, severity, record[found.end() :].replace("\n\t", "\n").rstrip()
+        if records and records[-1][-1] != "\n" and not records[-1].rstrip().endswith((";", " ms")):
+            prefixes[-1] = _DAMAGED
+        distinct = set(prefixes)
+        if _DAMAGED in distinct:
+            for row in (row for row, prefix in enumerate(prefixes) if prefix is _DAMAGED):
+                steps[row] = None
+                if records[row][0] != "\t":
+                    log.skip(lines[row], records[row].partition("\n")[0])
+        # A prefix may also have the session's start, %s, which is never later than the line's own time.
+        if any(prefix.other_time > 0 for prefix in distinct):
+            times = np.fmax(times, [prefix.other_time for prefix in prefixes])
+        texts = list(map(str.rstrip, map(str.replace, texts, repeat("\n\t"), repeat("\n"))))
+        yield Messages(lines, times, prefixes, milliseconds, steps, names, texts)
 
 
-@lru_cache(maxsize=4096)
-def _read_prefix(text: str, clock: Clock) -> tuple[Sender, str, float | None]:
-    """The sender, severity and latest timestamp in a line's prefix, for common log_line_prefix values."""
+def _read_prefix(clock: Clock, text: str) -> Prefix:
+    """Read a line's prefix without its first timestamp, for common log_line_prefix values."""
     if not (parts := _SEVERITY.fullmatch(text)):
         raise ValueError
     prefix, severity = parts.groups()
@@ -99,16 +161,45 @@ def _read_prefix(text: str, clock: Clock) -> tuple[Sender, str, float | None]:
         return next((found[1] for pattern in patterns if (found := re.search(pattern, prefix))), None)
 
     session = first(r"\b([0-9a-f]{8}\.[0-9a-f]+)\b") or ""
-    sender = Sender(
+    return Prefix(
+        severity,
         first(r"\[(\d+)[]-]", r"\bpid=(\d+)", r"(?:^|\s)(\d+)\s") or session,
         session,
-        first(r"\buser=([^\s,]+)", r"([\w.$-]+)@"),
-        first(r"\b(?:db|database|dbname)=([\w$-]+)", r"@([\w$-]+)(?![\w.$-]*@)"),
+        first(r"\buser=([^\s,]+)", r"([\w.$\ufffd-]+)@"),
+        first(r"\b(?:db|database|dbname)=([\w$\ufffd-]+)", r"@([\w$\ufffd-]+)(?![\w.$-]*@)"),
+        max(times, default=nan),
     )
-    return sender, severity, max(times, default=None)
 
 
-def csv_messages(log: Log) -> Iterator[Message]:
+def csv_messages(log: Log) -> Iterator[Messages]:
+    return _as_messages(_csv_rows(log))
+
+
+def json_messages(log: Log) -> Iterator[Messages]:
+    return _as_messages(_json_rows(log))
+
+
+def _as_messages(rows: Iterator[tuple[int, float, Prefix, str]]) -> Iterator[Messages]:
+    for lines, times, prefixes, texts in in_columns(rows, text=3):
+        groups = [
+            found.groups()
+            if prefix.severity == "LOG" and (found := _LOG_MESSAGE.match(text))
+            else (None, None, None, text)
+            for prefix, text in zip(prefixes, texts, strict=True)
+        ]
+        milliseconds, steps, names, rest = zip(*groups, strict=True)
+        yield Messages(
+            lines, numbers(times), prefixes, milliseconds, steps, names, list(map(str.rstrip, rest))
+        )
+
+
+@lru_cache(maxsize=4096)
+def _prefix_of(*cells: str | None) -> Prefix:
+    severity, process, session, user, database = ((cell or "").strip() for cell in cells)
+    return Prefix(severity, process, session, user, database)
+
+
+def _csv_rows(log: Log) -> Iterator[tuple[int, float, Prefix, str]]:
     csv.field_size_limit(2**31 - 1)
     records = log.records(_CSV_RECORD)
     top = []
@@ -131,13 +222,12 @@ def csv_messages(log: Log) -> Iterator[Message]:
             if not _CSV_HEADER.match(record):
                 log.damage.add(line)
             continue
-        sender = _cached_sender(cells[3], cells[5], cells[1], cells[2])
-        yield line, epoch, sender, cells[11], cells[13].rstrip()
+        yield line, epoch, _prefix_of(cells[11], cells[3], cells[5], cells[1], cells[2]), cells[13]
         if cells[19]:
-            yield line, epoch, sender, "STATEMENT", cells[19].rstrip()
+            yield line, epoch, _prefix_of("STATEMENT", cells[3], cells[5], cells[1], cells[2]), cells[19]
 
 
-def json_messages(log: Log) -> Iterator[Message]:
+def _json_rows(log: Log) -> Iterator[tuple[int, float, Prefix, str]]:
     decode = json.JSONDecoder().decode
     for line, record in log.records(_JSON_RECORD):
         try:
@@ -146,12 +236,13 @@ def json_messages(log: Log) -> Iterator[Message]:
                 # Raises for half of a surrogate pair, which is valid JSON but cannot be stored as UTF-8.
                 json.dumps(entry, ensure_ascii=False).encode()
             value = entry.get
-            process, session = str(value("pid", "")), str(value("session_id", ""))
-            user, database = (value("user") or "").strip(), (value("dbname") or "").strip()
-            sender = _cached_sender(process, session, user, database)
-            epoch, severity = log.clock.zoned_epoch(value("timestamp")), value("error_severity").strip()
-            yield line, epoch, sender, severity, (value("message") or "").rstrip()
+            sender = str(value("pid", "")), str(value("session_id", "")), value("user"), value("dbname")
+            epoch, prefix = (
+                log.clock.zoned_epoch(value("timestamp")),
+                _prefix_of(entry["error_severity"], *sender),
+            )
+            yield line, epoch, prefix, (value("message") or "").rstrip()
             if statement := value("statement"):
-                yield line, epoch, sender, "STATEMENT", statement.rstrip()
-        except (ValueError, AttributeError, TypeError, RecursionError):
+                yield line, epoch, _prefix_of("STATEMENT", *sender), statement.rstrip()
+        except (ValueError, KeyError, AttributeError, TypeError, RecursionError):
             log.skip(line, record)

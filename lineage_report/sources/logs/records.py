@@ -1,20 +1,23 @@
 """Splits a log into records, which may span lines. It works on large blocks, as a loop over lines is slow."""
 
 import re
+from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import accumulate, chain, repeat
+from dataclasses import dataclass, field
+from itertools import accumulate, chain, filterfalse, repeat
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from lineage_report.errors import LineageError
-from lineage_report.formats.text import stream_text
+from lineage_report.formats.text import HEAD_BYTES, encoding_of, open_bytes, stream_text
 from lineage_report.sources.logs.clock import Clock
 from lineage_report.sources.runs.spool import Damage
 
 MAX_RECORD_CHARACTERS = 100_000_000
-BLOCK_CHARACTERS = 1 << 18
+BLOCK_CHARACTERS = 1 << 17
+# The size of a message or a run without its text, as counted towards the size of a block or a batch.
+ROW_CHARACTERS = 80
 
 
 @dataclass(frozen=True)
@@ -23,25 +26,37 @@ class Log:
     file: TextIO
     clock: Clock
     damage: Damage
+    # The lines of the statements whose transaction was rolled back.
+    rolled_back: "array[int]" = field(default_factory=lambda: array("q"))
 
-    def records(self, record: re.Pattern[str]) -> Iterator[tuple[int, str]]:
-        """Each record with its line number. The pattern must match whole lines, starting at any line."""
-        return chain.from_iterable(self._blocks(record))
+    def records(self, record: re.Pattern[str]) -> Iterator[tuple[Any, ...]]:
+        """Yield each record's line number, followed by the pattern's groups."""
+        return chain.from_iterable(zip(*block, strict=True) for block in self.blocks(record))
 
-    def _blocks(self, record: re.Pattern[str]) -> Iterator[Iterator[tuple[int, str]]]:
-        line, rest = 1, ""
+    def blocks(self, record: re.Pattern[str]) -> Iterator[list[list[Any]]]:
+        """Yield many records at a time, as a list of their line numbers and a list for each group.
+
+        The pattern must match whole lines, starting at any line. Its first group must be the whole record.
+        """
+        line, rest, width = 1, "", record.groups + 1
+        last: list[Any] = []
         while block := self.file.read(max(BLOCK_CHARACTERS, len(rest))):
+            # `split` gives all groups in one flat list, which is quicker to make than a tuple for each match.
+            parts = record.split(rest + block + self.file.readline(MAX_RECORD_CHARACTERS))
             # The block's last record may go on in the next.
-            *records, rest = record.findall(rest + block + self.file.readline(MAX_RECORD_CHARACTERS))
-            *lines, line = accumulate(map(str.count, records, repeat("\n")), initial=line)
+            last = parts[-width:-1]
+            rest = last[0]
+            groups = [parts[group:-width:width] for group in range(1, width)]
+            lines = list(accumulate(map(str.count, groups[0], repeat("\n")), initial=line))
+            line = lines.pop()
             if len(rest) >= MAX_RECORD_CHARACTERS:
                 raise LineageError(
                     f"{self.path}: the entry on line {line:,} has {MAX_RECORD_CHARACTERS:,} characters "
                     "or more, which is the limit. Remove it, or copy the log again."
                 )
-            yield zip(lines, records, strict=True)
-        if rest:
-            yield iter([(line, rest)])
+            yield [lines, *groups]
+        if last:
+            yield [[value] for value in (line, *last)]
 
     def skip(self, line: int, text: str) -> None:
         """Count each line of the text that is not blank as damaged."""
@@ -50,9 +65,37 @@ class Log:
                 self.damage.add(number)
 
 
+def in_columns(rows: Iterator[tuple[Any, ...]], text: int) -> Iterator[list[tuple[Any, ...]]]:
+    """Yield rows as columns, about a block at a time. `text` is the position of the text in a row."""
+    block, size = [], 0
+    for row in rows:
+        block.append(row)
+        if (size := size + len(row[text]) + ROW_CHARACTERS) >= BLOCK_CHARACTERS:
+            yield list(zip(*block, strict=True))
+            block, size = [], 0
+    if block:
+        yield list(zip(*block, strict=True))
+
+
 def lines_until(start: str) -> re.Pattern[str]:
     """Return a pattern that matches a line and those after it, until the next that begins with `start`."""
-    return re.compile(rf"(?!\Z).*+\n?+(?:(?!{start}).*+(?:\n|\Z))*+")
+    return re.compile(rf"(?!\Z)(.*+\n?+(?:(?!{start}).*+(?:\n|\Z))*+)")
+
+
+def other_encoding(path: Path) -> str | None:
+    """Return the encoding of a log that is not in UTF-8, or None for one in which only some lines are not.
+
+    The start of a log does not show this: it is often plain ASCII, or has binary data in a string.
+    """
+    sample = bytearray()
+    with open_bytes(path) as file:
+        while len(sample) < HEAD_BYTES and (lines := file.readlines(HEAD_BYTES)):
+            sample += b"".join(filterfalse(bytes.isascii, lines))
+    words = set(re.findall(r"[^\0-\x7f]+", sample.decode(errors="surrogateescape")))
+    # A short word in another encoding may be valid UTF-8 by chance.
+    if sum(map(str.isprintable, words)) * 5 > len(words):
+        return None
+    return encoding_of(bytes(sample).replace(b"\0", b""), None)
 
 
 @contextmanager

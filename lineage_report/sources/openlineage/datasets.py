@@ -2,8 +2,10 @@
 
 import marshal
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
+from lineage_report.jobs.steps import check_edge_count
 from lineage_report.sources.openlineage.names import Table, table_of
 
 Json = dict[str, Any]
@@ -54,10 +56,8 @@ class Stated(NamedTuple):
     edges: frozenset[tuple[Table, Table]] = frozenset()
     influences: frozenset[Influence] = frozenset()
 
-    def merged(self, other: "Stated") -> "Stated":
-        return Stated(
-            self.targets | other.targets, self.edges | other.edges, self.influences | other.influences
-        )
+    def merged(self, *others: "Stated") -> "Stated":
+        return Stated._make(own.union(*more) for own, *more in zip(self, *others, strict=True))
 
 
 NOTHING_STATED = Stated()
@@ -175,27 +175,40 @@ def read_entries(entries: list[Json], own_job: Json) -> Stated:
         named = entity if entity.get("name") else own_job
         return named.get("namespace"), named.get("name")
 
-    def datasets(inputs: list[Json] | None) -> Iterator[Json]:
-        pending, seen = list(inputs or ()), set()
+    @cache
+    def behind(jobs: frozenset[tuple[object, object]]) -> list[Json]:
+        found, pending, seen = [], list(jobs), set(jobs)
         while pending:
-            if (source := pending.pop()).get("type") != "JOB":
-                yield source
-            elif (job := job_of(source)) not in seen:
-                seen.add(job)
-                pending += job_inputs.get(job, ())
+            for source in job_inputs.get(pending.pop(), ()):
+                if source.get("type") != "JOB":
+                    found.append(source)
+                elif (job := job_of(source)) not in seen:
+                    seen.add(job)
+                    pending.append(job)
+        return found
+
+    def datasets(inputs: list[Json] | None) -> list[Json]:
+        jobs = frozenset(job_of(source) for source in inputs or () if source.get("type") == "JOB")
+        return [source for source in inputs or () if source.get("type") != "JOB"] + behind(jobs)
 
     job_inputs: dict[tuple[object, object], list[Json]] = {}
     for entry in entries:
         if entry.get("type") == "JOB":
             job_inputs.setdefault(job_of(entry), []).extend(entry.get("inputs") or ())
-    targets, edges, influences = set(), set(), set[Influence]()
+    targets, feeding = set(), []
     for entry in entries:
         if entry.get("type") == "JOB" or (entry.get("inputs") is None and not entry.get("fields")):
             continue
         targets.add(table := _table(entry))
         columns = [(name, each.get("inputs")) for name, each in (entry.get("fields") or {}).items()]
-        for column, inputs in (*columns, ("", entry.get("inputs"))):
-            for source in datasets(inputs):
-                edges.add((table, _table(source)))
-                influences.update(_steps(table, column, source) if source.get("field") else ())
+        feeding += [(table, column, inputs) for column, inputs in (*columns, ("", entry.get("inputs")))]
+    if job_inputs:
+        # Every table and column that a job feeds gets all of that job's inputs.
+        count = sum(len(datasets(inputs)) for _, _, inputs in feeding)
+        check_edge_count(count, f"the events of {own_job.get('name', 'that job')}")
+    edges, influences = set(), set[Influence]()
+    for table, column, inputs in feeding:
+        for source in datasets(inputs):
+            edges.add((table, _table(source)))
+            influences.update(_steps(table, column, source) if source.get("field") else ())
     return Stated(frozenset(targets), frozenset(edges), frozenset(influences)) if targets else NOTHING_STATED

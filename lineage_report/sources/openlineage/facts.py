@@ -7,6 +7,7 @@ from functools import cache, partial
 from hashlib import blake2b
 
 from lineage_report.jobs.feed import RecordedLineage, Runs
+from lineage_report.jobs.steps import check_edge_count
 from lineage_report.options import Naming
 from lineage_report.path_labels import without_home
 from lineage_report.resolve.naming import table_names
@@ -81,7 +82,7 @@ class LineageWriter:
     def _work_pieces(self, work: Work, label: str) -> list[RecordedLineage]:
         """Return a `Work`'s records: one with its edges for each kind of evidence, one with its statement."""
         in_order = sorted(
-            _tables(work) & self.tables.keys(), key=lambda each: (each not in work.outputs, each)
+            filter(self.tables.__contains__, _tables(work)), key=lambda each: (each not in work.outputs, each)
         )
         tables = {listed: self.tables[listed] for listed in in_order}
         home = next(filter(None, (tables[table].system for table in in_order if not table.is_topic)), "")
@@ -118,7 +119,8 @@ class LineageWriter:
         """
         facts = Facts()
         dialect = known_dialect(work.dialect) or known_dialect(home.partition("@")[0])
-        outputs = [tables[table] for table in tables if table in work.outputs | work.stated.targets]
+        written = work.outputs | work.stated.targets
+        outputs = [tables[table] for table in tables if table in written]
         read = work.inputs.union(upstream for _, upstream in work.stated.edges | work.renames)
         if work.sql and not work.influences:
             # SQL does not name systems. If two have a table of the same name, the job's own system wins.
@@ -135,9 +137,9 @@ class LineageWriter:
         sql = self._shown(work.sql, dialect) or None
         why_no_text = "not redactable" if work.sql and not sql else None
         facts.statements.append(StatementRow(0, 0, location, 1, text=sql, why_no_text=why_no_text))
+        is_written = dict.fromkeys(tables.values(), False) | dict.fromkeys(outputs, True)
         facts.statement_tables += [
-            StatementTableRow(0, table.name, table in outputs, table.system)
-            for table in sorted(set(tables.values()))
+            StatementTableRow(0, table.name, is_written[table], table.system) for table in sorted(is_written)
         ]
         facts.statement_edges += [
             StatementEdgeRow(0, table.name, up.name, table.system, up.system) for table, up in edges
@@ -200,11 +202,13 @@ def _edges(work: Work) -> set[tuple[Table, Table]]:
     explained = {table for table, _ in edges} if len(work.outputs) > 1 else set()
     explained |= work.stated.targets
     explained |= {new for new, old in work.renames if old in work.inputs or old in work.outputs}
+    unexplained = work.outputs - explained
+    check_edge_count(len(unexplained) * len(work.inputs), f"the events of {work.job}")
     return (
         edges
         | work.stated.edges
         | work.renames
-        | {(table, upstream) for table in work.outputs - explained for upstream in work.inputs}
+        | {(table, upstream) for table in unexplained for upstream in work.inputs}
     )
 
 

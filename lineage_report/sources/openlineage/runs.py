@@ -22,6 +22,7 @@ from lineage_report.sources.producers import utc_time
 Value = TypeVar("Value", bound=Hashable)
 # The event types that end a run, from best to worst. If a run has several, the worst counts.
 _ENDS = ("COMPLETE", "ABORT", "FAIL")
+_NO_INFLUENCES: frozenset[Influence] = frozenset()
 _NO_RENAMES: frozenset[tuple[Table, Table]] = frozenset()
 
 
@@ -102,15 +103,16 @@ class MergedEvents:
         is_dbt = job_type.get("integration") == "DBT" or "/dbt" in str(event.get("producer"))
         work = self._work(event, time, is_dbt)
         run = self.runs.setdefault(run_id or work, Run(work, time, is_static=not run_id))
-        if run.work != work:
+        if is_merged := run.work != work:
             older, newer = (run.work, work) if time >= run.time else (work, run.work)
             work = older.followed_by(newer)
-        run.work = self._once(work)
         run.time = max(run.time, time)
         run.ran |= bool(run_id) and state in ("COMPLETE", "RUNNING")
         run.is_stream |= job_type.get("processingType") == "STREAMING"
         if run_id and state in _ENDS:
             run.end = max(run.end or state, state, key=_ENDS.index)
+        # A run may grow with each of thousands of events, so the states in between are not kept for sharing.
+        run.work = work if is_merged and not run.end else self._once(work)
 
     def _once(self, value: Value) -> Value:
         shared: Value = self._shared.setdefault(value, value)
@@ -123,14 +125,14 @@ class MergedEvents:
         inputs = [self._datasets.read(each) for each in event.get("inputs") or ()]
         entries = (facet(job, "lineage") or facet(event.get("run") or {}, "lineage")).get("entries")
         stated = read_entries(entries, job) if entries else NOTHING_STATED
-        influences, renames = stated.influences, _NO_RENAMES
-        for each in outputs:
-            if each.stated.targets:
-                stated = stated.merged(each.stated)
-            if each.previous:
-                renames |= {(each.table, each.previous)}
-            # Most runs have one output, whose set is then shared, and never copied or compared.
-            influences = influences | each.influences if influences else each.influences
+        # Most runs have one output, whose set is then shared, and never copied or compared.
+        influences, *others = [each.influences for each in outputs if each.influences] or [_NO_INFLUENCES]
+        others += filter(None, [stated.influences])
+        if others:
+            influences = influences.union(*others)
+        if own_lineage := [each.stated for each in outputs if each.stated.targets]:
+            stated = stated.merged(*own_lineage)
+        renames = frozenset([(each.table, each.previous) for each in outputs if each.previous]) or _NO_RENAMES
         sql = facet(job, "sql")
         return Work(
             text(job["name"]) if "job" in event else "",

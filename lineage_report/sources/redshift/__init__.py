@@ -14,12 +14,13 @@ from lineage_report.sources.redshift.query_text import (
     unescaped,
 )
 from lineage_report.sources.runs.feed import StatementRuns
-from lineage_report.sources.runs.spool import Damage, RunFile, spool
+from lineage_report.sources.runs.spool import RunFile, spool, user_number
 from lineage_report.sqltext import fingerprint
 from lineage_report.store import Store
 
 # A later export has these queries again, with their outcome and their whole time.
 _UNFINISHED = "('planning', 'queued', 'running', 'returning')"
+_FAILED = "('failed', 'canceled', 'cancelled')"
 _MICROSECONDS = 1_000_000
 # How much of `query_text` must agree with the pieces. Two clusters may give one id to different queries.
 _COMPARED_CHARACTERS = 200
@@ -54,6 +55,11 @@ def _spool(store: Store, table: Table, options: Options) -> RunFile:
         qualify lead(started) over (partition by process, account order by started, ended desc) < ended
             and is_call
     """)
+    store.db.execute(f"""
+        create or replace temp table redshift_rolled_back as
+        select row_line from {queries} where transaction is not null
+        qualify bool_or(is_rollback or outcome in {_FAILED}) over (partition by process, transaction)
+    """)
     start = f"left(first_piece, {_COMPARED_CHARACTERS})"
     rows = f"""(
         select queries.*, coalesce(whole_text, first_piece) as escaped_text,
@@ -69,19 +75,20 @@ def _spool(store: Store, table: Table, options: Options) -> RunFile:
         "start_time": "started",
         # The statements of a procedure have rows of their own, which already hold its time.
         "cost": "if(has_children, 0, seconds)",
-        "failed": "coalesce(outcome in ('failed', 'canceled', 'cancelled'), false)",
+        "failed": f"coalesce(outcome in {_FAILED}, false)",
+        "rolled_back": "row_line in (from redshift_rolled_back)",
         "database_name": "database",
         "schema_name": "null" if options.naming.schema else "'public'",
         "user_name": "account",
         # A session's id is a process id, which Redshift uses again.
-        "session": "process || '/' || coalesce(account, '')",
+        "session": f"process || '/' || {user_number('account')}",
         "run_id": "id",
         "sql_text": unescaped("escaped_text"),
         "is_cut": "lacks_text",
         "identity": fingerprint("run_id", "epoch_us(start_time)", "database_name"),
     }
-    file = spool(store, table.path, [rows], columns, "redshift", Damage())
-    store.db.execute("drop table redshift_calls")
+    file = spool(store, table.path, rows, columns, "redshift")
+    store.db.execute("drop table redshift_calls; drop table redshift_rolled_back")
     return file
 
 
@@ -113,7 +120,9 @@ def _finished_queries(table: Table) -> str:
                    lower({text("status")}) as outcome, {text("database_name")} as database,
                    {text("username", "user_name", "usename", "user_id")} as account,
                    {text("session_id")} as process, {first_piece} as first_piece, {piece} as piece,
-                   regexp_matches({opening}, '(?is)^(\s|\\[nrt]|/\*.*?\*/)*call\s') as is_call
+                   regexp_matches({opening}, '(?is)^(\s|\\[nrt]|/\*.*?\*/)*call\s') as is_call,
+                   {text("transaction_id")} as transaction,
+                   regexp_matches({opening}, '(?i)^\s*(rollback|abort)\b') as is_rollback
             from {table.relation}
         )
         where coalesce(outcome, '') not in {_UNFINISHED} {once if has_pieces(table) else ""}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lineage_report.jobs.statements import as_unreadable
 from lineage_report.options import Options
 from lineage_report.resolve.cut_statements import CUT_REASON, whole_names
-from lineage_report.resolve.listed_objects import ListedObjects, TablesOfRun
+from lineage_report.resolve.listed_objects import ListedObjects, TablesOfRun, every_edge
 from lineage_report.resolve.logged_statements import LoggedStatements
 from lineage_report.resolve.scripts import SessionScript
 from lineage_report.resolve.sessions import Setup
@@ -91,7 +91,7 @@ class AnalyzedRuns:
                 # Filling a temporary table is part of building the tables that it goes on to feed.
                 writes = set().union(*(self.written[reader] for reader in run.setup.readers))
                 if run.key in self._listed:
-                    edges |= {(upstream, table) for upstream in reads - writes for table in writes}
+                    edges |= every_edge(reads - writes, writes)
             if not writes and (found.writes or run.setup.fills_temporary_table):
                 writes = {SCRATCH}
             charged[run.key] = TablesOfRun(reads, writes, edges)

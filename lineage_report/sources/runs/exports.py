@@ -8,7 +8,7 @@ from lineage_report.jobs.warehouse import ALL_TIME
 from lineage_report.options import Options
 from lineage_report.sources.runs.feed import StatementRuns
 from lineage_report.sources.runs.grouped import Warehouse
-from lineage_report.sources.runs.spool import Damage, save_rows, spool
+from lineage_report.sources.runs.spool import save_rows, spool
 from lineage_report.sqltext import fingerprint
 from lineage_report.store import Store
 
@@ -46,14 +46,7 @@ def exported_runs(
     jobs = save_rows(store, [to_duckdb(engine.query("jobs", ALL_TIME))])
     numbers = store.db.execute(f"select distinct file from {jobs} order by file").fetchall() or [(0,)]
     files = [
-        spool(
-            store,
-            tables[file].path,
-            [f"(from {jobs} where file = {file})"],
-            _COLUMNS,
-            warehouse.system,
-            Damage(),
-        )
+        spool(store, tables[file].path, f"(from {jobs} where file = {file})", _COLUMNS, warehouse.system)
         for (file,) in numbers
     ]
     return StatementRuns(

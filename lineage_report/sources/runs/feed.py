@@ -16,7 +16,7 @@ from lineage_report.jobs.steps import fill_totals
 from lineage_report.options import Naming, Options
 from lineage_report.path_labels import files_label, public_path
 from lineage_report.resolve.sessions import find_setups
-from lineage_report.sources.runs.analysis import AnalyzedRuns, ChosenRun, ReadObjects
+from lineage_report.sources.runs.analysis import SCRATCH, AnalyzedRuns, ChosenRun, ReadObjects
 from lineage_report.sources.runs.definitions import Definition, Definitions
 from lineage_report.sources.runs.open_sessions import OpenSessions
 from lineage_report.sources.runs.spool import MAX_LISTED_GAPS, RunFile
@@ -108,20 +108,20 @@ class StatementRuns(JobFeed):
         if self._sessions:
             keyed = f"(select *, {_RUN_KEY} as key from {self._runs_in(span)})"
             self._sessions.add_fetched(keyed, self._statements.written)
+        # A write that was rolled back did not happen, while a read did.
+        is_failed = f"(failed or (rolled_back and outputs not in ('', '{SCRATCH}')))"
         groups = f"""
-            select {fingerprint("inputs", "outputs")} as list_key, failed::integer as is_failed,
-                   0 as is_compaction, * exclude (key, failed, last_run)
+            select {fingerprint("inputs", "outputs")} as list_key, {is_failed}::integer as is_failed,
+                   0 as is_compaction, * exclude (key, failed, rolled_back, last_run)
             from run_groups join run_lists using (key)
         """
-        fill_totals(store, groups, Naming(), by_day=by_day)
-        # Replace the edges from every input to every output with the SQL engine's more exact ones.
         started = f"make_timestamp(coalesce(last_start, {micros(FAR_FUTURE)}))"
         edges = f"""
             select {_day(by_day)} as job_day, table_name, upstream, max({started}) as last_run,
-                   max({started}) filter (not failed) as last_success
+                   max({started}) filter (not (failed or rolled_back)) as last_success
             from run_groups join run_pairs using (key) group by all
         """
-        store.refill("job_edges", edges)
+        fill_totals(store, groups, Naming(), by_day=by_day, edges=edges)
 
     def fetch_lineage(self, span: Span | None, *, by_day: bool = False) -> list[RecordedLineage]:
         inside = f"coalesce(last_start >= {micros(span.start)}, true)" if span else "true"
@@ -207,15 +207,17 @@ class StatementRuns(JobFeed):
         self._store.db.execute(f"""
             create or replace temp table run_groups as
             with timed_runs as (
-                select *, {_RUN_KEY} as key, epoch_us(start_time) as started
+                select *, epoch_us(start_time) as started
                 from {self._runs_in(span)} where (calls > 0 or cost is not null)
             )
-            select key, failed, slot, sum(calls)::double as jobs,
+            select {_RUN_KEY} as key, failed, rolled_back, slot, sum(calls)::double as jobs,
                    sum(coalesce(unpriced, if(cost is null, calls, 0)))::double as unpriced,
                    sum(cost) as cost, min(started) filter (calls > 0) as first_start,
                    max(coalesce(epoch_us(last_start), started)) filter (calls > 0) as last_start,
                    max((file::bigint << {_LINE_BITS}) + line) as last_run
-            from ({duckdb_step("run_slots", Naming(), period_offset=micros(period_offset))}) group by all
+            from ({duckdb_step("run_slots", Naming(), period_offset=micros(period_offset))})
+            group by fingerprint, database_name, schema_name, setup_key, objects_key,
+                     failed, rolled_back, slot
         """)
 
     def _chosen_runs(self) -> list[ChosenRun]:

@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from lineage_report.options import Options
+from lineage_report.resolve.temporary_tables import CREATE_TEMPORARY
 from lineage_report.sources.runs.analysis import ReadObjects
 from lineage_report.sources.runs.feed import StatementRuns
-from lineage_report.sources.runs.spool import Damage, spool
+from lineage_report.sources.runs.spool import spool
 from lineage_report.store import Store
 from lineage_report.window import Span, micros, time_of_day
 
@@ -23,10 +24,7 @@ COLUMNS = (
     *(f"{name} varchar" for name in ("last_id", "last_user", "sql_text", "objects")),
 )
 # Its group is the name of the temporary table or view that a lower-case statement creates.
-_TEMPORARY_NAME = (
-    r"\bcreate\s+(?:or\s+replace\s+)?(?:(?:local|global)\s+)?(?:temp|temporary|volatile)\s+(?:table|view)\s+"
-    r'(?:if\s+not\s+exists\s+)?(?:[^\s.(]+[.])*["`]?([^\s.("`;]+)'
-)
+_TEMPORARY_NAME = rf'\b{CREATE_TEMPORARY}(?:[^\s.(]+[.])*["`]?([^\s.("`;]+)'
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ class GroupedRuns(StatementRuns):
         }
         super().__init__(
             store,
-            [spool(store, path, [whole], columns, warehouse.system, Damage())],
+            [spool(store, path, whole, columns, warehouse.system)],
             options,
             kind=warehouse.export_kind,
             system=warehouse.system,

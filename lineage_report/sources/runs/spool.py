@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lineage_report.formats.scan import file_pattern, scratch_file
 from lineage_report.jobs.queries import duckdb_fingerprint
-from lineage_report.sqltext import literal
+from lineage_report.sqltext import fingerprint, literal
 from lineage_report.store import Store
 
 RUN_COLUMNS = {
@@ -17,6 +17,8 @@ RUN_COLUMNS = {
     "cost": "double",
     "calls": "bigint",
     "failed": "boolean",
+    # True if the statement succeeded, but its transaction was rolled back.
+    "rolled_back": "boolean",
     "database_name": "varchar",
     "schema_name": "varchar",
     "user_name": "varchar",
@@ -44,6 +46,8 @@ class Damage:
 
     count: int = 0
     listed: list[tuple[int, str]] = field(default_factory=list)
+    # True if some of them have a name that is not in the encoding that the file was read in.
+    has_undecoded_names: bool = False
 
     def add(self, line: int, reason: str = "The line is damaged, or is no part of the log") -> None:
         self.count += 1
@@ -63,38 +67,41 @@ class RunFile:
     damage: Damage
 
 
-def spool(
-    store: Store,
-    path: Path,
-    parts: Iterable[str],
-    columns: dict[str, str],
-    dialect: str | None,
-    damage: Damage,
-) -> RunFile:
-    """Write one input file's statement runs to temporary Parquet files, to keep them out of memory.
+def spool(store: Store, path: Path, rows: str, columns: dict[str, str], dialect: str | None) -> RunFile:
+    """Write one input file's runs to a temporary Parquet file. The arguments are those of `select_runs`."""
+    return run_file(store, path, save_rows(store, [select_runs(rows, columns, dialect)]), Damage())
 
-    `parts` has a FROM clause for each batch of runs. `columns` maps names in RUN_COLUMNS to the SQL that
-    fills them. `columns["identity"]` is SQL for a number that is the same for a copy of the run in another
-    file. `columns["fingerprint"]` is needed only if the warehouse has already worked that out.
+
+def select_runs(rows: str, columns: dict[str, str], dialect: str | None) -> str:
+    """Return a SELECT of the runs in the FROM clause `rows`, with the columns that `StatementRuns` reads.
+
+    `columns` maps names in RUN_COLUMNS to the SQL that fills them. `columns["identity"]` is SQL for a number
+    that is the same for a copy of the run in another file. `columns["fingerprint"]` is needed only if that
+    has already been worked out.
     """
-    columns = {"calls": "1", "failed": "false", **columns}
+    columns = {"calls": "1", "failed": "false", "rolled_back": "false", **columns}
     values = ", ".join(
         f"({columns.get(name, 'null')})::{kind} as {name}" for name, kind in RUN_COLUMNS.items()
     )
     if "fingerprint" in columns:
         values += f", {columns['fingerprint']} as fingerprint"
     added = "" if "fingerprint" in columns else f", {duckdb_fingerprint('sql_text', dialect)} as fingerprint"
-    fingerprinted = f"""
+    return f"""
         select * exclude (run_id), ({columns["identity"]} >> 65)::bigint as identity
-        from (select *{added} from runs)
+        from (select *{added} from (select {values} from {rows}))
     """
-    saved = save_rows(
-        store, (f"with runs as (select {values} from {part}) {fingerprinted}" for part in parts)
-    )
+
+
+def user_number(name: str) -> str:
+    """SQL for a number that tells users' sessions apart. A history file stores it, so it is not the name."""
+    return f"({fingerprint(name)} % 65536)::varchar"
+
+
+def run_file(store: Store, path: Path, relation: str, damage: Damage) -> RunFile:
     runs, cost, oldest, newest = store.row(
-        f"select count(*), sum(cost), min(start_time), max(start_time) from {saved}"
+        f"select count(*), sum(cost), min(start_time), max(start_time) from {relation}"
     )
-    return RunFile(path, saved, runs, cost, oldest, newest, damage)
+    return RunFile(path, relation, runs, cost, oldest, newest, damage)
 
 
 def save_rows(store: Store, queries: Iterable[str]) -> str:
@@ -105,7 +112,15 @@ def save_rows(store: Store, queries: Iterable[str]) -> str:
     files = []
     for query in queries:
         files.append(file := scratch_file(store.scratch))
-        copy = f"copy ({query}) to {literal(str(file))} (format parquet, row_group_size 10000)"
-        store.with_memory_limit(partial(store.db.execute, copy), _COPY_MEGABYTES)
+        store.with_memory_limit(partial(store.db.execute, copy_to(file, query)), _COPY_MEGABYTES)
     store.db.execute(f"set threads = {store.threads}")
+    return saved_in(files)
+
+
+def copy_to(file: Path, query: str) -> str:
+    return f"copy ({query}) to {literal(str(file))} (format parquet, row_group_size 10000)"
+
+
+def saved_in(files: Iterable[Path]) -> str:
+    """Return a FROM clause for Parquet files that `copy_to` wrote."""
     return f"read_parquet([{', '.join(map(file_pattern, files))}], hive_partitioning = false)"

@@ -14,7 +14,7 @@ from lineage_report.path_labels import files_label, public_path
 from lineage_report.resolve.scripts import SessionScript
 from lineage_report.resolve.temporary_tables import TemporaryTables, as_setup
 from lineage_report.sources.runs.feed import StatementRuns
-from lineage_report.sources.runs.spool import Damage, RunFile, spool
+from lineage_report.sources.runs.spool import RunFile, spool, user_number
 from lineage_report.sources.statement_files.layouts import STATISTICS, Layout, find_layout
 from lineage_report.store import Source, Store
 
@@ -55,9 +55,11 @@ def read(store: Store, tables: list[Table], options: Options) -> list[JobFeed]:
         layout, columns = find_layout(table, options.statement_columns)
         if layout.system == "postgres" and not options.naming.schema:
             columns["schema_name"] = f"coalesce({columns['schema_name']}, 'public')"
+        # Two users never share a session, also if the file has no column for sessions.
+        columns["session"] = f"coalesce({columns['session']}, {user_number(columns['user_name'])})"
         with read_errors([table]):
             dialect = layout.system or options.dialect
-            file = spool(store, table.path, [table.relation], columns, dialect, Damage())
+            file = spool(store, table.path, table.relation, columns, dialect)
         if layout.kind == STATISTICS:
             _check_statistics(store, table, file)
         groups[layout, "start_time" in columns].append(file)

@@ -4,6 +4,6 @@
 select
   *,
   coalesce(concat({{ fingerprint("sql_text", fingerprint_patterns(dialect)) }}, cast(is_cut as string)), '') as fingerprint,
-  concat(session_key, '/', coalesce({{ extracted("lower(sql_text)", "(\\w+)__dbt_tmp") }}, '')) as session_part,
+  concat(session_key, '/', coalesce({{ extracted("lower(sql_text)", "(\\w+)" ~ dbt_suffix) }}, '')) as session_part,
   {{ extracted("lower(sql_text)", temporary_name) }} as temporary_name
 from jobs

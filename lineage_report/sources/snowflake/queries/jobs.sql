@@ -2,7 +2,7 @@
     `objects` is a JSON object of three lists: the objects that the query names, those it scans, and those it writes.
     It is no array, because the reader of JSON files would take that for a list of names.
     A dynamic table's refresh has the table's name only in a comment, and its text says nothing else. -#}
-{%- from "macros.sql" import digest, extracted, rounded_down -%}
+{%- from "macros.sql" import digest, extracted, failed, rounded_down -%}
 {%- macro listed(column) -%}
 {{ "coalesce(%s, '[]')" % column if "query_objects" in steps else "'[]'" }}
 {%- endmacro -%}
@@ -31,9 +31,7 @@ select
 from (
   select
     *,
-    case when upper(status) like 'FAIL%' or upper(status) like '%CANCEL%' or upper(status) in (
-      {{- failed_statuses | map("text") | join(", ") -}}
-    ) then 1 else 0 end as failed,
+    case when {{ failed() }} then 1 else 0 end as failed,
     case when own_seconds is null and refreshed is null then query_text end as sql_text,
     case when own_seconds is null then nullif(concat(
       '{"direct":', {{ listed("direct_objects") }}, ',"base":', {{ listed("base_objects") }}, ',"modified":',

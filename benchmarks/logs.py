@@ -15,6 +15,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 TABLES = 300
+_THIS_CHECKOUT = Path(__file__).parent.parent
+_LOAD = "from lineage_report import load; load(sys.argv[1])"
 
 
 class Entry(NamedTuple):
@@ -116,10 +118,13 @@ def write_log(path: Path, megabytes: int, seed: int = 0) -> None:
                 written += file.write(form(Entry(moment, 1000 + value % 40, value % 9999 / 100, sql)) + "\n")
 
 
-def measure(code: str, path: Path) -> tuple[float, float, float]:
-    """Seconds, CPU seconds and peak megabytes of a fresh process."""
+def measure(code: str, path: Path, checkout: Path = _THIS_CHECKOUT) -> tuple[float, float, float]:
+    """Seconds, CPU seconds and peak megabytes of a fresh process that imports from `checkout`."""
+    command = [sys.executable, "-c", f"import sys; {code}", str(path)]
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-c", f"import sys; {code}", str(path)], cwd=path.parent)
+    process = subprocess.Popen(
+        command, cwd=path.parent, env=os.environ | {"PYTHONPATH": str(checkout.resolve())}
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"Failed: {code}")
@@ -130,16 +135,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("megabytes", type=int, nargs="*", default=[50])
     parser.add_argument("--only", choices=FORMS, nargs="+", default=list(FORMS), help="default: all")
+    parser.add_argument("--against", type=Path, help="a checkout of another version, to time beside this one")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: a fresh one")
     options = parser.parse_args()
+    print(f"Seed {options.seed}")
     for name, megabytes in product(options.only, options.megabytes):
         with TemporaryDirectory() as folder:
             path = Path(folder) / name
-            write_log(path, megabytes)
+            write_log(path, megabytes, options.seed)
             _, floor, _ = measure("sum(len(line.split()) for line in open(sys.argv[1]))", path)
-            seconds, cpu, peak = measure("from lineage_report import load; load(sys.argv[1])", path)
+            seconds, cpu, peak = measure(_LOAD, path)
+            beside = ""
+            if options.against:
+                other = measure(_LOAD, path, options.against)[0]
+                beside = f", {other / seconds:.1f} times as fast as {options.against} ({other:.1f} s)"
         print(
             f"{name}, {megabytes:,} MB: {seconds:.1f} s, {cpu:.1f} s of CPU "
-            f"({cpu / floor:.0f} times splitting its lines), peak {peak:,.0f} MB",
+            f"({cpu / floor:.0f} times splitting its lines), peak {peak:,.0f} MB{beside}",
             flush=True,
         )
 

@@ -61,7 +61,7 @@ def parse(text: str, order: str | None, to_utc: Callable[[str], str]) -> str:
             OR regexp_full_match({text}, '[12]\d{{3}}(-\d\d?-|/\d\d?/)\d\d?[ T]{_CLOCK}')
             THEN {to_utc(f"try_cast({text} AS TIMESTAMP)")}
         {year_last}
-        WHEN regexp_full_match({text}, '{_ISO}Z') THEN try_cast({text} AS TIMESTAMP)
+        WHEN regexp_full_match({text}, '{_ISO}(Z| UTC)') THEN try_cast({text} AS TIMESTAMP)
         WHEN regexp_full_match({text}, '{_ISO} ?[-+][01]\d(:?[0-5]\d)?')
             THEN {in_utc(f"try_cast(replace(replace({text}, ' -', '-'), ' +', '+') AS TIMESTAMPTZ)")}
         WHEN regexp_full_match({text}, ' *\d+(\.\d+)? *') THEN {_from_number(text, to_utc)}

@@ -329,3 +329,36 @@ def test_the_lineage_facet_of_a_dataset_needs_no_job():
     lineage = read(json.dumps({"eventTime": "2026-12-01T00:00:00Z", "dataset": dataset("v", facets=facets)}))
     assert rows(lineage.relations) == {("v", "a")}
     assert rows(lineage.columns, 4) == {("v", "n", "a", "m")}
+
+
+def _wide_events(form):
+    inputs, outputs = (
+        [{"namespace": "postgres://db", "name": f"{side}{n}"} for n in range(1001)] for side in "io"
+    )
+    event = {
+        "eventTime": "2026-12-01T08:00:00Z",
+        "run": {"runId": "1"},
+        "job": {"namespace": "n", "name": "wide"},
+    }
+    if form == "one event":
+        return [event | {"inputs": inputs, "outputs": outputs}]
+    if form == "a run's events":
+        return [
+            event | {"inputs": [read], "outputs": [written]}
+            for read, written in zip(inputs, outputs, strict=True)
+        ]
+    from_job = {"inputs": [{"type": "JOB"}]}
+    fed = [each | from_job for each in outputs]
+    if form == "columns of a facet":
+        fed = [outputs[0] | {"fields": {f"c{n}": from_job for n in range(1001)}}]
+    facets = {"lineage": {"entries": [{"type": "JOB", "inputs": inputs}, *fed]}}
+    return [event | {"job": event["job"] | {"facets": facets}}]
+
+
+@pytest.mark.parametrize("form", ["one event", "a run's events", "tables of a facet", "columns of a facet"])
+def test_a_run_with_too_many_edges_is_refused(form):
+    Path("wide.jsonl").write_text("\n".join(map(json.dumps, _wide_events(form))))
+    with pytest.raises(
+        LineageError, match=r"1,002,001 edges, and the limit is 1,000,000.*events of wide"
+    ):
+        load("wide.jsonl")

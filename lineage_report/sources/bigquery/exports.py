@@ -5,6 +5,7 @@ A file may hold a record, such as `destination_table`, as a struct, as JSON, or 
 
 from lineage_report.errors import LineageError
 from lineage_report.formats import Table
+from lineage_report.formats.numbers import let
 from lineage_report.jobs.queries import to_duckdb
 from lineage_report.jobs.warehouse import ALL_TIME
 from lineage_report.options import Options
@@ -16,7 +17,7 @@ from lineage_report.sources.bigquery.history import (
     engine,
     note_unfinished,
 )
-from lineage_report.sources.runs.exports import exported_runs, stage_rows
+from lineage_report.sources.runs.exports import Part, exported_runs, stage_rows
 from lineage_report.sources.runs.feed import StatementRuns
 from lineage_report.sources.statement_files.layouts import find_layout
 from lineage_report.store import Store
@@ -28,7 +29,8 @@ _DEFAULT_ROWS = 100
 
 def read(store: Store, tables: list[Table], options: Options) -> StatementRuns:
     found = [_columns(table, options) for table in tables]
-    stage_rows(store, "job_rows", [(number, table, found[number][0]) for number, table in enumerate(tables)])
+    parts = [Part(number, table, found[number][0]) for number, table in enumerate(tables)]
+    stage_rows(store, {"job_rows": parts})
     for (number,) in store.db.execute(
         f"select file from job_rows group by file having count(*) = {_DEFAULT_ROWS} order by file"
     ).fetchall():
@@ -67,9 +69,12 @@ def _columns(table: Table, options: Options) -> tuple[dict[str, str], str | None
         return table.not_negative(name, table.whole_number(name)) if name in table.columns else "null::double"
 
     def field(record: str, name: str) -> str:
-        return f"coalesce({_present(text(f'{record}.{name}'))}, {_field(text(record), name)})"
+        found = [_present(text(f"{record}.{name}"))] if f"{record}.{name}" in table.columns else []
+        found += [_field(table.json(record), name)] if record in table.columns else []
+        return f"coalesce({', '.join([*found, 'null::varchar'])})"
 
-    records = f"regexp_extract_all({text('referenced_tables')}, '[{{][^{{}}]*[}}]')"
+    referenced = table.json("referenced_tables") if "referenced_tables" in table.columns else "null::varchar"
+    records = f"regexp_extract_all({referenced}, '[{{][^{{}}]*[}}]')"
     listed = (
         f"list_transform({records}, lambda one: {_dotted(*(_field('one', part) for part in _TABLE_PARTS))})"
     )
@@ -94,7 +99,7 @@ def _columns(table: Table, options: Options) -> tuple[dict[str, str], str | None
 
 
 def _present(text: str) -> str:
-    return f"if(lower({text}) in ('', 'null', 'none'), null, {text})"
+    return let("v", text, "if(lower(v) in ('', 'null', 'none'), null, v)")
 
 
 def _field(record: str, name: str) -> str:
@@ -104,5 +109,5 @@ def _field(record: str, name: str) -> str:
 
 def _dotted(project: str, dataset: str, name: str) -> str:
     """Return SQL for a table's name, which is null in the same datasets as in queries/job_rows.sql."""
-    is_temporary = f"regexp_matches({dataset}, '{TEMPORARY_DATASET}')"
-    return f"if(not {is_temporary}, concat_ws('.', {project}, {dataset}, {name}), null)"
+    lasting = let("d", dataset, f"if(not regexp_matches(d, '{TEMPORARY_DATASET}'), d, null)")
+    return f"coalesce({project} || '.', '') || {lasting} || coalesce('.' || {name}, '')"

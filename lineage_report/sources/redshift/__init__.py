@@ -14,7 +14,7 @@ from lineage_report.sources.redshift.query_text import (
     unescaped,
 )
 from lineage_report.sources.runs.feed import StatementRuns
-from lineage_report.sources.runs.spool import RunFile, spool, user_number
+from lineage_report.sources.runs.spool import RunFile, save_rows, spool, user_number
 from lineage_report.sqltext import fingerprint
 from lineage_report.store import Store
 
@@ -47,7 +47,7 @@ def _time_column(table: Table) -> str | None:
 
 
 def _spool(store: Store, table: Table, options: Options) -> RunFile:
-    queries = _finished_queries(table)
+    queries = save_rows(store, f"from {_finished_queries(table)}")
     # A session runs one statement at a time, so one that is overlapped by the next is a procedure's CALL.
     store.db.execute(f"""
         create or replace temp table redshift_calls as

@@ -19,7 +19,8 @@ def query_id(table: Table) -> str:
 
 
 def trimmed(text: str) -> str:
-    return f"nullif(rtrim({text}, ' '), '')"
+    # rtrim walks the whole text, so only a padded cell gets it.
+    return f"nullif(if(ends_with({text}, ' '), rtrim({text}, ' '), {text}), '')"
 
 
 def may_be_cut(text: str) -> str:

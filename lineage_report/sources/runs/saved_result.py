@@ -61,7 +61,7 @@ def _open(store: Store, table: Table, warehouse: Warehouse) -> SavedResult:
         from {table.relation}
     """
     with read_errors([table]):
-        rows = save_rows(store, [select])
+        rows = save_rows(store, select)
     count, wanted, end, days = store.row(
         f"select count(*), max(result_rows), max(window_end), max(window_days) from {rows}"
     )

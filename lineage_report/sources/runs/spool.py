@@ -1,6 +1,7 @@
 """Saves runs to temporary Parquet files, so that memory does not grow with the size of a log."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -37,7 +38,8 @@ RUN_COLUMNS = {
     "label": "varchar",
 }
 MAX_LISTED_GAPS = 1000
-_COPY_MEGABYTES = 300
+_COPY_THREADS = 2
+_COPY_MEGABYTES = 400
 
 
 @dataclass
@@ -69,7 +71,7 @@ class RunFile:
 
 def spool(store: Store, path: Path, rows: str, columns: dict[str, str], dialect: str | None) -> RunFile:
     """Write one input file's runs to a temporary Parquet file. The arguments are those of `select_runs`."""
-    return run_file(store, path, save_rows(store, [select_runs(rows, columns, dialect)]), Damage())
+    return run_file(store, path, save_rows(store, select_runs(rows, columns, dialect)), Damage())
 
 
 def select_runs(rows: str, columns: dict[str, str], dialect: str | None) -> str:
@@ -77,7 +79,7 @@ def select_runs(rows: str, columns: dict[str, str], dialect: str | None) -> str:
 
     `columns` maps names in RUN_COLUMNS to the SQL that fills them. `columns["identity"]` is SQL for a number
     that is the same for a copy of the run in another file. `columns["fingerprint"]` is needed only if that
-    has already been worked out.
+    has already been worked out, and `columns["file"]` only if the runs are of several files.
     """
     columns = {"calls": "1", "failed": "false", "rolled_back": "false", **columns}
     values = ", ".join(
@@ -85,6 +87,8 @@ def select_runs(rows: str, columns: dict[str, str], dialect: str | None) -> str:
     )
     if "fingerprint" in columns:
         values += f", {columns['fingerprint']} as fingerprint"
+    if "file" in columns:
+        values += f", {columns['file']} as file"
     added = "" if "fingerprint" in columns else f", {duckdb_fingerprint('sql_text', dialect)} as fingerprint"
     return f"""
         select * exclude (run_id), ({columns["identity"]} >> 65)::bigint as identity
@@ -104,17 +108,36 @@ def run_file(store: Store, path: Path, relation: str, damage: Damage) -> RunFile
     return RunFile(path, relation, runs, cost, oldest, newest, damage)
 
 
-def save_rows(store: Store, queries: Iterable[str]) -> str:
-    """Write the queries' rows to Parquet files, without holding them in memory. Returns a FROM clause."""
-    # Use one thread, since several keep rows in memory until they can write them in order. One thread still
-    # keeps as much of a CSV as fits in memory, so each copy also gets a memory limit.
-    store.db.execute("set threads = 1")
-    files = []
-    for query in queries:
-        files.append(file := scratch_file(store.scratch))
-        store.with_memory_limit(partial(store.db.execute, copy_to(file, query)), _COPY_MEGABYTES)
-    store.db.execute(f"set threads = {store.threads}")
-    return saved_in(files)
+def save_rows(store: Store, query: str) -> str:
+    """Write a query's rows to a Parquet file, in any order, without holding them. Returns a FROM clause."""
+    file = scratch_file(store.scratch)
+    _copy(store, partial(store.db.execute, copy_to(file, query)))
+    return saved_in([file])
+
+
+def save_each(store: Store, queries: Sequence[str]) -> list[Path]:
+    """Do as `save_rows` for several queries at once, which must read only files. Returns each one's file."""
+    files = [scratch_file(store.scratch) for _ in queries]
+
+    def copy_one(file: Path, query: str) -> None:
+        with store.for_thread() as own:
+            own.db.execute(copy_to(file, query))
+
+    def copy_all() -> None:
+        with ThreadPoolExecutor(_COPY_THREADS) as threads:
+            list(threads.map(copy_one, files, queries))
+
+    _copy(store, copy_all)
+    return files
+
+
+def _copy(store: Store, work: Callable[[], object]) -> None:
+    # To keep the order, threads would hold rows in memory until their turn. DuckDB also keeps as much of a
+    # CSV file as fits in memory, so the work gets a limit.
+    threads = min(store.threads, _COPY_THREADS)
+    store.db.execute(f"set threads = {threads}; set preserve_insertion_order = false")
+    store.with_memory_limit(work, _COPY_MEGABYTES)
+    store.db.execute(f"set threads = {store.threads}; reset preserve_insertion_order")
 
 
 def copy_to(file: Path, query: str) -> str:

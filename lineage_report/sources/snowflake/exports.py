@@ -5,7 +5,7 @@ from collections import defaultdict
 from lineage_report.errors import LineageError
 from lineage_report.formats import Table
 from lineage_report.options import Options
-from lineage_report.sources.runs.exports import exported_runs, stage_rows
+from lineage_report.sources.runs.exports import Part, exported_runs, stage_rows
 from lineage_report.sources.runs.feed import StatementRuns
 from lineage_report.sources.snowflake.history import SNOWFLAKE, WAITS, engine
 from lineage_report.sources.statement_files.layouts import find_layout
@@ -20,7 +20,7 @@ Columns = dict[str, str]
 
 
 def read(store: Store, tables: list[Table], options: Options) -> StatementRuns:
-    parts: dict[str, list[tuple[int, Table, Columns]]] = defaultdict(list)
+    parts: dict[str, list[Part]] = defaultdict(list)
     units: dict[str | None, Table] = {}
     for number, table in enumerate(tables):
         job_id = f"coalesce({_text(table, 'query_id')}, '{number}:' || row_number() over ())"
@@ -33,21 +33,20 @@ def read(store: Store, tables: list[Table], options: Options) -> StatementRuns:
             units[unit] = table
         for view, columns in found.items():
             if columns:
-                parts[view].append((number, table, columns | {"job_id": job_id}))
+                parts[view].append(Part(number, table, columns | {"job_id": job_id}))
     if "query_rows" not in parts:
         raise LineageError(
             f"{tables[0].path} has credits but no queries. Give QUERY_HISTORY's export with it."
         )
     unit = _unit(store, parts, units, options)
-    for view, each in parts.items():
-        stage_rows(store, view, each)
+    stage_rows(store, parts)
     rows = [view for view in parts if view != "query_rows"]
     return exported_runs(store, options, SNOWFLAKE, engine(rows, unit or "", "duckdb"), tables, unit)
 
 
 def _unit(
     store: Store,
-    parts: dict[str, list[tuple[int, Table, Columns]]],
+    parts: dict[str, list[Part]],
     units: dict[str | None, Table],
     options: Options,
 ) -> str | None:
@@ -59,7 +58,7 @@ def _unit(
         return "credits"
     if metering := parts.pop("metering_rows", None):
         store.notes.append(
-            f"{metering[0][1].path.name} is left out, as the queries have no credits to compare it with. "
+            f"{metering[0].table.path.name} is left out, as the queries have no credits to compare it with. "
             "Export QUERY_ATTRIBUTION_HISTORY too."
         )
     named = [unit for unit in units if unit]
@@ -119,7 +118,7 @@ def _metering(table: Table) -> Columns:
 
 def _list(table: Table, column: str) -> str:
     """Return SQL for a JSON array. The reader of JSON files gives its items without the brackets."""
-    text = f"trim({table.json(column)})" if column in table.columns else "null::varchar"
+    text = f"ltrim({table.json(column)})" if column in table.columns else "null::varchar"
     return f"if(starts_with({text}, '{{'), '[' || {text} || ']', {text})"
 
 

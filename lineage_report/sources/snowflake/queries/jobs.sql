@@ -7,7 +7,12 @@
 {{ "coalesce(%s, '[]')" % column if "query_objects" in steps else "'[]'" }}
 {%- endmacro -%}
 {%- macro found(text, fields) -%}
-{{ "regexp_substr_all" if dialect == "snowflake" else "regexp_extract_all" }}({{ text }}, {{ ('("(%s)": *"[^,}]*"|TRUNCATED)' % fields) | text }})
+{%- set pattern = '"(?:%s)": *"[^,}]*"|TRUNCATED' % fields -%}
+{%- if dialect == "snowflake" -%}
+regexp_substr_all({{ text }}, {{ pattern | posix | text }})
+{%- else -%}
+regexp_extract_all({{ text }}, {{ pattern | text }}, 0)
+{%- endif -%}
 {%- endmacro -%}
 {%- macro sorted_names(text) -%}
 array_to_string(array_sort(array_distinct({{ found(text, "objectName|location") }})), '')

@@ -358,7 +358,5 @@ def _wide_events(form):
 @pytest.mark.parametrize("form", ["one event", "a run's events", "tables of a facet", "columns of a facet"])
 def test_a_run_with_too_many_edges_is_refused(form):
     Path("wide.jsonl").write_text("\n".join(map(json.dumps, _wide_events(form))))
-    with pytest.raises(
-        LineageError, match=r"1,002,001 edges, and the limit is 1,000,000.*events of wide"
-    ):
+    with pytest.raises(LineageError, match=r"1,002,001 edges, and the limit is 1,000,000.*events of wide"):
         load("wide.jsonl")

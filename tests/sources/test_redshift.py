@@ -123,3 +123,14 @@ def test_a_cut_text_is_a_gap_and_names_no_half_table(kept):
     lineage = load(*files)
     assert edges(lineage) == {("raw.sales", "core.sales")}
     assert len(lineage.gaps) == 1
+
+
+@pytest.mark.parametrize(
+    ("last", "status", "health"),
+    [("commit", "success", "ok"), ("rollback", "success", "failing"), ("select 1 / 0", "failed", "failing")],
+)
+def test_a_write_counts_as_failed_if_its_transaction_was_rolled_back(last, status, health):
+    rows = [query(1, COPY, transaction_id=5), query(2, last, status=status, transaction_id=5)]
+    lineage = load(save("history.csv", rows))
+    assert edges(lineage) == {("raw.sales", "core.sales")}
+    assert figure(lineage, "core.sales", "status") == health

@@ -270,3 +270,9 @@ def test_a_dbt_view_and_a_renamed_working_table_count_as_their_models():
     assert edges(found) == {("d.s.a", "d.s.merged"), ("d.s.b", "d.s.built")}
     assert costs(found).keys() == {"d.s.merged", "d.s.built"}
     assert "view" not in set(found.tables.kind)
+
+
+def test_a_query_that_lists_too_many_edges_is_refused():
+    reads, writes = (snowflake_objects(" ".join(f"{side}{n}" for n in range(1001))) for side in "rw")
+    with pytest.raises(LineageError, match="1,002,001 edges"):
+        exported(("call everything()", reads, writes))

@@ -136,3 +136,12 @@ def test_runs_that_differ_in_literals_are_one_statement(dialect):
     lineage = load(write("runs.csv", "query,cost", *((sql.format(n=n), n) for n in (1, 2))), dialect=dialect)
     assert lineage.about["sql"]["statements"] == 1
     assert figures(lineage)["s.b"].dml_cru == 3
+
+
+def test_without_a_session_column_users_keep_their_own_temporary_tables():
+    Path("runs.csv").write_text(
+        "user,seconds,sql\n"
+        "ann,1,create temp table t as select x from a\nbob,1,create temp table t as select x from b\n"
+        "ann,1,insert into c select x from t\nbob,1,insert into d select x from t\n"
+    )
+    assert set(map(tuple, load("runs.csv").relations.values)) == {("c", "a"), ("d", "b")}

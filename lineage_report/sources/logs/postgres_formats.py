@@ -130,7 +130,7 @@ def stderr_messages(log: Log) -> Iterator[Messages]:
             ]
         prefixes = list(map(read_prefix, afters))
         times = numbers(list(map(read_minute, minutes, zones))) + numbers(seconds)
-        for row in np.flatnonzero(times == inf):
+        for row in np.flatnonzero(times == inf).tolist():
             prefixes[row] = _DAMAGED
         # A last line with no line break may be cut off, even in the middle of a table's name.
         if records and records[-1][-1] != "\n" and not records[-1].rstrip().endswith((";", " ms")):

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import accumulate, chain, filterfalse, repeat
+from itertools import accumulate, chain, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -90,7 +90,7 @@ def other_encoding(path: Path) -> str | None:
     sample = bytearray()
     with open_bytes(path) as file:
         while len(sample) < HEAD_BYTES and (lines := file.readlines(HEAD_BYTES)):
-            sample += b"".join(filterfalse(bytes.isascii, lines))
+            sample += b"".join([line for line in lines if not line.isascii()])
     words = set(re.findall(r"[^\0-\x7f]+", sample.decode(errors="surrogateescape")))
     # A short word in another encoding may be valid UTF-8 by chance.
     if sum(map(str.isprintable, words)) * 5 > len(words):

@@ -15,7 +15,10 @@ from lineage_report.sqltext import fingerprint
 from lineage_report.store import Store
 
 _COLUMNS = {
-    **{name: name for name in ("file", "line", "cost", "failed", "sql_text", "is_cut", "objects", "user_name")},
+    **{
+        name: name
+        for name in ("file", "line", "cost", "failed", "sql_text", "is_cut", "objects", "user_name")
+    },
     **{name: f"nullif({name}, '')" for name in ("database_name", "schema_name", "objects_key")},
     "start_time": "make_timestamp(started)",
     "calls": "is_job",
@@ -61,7 +64,9 @@ def exported_runs(
     runs = save_rows(store, select_runs(jobs, _COLUMNS, warehouse.system))
     numbers = store.db.execute(f"select distinct file from {runs} order by file").fetchall() or [(0,)]
     files = [
-        run_file(store, tables[file].path, f"(select * exclude (file) from {runs} where file = {file})", Damage())
+        run_file(
+            store, tables[file].path, f"(select * exclude (file) from {runs} where file = {file})", Damage()
+        )
         for (file,) in numbers
     ]
     return StatementRuns(

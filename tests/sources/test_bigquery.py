@@ -243,3 +243,16 @@ def test_the_cap_stops_a_query_before_it_runs(project):
     with pytest.raises(LineageError, match=r"would scan 3\.00 GB.*max_gb"):
         load(f"{URL}?max_gb=2", **WINDOW)
     assert all(query.dry_run for query in project.queries if "grouped_runs" in query.sql)
+
+
+@pytest.mark.parametrize(
+    ("dataset", "table", "is_written"),
+    [("_staging", "copy", True), ("_ab12", "result", False), ("_other", "anon12", False)],
+)
+def test_a_saved_result_is_a_table_unless_bigquery_named_it(dataset, table, is_written):
+    destination = {"project_id": "p", "dataset_id": dataset, "table_id": table}
+    row = {"job_id": "1", "creation_time": "2026-12-01 08:00:00 UTC", "project_id": "p", "job_type": "QUERY"}
+    row |= {"statement_type": "SELECT", "query": "select x from d.a", "total_bytes_billed": 1}
+    Path("jobs.jsonl").write_text(json.dumps(row | {"total_slot_ms": 1, "destination_table": destination}))
+    found = set(map(tuple, load("jobs.jsonl").relations.values))
+    assert found == ({("p._staging.copy", "p.d.a")} if is_written else set())

@@ -125,8 +125,11 @@ def assert_same(lineage, clean):
 def test_a_csvlog_that_a_spreadsheet_saved(postgres_logs, dialect, encoding):
     with (postgres_logs / "log/pg.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.reader(file))
+    rows[0][0] = rows[0][0].replace(" ", "\xa0")
     with Path("saved.csv").open("w", encoding=encoding, newline="") as file:
-        csv.writer(file, **dialect).writerows([["log_time", "user_name"], *rows, [""] * len(rows[0])])
+        csv.writer(file, **dialect).writerows(
+            [["Server log", ""], ["log_time", "user_name"], *rows, [""] * len(rows[0])]
+        )
     assert_same(load("saved.csv"), load(postgres_logs / "log/pg.csv"))
 
 

@@ -134,3 +134,19 @@ def test_a_write_counts_as_failed_if_its_transaction_was_rolled_back(last, statu
     lineage = load(save("history.csv", rows))
     assert edges(lineage) == {("raw.sales", "core.sales")}
     assert figure(lineage, "core.sales", "status") == health
+
+
+def test_short_names_follow_the_search_path_of_their_session():
+    rows = [
+        query(1, "set search_path to etl;", transaction_id=1),
+        query(2, "insert into b select id from a", transaction_id=2),
+        query(3, "insert into c select id from a", transaction_id=3, session=8),
+        query(4, "set local search_path = '$user', mart", transaction_id=4),
+        query(5, "insert into d select id from a", transaction_id=4),
+        query(6, "insert into e select id from a", transaction_id=5),
+        query(7, "reset search_path", transaction_id=6),
+        query(8, "insert into f select id from a", transaction_id=7),
+    ]
+    written = {"b": "etl", "c": "public", "d": "mart", "e": "etl", "f": "public"}
+    wanted = {(f"{schema}.a", f"{schema}.{name}") for name, schema in written.items()}
+    assert edges(load(save("history.csv", rows))) == wanted

@@ -25,7 +25,7 @@ class Clock:
         """Convert a time that ends in its zone, such as `2026-01-31 14:30:00.500 UTC`."""
         local, zone = time[:23], time[24:]
         if time[23:24] != " " or not zone:
-            if not (found := _ZONED.fullmatch(time.strip())):
+            if not (found := _ZONED.fullmatch(" ".join(time.split()))):
                 raise ValueError
             local, zone = found.groups()
         return self.epoch(local, zone)

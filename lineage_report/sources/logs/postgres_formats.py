@@ -58,13 +58,15 @@ _SEPARATOR = r"[,;\t|]"
 _CELL = rf"[^,;\t|\n]*+{_SEPARATOR}"
 # A record starts with a timestamp, and has its severity about eleven cells later.
 _CSV_START = (
-    rf'"?\d[-\d/.]{{5,9}}[ T]\d\d?:\d\d[^,;\t|\n]*+{_SEPARATOR}(?:{_CELL}){{10,14}}?'
+    rf'"?\d[-\d/.]{{5,9}}[ T\xa0]\d\d?:\d\d[^,;\t|\n]*+{_SEPARATOR}(?:{_CELL}){{10,14}}?'
     rf'[ "]*(?:{"|".join(_SEVERITIES)})\d?"?{_SEPARATOR}'
 )
 CSV_SIGN = rf"\A(?:.*\n){{0,5}}?{_CSV_START}"
 # A record's first cells mark its start, so one that is cut short does not swallow the next.
 _CSV_RECORD = re.compile(rf'(?!\Z)([^"\n]*+(?:"[^"\n]*+(?:\n(?!{_CSV_START})[^"\n]*+)*+"?+[^"\n]*+)*+\n?+)')
 _CSV_HEADER = re.compile(r"\W*(log.time\b|sep=|$)", re.IGNORECASE)
+# A title above the first record is a single cell. Unlike a record that was cut short, it has no time first.
+_CSV_TITLE = re.compile(r'(?!"?\d)(?:"[^"]*"|[^",;\t|]*+)[,;|\s]*+')
 _CSV_COLUMNS = 22
 
 _JSON_RECORD = re.compile(r"(?!\Z)(.*+\n?+)")
@@ -204,7 +206,8 @@ def _csv_rows(log: Log) -> Iterator[tuple[int, float, Prefix, str]]:
     records = log.records(_CSV_RECORD)
     top = []
     for line, record in records:
-        top.append((line, record))
+        if not _CSV_TITLE.fullmatch(record):
+            top.append((line, record))
         if re.match(_CSV_START, record):
             break
     delimiter = found[0] if top and (found := re.search(_SEPARATOR, top[-1][1])) else ","

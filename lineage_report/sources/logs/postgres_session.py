@@ -244,6 +244,15 @@ class Session:
             self.set_prefix(self.prefix)
 
 
+def search_path_change(sql: str) -> tuple[bool, str | None] | None:
+    """If the statement sets or resets the search path, return whether it has LOCAL, and the new path."""
+    statement = _STATEMENT.match(sql)
+    command = statement and _COMMAND.match(statement[1])
+    if not (command and command.lastgroup in ("path", "reset")):
+        return None
+    return bool(command["local"]), command["path"] and _search_path(command["path"])
+
+
 def _search_path(schemas: str) -> str | None:
     names = (name.strip(" \t\r\n'\"") for name in _COMMENT.sub("", schemas).split(","))
     own = [name for name in names if name.lower() not in ("", "$user", "pg_catalog", "pg_temp", "default")]

@@ -4,6 +4,7 @@ from lineage_report.errors import LineageError
 from lineage_report.formats import Table, read_errors
 from lineage_report.jobs.feed import JobFeed
 from lineage_report.options import Options
+from lineage_report.sources.logs.postgres_session import search_path_change
 from lineage_report.sources.redshift.query_text import (
     WHOLE_TEXTS,
     has_pieces,
@@ -60,12 +61,13 @@ def _spool(store: Store, table: Table, options: Options) -> RunFile:
         select row_line from {queries} where transaction is not null
         qualify bool_or(is_rollback or outcome in {_FAILED}) over (partition by process, transaction)
     """)
+    _list_search_paths(store, queries)
     start = f"left(first_piece, {_COMPARED_CHARACTERS})"
     rows = f"""(
         select queries.*, coalesce(whole_text, first_piece) as escaped_text,
                coalesce(lacks_pieces, {may_be_cut("first_piece")}, false) as lacks_text,
-               row_line in (select row_line from redshift_calls) as has_children
-        from {queries} as queries
+               row_line in (select row_line from redshift_calls) as has_children, search_path
+        from {queries} as queries left join redshift_paths using (row_line)
         left join (
             select id as text_id, whole_text, lacks_pieces from {WHOLE_TEXTS}
         ) on text_id = id and starts_with(whole_text, coalesce({start}, ''))
@@ -78,7 +80,7 @@ def _spool(store: Store, table: Table, options: Options) -> RunFile:
         "failed": f"coalesce(outcome in {_FAILED}, false)",
         "rolled_back": "row_line in (from redshift_rolled_back)",
         "database_name": "database",
-        "schema_name": "null" if options.naming.schema else "'public'",
+        "schema_name": "search_path" if options.naming.schema else "coalesce(search_path, 'public')",
         "user_name": "account",
         # A session's id is a process id, which Redshift uses again.
         "session": f"process || '/' || {user_number('account')}",
@@ -88,8 +90,36 @@ def _spool(store: Store, table: Table, options: Options) -> RunFile:
         "identity": fingerprint("run_id", "epoch_us(start_time)", "database_name"),
     }
     file = spool(store, table.path, rows, columns, "redshift")
-    store.db.execute("drop table redshift_calls; drop table redshift_rolled_back")
+    store.db.execute("drop table redshift_calls; drop table redshift_rolled_back; drop table redshift_paths")
     return file
+
+
+def _list_search_paths(store: Store, queries: str) -> None:
+    """Create `redshift_paths`, with the search path of each query whose session has set one."""
+    texts = store.db.execute(f"""
+        select distinct first_piece, {unescaped("first_piece")} from {queries}
+        where regexp_matches(first_piece, '(?i)search_path|reset\\s+all')
+    """).fetchall()
+    changes = [(saved, *change) for saved, sql in texts if (change := search_path_change(sql))]
+    store.stage("path_changes", ["first_piece varchar", "is_local boolean", "path varchar"], changes)
+    # An empty path is the default one.
+    store.db.execute(f"""
+        create or replace temp table redshift_paths as
+        with marked as (
+            select row_line, process, account, transaction, started, is_local,
+                   if(is_local is null or outcome in {_FAILED}, null, coalesce(path, '')) as new_path
+            from {queries} left join path_changes using (first_piece)
+            where process in (select process from {queries} semi join path_changes using (first_piece))
+        )
+        select row_line, nullif(coalesce(
+            last_value(if(transaction is null, null, new_path) ignore nulls)
+                over (partition by process, account, transaction order by started, row_line),
+            last_value(if(is_local, null, new_path) ignore nulls)
+                over (partition by process, account order by started, row_line)
+        ), '') as search_path
+        from marked;
+        drop table path_changes
+    """)
 
 
 def _finished_queries(table: Table) -> str:

@@ -108,7 +108,7 @@ class AnalyzedRuns:
 
     def _script(self, run: ChosenRun) -> SessionScript:
         schema, setup, sql = run.schema, run.setup.sql, run.sql or ""
-        if schema and "," in schema and self._dialect == "postgres":
+        if schema and "," in schema and self._dialect in ("postgres", "redshift"):
             schema, setup = None, f"SET search_path TO {schema};\n{setup}"
         own = self._listed.get(run.key)
         names = (

@@ -1,6 +1,6 @@
 {#- A row for each job. `objects` is its type, the table that it writes and those that it scans, parted by `|`.
-    A SELECT that saves its result is read as CREATE TABLE, unless the dataset starts with an underscore, which is all
-    that BigQuery promises about where it caches results. A refresh has its view's name only in a string.
+    A SELECT that saves its result is read as CREATE TABLE, unless that is BigQuery's cache: a dataset that starts
+    with an underscore, where the dataset or the table has a generated name. A refresh has its view's name only in a string.
     With no unit given, the jobs are in slot hours if any ran under a reservation, as `choose_unit` decides. -#}
 {%- from "macros.sql" import digest, extracted, matches -%}
 {%- set costs = {"TiB billed": "tib_billed", "slot hours": "slot_hours"} -%}
@@ -25,7 +25,7 @@ from (
       *,
       coalesce(case
         when refreshed like '%.%.%' or database_name is null then refreshed else database_name || '.' || refreshed
-      end, case when statement_type = 'SELECT' and {{ matches("destination", "[.]_[^.]*[.][^.]*$") }} then null
+      end, case when statement_type = 'SELECT' and {{ matches("destination", "[.]_((script)?[0-9a-f]+[.]|[^.]*[.]anon)[^.]*$") }} then null
       when coalesce(statement_type, '') in (
         '', 'SELECT', 'INSERT', 'UPDATE', 'DELETE', 'MERGE', 'CREATE_TABLE_AS_SELECT', 'LOAD_DATA'
       ) then regexp_replace(destination, '[$].*', '') end) as written

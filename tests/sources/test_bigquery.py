@@ -256,3 +256,10 @@ def test_a_saved_result_is_a_table_unless_bigquery_named_it(dataset, table, is_w
     Path("jobs.jsonl").write_text(json.dumps(row | {"total_slot_ms": 1, "destination_table": destination}))
     found = set(map(tuple, load("jobs.jsonl").relations.values))
     assert found == ({("p._staging.copy", "p.d.a")} if is_written else set())
+
+
+def test_billed_bytes_count_whatever_the_job_type_is():
+    Path("jobs.csv").write_text(
+        f"job_id,job_type,query,total_slot_ms,total_bytes_billed\n1,QUERY.,select x from d.a,1,{2**40}\n"
+    )
+    assert load("jobs.csv").about["cost"]["total"] == 1

@@ -66,7 +66,7 @@ CSV_SIGN = rf"\A(?:.*\n){{0,5}}?{_CSV_START}"
 _CSV_RECORD = re.compile(rf'(?!\Z)([^"\n]*+(?:"[^"\n]*+(?:\n(?!{_CSV_START})[^"\n]*+)*+"?+[^"\n]*+)*+\n?+)')
 _CSV_HEADER = re.compile(r"\W*(log.time\b|sep=|$)", re.IGNORECASE)
 # A title above the first record is a single cell. Unlike a record that was cut short, it has no time first.
-_CSV_TITLE = re.compile(r'(?!"?\d)(?:"[^"]*"|[^",;\t|]*+)[,;|\s]*+')
+_CSV_TITLE = re.compile(r'(?!"?\d)(?:"[^"]*"|[^",;\t|]*+)(?:[,;|\s]|"")*+')
 _CSV_COLUMNS = 22
 
 _JSON_RECORD = re.compile(r"(?!\Z)(.*+\n?+)")

@@ -7,7 +7,7 @@ select
   total_slot_ms / 3600000 as slot_hours,
   case
     when is_reserved = 1 then null
-    when job_type <> 'QUERY' or cache_hit or error_reason <> 'stopped' then 0
+    when job_type in ('LOAD', 'COPY', 'EXTRACT') or cache_hit or error_reason <> 'stopped' then 0
     when statement_type = 'CREATE_MODEL' and {{ matches(
       "query_text", "(?i)model_type\\s*=\\s*.(linear_reg|logistic_reg|kmeans|pca|arima|contribution_analysis)"
     ) }} then total_bytes_billed / {{ 2 ** 40 }} * 50

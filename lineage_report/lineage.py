@@ -172,6 +172,7 @@ class Lineage:
             self._store, only_selected=bool(self._options.select or self._options.exclude)
         )
 
+    @with_infrequent_gc()
     def compare(self, old: "PathLike | Lineage | Snapshot") -> Changes:
         """Find what changed since `old`, which is a built report's path, a `Lineage` or a `Snapshot`.
 

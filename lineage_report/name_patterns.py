@@ -50,12 +50,10 @@ def _translate(token: str) -> str:
     if token in ("[", "]") or token == "[!]":
         raise ValueError(f"its '{token[0]}' has no partner. Write ? for the character itself")
     if token.startswith("["):
-        characters = "".join(
-            each if each == "-" else _escaped(each) for each in token[1:-1].removeprefix("!")
-        )
+        characters = "".join(each if each == "-" else escaped(each) for each in token[1:-1].removeprefix("!"))
         return f"[{'^' if token[1] == '!' else ''}{characters}]"
-    return {"*": ".*", "?": "."}.get(token[0]) or _escaped(token)
+    return {"*": ".*", "?": "."}.get(token[0]) or escaped(token)
 
 
-def _escaped(character: str) -> str:
+def escaped(character: str) -> str:
     return f"\\x{ord(character):02x}" if character.isascii() and not character.isalnum() else character

@@ -35,9 +35,9 @@ class Affected:
         old, new = sides
         edges = set(_edges(new, name_key, starts))
         gone = {table for table, column in removed if not column}
-        edges.update(
-            edge for edge in _edges(old, name_key, starts) if edge[0] in removed or edge[0][0] in gone
-        )
+        if removed:
+            found = _edges(old, name_key, starts)
+            edges.update(edge for edge in found if edge[0] in removed or edge[0][0] in gone)
         if production:
             found = _edges(production.snapshot, production.key, starts)
             edges.update(edge for edge in found if edge[1][0] not in production.inside)

@@ -22,11 +22,11 @@ class Modification(NamedTuple):
     in_literals: bool = False
 
 
-def modifications(old: Snapshot, new: Snapshot) -> Iterator[Modification]:
+def modifications(old: Snapshot, new: Snapshot, skipped: set[str]) -> Iterator[Modification]:
+    """`skipped` has the tables whose expressions cannot be compared. See `not_compared`."""
     before, after = old.formulas.digests, new.formulas.digests
-    tables = _with_digests(old) & _with_digests(new)
-    tables -= not_compared(old, new)
-    for key in sorted(before.keys() | after.keys()):
+    tables = (_with_digests(old) & _with_digests(new)) - skipped
+    for key in sorted(key for key in before.keys() | after.keys() if before.get(key) != after.get(key)):
         if key[0] in tables and _differ(before.get(key, []), after.get(key, [])):
             yield _describe(key, old, new)
     old_types, new_types = old.definitions.types, new.definitions.types

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
-from lineage_report.name_patterns import NamePattern
+from lineage_report.name_patterns import NamePattern, escaped
 from lineage_report.options import Options
 from lineage_report.pseudonyms import public_text
 from lineage_report.sqltext import literal
 from lineage_report.store import Store
+
+# Each query reads all the names once, for this many patterns.
+_PATTERNS_AT_ONCE = 100
 
 
 def match_patterns(
@@ -34,16 +37,17 @@ def match_patterns(
         from resolved.objects join all_tables using (table_name) where model_name is not null
         {column_names if columns else ""}
     """)
+    store.stage(
+        "pattern_labels", ["pattern integer", "label varchar"], [*enumerate(each.label for each in patterns)]
+    )
+    numbered = list(enumerate(patterns))
+    for start in range(0, len(numbered), _PATTERNS_AT_ONCE):
+        _add_matches(store, numbered[start : start + _PATTERNS_AT_ONCE])
+    matched = {
+        index for (index,) in store.db.execute("select distinct pattern from pattern_matches").fetchall()
+    }
     for index, pattern in enumerate(patterns):
-        expression = literal(pattern.expression)
-        (count,) = store.row(f"""
-            insert into pattern_matches
-            select distinct {index}, {literal(pattern.label)}, node, column_node from pattern_names
-            where case when contains(name, {literal(pattern.longest_text)})
-                       then regexp_matches(name, {expression})
-                            and not coalesce(regexp_matches(its_table, {expression}), false) end
-        """)
-        if not count and pattern.line is not None:
+        if index not in matched and pattern.line is not None:
             # Notes are published, and a mistyped pattern may nearly spell the name of a hidden table.
             quoted = "" if options.select or options.exclude else f" '{public_text(pattern.glob)}'"
             store.note_once(
@@ -51,3 +55,23 @@ def match_patterns(
                 f"matches no table{' or column' if columns else ''}."
             )
     store.db.execute("drop table pattern_names")
+
+
+def _add_matches(store: Store, patterns: Sequence[tuple[int, NamePattern]]) -> None:
+    tests = ", ".join(
+        f"""case when contains(name, {literal(pattern.longest_text)}) then
+                case when regexp_matches(name, {literal(pattern.expression)})
+                      and not coalesce(regexp_matches(its_table, {literal(pattern.expression)}), false)
+                     then '{index}' end end"""
+        for index, pattern in patterns
+    )
+    # One search for all the patterns' texts rules out most names.
+    any_text = "|".join("".join(map(escaped, pattern.longest_text)) for _, pattern in patterns)
+    store.db.execute(f"""
+        insert into pattern_matches
+        select distinct pattern, label, node, column_node from (
+            select node, column_node,
+                   unnest(split(nullif(concat_ws(',', {tests}), ''), ','))::integer as pattern
+            from pattern_names where regexp_matches(name, {literal(any_text)})
+        ) join pattern_labels using (pattern)
+    """)

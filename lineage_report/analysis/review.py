@@ -69,7 +69,7 @@ class Review:
         added = {key for key in missing_columns(new, old) if key[0] in names}
         modified = [
             each
-            for each in modifications(old, new)
+            for each in modifications(old, new, self.not_compared)
             if each.key[0] in names and each.key not in removed and each.key not in added
         ]
         findings = [(each, False) for each in uses_in_new_tree(old, new, tables, removed)]
@@ -81,7 +81,10 @@ class Review:
         places |= {(each["source"], each["line"]) for each in breakages}
         places |= _new_tables_with_only_a_star(old, new)
         # A file that now has a readable statement that it lacked before has had its gap mended.
-        mended = {file for file, _ in _readable_statements(new) - _readable_statements(old)}
+        added_statements = (
+            _readable_statements(new) - _readable_statements(old) if changes["gaps_changed"] else ()
+        )
+        mended = {file for file, _ in added_statements}
         for gap in changes["gaps_changed"]:
             source, line, reason = gap["source"], gap["line"], gap["reason"]
             # The tables that a removed statement wrote are checked like any others.

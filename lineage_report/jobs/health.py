@@ -85,31 +85,35 @@ def add_health(store: Store, source: int, feed: JobFeed, activity: Activity, unt
 def _judge_tables(store: Store, source: int, coverage: rhythm.Coverage) -> None:
     now = _time(coverage.end)
     grace = f"least({rhythm.GRACE}, greatest({rhythm.SHORTEST_GRACE}, {rhythm.HOUR} + pause / 2))"
-    # Most tables were written less than their average pause ago. They need no closer look.
+    # Most tables need no closer look: they were written less than their average pause ago, or too seldom to
+    # have a schedule.
     store.db.execute(f"""
         create or replace temp table latest_writes as
         with latest as (
             select table_name, system, max(last_write) as written, max(last_failure) as failed,
-                   max(last_write) filter (is_unordered) as unordered,
+                   max(last_write) filter (is_unordered) as unordered, sum(writes) as runs,
                    epoch(max(last_write) - min(first_write)) / nullif(sum(writes) - 1, 0) as pause
             from job_writes group by table_name, system
         )
         select *, coalesce(failed > coalesce(written, '-infinity'), false) as has_failed,
                coalesce(written = unordered, false) as may_have_failed,
                coalesce({coverage.end} - epoch(written)
-                        <= least(pause, {rhythm.DAY}) + {grace}, false) as is_recent
+                        <= least(pause, {rhythm.DAY}) + {grace}, false) as is_recent,
+               has_failed or (not is_recent and runs >= {rhythm.FEWEST_RUNS}) as is_doubtful
         from latest;
 
         insert into table_health by name
-        select {source} as source, table_name, system, if(may_have_failed, null, 'ok') as status,
+        select {source} as source, table_name, system,
+               if((is_recent or {coverage.end} - epoch(written) <= {rhythm.DAY}) and not may_have_failed,
+                  'ok', null) as status,
                written as last_write, timestamp '{now}' as judged_at
-        from latest_writes where is_recent and not has_failed
+        from latest_writes where not is_doubtful
     """)
     doubtful = store.db.execute("""
         select table_name, system, epoch(written), if(has_failed, epoch(failed), null), may_have_failed,
                list(epoch(coalesce(first_write, last_failure))),
                list(epoch(coalesce(last_write, last_failure))), list(writes)
-        from (from latest_writes where has_failed or not is_recent) as doubtful
+        from (from latest_writes where is_doubtful) as doubtful
         join (select * rename (system as its_system) from job_writes) using (table_name)
         where system is not distinct from its_system group by all
     """).fetchall()

@@ -21,7 +21,7 @@ import { warmUp } from "./ui/warm-up.js";
 import { warningBar } from "./ui/warning-bar.js";
 import { cameraToLink } from "./views/camera-link.js";
 import { VIEWS } from "./views/index.js";
-import { SMALL_GRAPH } from "./views/map-layout.js";
+import { SMALL_GRAPH } from "./views/map/layout.js";
 
 /** @typedef {import("./views/index.js").View} View */
 
@@ -138,10 +138,11 @@ export class App {
    * Traces a column or, with null, opens a table into its columns.
    * @param {number} table
    * @param {string | null} column
+   * @param {import("./core/store.js").Patch} [patch] More state to change in the same step.
    */
-  trace(table, column) {
+  trace(table, column, patch) {
     const view = this.viewId === "columns" ? { view: "columns" } : this.switchTo("columns");
-    this.select(table, { ...view, column });
+    this.select(table, { ...view, column, ...patch });
   }
 
   /**

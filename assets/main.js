@@ -3,7 +3,7 @@ import { h } from "./core/dom.js";
 import { LANGUAGES, language } from "./core/language.js";
 import { t } from "./core/text.js";
 import { startTheme } from "./core/theme.js";
-import { FORMAT, wholeFile } from "./model/data.js";
+import { allPartsArrived, FORMAT } from "./model/data.js";
 import { dataFromCsv } from "./model/from-csv.js";
 import { openModel } from "./model/model.js";
 import { coverage } from "./ui/coverage.js";
@@ -51,7 +51,7 @@ async function showReport(data, extraTool = null) {
   app = model.graph.count ? new App(model) : null;
   if (app) await app.start(show, extraTool);
   else showAlone(noTablesNotice(data.about), data.about);
-  wholeFile(data).catch(showFailure);
+  allPartsArrived(data).catch(showFailure);
 }
 
 /** @param {unknown} error */

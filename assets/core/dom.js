@@ -66,3 +66,8 @@ export function assign(element, props) {
 export function contextOf(canvas) {
   return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
 }
+
+/** Resolves once the browser has painted its next frame, so that slow work does not delay what is ready. */
+export function afterPaint() {
+  return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+}

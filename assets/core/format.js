@@ -1,5 +1,5 @@
 import { locale } from "./language.js";
-import { formatDecimals, formatNumber as formatFigure } from "./numbers.js";
+import { formatDecimals, formatNumber, roundKeepingSum, sum } from "./numbers.js";
 import { t } from "./text.js";
 
 /** @typedef {import("../model/data.js").About} About */
@@ -17,24 +17,18 @@ export function formatCount(value) {
   return formatDecimals(value, 0);
 }
 
-export const formatNumber = formatFigure;
-
 /**
  * A total and its parts, all with the decimals that give the total about four digits, and rounded so that the
  * parts add up to the total: [69.4374, 1.1573, 0] gives "70.59" and ["69.43", "1.16", "0"].
  * @param {number[]} parts
  */
 export function formatSum(parts) {
-  const total = parts.reduce((sum, part) => sum + part, 0);
+  const total = sum(parts);
   const digits = total ? Math.min(12, Math.max(0, 3 - Math.floor(Math.log10(Math.abs(total))))) : 0;
   const scale = 10 ** digits;
-  const units = parts.map((part) => Math.floor(part * scale));
-  const short = Math.round(total * scale) - units.reduce((sum, unit) => sum + unit, 0);
-  // The parts that lost most by rounding down are rounded up instead.
-  const lost = parts.map((part, index) => part * scale - units[index]);
-  for (const index of [...parts.keys()].sort((a, b) => lost[b] - lost[a]).slice(0, short)) units[index]++;
+  const units = roundKeepingSum(parts.map((part) => part * scale));
   return {
-    total: formatDecimals(Math.round(total * scale) / scale, digits),
+    total: formatDecimals(sum(units) / scale, digits),
     parts: units.map((unit, index) => (parts[index] ? formatDecimals(unit / scale, digits) : "0")),
   };
 }
@@ -162,4 +156,83 @@ export function unitSymbol({ unit }) {
  */
 export function forEachUnit({ unit }) {
   return t("format.forEach", { unit: unit?.replace(/(?<=[a-z])s$/, "") });
+}
+
+/**
+ * A paragraph of those sentences that apply. A Chinese full stop needs no space after it.
+ * @param {...(string | number | false | null | undefined)} all
+ */
+export function sentences(...all) {
+  return all.filter(Boolean).join(" ").replaceAll("。 ", "。");
+}
+
+/** @param {About} about */
+export function costUnit(about) {
+  return perDay(unitSymbol(about));
+}
+
+/** @param {string} amount An amount or a unit. With "", the result is "/day". */
+export function perDay(amount) {
+  return t("cost.perDay", { amount });
+}
+
+/**
+ * "3 Dec", or "3 Dec, 14:05", from a formatted date or time.
+ * @param {string} text
+ */
+export function withoutYear(text) {
+  return text.replace(/ \d{4}| UTC|^\d{4}年/g, "");
+}
+
+/**
+ * A figure for a column: always two decimals, so that digits line up. A small one never rounds to zero.
+ * @param {number} value
+ */
+export function formatAligned(value) {
+  return value > 0 && value < 0.005 ? "<0.01" : formatDecimals(value, 2);
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+export function formatPercent(part, whole) {
+  if (!part || !whole) return "0%";
+  const percent = (100 * part) / whole;
+  return percent < 0.05 ? "<0.1%" : `${formatDecimals(percent, percent >= 99.95 ? 0 : 1)}%`;
+}
+
+/**
+ * "≈ 12.40 USD/day", or null with no price.
+ * @param {number} cost
+ * @param {About} about
+ */
+export function moneyPerDay(cost, about) {
+  return about.price ? perDay(`${formatMoney(cost, about)}`) : null;
+}
+
+/**
+ * "these 7 days".
+ * @param {About} about
+ */
+export function theseDays({ window }) {
+  if (!window?.days) return t("cost.thisWindow");
+  return t("cost.theseDays", { count: Number(window.days.toFixed(1)) });
+}
+
+/**
+ * "12.4 · 31%", for a narrow list.
+ * @param {number} cost
+ * @param {number} total
+ */
+export function formatShare(cost, total) {
+  return `${formatCompact(cost)} · ${Math.round((100 * cost) / total) || "<1"}%`;
+}
+
+/**
+ * A table's name with its schema, but without its database.
+ * @param {string} name
+ */
+export function withoutDatabase(name) {
+  return name.includes("/") ? name : name.slice(splitName(splitName(name).schema).qualifier.length);
 }

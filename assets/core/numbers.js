@@ -30,3 +30,30 @@ export function formatNumber(value) {
   const rounded = Number(value.toPrecision(2));
   return rounded >= 1e-6 ? formatDecimals(rounded, 7, 0) : String(rounded);
 }
+
+/** @param {ArrayLike<number | null>} values */
+export function sum(values) {
+  let total = 0;
+  for (let at = 0; at < values.length; at++) total += values[at] ?? 0;
+  return total;
+}
+
+/**
+ * Rounds values to integers that add up to their rounded sum. Those with the largest remainders are rounded up.
+ * @param {number[]} values
+ */
+export function roundKeepingSum(values) {
+  const rounded = values.map(Math.floor);
+  const remainders = values.map((value, index) => value - rounded[index]);
+  const byRemainder = [...values.keys()].sort((a, b) => remainders[b] - remainders[a]);
+  for (const index of byRemainder.slice(0, Math.round(sum(values)) - sum(rounded))) rounded[index]++;
+  return rounded;
+}
+
+/**
+ * A figure as the CSV files hold it.
+ * @param {number | null} value
+ */
+export function sixDecimals(value) {
+  return value === null ? null : Number(value.toFixed(6));
+}

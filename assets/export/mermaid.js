@@ -49,7 +49,7 @@ export function toMermaid(given) {
       .filter((edge) => ids.has(from[edge]) || ids.has(to[edge]))
       .map((edge) => {
         const marks = scene.edgeMarks[edge];
-        const arrow = marks & FAILING ? `-. ${t("stage.failingEdge")} .->` : marks & DASHED ? "-.->" : "-->";
+        const arrow = marks & FAILING ? `-. ${t("export.failingEdge")} .->` : marks & DASHED ? "-.->" : "-->";
         return `  ${ids.get(from[edge]) ?? id} ${arrow} ${ids.get(to[edge]) ?? id}`;
       });
     size += [node, ...links].join("\n").length + 1;
@@ -62,7 +62,7 @@ export function toMermaid(given) {
   const styles = [...tones].map((tone) => `  classDef ${CLASSES[tone].join(" ")},color:#191d27`);
   const note =
     ids.size < count
-      ? [`  %% ${t("stage.mermaidComment", { shown: String(ids.size), total: String(count) })}`]
+      ? [`  %% ${t("export.mermaidComment", { shown: String(ids.size), total: String(count) })}`]
       : [];
   if (scene.caption) note.unshift(`  %% ${scene.caption.replace(/[^\p{L}\p{N} _.,·]/gu, " ")}`);
   // A node, because a comment does not show in the drawn diagram.

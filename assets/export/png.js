@@ -26,6 +26,6 @@ export async function toPng({ file, width, height }) {
   const canvas = h("canvas", { width: Math.floor(width * density), height: Math.floor(height * density) });
   contextOf(canvas).drawImage(image, 0, 0, canvas.width, canvas.height);
   return new Promise((resolve, reject) =>
-    canvas.toBlob((png) => (png ? resolve(png) : reject(new Error(t("stage.pngTooLarge"))))),
+    canvas.toBlob((png) => (png ? resolve(png) : reject(new Error(t("export.pngTooLarge"))))),
   );
 }

@@ -5,6 +5,7 @@ import { t } from "../core/text.js";
 import { token } from "../core/theme.js";
 import { CHANGE_LOOKS } from "../model/changes.js";
 import { levelTokens } from "../model/levels.js";
+import { cardLook } from "../paint/cards.js";
 import { CARD_SCALE } from "../paint/regions.js";
 import { traceEdge } from "../paint/route.js";
 import { ROW_LOOKS } from "../paint/row-card.js";
@@ -12,11 +13,9 @@ import { fitCode, fitText } from "../paint/text.js";
 import { BLOCK_TOKENS, blockOf, TONE_TOKENS } from "../paint/tones.js";
 import { visibleBox } from "../stage/camera.js";
 import {
-  BOTH,
   cardsIn,
   changeOf,
   createScene,
-  DOWNSTREAM,
   dashesOf,
   edgeTouches,
   FAILING,
@@ -77,7 +76,7 @@ export function drawPicture({ scene: onStage, highlight, camera }, caption) {
   const scene = stretch > 1 ? stretched(onStage, stretch) : onStage;
   const box = { ...part, left: part.left * stretch, right: part.right * stretch };
   const cropped =
-    cards.length < count ? t("stage.pictureCropped", { shown: formatCount(cards.length), count }) : "";
+    cards.length < count ? t("export.pictureCropped", { shown: formatCount(cards.length), count }) : "";
   const warnings = [scene.leftOut ?? "", cropped].filter(Boolean);
   const lines = [...warnings, caption];
   const [across, down] = [box.right - box.left, box.bottom - box.top];
@@ -211,18 +210,6 @@ function drawText(text, x, y, room, { size = 11, weight = 400, colour = "muted",
 }
 
 /**
- * The tokens of a card's fill and border.
- * @param {number} level
- * @param {number | undefined} tone
- */
-function cardColours(level, tone) {
-  if (tone === undefined) return [levelTokens(level).fill, levelTokens(level).border];
-  if (tone === PLAIN) return ["canvas", "line"];
-  if (tone === SELECTED) return ["surface", "text"];
-  return [`${TONE_TOKENS[tone]}-fill`, TONE_TOKENS[tone === BOTH ? DOWNSTREAM : tone]];
-}
-
-/**
  * @param {Scene} scene
  * @param {Highlight | null} highlight
  * @param {number} card
@@ -232,7 +219,8 @@ function drawCard(scene, highlight, card) {
   const { title, subtitle = "", figure = "", icon, area } = scene.card(card);
   const [width, height, level] = [scene.cardWidth, scene.heights[card], scene.levels[card]];
   const tone = highlight?.cards[card];
-  const [fill, stroke] = cardColours(level, scene.rows && tone !== SELECTED ? undefined : tone).map(token);
+  const look = cardLook(level, scene.rows && tone !== SELECTED ? undefined : tone);
+  const [fill, stroke] = [look.fill, look.border].map(token);
   const colour = tone === PLAIN ? "muted" : "text";
   const middle = Math.min(scene.cardHeight, height) / 2;
   const [upper, lower] = [subtitle || figure ? middle - 4 : middle + 4, middle + 13];
@@ -306,7 +294,7 @@ function drawRows(rows, top, width, height) {
 }
 
 /**
- * One path for each colour, the most telling on top.
+ * One path for each colour, the most important on top.
  * @param {Scene} scene
  * @param {Highlight | null} highlight
  * @param {number[]} cards

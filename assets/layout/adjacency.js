@@ -27,7 +27,7 @@
 export function groupByKey(keys, groupCount) {
   const start = countKeys(keys, groupCount);
   accumulate(start);
-  return { start, members: dealOut(keys, start.slice()) };
+  return { start, members: fillGroups(keys, start.slice()) };
 }
 
 // One loop to a function: each is then compiled once, while it first runs, and stays fast for every later graph.
@@ -45,7 +45,7 @@ function accumulate(counts) {
 }
 
 /** @type {(keys: Int32Array, next: Int32Array) => Int32Array} */
-function dealOut(keys, next) {
+function fillGroups(keys, next) {
   const members = new Int32Array(keys.length);
   for (let i = 0; i < keys.length; i++) members[next[keys[i]]++] = i;
   return members;
@@ -91,4 +91,23 @@ export function indexes(count) {
   const all = new Int32Array(count);
   for (let index = 0; index < count; index++) all[index] = index;
   return all;
+}
+
+/**
+ * Where each group starts in a flat list, and then where the last one ends.
+ * @param {number[]} counts
+ */
+export function startsOf(counts) {
+  const start = new Int32Array(counts.length + 1);
+  for (let group = 0; group < counts.length; group++) start[group + 1] = start[group] + counts[group];
+  return start;
+}
+
+/**
+ * Each node's neighbours on one side.
+ * @param {"upstream" | "downstream"} side
+ * @param {Graph} graph
+ */
+export function adjacencyOn(side, { count, from, to }) {
+  return side === "upstream" ? buildAdjacency(count, to, from) : buildAdjacency(count, from, to);
 }

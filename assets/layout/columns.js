@@ -37,7 +37,7 @@ export function layerColumns(layer, block, blockCount) {
  * @returns {Columns & { level: Float64Array }} `level` is how far down its layer each card is.
  */
 export function wrapTallLayers(grid, layerStart, { heights, rowGap, pitch }, aspect) {
-  const { cardCount, start, slots } = grid;
+  const { cardCount, start, cells } = grid;
   const layerHeight = new Float64Array(grid.columnCount);
   for (let v = 0; v < cardCount; v++) layerHeight[grid.column[v]] += heights[v] + rowGap;
   const totalHeight = layerHeight.reduce((a, b) => a + b, 0);
@@ -65,8 +65,8 @@ export function wrapTallLayers(grid, layerStart, { heights, rowGap, pitch }, asp
       for (let i = start[c]; i < start[c + 1]; i += parts) {
         const end = Math.min(i + parts, start[c + 1]);
         // Within a row, each card goes to the side where most of its edges are.
-        if (parts > 1) slots.subarray(i, end).sort((u, v) => lean(u) - lean(v));
-        for (let k = i; k < end; k++) column[slots[k]] = columnCount + k - i;
+        if (parts > 1) cells.subarray(i, end).sort((u, v) => lean(u) - lean(v));
+        for (let k = i; k < end; k++) column[cells[k]] = columnCount + k - i;
       }
       columnCount += parts;
     }

@@ -5,7 +5,7 @@ import { straightenLinks } from "./straighten.js";
 
 /**
  * @typedef {object} Stacks
- * @property {Float64Array} stacked The middle of each entry of `grid.slots` when its column is packed tight.
+ * @property {Float64Array} stacked The middle of each entry of `grid.cells` when its column is packed tight.
  * @property {Float64Array} slack Each column's spare height.
  */
 
@@ -16,20 +16,20 @@ const LANE_GAP = 6;
 const HEADROOM = 1.3;
 /** A block may grow to this many rows, or further while its width is what limits the zoom. */
 const FREE_ROWS = 14;
-/** Links between lane slots pull hardest, so long edges come out straight. */
+/** Links between lane cells pull hardest, so long edges come out straight. */
 const LANE_PULL = 4;
 
 /**
- * The vertical middle of every slot, keeping each column's order.
+ * The vertical middle of every cell, keeping each column's order.
  * @param {Grid} grid
  * @param {Int32Array} blockStart
  * @param {import("./layout.js").Metrics} metrics
  */
-export function placeSlots(grid, blockStart, metrics) {
-  const { columnCount, slots, column } = grid;
+export function placeCells(grid, blockStart, metrics) {
+  const { columnCount, cells, column } = grid;
   const { stacked, slack } = stackColumns(grid, blockStart, metrics);
-  const middle = new Float64Array(slots.length);
-  for (let i = 0; i < slots.length; i++) middle[slots[i]] = stacked[i] + slack[column[slots[i]]] / 2;
+  const middle = new Float64Array(cells.length);
+  for (let i = 0; i < cells.length; i++) middle[cells[i]] = stacked[i] + slack[column[cells[i]]] / 2;
 
   const settle = columnSettler(grid, stacked, slack, middle);
   const passes = affordablePasses(grid, RELAX_BUDGET, FEWEST_PASSES, 12);
@@ -48,18 +48,18 @@ export function placeSlots(grid, blockStart, metrics) {
  * @param {import("./layout.js").Metrics} metrics
  * @returns {Stacks}
  */
-function stackColumns({ cardCount, columnCount, start, slots }, blockStart, metrics) {
+function stackColumns({ cardCount, columnCount, start, cells }, blockStart, metrics) {
   const { heights, cardHeight, rowGap, pitch, aspect } = metrics;
-  const stacked = new Float64Array(slots.length);
+  const stacked = new Float64Array(cells.length);
   const slack = new Float64Array(columnCount);
   for (let b = 0; b + 1 < blockStart.length; b++) {
     let tallest = 0;
     for (let c = blockStart[b]; c < blockStart[b + 1]; c++) {
       let bottom = 0;
       for (let i = start[c]; i < start[c + 1]; i++) {
-        const isCard = slots[i] < cardCount;
-        const height = isCard ? heights[slots[i]] : 0;
-        if (i > start[c]) bottom += isCard || slots[i - 1] < cardCount ? rowGap : LANE_GAP;
+        const isCard = cells[i] < cardCount;
+        const height = isCard ? heights[cells[i]] : 0;
+        if (i > start[c]) bottom += isCard || cells[i - 1] < cardCount ? rowGap : LANE_GAP;
         stacked[i] = bottom + height / 2;
         bottom += height;
       }
@@ -75,36 +75,36 @@ function stackColumns({ cardCount, columnCount, start, slots }, blockStart, metr
 }
 
 /**
- * Makes a function that moves one column's slots as near to their links as spacing allows.
- * That is an isotonic regression, solved by pooling adjacent slots that collide.
+ * Makes a function that moves one column's cells as near to their links as spacing allows.
+ * That is an isotonic regression, solved by pooling adjacent cells that collide.
  * @param {Grid} grid
  * @param {Float64Array} stacked
  * @param {Float64Array} slack
  * @param {Float64Array} middle
  * @returns {(column: number, tolerance: number) => void}
  */
-function columnSettler({ cardCount, start, slots, left, right }, stacked, slack, middle) {
-  const poolFirst = new Int32Array(slots.length);
-  const poolWeight = new Float64Array(slots.length);
-  const poolShift = new Float64Array(slots.length);
+function columnSettler({ cardCount, start, cells, left, right }, stacked, slack, middle) {
+  const poolFirst = new Int32Array(cells.length);
+  const poolWeight = new Float64Array(cells.length);
+  const poolShift = new Float64Array(cells.length);
   return (c, tolerance) => {
     let pools = 0;
     for (let i = start[c]; i < start[c + 1]; i++) {
-      const slot = slots[i];
+      const cell = cells[i];
       let weight = 1e-9;
       let pull = 0;
       for (let s = 0; s < 2; s++) {
         const side = s ? right : left;
-        for (let k = side.start[slot]; k < side.start[slot + 1]; k++) {
+        for (let k = side.start[cell]; k < side.start[cell + 1]; k++) {
           const other = side.target[k];
-          const distance = middle[other] - middle[slot];
+          const distance = middle[other] - middle[cell];
           const strength =
-            (slot >= cardCount && other >= cardCount ? LANE_PULL : 1) / (Math.abs(distance) + tolerance);
+            (cell >= cardCount && other >= cardCount ? LANE_PULL : 1) / (Math.abs(distance) + tolerance);
           weight += strength;
           pull += strength * distance;
         }
       }
-      let shift = middle[slot] + pull / weight - stacked[i];
+      let shift = middle[cell] + pull / weight - stacked[i];
       let first = i;
       while (pools && poolShift[pools - 1] >= shift) {
         pools--;
@@ -118,7 +118,7 @@ function columnSettler({ cardCount, start, slots, left, right }, stacked, slack,
     }
     for (let i = start[c + 1] - 1; i >= start[c]; i--) {
       if (i < poolFirst[pools - 1]) pools--;
-      middle[slots[i]] = stacked[i] + Math.max(0, Math.min(slack[c], poolShift[pools - 1]));
+      middle[cells[i]] = stacked[i] + Math.max(0, Math.min(slack[c], poolShift[pools - 1]));
     }
   };
 }

@@ -2,7 +2,7 @@
  * Each block's columns, cut into bands that stack like lines of text. Positions are within the block.
  * @typedef {object} Bands
  * @property {Int32Array} place How many columns precede each column in its band.
- * @property {Float64Array} shift What to add to the y of each column's slots.
+ * @property {Float64Array} shift What to add to the y of each column's cells.
  * @property {Float64Array} gutter The y of the free strip under each column's band.
  * @property {Int32Array} blockColumns Each block's width, in columns.
  * @property {Float64Array} blockHeight
@@ -33,10 +33,10 @@ export function foldLongBlocks(
   const bandGap = cardHeight / 2 + 2 * rowGap;
   const top = new Float64Array(columnCount).fill(Infinity);
   const bottom = new Float64Array(columnCount).fill(-Infinity);
-  for (let slot = 0; slot < column.length; slot++) {
-    const half = slot < cardCount ? heights[slot] / 2 : 0;
-    top[column[slot]] = Math.min(top[column[slot]], middle[slot] - half);
-    bottom[column[slot]] = Math.max(bottom[column[slot]], middle[slot] + half);
+  for (let cell = 0; cell < column.length; cell++) {
+    const half = cell < cardCount ? heights[cell] / 2 : 0;
+    top[column[cell]] = Math.min(top[column[cell]], middle[cell] - half);
+    bottom[column[cell]] = Math.max(bottom[column[cell]], middle[cell] + half);
   }
   let area = 0;
   for (let c = 0; c < columnCount; c++) area += pitch * Math.max(0, bottom[c] - top[c] + bandGap);

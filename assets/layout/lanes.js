@@ -3,8 +3,8 @@ import { buildGrid } from "./grid.js";
 /**
  * @typedef {object} Lanes
  * @property {import("./grid.js").Grid} grid Every link joins adjacent columns.
- * @property {Float64Array} level A first guess at how far down its column each slot is.
- * @property {Int32Array} slotOffset A long edge passes column c in slot slotOffset[edge] + c.
+ * @property {Float64Array} level A first guess at how far down its column each cell is.
+ * @property {Int32Array} cellOffset A long edge passes column c in cell cellOffset[edge] + c.
  */
 
 const MOST_LANE_SLOTS = 60_000;
@@ -14,19 +14,19 @@ const MOST_LANE_SLOTS = 60_000;
  * lane; a source's only long edge shares with others like it that have the same target.
  * @param {import("./adjacency.js").Graph} graph
  * @param {import("./columns.js").Columns & { level: Float64Array }} columns
- * @returns {Lanes | null} Null if that takes too many slots.
+ * @returns {Lanes | null} Null if that takes too many cells.
  */
 export function reserveLanes(graph, { column, columnCount, level }) {
   const { count, from, to } = graph;
   const { laneOf, reach } = shareLanes(graph, column);
-  const slotCount = reach.reduce((sum, length) => sum + length, count);
-  if (slotCount - count > MOST_LANE_SLOTS) return null;
+  const cellCount = reach.reduce((sum, length) => sum + length, count);
+  if (cellCount - count > MOST_LANE_SLOTS) return null;
 
-  const slotColumn = new Int32Array(slotCount);
-  const slotLevel = new Float64Array(slotCount);
-  slotColumn.set(column);
-  slotLevel.set(level);
-  const linkFrom = new Int32Array(from.length + slotCount - count);
+  const cellColumn = new Int32Array(cellCount);
+  const cellLevel = new Float64Array(cellCount);
+  cellColumn.set(column);
+  cellLevel.set(level);
+  const linkFrom = new Int32Array(from.length + cellCount - count);
   const linkTo = new Int32Array(linkFrom.length);
   linkFrom.set(from);
   linkTo.set(to);
@@ -40,25 +40,25 @@ export function reserveLanes(graph, { column, columnCount, level }) {
     next += reach[lane];
     for (let step = 1, previous = owner; step <= reach[lane]; step++) {
       const c = column[owner] + (leftwards ? -step : step);
-      const slot = laneOffset[lane] + c;
-      slotColumn[slot] = c;
-      slotLevel[slot] = level[owner];
-      linkFrom[from.length + slot - count] = previous;
-      linkTo[from.length + slot - count] = slot;
-      previous = slot;
+      const cell = laneOffset[lane] + c;
+      cellColumn[cell] = c;
+      cellLevel[cell] = level[owner];
+      linkFrom[from.length + cell - count] = previous;
+      linkTo[from.length + cell - count] = cell;
+      previous = cell;
     }
   }
-  const slotOffset = new Int32Array(from.length);
+  const cellOffset = new Int32Array(from.length);
   for (let e = 0; e < from.length; e++) {
     const lane = laneOf[e];
     if (lane < 0) continue;
     const guest = lane >> 2 === from[e] ? to[e] : from[e];
-    slotOffset[e] = laneOffset[lane];
+    cellOffset[e] = laneOffset[lane];
     linkFrom[e] = guest;
-    linkTo[e] = slotOffset[e] + column[guest] + (lane & 1 ? 1 : -1);
+    linkTo[e] = cellOffset[e] + column[guest] + (lane & 1 ? 1 : -1);
   }
-  const grid = buildGrid(count, slotColumn, columnCount, { from: linkFrom, to: linkTo });
-  return { grid, level: slotLevel, slotOffset };
+  const grid = buildGrid(count, cellColumn, columnCount, { from: linkFrom, to: linkTo });
+  return { grid, level: cellLevel, cellOffset };
 }
 
 /**

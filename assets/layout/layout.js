@@ -1,5 +1,5 @@
 import { layerColumns, wrapTallLayers } from "./columns.js";
-import { placeSlots } from "./coordinates.js";
+import { placeCells } from "./coordinates.js";
 import { foldLongBlocks } from "./folding.js";
 import { buildGrid, stackInOrder } from "./grid.js";
 import { reserveLanes } from "./lanes.js";
@@ -63,12 +63,12 @@ export function layoutGraph(graph, options) {
   const block = options.layers ? new Int32Array(count) : measures.component;
   const blockCount = options.layers ? Math.min(1, count) : measures.componentCount;
 
-  const { grid, blockStart, slotOffset } = arrangeGrid(
+  const { grid, blockStart, cellOffset } = arrangeGrid(
     graph,
     layerColumns(measures.layer, block, blockCount),
     metrics,
   );
-  const middle = placeSlots(grid, blockStart, metrics);
+  const middle = placeCells(grid, blockStart, metrics);
   const bands = foldLongBlocks(grid, blockStart, middle, metrics, !options.layers);
   const corners = packBlocks(bands, metrics, options.order && previousTops(options.order, block, blockCount));
 
@@ -80,9 +80,9 @@ export function layoutGraph(graph, options) {
       bands.gutter[c] += corners.top[b];
     }
   }
-  for (let slot = 0; slot < middle.length; slot++) middle[slot] += bands.shift[grid.column[slot]];
+  for (let cell = 0; cell < middle.length; cell++) middle[cell] += bands.shift[grid.column[cell]];
   const placement = { grid, middle, columnX, gutter: bands.gutter };
-  const { routeStart, routePoints } = routeEdges(graph, placement, slotOffset, metrics);
+  const { routeStart, routePoints } = routeEdges(graph, placement, cellOffset, metrics);
   return { ...measures, ...frameCards(placement, routePoints, metrics), routeStart, routePoints };
 }
 
@@ -101,8 +101,8 @@ function arrangeGrid(graph, layers, metrics) {
   const lanes = wantsLanes ? reserveLanes(graph, columns) : null;
   const grid = lanes?.grid ?? buildGrid(graph.count, columns.column, columns.columnCount, graph);
   if (lanes) reduceCrossings(grid, lanes.level, metrics.order);
-  else stackInOrder(grid, layered.slots);
-  return { grid, blockStart: columns.blockStart, slotOffset: lanes?.slotOffset };
+  else stackInOrder(grid, layered.cells);
+  return { grid, blockStart: columns.blockStart, cellOffset: lanes?.cellOffset };
 }
 
 /**

@@ -2,7 +2,7 @@
  * Where everything ended up.
  * @typedef {object} Placement
  * @property {import("./grid.js").Grid} grid
- * @property {Float64Array} middle The y of each slot's middle.
+ * @property {Float64Array} middle The y of each cell's middle.
  * @property {Float64Array} columnX Each column's left side.
  * @property {Float64Array} gutter The y of the free strip under each column's band.
  */
@@ -52,11 +52,11 @@ class Waypoints {
  * Edge e's waypoints are the x,y pairs numbered routeStart[e] up to routeStart[e + 1].
  * @param {import("./adjacency.js").Graph} graph
  * @param {Placement} placement
- * @param {Int32Array | undefined} slotOffset See `Lanes`. Without lanes, long edges go direct.
+ * @param {Int32Array | undefined} cellOffset See `Lanes`. Without lanes, long edges go direct.
  * @param {import("./layout.js").Metrics} metrics
  */
-export function routeEdges({ from, to }, { grid, middle, columnX, gutter }, slotOffset, metrics) {
-  const { column, start, slots } = grid;
+export function routeEdges({ from, to }, { grid, middle, columnX, gutter }, cellOffset, metrics) {
+  const { column, start, cells } = grid;
   const { heights, cardWidth, rowGap, pitch } = metrics;
   const swing = Math.min(14, (pitch - cardWidth) / 4);
   const route = new Waypoints();
@@ -69,10 +69,10 @@ export function routeEdges({ from, to }, { grid, middle, columnX, gutter }, slot
     if (gutter[c] === gutter[next]) return;
     const onward = next > c;
     const upper = Math.min(c, next);
-    // Lower slots take the inner tracks, so that the turns nest.
+    // Lower cells take the inner tracks, so that the turns nest.
     let track = 0;
     const tracks = Math.min(TRACKS, start[upper + 1] - start[upper]);
-    while (track + 1 < tracks && middle[slots[start[upper + 1] - 1 - track]] > (onward ? fromY : toY))
+    while (track + 1 < tracks && middle[cells[start[upper + 1] - 1 - track]] > (onward ? fromY : toY))
       track++;
     const offset = (track * swing) / TRACKS;
     const y = gutter[upper] + offset;
@@ -89,11 +89,11 @@ export function routeEdges({ from, to }, { grid, middle, columnX, gutter }, slot
     const last = column[to[e]];
     let c = column[from[e]];
     const step = Math.sign(last - c);
-    if (!step || (!slotOffset && c + step !== last)) return;
+    if (!step || (!cellOffset && c + step !== last)) return;
     let y = fromY;
-    for (let inLane = false; slotOffset && c + step !== last; c += step, inLane = true) {
+    for (let inLane = false; cellOffset && c + step !== last; c += step, inLane = true) {
       const next = c + step;
-      const laneY = middle[slotOffset[e] + next];
+      const laneY = middle[cellOffset[e] + next];
       changeBand(c, next, y, laneY);
       // A straight run needs only its two ends.
       if (inLane && laneY === y && gutter[c] === gutter[next]) route.count--;
@@ -116,10 +116,10 @@ export function routeEdges({ from, to }, { grid, middle, columnX, gutter }, slot
     /** @type {(card: number, towards: number) => number} */
     const beside = (card, towards) =>
       middle[card] + ((towards < middle[card] - heights[card] ? -1 : 1) * (heights[card] + rowGap)) / 2;
-    const inLane = slotOffset && column[a] - column[b] > 1;
-    const toY = beside(b, middle[inLane ? slotOffset[e] + column[b] + 1 : a]);
+    const inLane = cellOffset && column[a] - column[b] > 1;
+    const toY = beside(b, middle[inLane ? cellOffset[e] + column[b] + 1 : a]);
     const fromY =
-      column[a] === column[b] ? toY : beside(a, inLane ? middle[slotOffset[e] + column[a] - 1] : toY);
+      column[a] === column[b] ? toY : beside(a, inLane ? middle[cellOffset[e] + column[a] - 1] : toY);
     route.turn(fromX + cardWidth, swing, middle[a], fromY);
     if (column[a] !== column[b]) {
       route.add(fromX, fromY);
@@ -133,7 +133,7 @@ export function routeEdges({ from, to }, { grid, middle, columnX, gutter }, slot
   for (let e = 0; e < from.length; e++) {
     const a = column[from[e]];
     const b = column[to[e]];
-    const flowsOn = slotOffset || b === a + 1 || columnX[b] > columnX[a];
+    const flowsOn = cellOffset || b === a + 1 || columnX[b] > columnX[a];
     if (b > a && flowsOn) passColumns(e, middle[from[e]], middle[to[e]]);
     else loopBack(e);
     routeStart[e + 1] = route.count;

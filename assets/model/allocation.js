@@ -37,7 +37,7 @@ export class Allocation {
    */
   constructor(model, splits) {
     this.#splits = splits;
-    this.#dml = model.figures.dml_share ?? model.figures.dml_cru ?? [];
+    this.#dml = model.dmlShares ?? [];
     this.#allocated = model.figures.allocated_cost ?? [];
     this.#head = new Int32Array(model.graph.count).map((_, table) => table);
     for (const cycle of splits.cycles) for (const table of cycle) this.#head[table] = cycle[0];

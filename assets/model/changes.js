@@ -3,7 +3,7 @@
 import { t } from "../core/text.js";
 
 /** @typedef {"added" | "removed"} Change */
-/** @typedef {{downstream_count: number, downstream: string[]}} Fallout */
+/** @typedef {{downstream_count: number, downstream: string[]}} Downstream */
 /** @typedef {{upstream: string, table: string}} Edge */
 /** @typedef {Edge & {upstream_column: string | null, column: string | null, kind: string}} ColumnEdge */
 
@@ -40,11 +40,11 @@ import { t } from "../core/text.js";
  * @typedef {object} ChangesPart
  * @property {import("./data.js").About} old
  * @property {string[]} tables_added
- * @property {({table: string} & Fallout)[]} tables_removed
+ * @property {({table: string} & Downstream)[]} tables_removed
  * @property {Edge[]} edges_added
- * @property {(Edge & Fallout)[]} edges_removed
+ * @property {(Edge & Downstream)[]} edges_removed
  * @property {ColumnEdge[] | null} column_edges_added
- * @property {(ColumnEdge & Fallout)[] | null} column_edges_removed
+ * @property {(ColumnEdge & Downstream)[] | null} column_edges_removed
  * @property {{table: string, before: number | null, after: number | null}[] | null} cost_moves
  * @property {{change: string, source: string, line: number | null, reason: string}[]} [gaps_changed]
  * @property {{tag: string, table: string, columns: string[], from: string[]}[]} [tags_reached]

@@ -1,6 +1,6 @@
 import { splitName } from "../core/format.js";
 import { t } from "../core/text.js";
-import { buildAdjacency } from "../layout/adjacency.js";
+import { adjacencyOn, startsOf } from "../layout/adjacency.js";
 import { displayNames } from "./display-names.js";
 
 /** @typedef {import("./model.js").Model} Model */
@@ -15,16 +15,6 @@ export const ROWS = "";
  */
 export function openColumns(model) {
   return model.once("columns", async () => new Columns(await model.part("columns")));
-}
-
-/**
- * Where each group starts in a flat list, and then where the last one ends.
- * @param {number[]} counts
- */
-export function startsOf(counts) {
-  const start = new Int32Array(counts.length + 1);
-  for (let group = 0; group < counts.length; group++) start[group + 1] = start[group] + counts[group];
-  return start;
 }
 
 /**
@@ -59,8 +49,7 @@ export class Columns {
 
   /** @param {import("./model.js").Side} side */
   adjacency(side) {
-    const [near, far] = side === "upstream" ? [this.to, this.from] : [this.from, this.to];
-    this.#adjacency[side] ??= buildAdjacency(this.names.length, near, far);
+    this.#adjacency[side] ??= adjacencyOn(side, { count: this.names.length, from: this.from, to: this.to });
     return this.#adjacency[side];
   }
 

@@ -151,7 +151,7 @@ export async function openPart(data, name) {
  * Resolves once the browser has read every part, and rejects if the file ends before that.
  * @param {PageData} data
  */
-export async function wholeFile(data) {
+export async function allPartsArrived(data) {
   const late = Object.keys(data.parts).filter((name) => data.parts[name] === AT_THE_END);
   for (const name of late) await arrivalOf(name, data);
 }
@@ -162,16 +162,16 @@ export async function wholeFile(data) {
  * @param {PageData} data
  */
 async function arrivalOf(name, { parts }) {
-  const isWhole = () => document.getElementById(`end-of-${name}`) !== null;
-  if (!isWhole() && document.readyState === "loading") {
+  const hasArrived = () => document.getElementById(`end-of-${name}`) !== null;
+  if (!hasArrived() && document.readyState === "loading") {
     await new Promise((resolve) => {
-      const observer = new MutationObserver(() => isWhole() && finish());
+      const observer = new MutationObserver(() => hasArrived() && finish());
       const finish = () => resolve(observer.disconnect());
       observer.observe(document.body, { childList: true });
       addEventListener("DOMContentLoaded", finish);
     });
   }
-  if (!isWhole()) throw new Error(t("page.cutShort"));
+  if (!hasArrived()) throw new Error(t("page.cutShort"));
   const pieces = () => document.querySelectorAll(`[data-part="${name}"]`);
   Object.defineProperty(parts, name, {
     get: () => Array.from(pieces(), (piece) => piece.textContent).join(""),

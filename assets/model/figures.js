@@ -1,4 +1,5 @@
-import { formatNumber, unitSymbol } from "../core/format.js";
+import { unitSymbol } from "../core/format.js";
+import { formatNumber } from "../core/numbers.js";
 import { t } from "../core/text.js";
 
 /** @typedef {import("./data.js").About} About */

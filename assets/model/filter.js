@@ -36,7 +36,7 @@ export function tableFilter({ model, store }) {
     if ((kind && model.kindOf(table) !== kind) || (min && (costs?.[table] ?? 0) < min)) passes[table] = 0;
   }
   if (owner !== null) {
-    // An owner that the report lacks has no tables, and a report with no owners calls none unowned.
+    // An owner that the report does not have has no tables, and a report with no owners calls none unowned.
     const wanted = owner ? model.owners.names.indexOf(owner) : -1;
     if (owner && wanted < 0) return passes.fill(0);
     for (let table = 0; table < passes.length; table++)

@@ -16,25 +16,10 @@ import { t } from "../core/text.js";
 
 /**
  * @typedef {object} HealthPart
- * @property {number[]} statuses For each table, an index into STATUSES.
+ * @property {number[]} statuses For each table: 0 unknown, 1 ok, 2 stale, 3 late, 4 failing.
  * @property {Problem[]} problems Root causes first, and then by how much they hold up.
  * @property {[number, number | null, number][]} causes Each table that is held up, and its nearest root cause.
  */
-
-/** @type {(Status | null)[]} */
-export const STATUSES = [null, "ok", "stale", "late", "failing"];
-
-/** The state of the page that shows the Health view. */
-export const HEALTH_VIEW = { view: "health" };
-
-/**
- * Null when the sources cannot tell the health of any table. `model.about.health` has the counts.
- * @param {import("./model.js").Model} model
- * @returns {Promise<HealthPart | null>}
- */
-export function openHealth(model) {
-  return model.part("health");
-}
 
 /** How each status is shown. The colours are theme tokens. */
 export const STATUS_LOOKS = {
@@ -54,7 +39,7 @@ export class Health {
   }
 
   /**
-   * Null for a table that is ok, or of which the sources cannot tell.
+   * Null for a table that is ok, or whose status is unknown.
    * @param {number} table
    * @returns {Status | null}
    */

@@ -1,9 +1,8 @@
-import { formatCost } from "../core/format.js";
-import { buildAdjacency, degreeOf } from "../layout/adjacency.js";
+import { adjacencyOn, degreeOf } from "../layout/adjacency.js";
 import { measureGraph } from "../layout/layers.js";
 import { openPart } from "./data.js";
 import { displayNames, withDisplayNames } from "./display-names.js";
-import { Health, openHealth } from "./health.js";
+import { Health } from "./health.js";
 import { Owners } from "./owners.js";
 import { neighbours, twoWayEdges, walk } from "./walk.js";
 
@@ -18,12 +17,12 @@ export async function openModel(data) {
   const [part, changes] = await Promise.all([openPart(data, "figures"), openPart(data, "changes")]);
   model.owners = new Owners(await openPart(data, "owners"));
   const { failing, late, stale } = data.about.health ?? {};
-  if (failing || late || stale) model.health = new Health(await openHealth(model));
+  if (failing || late || stale) model.health = new Health(await model.part("health"));
   model.changes = data.about.changes ? withDisplayNames(changes, graph) : null;
   const figures = /** @type {import("./data.js").FiguresPart} */ (part ?? {});
-  const dml = figures.dml_share ?? figures.dml_cru;
+  model.dmlShares = figures.dml_share ?? figures.dml_cru ?? null;
   model.countsQueries = Boolean(figures.query_share) || data.about.cost?.query != null;
-  const own_cost = dml?.map((cost, table) => {
+  const own_cost = model.dmlShares?.map((cost, table) => {
     const query = model.countsQueries ? (figures.query_share?.[table] ?? null) : 0;
     return cost === null || query === null ? null : cost + query;
   });
@@ -40,6 +39,8 @@ export class Model {
   #lastReach = {};
   /** @type {import("./data.js").FiguresPart} */
   figures = {};
+  /** @type {(number | null)[] | null} Each table's part of the DML cost. A five-column cost file has no shares. */
+  dmlShares = null;
   /** Whether own cost includes queries. It cannot when the sources do not split their cost by table. */
   countsQueries = true;
   /** @type {import("./changes.js").ChangesPart | null} */
@@ -102,7 +103,7 @@ export class Model {
   }
 
   /** The shape, unless measuring it now would hold up a click. */
-  get shapeIfCheap() {
+  get shapeIfQuick() {
     return this.#derived.has("shape") || this.graph.count <= QUICKLY_MEASURED ? this.shape : null;
   }
 
@@ -153,10 +154,7 @@ export class Model {
 
   /** @param {Side} side */
   adjacency(side) {
-    const { count, from, to } = this.graph;
-    return this.once(side, () =>
-      side === "upstream" ? buildAdjacency(count, to, from) : buildAdjacency(count, from, to),
-    );
+    return this.once(side, () => adjacencyOn(side, this.graph));
   }
 
   /**
@@ -191,20 +189,11 @@ export class Model {
   }
 
   /**
-   * The one figure that stands for a table, such as "12.4 CRU". Empty when it is unknown or zero.
-   * @param {number} table
-   */
-  costLabel(table) {
-    const cost = this.figure("dml_cru", table);
-    return cost ? formatCost(cost, this.about) : "";
-  }
-
-  /**
    * Plain CSV files do not carry it.
    * @param {number} table
    */
   #cumulativeCost(table) {
-    const shares = this.figures.dml_share ?? this.figures.dml_cru;
+    const shares = this.dmlShares;
     if (!shares) return null;
     const { tables } = this.reach(table, "upstream");
     if (shares[table] === null || tables.some((upstream) => shares[upstream] === null)) return null;

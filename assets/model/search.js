@@ -1,7 +1,7 @@
 // Ranks names against what was typed. It knows nothing of what the names belong to.
 
 import { indexes } from "../layout/adjacency.js";
-import { largestFirst } from "./largest-first.js";
+import { largestFirst } from "./ranking.js";
 
 /**
  * @typedef {object} Matches
@@ -123,7 +123,7 @@ function closeRank(name, words, finders, order) {
 }
 
 /**
- * How telling a match is: the whole last part of the name, its start, a word in it, inside it, or the schema.
+ * How good a match is: the whole last part of the name, its start, a word in it, inside it, or the schema.
  * @param {string} name
  * @param {number} start
  * @param {number} end

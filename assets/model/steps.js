@@ -1,6 +1,7 @@
 // How each column edge is made: its kind, its steps and its statements. Older reports have none of these.
 
-import { openColumns, startsOf } from "./columns.js";
+import { startsOf } from "../layout/adjacency.js";
+import { openColumns } from "./columns.js";
 
 /** @typedef {import("./model.js").Model} Model */
 /** @typedef {import("./data.js").StepsPart} StepsPart */
@@ -235,4 +236,16 @@ export class Steps {
     const shared = this.#columns.expressions;
     return id < shared.length ? shared[id] : part.expressions[id - shared.length];
   }
+}
+
+/**
+ * The statements that make an edge between tables, as indexes into the `sql` part.
+ * @param {import("./model.js").Model} model
+ * @param {import("./data.js").SqlPart | null} sql
+ * @param {number} edge
+ */
+export function statementsOfEdge(model, sql, edge) {
+  if (!sql) return [];
+  const start = model.once("statementStarts", () => startsOf(sql.statement_counts));
+  return sql.statements.slice(start[edge], start[edge + 1]);
 }

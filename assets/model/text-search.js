@@ -32,14 +32,14 @@ export function textFinder(texts) {
 }
 
 /**
- * 1 for each letter of a text that is in the first match of a word.
+ * 1 for each letter of a text that is in the first match of a word, or in its last.
  * @param {string} text
  * @param {string[]} words
  */
-export function marksOf(text, words) {
+export function marksOf(text, words, { last = false } = {}) {
   const marks = new Uint8Array(text.length);
   for (const word of words) {
-    const start = text.toLowerCase().indexOf(word);
+    const start = last ? text.toLowerCase().lastIndexOf(word) : text.toLowerCase().indexOf(word);
     if (start >= 0) marks.fill(1, start, start + word.length);
   }
   return marks;

@@ -35,14 +35,14 @@ export const paintCard = (context, frame, card, rect) => {
   const { scene, highlight, camera } = frame;
   const { x, y, width } = rect;
   const { scale } = camera;
-  if (scale < (frame.fleeting ? READABLE_SCALE : TITLE_SCALE)) {
+  if (scale < (frame.inFlight ? READABLE_SCALE : TITLE_SCALE)) {
     context.fillStyle = token(BLOCK_TOKENS[blockOf(scene.levels, highlight, card)]);
     context.fillRect(x, y, width, rect.height);
     return;
   }
   const level = scene.levels[card];
   const tone = highlight?.cards[card];
-  const look = tone === undefined ? levelTokens(level) : TONE_LOOKS[tone];
+  const look = cardLook(level, tone);
   const border = card === frame.hovered ? "text" : look.border;
   paintBox(context, rect, 6 * scale, look.fill, border, tone === SELECTED ? 2 : 1);
 
@@ -187,4 +187,13 @@ export function paintIcon(context, name, x, y, size, colour) {
   context.lineJoin = "round";
   context.stroke(shape);
   context.restore();
+}
+
+/**
+ * The theme tokens of a card's fill and border.
+ * @param {number} level
+ * @param {number | undefined} tone Undefined when nothing is highlighted.
+ */
+export function cardLook(level, tone) {
+  return tone === undefined ? levelTokens(level) : TONE_LOOKS[tone];
 }

@@ -18,7 +18,7 @@ const INK_PER_CURVE = 40;
 const ARROW_SCALE = 0.45;
 
 /**
- * Paints the edges in view, most telling first, until `ink` pixels are spent. Says whether all fitted.
+ * Paints the edges in view, most important first, until `ink` pixels are spent. Says whether all fitted.
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
  * @param {number[]} cards Those in view.

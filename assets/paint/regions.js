@@ -188,7 +188,7 @@ const between = (one, other, side) => {
  * @param {import("./cards.js").Rect} region
  * @param {Camera} camera
  */
-export function regionRect(region, { scale, left, top }) {
+function regionRect(region, { scale, left, top }) {
   const [x, y] = [Math.round(region.x * scale + left), Math.round(region.y * scale + top)];
   return {
     x,

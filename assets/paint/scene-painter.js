@@ -18,7 +18,7 @@ import { paintShapes } from "./shapes.js";
  * @property {number} hovered A card, or -1.
  * @property {import("../stage/scene.js").Row} [hoveredRow]
  * @property {number} [hoveredEdge]
- * @property {boolean} [fleeting] The camera is only flying through this scale, too fast for small text to be read.
+ * @property {boolean} [inFlight] The camera is only flying through this scale, too fast for small text to be read.
  */
 
 // Without a GPU, these are about what fits in a frame. Ink is pixels of edge.

@@ -1,22 +1,22 @@
 // What the panel takes from the heavy parts. Their room is kept while they open, so nothing shifts.
 
-import { fill, h } from "../core/dom.js";
-import { formatDate, formatNumber, formatTime, unitSymbol } from "../core/format.js";
+import { afterPaint, fill, h } from "../core/dom.js";
+import { formatDate, formatTime, perDay, unitSymbol, withoutYear } from "../core/format.js";
+import { formatNumber } from "../core/numbers.js";
 import { t } from "../core/text.js";
 import { calendar } from "../model/calendar.js";
 import { sparkline } from "../ui/sparkline.js";
-import { perDay, withoutYear } from "../views/cost/parts.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 
 const RATES = [
-  ["write_cnt", t("money.panel.runs"), t("money.panel.runsDefinition")],
-  ["read_cnt", t("money.panel.reads"), t("money.panel.readsDefinition")],
-  ["failed_cnt", t("money.panel.failures"), t("money.panel.failuresDefinition")],
+  ["write_cnt", t("panel.runs"), t("panel.runsDefinition")],
+  ["read_cnt", t("panel.reads"), t("panel.readsDefinition")],
+  ["failed_cnt", t("panel.failures"), t("panel.failuresDefinition")],
 ];
 const TIMES = [
-  ["last_write", t("money.panel.lastWrite"), t("money.panel.lastWriteDefinition")],
-  ["last_read", t("money.panel.lastRead"), t("money.panel.lastReadDefinition")],
+  ["last_write", t("panel.lastWrite"), t("panel.lastWriteDefinition")],
+  ["last_read", t("panel.lastRead"), t("panel.lastReadDefinition")],
 ];
 
 /**
@@ -25,7 +25,7 @@ const TIMES = [
  */
 function partAfterPaint(model, name) {
   return model.once(`${name} after paint`, async () => {
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    await afterPaint();
     return model.part(name);
   });
 }
@@ -42,9 +42,7 @@ export function dailyCost(model, table) {
     const unit = unitSymbol(model.about);
     const peak = `${formatNumber(Math.max(...values))} ${unit}`;
     const missing = model.about.window?.missing?.length;
-    const summary = missing
-      ? t("money.panel.peakAndMissing", { peak, count: missing })
-      : t("money.panel.peak", { peak });
+    const summary = missing ? t("panel.peakAndMissing", { peak, count: missing }) : t("panel.peak", { peak });
     const all = calendar(days, model.about);
     const dates = all.map(({ date }) => date);
     const [first, last] = [dates[0], dates[dates.length - 1]].map((day) => withoutYear(formatDate(day)));
@@ -82,7 +80,7 @@ export function activityList(model, table) {
     const time = (key) => {
       if (!activity[key] || !activity.until) return null;
       const before = activity[key][table];
-      if (before === null) return h("dd", {}, t("money.panel.notInWindow"));
+      if (before === null) return h("dd", {}, t("panel.notInWindow"));
       const text = formatTime(new Date(Date.parse(activity.until) - before * 1000).toISOString());
       return h("dd", { class: "number", title: text }, h("b", {}, withoutYear(text)));
     };

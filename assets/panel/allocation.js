@@ -1,9 +1,9 @@
 import { fill, h } from "../core/dom.js";
-import { formatCompact, formatMoney } from "../core/format.js";
+import { formatMoney, formatShare } from "../core/format.js";
 import { t } from "../core/text.js";
 import { allocationOf, queryCostKept, untraced } from "../model/allocation.js";
 import { definitionOf, formatFigure } from "../model/figures.js";
-import { largestFew } from "../model/largest-first.js";
+import { largestFew } from "../model/ranking.js";
 
 /** @typedef {import("../app.js").App} App */
 
@@ -19,15 +19,14 @@ export function allocationSection(app, table, tableList) {
   const { model } = app;
   if (!model.figures.allocated_cost || !model.hasPart("allocation")) return null;
   const total = model.figure("allocated_cost", table);
-  const figure =
-    total === null ? t("money.panel.unknown") : formatFigure("allocated_cost", total, model.about);
+  const figure = total === null ? t("panel.unknown") : formatFigure("allocated_cost", total, model.about);
   const amounts = [figure, total && formatMoney(total, model.about)].filter(Boolean).join(" · ");
-  const title = t("money.panel.definition", { definition: definitionOf("allocated_cost", model) });
+  const title = t("panel.definition", { definition: definitionOf("allocated_cost", model) });
   const body = h("div");
   const heading = h(
     "h3",
     { title },
-    t("money.panel.allocated"),
+    t("panel.allocated"),
     " ",
     h("span", { class: "muted number" }, amounts),
   );
@@ -36,11 +35,11 @@ export function allocationSection(app, table, tableList) {
   function sources(splits) {
     /** @param {string} text */
     const sentence = (text) => h("p", { class: "muted" }, text);
-    if (total === null) return sentence(t("money.panel.unpriced"));
-    if (!splits.keepers[table]) return sentence(t("money.panel.passesOn"));
+    if (total === null) return sentence(t("panel.unpriced"));
+    if (!splits.keepers[table]) return sentence(t("panel.passesOn"));
     if (!total) return null;
     /** @param {number} cost */
-    const share = (cost) => `${formatCompact(cost)} · ${Math.round((100 * cost) / total) || "<1"}%`;
+    const share = (cost) => formatShare(cost, total);
     /** @type {(label: string, cost: number) => HTMLElement | false} */
     const line = (label, cost) =>
       cost > 0 && h("p", { class: "allocation-line" }, label, h("span", { class: "number" }, share(cost)));
@@ -56,12 +55,12 @@ export function allocationSection(app, table, tableList) {
     const smaller = upstream.filter((other) => !largest.includes(other));
     const hidden = model.about.selected ? untraced(total, built + queries + costOf(upstream)) : 0;
     return [
-      line(t("money.panel.itsQueries"), queries),
-      line(t("money.panel.itsDml"), built),
+      line(t("panel.itsQueries"), queries),
+      line(t("panel.itsDml"), built),
       largest.length > 0 &&
-        tableList(app, t("money.panel.allocatedSources"), largest, (other) => share(costs[other])),
-      line(t("money.panel.moreTables", { count: smaller.length }), costOf(smaller)),
-      line(t("money.panel.notSelected"), hidden),
+        tableList(app, t("panel.allocatedSources"), largest, (other) => share(costs[other])),
+      line(t("panel.moreTables", { count: smaller.length }), costOf(smaller)),
+      line(t("panel.notSelected"), hidden),
     ];
   }
 

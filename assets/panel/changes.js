@@ -1,7 +1,6 @@
 import { h } from "../core/dom.js";
-import { formatDate, splitName } from "../core/format.js";
+import { costUnit, formatDate, splitName } from "../core/format.js";
 import { t } from "../core/text.js";
-import { costUnit } from "../views/cost/parts.js";
 
 const MOST_NAMED = 3;
 
@@ -26,10 +25,10 @@ function changedEnds({ edges_removed, edges_added }, name) {
       .slice(0, MOST_NAMED)
       .map(({ upstream, table }) =>
         table === name
-          ? t("money.panel.edgeFrom", { name: label(upstream) })
-          : t("money.panel.edgeTo", { name: label(table) }),
+          ? t("panel.edgeFrom", { name: label(upstream) })
+          : t("panel.edgeTo", { name: label(table) }),
       );
-    if (edges.length > MOST_NAMED) ends.push(t("money.panel.andMore", { count: edges.length - MOST_NAMED }));
+    if (edges.length > MOST_NAMED) ends.push(t("panel.andMore", { count: edges.length - MOST_NAMED }));
     return { count: edges.length, ends: ends.join(", ") };
   });
 }
@@ -54,26 +53,26 @@ export function changeSection({ model: { changes, names, about } }, table) {
   );
   const isNew = changes.tables_added.includes(name);
   const lines = [
-    isNew && t("money.panel.newTable"),
-    modified.size > 0 && t("money.panel.columnsModified", { count: modified.size }),
-    changes.tables_modified?.some((each) => each.table === name) && t("money.panel.rowsModified"),
-    lost.count > 0 && t("money.panel.lostEdges", lost),
-    gained.count > 0 && t("money.panel.gainedEdges", gained),
-    lostColumns > 0 && t("money.panel.lostColumnEdges", { count: lostColumns }),
-    !isNew && gainedColumns > 0 && t("money.panel.gainedColumnEdges", { count: gainedColumns }),
+    isNew && t("panel.newTable"),
+    modified.size > 0 && t("panel.columnsModified", { count: modified.size }),
+    changes.tables_modified?.some((each) => each.table === name) && t("panel.rowsModified"),
+    lost.count > 0 && t("panel.lostEdges", lost),
+    gained.count > 0 && t("panel.gainedEdges", gained),
+    lostColumns > 0 && t("panel.lostColumnEdges", { count: lostColumns }),
+    !isNew && gainedColumns > 0 && t("panel.gainedColumnEdges", { count: gainedColumns }),
     move?.before != null &&
       move.after !== null &&
       !isNew &&
       (move.after > move.before
-        ? t("money.panel.costRose", { ...move, unit: costUnit(about) })
-        : t("money.panel.costFell", { ...move, unit: costUnit(about) })),
+        ? t("panel.costRose", { ...move, unit: costUnit(about) })
+        : t("panel.costFell", { ...move, unit: costUnit(about) })),
   ].filter(Boolean);
   if (!lines.length) return null;
   const { built_at: built } = changes.old;
   const heading = h(
     "h3",
     {},
-    built ? t("money.panel.changedSince", { date: formatDate(built) }) : t("money.panel.changed"),
+    built ? t("panel.changedSince", { date: formatDate(built) }) : t("panel.changed"),
   );
   return h(
     "section",

@@ -7,13 +7,13 @@ import { openColumns } from "../model/columns.js";
 import { openTagFlow } from "../model/tag-flow.js";
 import { openTags } from "../model/tags.js";
 import { explainsEdges } from "../sql/edge-dialog.js";
+import { actionButton } from "../ui/buttons.js";
 import { plainText } from "../ui/markdown.js";
 import { loading } from "../ui/notice.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { inferredTag } from "../views/columns/hop-list.js";
-import { actionButton } from "../views/lineage/actions.js";
 import { computedSection } from "./computed-section.js";
-import { columnTags, heldTags, tagText, tracedTags } from "./tags.js";
+import { columnTags, tagsOfColumn, tagText, tracedTags } from "./tags.js";
 
 const LEAST_FILTERED = 16;
 
@@ -37,10 +37,10 @@ export function columnSection(app) {
     "button",
     { class: "disclosure", type: "button", onclick },
     h("span", { class: "twisty" }),
-    t("money.tab.columns"),
+    t("tab.columns"),
   );
-  const sql = actionButton(t("money.panel.showSql"), () => store.set({ sql: model.names[app.selected] }), {
-    title: t("money.panel.showSqlHint"),
+  const sql = actionButton(t("panel.showSql"), () => store.set({ sql: model.names[app.selected] }), {
+    title: t("panel.showSqlHint"),
   });
   const body = h("div", { class: "panel-column-list" });
   const computed = h("div");
@@ -60,12 +60,12 @@ export function columnSection(app) {
    */
   function list(columns, tags, flow, table) {
     /** @param {number} column */
-    const held = (column) => heldTags(tags, flow, column);
+    const tagsOf = (column) => tagsOfColumn(tags, flow, column);
     const all = columns.of(table);
     const allInferred = columns.allInferred(all);
     const described = all.some((column) => columns.description(column));
-    const tagged = all.some((column) => held(column).length);
-    fill(remark, allInferred && inferredTag(t("money.panel.allInferred")));
+    const tagged = all.some((column) => tagsOf(column).length);
+    fill(remark, allInferred && inferredTag(t("panel.allInferred")));
     let shown = all;
     let traced = -1;
     /** @param {number} column */
@@ -73,16 +73,13 @@ export function columnSection(app) {
       const [up, down] = /** @type {const} */ (["upstream", "downstream"]).map((side) =>
         degreeOf(columns.adjacency(side), column),
       );
-      return [
-        up && t("money.panel.edgesIn", { count: up }),
-        down && t("money.panel.edgesOut", { count: down }),
-      ]
+      return [up && t("panel.edgesIn", { count: up }), down && t("panel.edgesOut", { count: down })]
         .filter(Boolean)
         .join(" · ");
     };
     /** @type {VirtualList} */
     const rows = new VirtualList({
-      label: t("money.tab.columns"),
+      label: t("tab.columns"),
       count: all.length,
       rowHeight: 24 + (described ? 16 : 0) + (tagged ? 20 : 0),
       row: (index) => [
@@ -95,7 +92,7 @@ export function columnSection(app) {
               columns.names[shown[index]],
               columns.type(shown[index]),
               columns.description(shown[index]),
-              ...held(shown[index]).map(tagText),
+              ...tagsOf(shown[index]).map(tagText),
             ]
               .filter(Boolean)
               .join("\n"),
@@ -104,7 +101,7 @@ export function columnSection(app) {
           columns.type(shown[index]) && h("span", { class: "column-type" }, ` ${columns.type(shown[index])}`),
           described &&
             h("small", { class: "column-description clipped" }, plainText(columns.description(shown[index]))),
-          held(shown[index]).length > 0 && columnTags(held(shown[index])),
+          tagsOf(shown[index]).length > 0 && columnTags(tagsOf(shown[index])),
         ),
         !allInferred && columns.inferred.has(shown[index]) && inferredTag(),
         h("span", { class: "row-note number" }, degrees(shown[index])),
@@ -117,12 +114,12 @@ export function columnSection(app) {
       );
       count.textContent =
         shown.length < all.length
-          ? t("money.someOfAll", { count: shown.length, total: all.length })
+          ? t("cost.someOfAll", { count: shown.length, total: all.length })
           : formatCount(all.length);
       rows.element.hidden = !shown.length;
       rows.reset(shown.length);
     };
-    const label = t("money.panel.filterColumns");
+    const label = t("panel.filterColumns");
     const filter = h("input", {
       class: "sheet-input",
       placeholder: label,
@@ -134,13 +131,13 @@ export function columnSection(app) {
       traced = name === null ? -1 : columns.find(table, name);
       fill(
         computed,
-        traced >= 0 && tracedTags(app, columns, flow, traced, held(traced)),
+        traced >= 0 && tracedTags(app, columns, flow, traced, tagsOf(traced)),
         traced >= 0 && !columns.isRows(traced) && computedSection(app, columns, traced),
       );
       rows.refresh();
       if (shown.includes(traced)) rows.activate(shown.indexOf(traced));
     };
-    const none = h("p", { class: "muted" }, t("money.panel.noColumns"));
+    const none = h("p", { class: "muted" }, t("panel.noColumns"));
     fill(body, all.length >= LEAST_FILTERED && filter, all.length ? rows.element : none);
     narrow();
   }
@@ -159,7 +156,7 @@ export function columnSection(app) {
     element.classList.toggle("leading", forced && open);
     body.hidden = computed.hidden = count.hidden = remark.hidden = !open;
     if (!open) return;
-    if (listed < 0) fill(body, loading(t("money.panel.openingColumns")));
+    if (listed < 0) fill(body, loading(t("panel.openingColumns")));
     const [columns, tags, flow] = await Promise.all([
       openColumns(model),
       openTags(model),

@@ -3,9 +3,9 @@ import { splitName } from "../core/format.js";
 import { t, tParts } from "../core/text.js";
 import { openSteps } from "../model/steps.js";
 import { hopLink } from "../sql/dialog-links.js";
-import { fewAtATime } from "../sql/statement.js";
 import { expressionBlock, stepList, transformTag } from "../sql/step-list.js";
-import { actionButton } from "../views/lineage/actions.js";
+import { actionButton } from "../ui/buttons.js";
+import { pagedList } from "../ui/paged-list.js";
 
 const FIRST_INPUTS = 8;
 const FIRST_STATEMENTS = 5;
@@ -21,7 +21,7 @@ export function computedSection({ model, store }, columns, column) {
   const element = h("div", {
     class: "computed-column",
     role: "group",
-    "aria-label": t("money.panel.howComputed", { name }),
+    "aria-label": t("panel.howComputed", { name }),
   });
   const edges = columns.edgesInto(column).filter((edge) => !columns.indirect[edge]);
   /** @param {number} input */
@@ -44,7 +44,7 @@ export function computedSection({ model, store }, columns, column) {
         actionButton(label(columns.from[edge]), () => open(edge), {
           class: "step-location",
           "aria-label": nameOf(columns.from[edge]),
-          title: t("money.panel.showSqlOf", { name: model.names[columns.tableOf[columns.from[edge]]] }),
+          title: t("panel.showSqlOf", { name: model.names[columns.tableOf[columns.from[edge]]] }),
         }),
         steps.transforms(edge).map(transformTag),
       );
@@ -57,12 +57,12 @@ export function computedSection({ model, store }, columns, column) {
           "h4",
           {},
           derivations.length > 1
-            ? t("money.panel.statementSteps", {
+            ? t("panel.statementSteps", {
                 number: at + 1,
                 total: derivations.length,
                 count: derivations[at].steps.length,
               })
-            : t("money.panel.steps", { count: derivations[at].steps.length }),
+            : t("panel.steps", { count: derivations[at].steps.length }),
         ),
         stepList(derivations[at].steps, nameOf, (step) => open(step.edge)),
       );
@@ -73,17 +73,17 @@ export function computedSection({ model, store }, columns, column) {
       h(
         "h3",
         {},
-        h("span", {}, tParts("money.panel.howComputed", { name: h("code", {}, name) })),
+        h("span", {}, tParts("panel.howComputed", { name: h("code", {}, name) })),
         h("span", { class: "muted" }, columns.type(column)),
       ),
-      derivations.length > 0 && fewAtATime([...derivations.keys()], derivation, FIRST_STATEMENTS),
+      derivations.length > 0 && pagedList([...derivations.keys()], derivation, FIRST_STATEMENTS),
       expressions.map(expressionBlock),
       edges.length
         ? [
-            h("h4", {}, t("money.panel.upstreamColumns", { count: edges.length })),
-            fewAtATime(edges, input, FIRST_INPUTS),
+            h("h4", {}, t("panel.upstreamColumns", { count: edges.length })),
+            pagedList(edges, input, FIRST_INPUTS),
           ]
-        : h("p", { class: "muted" }, t("money.panel.noInputs")),
+        : h("p", { class: "muted" }, t("panel.noInputs")),
     );
   });
   return element;

@@ -3,7 +3,7 @@ import { localized, t, tParts } from "../core/text.js";
 import { statusBadge, tableButton } from "../ui/status.js";
 
 /** @param {string} text */
-const asSentence = (text) => t("money.panel.sentence", { text: text[0].toUpperCase() + text.slice(1) });
+const asSentence = (text) => t("panel.sentence", { text: text[0].toUpperCase() + text.slice(1) });
 
 /**
  * Why a table is failing, late or stale.
@@ -17,16 +17,16 @@ export function healthSection(app, table) {
   return h(
     "section",
     { class: "panel-health" },
-    h("h3", {}, t("money.tab.health"), " ", statusBadge(status)),
+    h("h3", {}, t("tab.health"), " ", statusBadge(status)),
     problem && h("p", {}, asSentence(localized(problem.evidence))),
-    problem && problem.holds_up > 0 && h("p", {}, t("money.panel.holdsUp", { count: problem.holds_up })),
+    problem && problem.holds_up > 0 && h("p", {}, t("panel.holdsUp", { count: problem.holds_up })),
     cause !== undefined &&
       h(
         "p",
         {},
         cause === null
-          ? t("money.panel.heldUpByUnlisted")
-          : tParts("money.panel.heldUpBy", { table: tableButton(app, cause) }),
+          ? t("panel.heldUpByUnlisted")
+          : tParts("panel.heldUpBy", { table: tableButton(app, cause) }),
       ),
   );
 }

@@ -16,7 +16,7 @@ import { tableTags } from "./tags.js";
  */
 export function detailsPanel(app) {
   const { model, store } = app;
-  const element = h("aside", { class: "panel", "aria-label": t("money.panel.label"), tabindex: -1 });
+  const element = h("aside", { class: "panel", "aria-label": t("panel.label"), tabindex: -1 });
   const announcement = h("div", { class: "spoken", role: "status" });
   const columns = columnSection(app);
 
@@ -26,9 +26,9 @@ export function detailsPanel(app) {
     const title = h("h2", {}, dimmedName(table < 0 ? name : model.names[table]));
     const kind =
       table < 0
-        ? [t("money.panel.noSuchTable")]
+        ? [t("panel.noSuchTable")]
         : [icon(model.kindOf(table)), kindAndLayer(model, table), gapBadge(app, table)];
-    const close = iconButton("close", t("money.panel.clear"), () => app.select(-1), "Esc");
+    const close = iconButton("close", t("panel.clear"), () => app.select(-1), "Esc");
     const heading = h("div", {}, title, h("p", { class: "panel-kind" }, kind));
     const header = h(
       "header",
@@ -54,7 +54,7 @@ export function detailsPanel(app) {
     const hadFocus = element.contains(document.activeElement);
     element.hidden = !name;
     fill(element, name ? content(name) : []);
-    announcement.textContent = app.selected < 0 ? "" : t("money.panel.selected", { name });
+    announcement.textContent = app.selected < 0 ? "" : t("panel.selected", { name });
     if (hadFocus && name) element.focus();
     else if (hadFocus) app.focusView();
   }

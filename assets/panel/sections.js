@@ -1,16 +1,15 @@
 import { fill, h } from "../core/dom.js";
-import { formatCompact, splitName } from "../core/format.js";
+import { formatShare, splitName, theseDays } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { t } from "../core/text.js";
 import { figureUnit } from "../model/figures.js";
-import { largestFew } from "../model/largest-first.js";
+import { largestFew } from "../model/ranking.js";
 import { usesSection } from "../sql/uses.js";
 import { outsideLink } from "../ui/link.js";
 import { markdown } from "../ui/markdown.js";
 import { figureList } from "../ui/table-facts.js";
 import { tableRow } from "../ui/table-row.js";
 import { VirtualList } from "../ui/virtual-list.js";
-import { theseDays } from "../views/cost/parts.js";
 import { activityList, dailyCost } from "./activity.js";
 import { allocationSection } from "./allocation.js";
 import { changeSection } from "./changes.js";
@@ -82,7 +81,7 @@ const costSection = ({ model }, table) => {
   return h(
     "section",
     { class: "panel-cost" },
-    headline ?? h("p", { class: "muted" }, t("money.panel.noCost")),
+    headline ?? h("p", { class: "muted" }, t("panel.noCost")),
     model.figure("unread", table) === 1 && unreadNote(model.about),
     failingNotes(model, table),
     dailyCost(model, table),
@@ -100,19 +99,19 @@ function failingNotes({ failing, graph: { from, to }, names }, table) {
   const note = (here, there, describe) => {
     const others = [...failing].filter((edge) => here[edge] === table).map((edge) => names[there[edge]]);
     if (!others.length) return null;
-    const which = others.length === 1 ? others[0] : t("money.tables", { count: others.length });
+    const which = others.length === 1 ? others[0] : t("cost.tables", { count: others.length });
     return h("p", { class: "panel-failing", title: others.join("\n") }, describe(which));
   };
   return [
-    note(to, from, (tables) => t("money.panel.failingFrom", { tables })),
-    note(from, to, (tables) => t("money.panel.failingTo", { tables })),
+    note(to, from, (tables) => t("panel.failingFrom", { tables })),
+    note(from, to, (tables) => t("panel.failingTo", { tables })),
   ];
 }
 
 /** @param {import("../model/data.js").About} about */
 function unreadNote(about) {
-  const title = t("money.panel.unreadHint");
-  return h("p", { class: "panel-unread", title }, t("money.panel.unread", { days: theseDays(about) }));
+  const title = t("panel.unreadHint");
+  return h("p", { class: "panel-unread", title }, t("panel.unread", { days: theseDays(about) }));
 }
 
 /**
@@ -121,21 +120,20 @@ function unreadNote(about) {
  */
 const expensiveSection = (app, table) => {
   const { model } = app;
-  const shares = model.figures.dml_share ?? model.figures.dml_cru;
+  const shares = model.dmlShares;
   const total = model.figure("cumulative_cost", table);
   if (!shares || !total) return null;
   const tables = largestFew(model.reach(table, "upstream").tables, shares, MOST_EXPENSIVE);
   if (!tables.length) return null;
-  const list = tableList(app, t("money.panel.expensiveList"), tables, (other) => {
-    const cost = shares[other] ?? 0;
-    return `${formatCompact(cost)} · ${Math.round((100 * cost) / total) || "<1"}%`;
-  });
+  const list = tableList(app, t("panel.expensiveList"), tables, (other) =>
+    formatShare(shares[other] ?? 0, total),
+  );
   const note = h(
     "span",
-    { class: "muted", title: t("money.panel.expensiveDefinition") },
-    t("money.panel.expensiveUnit", { unit: figureUnit("dml_cru", model.about) }),
+    { class: "muted", title: t("panel.expensiveDefinition") },
+    t("panel.expensiveUnit", { unit: figureUnit("dml_cru", model.about) }),
   );
-  return h("section", { class: "panel-expensive" }, h("h3", {}, t("money.panel.expensive"), " ", note), list);
+  return h("section", { class: "panel-expensive" }, h("h3", {}, t("panel.expensive"), " ", note), list);
 };
 
 /**
@@ -151,13 +149,13 @@ const reachSection = (side, title, none) => (app, table) => {
   const directLabel = (other) => {
     const [from, to] = side === "upstream" ? [other, table] : [table, other];
     return app.model.failing.size && app.model.failing.has(app.model.edgeBetween(from, to))
-      ? t("money.panel.failing")
-      : t("money.panel.direct");
+      ? t("panel.failing")
+      : t("panel.direct");
   };
-  const list = tableList(app, t("money.panel.sideTables", { side: title }), tables, (other) =>
-    distance[other] === 1 ? directLabel(other) : t("money.panel.distance", { count: distance[other] }),
+  const list = tableList(app, t("panel.sideTables", { side: title }), tables, (other) =>
+    distance[other] === 1 ? directLabel(other) : t("panel.distance", { count: distance[other] }),
   );
-  const counts = t("money.panel.reach", { count: tables.length, direct });
+  const counts = t("panel.reach", { count: tables.length, direct });
   return h(
     "section",
     { class: side },
@@ -175,8 +173,8 @@ export const SECTIONS = [
   changeSection,
   costSection,
   expensiveSection,
-  reachSection("upstream", t("money.upstream"), t("money.panel.noUpstream")),
-  reachSection("downstream", t("money.downstream"), t("money.panel.noDownstream")),
+  reachSection("upstream", t("cost.upstream"), t("panel.noUpstream")),
+  reachSection("downstream", t("cost.downstream"), t("panel.noDownstream")),
   (app, table) => allocationSection(app, table, tableList),
   ({ model }, table) => usesSection(model, (used) => used === table, { withAnyTable: false }),
 ];

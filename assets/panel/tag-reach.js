@@ -1,15 +1,14 @@
 import { fill, h } from "../core/dom.js";
-import { formatCount } from "../core/format.js";
+import { formatCount, sentences } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { t, tParts } from "../core/text.js";
 import { openColumns } from "../model/columns.js";
 import { LEFT_OUT, openTagFlow } from "../model/tag-flow.js";
 import { openTags } from "../model/tags.js";
-import { wide } from "../sql/edge-dialog.js";
-import { fewAtATime } from "../sql/statement.js";
-import { showDialog } from "../ui/dialog.js";
+import { showWideDialog } from "../ui/dialog.js";
 import { loading } from "../ui/notice.js";
-import { sentences } from "../views/cost/parts.js";
+import { pagedList } from "../ui/paged-list.js";
+import { lead } from "../ui/sheet.js";
 
 /** @typedef {import("../app.js").App} App */
 /** @typedef {import("../model/columns.js").Columns} Columns */
@@ -43,7 +42,7 @@ function columnLink(app, columns, column, inFull) {
   const table = columns.tableOf[column];
   const name = `${app.model.names[table]}.${columns.label(column)}`;
   const label = inFull ? name : name.split(".").slice(-3).join(".");
-  return linkButton(label, t("money.tags.trace", { name }), () => app.trace(table, columns.names[column]));
+  return linkButton(label, t("tags.trace", { name }), () => app.trace(table, columns.names[column]));
 }
 
 /**
@@ -53,17 +52,17 @@ function columnLink(app, columns, column, inFull) {
  * @param {number[]} path
  */
 export function tagPath(app, columns, path) {
-  if (path.length === 1) return h("span", { class: "tag-path muted" }, t("money.tags.onTable"));
+  if (path.length === 1) return h("span", { class: "tag-path muted" }, t("tags.onTable"));
   /** @param {number} column */
   const step = (column) =>
-    column === LEFT_OUT ? h("i", {}, t("money.tags.leftOut")) : columnLink(app, columns, column);
+    column === LEFT_OUT ? h("i", {}, t("tags.leftOut")) : columnLink(app, columns, column);
   const element = h("span", { class: "tag-path" });
   /** @param {HTMLElement[]} steps */
   const show = (steps) => fill(element, ...steps.flatMap((each, at) => (at ? [" → ", each] : [each])));
   if (path.length <= LONGEST_PATH) show(path.map(step));
   else {
     const props = { class: "tag-link", type: "button", onclick: () => show(path.map(step)) };
-    const more = h("button", props, t("money.tags.moreColumns", { count: path.length - 6 }));
+    const more = h("button", props, t("tags.moreColumns", { count: path.length - 6 }));
     show([...path.slice(0, 3).map(step), more, ...path.slice(-3).map(step)]);
   }
   return element;
@@ -76,8 +75,8 @@ export function tagPath(app, columns, path) {
  */
 export async function showTagReach(app, tag) {
   const { model } = app;
-  const body = h("div", { class: "tag-reach" }, loading(t("money.tags.loading")));
-  wide(showDialog(t("money.tags.title", { tag }), body));
+  const body = h("div", { class: "tag-reach" }, loading(t("tags.loading")));
+  showWideDialog(t("tags.title", { tag }), body);
   const [tags, flow, columns] = await Promise.all([
     openTags(model),
     openTagFlow(model),
@@ -85,8 +84,7 @@ export async function showTagReach(app, tag) {
   ]);
 
   /** @param {number} table */
-  const tableLink = (table) =>
-    linkButton(model.names[table], t("money.tags.select"), () => app.select(table));
+  const tableLink = (table) => linkButton(model.names[table], t("tags.select"), () => app.select(table));
   /**
    * @param {number} table
    * @param {HTMLElement} name
@@ -104,7 +102,7 @@ export async function showTagReach(app, tag) {
       "section",
       { "aria-label": title },
       h("h3", {}, `${title} `, h("span", { class: "muted number" }, formatCount(rows.length))),
-      fewAtATime([...rows.keys()], (at) => rows[at](), ROWS_AT_A_TIME),
+      pagedList(rows, (build) => build(), ROWS_AT_A_TIME),
     );
   /** @param {number} column */
   const tableOf = (column) => columns?.tableOf[column] ?? -1;
@@ -125,34 +123,29 @@ export async function showTagReach(app, tag) {
     own.columns.length + inheriting.length > 0 || own.tables.some((table) => flow.passesOn(table, tag));
   const untraced = (isFollowed ? flow.untracedFrom(holding) : []).map(({ upstream, table, reason }) => () => {
     const from = { table: tableLink(upstream) };
-    const why =
-      reason === "gap" ? tParts("money.tags.fromGap", from) : tParts("money.tags.fromUntraced", from);
+    const why = reason === "gap" ? tParts("tags.fromGap", from) : tParts("tags.fromUntraced", from);
     const detail = h("span", { class: "tag-path" }, why);
     return row(table, tableLink(table), detail);
   });
   const gaps = model.about.sql?.gaps;
   const remarks = [
-    t("money.tags.count", { count: holding.size }),
-    !model.hasPart("tag_flow")
-      ? t("money.tags.tooOld")
-      : isFollowed
-        ? t("money.tags.inheritance")
-        : t("money.tags.tableOnly"),
-    isFollowed && gaps && t("money.tags.gaps", { count: gaps }),
-    isFollowed && model.about.selected && t("money.tags.mayReachLeftOut"),
+    t("tags.count", { count: holding.size }),
+    !model.hasPart("tag_flow") ? t("tags.tooOld") : isFollowed ? t("tags.inheritance") : t("tags.tableOnly"),
+    isFollowed && gaps && t("tags.gaps", { count: gaps }),
+    isFollowed && model.about.selected && t("tags.mayReachLeftOut"),
   ];
   fill(
     body,
-    h("p", { class: "sheet-lead" }, sentences(...remarks)),
-    section(t("money.tags.tagged"), [
+    lead(sentences(...remarks)),
+    section(t("tags.tagged"), [
       ...own.tables.map((table) => () => row(table, tableLink(table))),
       ...columnRows(own.columns),
     ]),
-    section(t("money.tags.exports"), columnRows(inheriting.filter(isExport), true)),
-    section(t("money.tags.mayHaveReached"), untraced),
-    section(t("money.tags.masked"), columnRows(flow.columnsMasking(tag))),
+    section(t("tags.exports"), columnRows(inheriting.filter(isExport), true)),
+    section(t("tags.mayHaveReached"), untraced),
+    section(t("tags.masked"), columnRows(flow.columnsMasking(tag))),
     section(
-      t("money.tags.reached"),
+      t("tags.reached"),
       columnRows(
         inheriting.filter((column) => !isExport(column)),
         true,

@@ -5,34 +5,34 @@ import { openTags } from "../model/tags.js";
 import { showTagReach, tagPath } from "./tag-reach.js";
 
 /** @typedef {import("../app.js").App} App */
-/** @typedef {{tag: string, how: "own" | "columns" | "inherited" | "masked"}} HeldTag */
+/** @typedef {{tag: string, how: "own" | "columns" | "inherited" | "masked"}} ShownTag */
 
 /** A column's row has a fixed height, so further tags are only counted. */
 const MOST_IN_A_ROW = 2;
 
-/** @param {HeldTag} held */
+/** @param {ShownTag} shown */
 export function tagText({ tag, how }) {
   return {
     own: tag,
-    columns: t("money.tags.holds", { tag }),
-    inherited: t("money.tags.inherits", { tag }),
-    masked: t("money.tags.masks", { tag }),
+    columns: t("tags.holds", { tag }),
+    inherited: t("tags.inherits", { tag }),
+    masked: t("tags.masks", { tag }),
   }[how];
 }
 
 /**
  * A chip that lists everywhere that its tag has reached.
  * @param {App} app
- * @param {HeldTag} held
+ * @param {ShownTag} shown
  */
-function chipButton(app, held) {
+function chipButton(app, shown) {
   const props = {
-    class: `tag tag-chip clipped ${held.how}`,
+    class: `tag tag-chip clipped ${shown.how}`,
     type: "button",
-    title: t("money.tags.list", { tag: held.tag }),
-    onclick: () => showTagReach(app, held.tag),
+    title: t("tags.list", { tag: shown.tag }),
+    onclick: () => showTagReach(app, shown.tag),
   };
-  return h("button", props, tagText(held));
+  return h("button", props, tagText(shown));
 }
 
 /**
@@ -40,13 +40,13 @@ function chipButton(app, held) {
  * @param {import("../model/tags.js").Tags} tags
  * @param {import("../model/tag-flow.js").TagFlow} flow
  * @param {number} column
- * @returns {HeldTag[]}
+ * @returns {ShownTag[]}
  */
-export function heldTags(tags, flow, column) {
+export function tagsOfColumn(tags, flow, column) {
   return [
-    ...tags.ofColumn(column).map((tag) => /** @type {HeldTag} */ ({ tag, how: "own" })),
-    ...flow.inheritedBy(column).map((tag) => /** @type {HeldTag} */ ({ tag, how: "inherited" })),
-    ...flow.maskedAt(column).map((tag) => /** @type {HeldTag} */ ({ tag, how: "masked" })),
+    ...tags.ofColumn(column).map((tag) => /** @type {ShownTag} */ ({ tag, how: "own" })),
+    ...flow.inheritedBy(column).map((tag) => /** @type {ShownTag} */ ({ tag, how: "inherited" })),
+    ...flow.maskedAt(column).map((tag) => /** @type {ShownTag} */ ({ tag, how: "masked" })),
   ];
 }
 
@@ -61,7 +61,7 @@ export function tableTags(app, table) {
   const element = h("div", {
     class: "panel-tags",
     role: "group",
-    "aria-label": t("money.tags.label"),
+    "aria-label": t("tags.label"),
     hidden: true,
   });
   Promise.all([openTags(model), openTagFlow(model)]).then(([tags, flow]) => {
@@ -83,14 +83,14 @@ export function tableTags(app, table) {
 
 /**
  * The chips for a column's tags, on one line.
- * @param {HeldTag[]} held
+ * @param {ShownTag[]} shown
  */
-export function columnTags(held) {
-  const rest = held.slice(MOST_IN_A_ROW).map(tagText);
+export function columnTags(shown) {
+  const rest = shown.slice(MOST_IN_A_ROW).map(tagText);
   return h(
     "span",
     { class: "column-tags" },
-    held
+    shown
       .slice(0, MOST_IN_A_ROW)
       .map((each) =>
         h("span", { class: `tag tag-chip clipped ${each.how}`, title: tagText(each) }, tagText(each)),
@@ -105,26 +105,22 @@ export function columnTags(held) {
  * @param {import("../model/columns.js").Columns} columns
  * @param {import("../model/tag-flow.js").TagFlow} flow
  * @param {number} column
- * @param {HeldTag[]} held
+ * @param {ShownTag[]} shown
  */
-export function tracedTags(app, columns, flow, column, held) {
-  if (!held.length) return null;
+export function tracedTags(app, columns, flow, column, shown) {
+  if (!shown.length) return null;
   return h(
     "div",
-    { class: "traced-tags", role: "group", "aria-label": t("money.tags.ofColumn") },
-    h("h3", {}, t("money.tags.of", { name: columns.names[column] })),
-    held.map((each) =>
+    { class: "traced-tags", role: "group", "aria-label": t("tags.ofColumn") },
+    h("h3", {}, t("tags.of", { name: columns.names[column] })),
+    shown.map((each) =>
       h(
         "div",
         {},
         chipButton(app, each),
         each.how === "inherited"
           ? tagPath(app, columns, flow.path(column, each.tag))
-          : h(
-              "span",
-              { class: "tag-path muted" },
-              each.how === "masked" ? t("money.tags.stops") : t("money.tags.set"),
-            ),
+          : h("span", { class: "tag-path muted" }, each.how === "masked" ? t("tags.stops") : t("tags.set")),
       ),
     ),
   );

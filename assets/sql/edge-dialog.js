@@ -2,14 +2,14 @@ import { fill, h } from "../core/dom.js";
 import { joinClauses } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { localized, t } from "../core/text.js";
-import { startsOf } from "../model/columns.js";
-import { statementsOnTheWay } from "../model/steps.js";
-import { showDialog } from "../ui/dialog.js";
+import { statementsOfEdge, statementsOnTheWay } from "../model/steps.js";
+import { showWideDialog } from "../ui/dialog.js";
 import { loading } from "../ui/notice.js";
+import { pagedList } from "../ui/paged-list.js";
 import { tableRow } from "../ui/table-row.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { edgeLink } from "./dialog-links.js";
-import { fewAtATime, statementBlock } from "./statement.js";
+import { statementBlock } from "./statement.js";
 
 /** @typedef {import("../model/model.js").Model} Model */
 
@@ -40,7 +40,7 @@ export function edgeOpener({ model, store }, shown) {
 export function showEdgeSql(model, from, to) {
   const edges = [model.edgeBetween(from, to), model.edgeBetween(to, from)];
   const sections = edges.flatMap((edge) => (edge < 0 ? [] : [edgeSql(model, edge)]));
-  return wide(showDialog(t("edge.title"), ...sections));
+  return showWideDialog(t("edge.title"), ...sections);
 }
 
 /**
@@ -69,19 +69,11 @@ export function showTableSql(model, table) {
       fill(shown, edgeSql(model, edges[index].edge));
     },
   });
-  const dialog = wide(
-    showDialog(
-      t("edge.around", { table: model.names[table] }),
-      h("div", { class: "edge-browser" }, list.element, shown),
-    ),
+  const dialog = showWideDialog(
+    t("edge.around", { table: model.names[table] }),
+    h("div", { class: "edge-browser" }, list.element, shown),
   );
   list.element.focus();
-  return dialog;
-}
-
-/** @param {HTMLDialogElement} dialog */
-export function wide(dialog) {
-  dialog.classList.add("wide");
   return dialog;
 }
 
@@ -98,8 +90,7 @@ export function edgeSql(model, edge) {
   /** @type {Promise<[import("../model/data.js").SqlPart | null, import("../model/data.js").StepsPart | null]>} */
   const parts = Promise.all([model.part("sql"), model.part("steps")]);
   parts.then(([part, steps]) => {
-    const start = part && model.once("statementStarts", () => startsOf(part.statement_counts));
-    const statements = start ? part.statements.slice(start[edge], start[edge + 1]) : [];
+    const statements = statementsOfEdge(model, part, edge);
     if (!part || !statements.length) {
       const why = t("edge.noStatement");
       return fill(body, h("p", { class: "muted" }, why));
@@ -111,7 +102,7 @@ export function edgeSql(model, edge) {
         { class: "blocks" },
         statementsOnTheWay(part, steps, at).map((statement) => statementBlock(statement, tables)),
       );
-    return fill(body, fewAtATime(statements, block));
+    return fill(body, pagedList(statements, block));
   });
   return h(
     "div",

@@ -1,11 +1,12 @@
-import { fill, h } from "../core/dom.js";
-import { formatNumber } from "../core/format.js";
+import { afterPaint, fill, h } from "../core/dom.js";
+import { costUnit } from "../core/format.js";
+import { formatNumber } from "../core/numbers.js";
 import { localized, t } from "../core/text.js";
-import { showDialog } from "../ui/dialog.js";
+import { showWideDialog } from "../ui/dialog.js";
 import { loading } from "../ui/notice.js";
-import { card, costUnit } from "../views/cost/parts.js";
-import { wide } from "./edge-dialog.js";
-import { fewAtATime, statementBlock } from "./statement.js";
+import { pagedList } from "../ui/paged-list.js";
+import { card, lead } from "../ui/sheet.js";
+import { statementBlock } from "./statement.js";
 
 /** @typedef {import("../app.js").App} App */
 /** @typedef {import("../model/data.js").GapsPart} GapsPart */
@@ -49,7 +50,7 @@ function gapList({ model, store }, part, gaps) {
       }),
     );
   };
-  return fewAtATime(gaps, block, 10);
+  return pagedList(gaps, block, 10);
 }
 
 /**
@@ -59,7 +60,7 @@ function gapList({ model, store }, part, gaps) {
 export function gapsSection(app) {
   const { about } = app.model;
   if (!about.sql) return null;
-  const lead = (/** @type {string} */ text) => h("p", { class: "sheet-lead" }, text);
+
   if (!app.model.hasPart("gaps")) return { element: card(t("gaps.title"), null, lead(t("gaps.none"))) };
   const body = h("div", {}, loading(t("gaps.opening")));
   app.model
@@ -89,10 +90,9 @@ export function gapBadge(app, table) {
     badge.hidden = !gaps.length;
     badge.textContent = t("gaps.badge", { count: gaps.length });
     const title = t("gaps.ofTable", { table: model.names[table] });
-    badge.onclick = () =>
-      wide(showDialog(title, h("p", { class: "sheet-lead" }, MEANING), gapList(app, part, gaps)));
+    badge.onclick = () => showWideDialog(title, lead(MEANING), gapList(app, part, gaps));
   };
   // The panel is painted first.
-  requestAnimationFrame(() => setTimeout(open));
+  afterPaint().then(open);
   return badge;
 }

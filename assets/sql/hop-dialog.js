@@ -5,13 +5,14 @@ import { t } from "../core/text.js";
 import { openColumns } from "../model/columns.js";
 import { openSteps } from "../model/steps.js";
 import { describeHop } from "../model/trace.js";
-import { showDialog } from "../ui/dialog.js";
+import { actionButton } from "../ui/buttons.js";
+import { showWideDialog } from "../ui/dialog.js";
 import { loading } from "../ui/notice.js";
-import { actionButton } from "../views/lineage/actions.js";
+import { pagedList } from "../ui/paged-list.js";
 import { NO_DIALOG } from "./dialog-links.js";
-import { edgeSql, wide } from "./edge-dialog.js";
+import { edgeSql } from "./edge-dialog.js";
 import { goToLines, linesHolding } from "./marked-lines.js";
-import { fewAtATime, statementBlock } from "./statement.js";
+import { statementBlock } from "./statement.js";
 import { expressionBlock, stepList, transformTag } from "./step-list.js";
 
 /** @typedef {import("../app.js").App} App */
@@ -27,7 +28,7 @@ import { expressionBlock, stepList, transformTag } from "./step-list.js";
  */
 export function showHop(app, upstream, table, link) {
   const body = h("div", {}, loading(t("step.opening")));
-  const dialog = wide(showDialog(t("hop.title"), body));
+  const dialog = showWideDialog(t("hop.title"), body);
   Promise.all([openColumns(app.model), openSteps(app.model)]).then(async ([columns, steps]) => {
     const { model } = app;
     const [from, to] = [columns.find(upstream, link[0]), columns.find(table, link[1] ?? "")];
@@ -64,7 +65,7 @@ export function showHop(app, upstream, table, link) {
             h("h3", {}, t("hop.statement", { number: at + 1, count: derivations.length })),
           stepsBesideSql(derivations[at], tables, (column) => columns.shortName(model, column)),
         );
-      return fill(body, heading, fewAtATime([...derivations.keys()], block));
+      return fill(body, heading, pagedList([...derivations.keys()], block));
     }
     const expression = edge === undefined ? "" : columns.expression(edge);
     const tableEdge = model.edgeBetween(upstream, table);
@@ -118,8 +119,7 @@ function traceButton(app, columns, column) {
   const { qualifier } = splitName(app.model.names[table]);
   const name = columns.shortName(app.model, column);
   const trace = () => {
-    const view = app.viewId === "columns" ? { view: "columns" } : app.switchTo("columns");
-    app.select(table, { ...view, ...NO_DIALOG, column: columns.names[column] });
+    app.trace(table, columns.names[column], NO_DIALOG);
     app.focusView();
   };
   const label = h("span", {}, h("span", { class: "muted" }, qualifier), name);

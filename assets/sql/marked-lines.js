@@ -1,5 +1,5 @@
 import { h } from "../core/dom.js";
-import { startsOf } from "../model/columns.js";
+import { startsOf } from "../layout/adjacency.js";
 
 /** How much SQL stays in view around a marked line. */
 const CONTEXT_PIXELS = 60;

@@ -1,11 +1,10 @@
 import { h } from "../core/dom.js";
 import { localized, t, tParts } from "../core/text.js";
+import { actionButton } from "../ui/buttons.js";
 import { outsideLink } from "../ui/link.js";
-import { actionButton } from "../views/lineage/actions.js";
 import { highlighted } from "./highlight.js";
 import { goToLines, markLines, scrollToLines } from "./marked-lines.js";
 
-const AT_A_TIME = 20;
 /** @type {Record<string, string>} */
 const WHY_WITHHELD = {
   "not selected": t("sql.notSelected"),
@@ -65,31 +64,4 @@ export function statementBlock({ source, line, text, routine, link, user, withhe
     ),
     code ? h("pre", { tabindex: 0 }, code) : why && h("p", { class: "muted" }, why),
   );
-}
-
-/**
- * The first few of many blocks, and a button for the next few.
- * @param {ArrayLike<number>} items
- * @param {(item: number) => HTMLElement} block
- */
-export function fewAtATime(items, block, size = AT_A_TIME) {
-  let shown = 0;
-  const add = () => {
-    const blocks = Array.from({ length: Math.min(size, items.length - shown) }, (_, at) =>
-      block(items[shown + at]),
-    );
-    shown += blocks.length;
-    more.before(...blocks);
-    more.textContent = t("sql.more", { count: items.length - shown });
-    more.hidden = shown === items.length;
-    return blocks;
-  };
-  const more = actionButton("", () => {
-    const [first] = add();
-    first.tabIndex = -1;
-    first.focus();
-  });
-  const element = h("div", { class: "blocks" }, more);
-  add();
-  return element;
 }

@@ -4,7 +4,7 @@
 import { h } from "../core/dom.js";
 import { fileName, joinClauses } from "../core/format.js";
 import { localized, t } from "../core/text.js";
-import { actionButton } from "../views/lineage/actions.js";
+import { actionButton } from "../ui/buttons.js";
 import { highlighted } from "./highlight.js";
 
 /** @typedef {import("../model/steps.js").Step} Step */

@@ -1,8 +1,8 @@
-import { fill, h } from "../core/dom.js";
+import { afterPaint, fill, h } from "../core/dom.js";
 import { joinClauses } from "../core/format.js";
 import { localized, t } from "../core/text.js";
 import { EVERY_COLUMN, findUses, isCertain } from "../model/uses.js";
-import { fewAtATime } from "./statement.js";
+import { pagedList } from "../ui/paged-list.js";
 
 /** @typedef {import("../model/uses.js").Use} Use */
 /** @typedef {import("../model/model.js").Model} Model */
@@ -79,10 +79,10 @@ export function usesSection(model, passes, { title = t("uses.title"), withAnyTab
       );
     };
     const count = h("span", { class: "muted number" }, joinClauses(counts));
-    fill(element, h("h3", {}, `${title} `, count), fewAtATime([...uses.keys()], row));
+    fill(element, h("h3", {}, `${title} `, count), pagedList([...uses.keys()], row));
     element.hidden = false;
   };
   // What holds the section is painted first.
-  requestAnimationFrame(() => setTimeout(open));
+  afterPaint().then(open);
   return element;
 }

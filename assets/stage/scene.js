@@ -80,7 +80,7 @@ export const DASHED = 2;
 export const ADDED = 4;
 export const REMOVED = 8;
 export const FAILING = 16;
-export const DASHES = [5, 4];
+const DASHES = [5, 4];
 const DOTS = [2, 3];
 
 /** @param {number} marks An edge's. */

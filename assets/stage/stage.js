@@ -446,8 +446,8 @@ export class Stage {
     this.#stale = false;
     const shown = this.#shownScene(scene);
     const pointed = { hovered: this.#hovered, hoveredRow: this.#hoveredRow, hoveredEdge: this.#hoveredEdge };
-    const fleeting = Math.abs(Math.log(camera.scale / this.camera.scale)) > Math.log(ZOOM_STEP);
-    this.#painter.paint(context, { scene: shown, highlight, camera, fleeting, ...pointed });
+    const inFlight = Math.abs(Math.log(camera.scale / this.camera.scale)) > Math.log(ZOOM_STEP);
+    this.#painter.paint(context, { scene: shown, highlight, camera, inFlight, ...pointed });
     this.#markFullView(camera);
     this.#options.onPainted?.(shown, camera);
     this.#minimap.follow(camera);

@@ -2,13 +2,13 @@ import { h } from "../core/dom.js";
 import { t } from "../core/text.js";
 import { columnFinder } from "../model/column-search.js";
 import { openColumns } from "../model/columns.js";
-import { markedName, NO_RESULTS, resultRow } from "./results.js";
+import { marksOf } from "../model/text-search.js";
+import { markedName, NO_RESULTS, resultRow, TYPING_PAUSE_MS } from "./results.js";
 
 /** @typedef {import("./combobox.js").Results} Results */
 
 /** Up to this many columns, a search of them fits in a keystroke. */
 const QUICKLY_SEARCHED = 30_000;
-const PAUSE_MS = 200;
 
 /**
  * Finds columns for the search box. They are opened, and many are searched, only once the typing pauses, so
@@ -29,22 +29,16 @@ export function columnSearch(app, onFound) {
     const { items, words } = model.once("columnFinder", () => columnFinder(model, opened))(query);
     /** @param {number} index */
     const at = (index) => ({ table: opened.tableOf[items[index]], name: opened.names[items[index]] });
-    /** @type {(text: string) => Uint8Array} */
-    const marks = (text) => {
-      const marked = new Uint8Array(text.length);
-      for (const word of words) {
-        const start = text.toLowerCase().lastIndexOf(word);
-        if (start >= 0) marked.fill(1, start, start + word.length);
-      }
-      return marked;
-    };
     return {
       count: items.length,
       close: false,
       row(index) {
         const { table, name } = at(index);
         const full = `${model.names[table]}.${name}`;
-        const label = markedName(full, marks(full), { schema: model.names[table], short: name });
+        const label = markedName(full, marksOf(full, words, { last: true }), {
+          schema: model.names[table],
+          short: name,
+        });
         return [...resultRow("column", label, ""), h("span", { class: "row-note" }, t("result.column"))];
       },
       pick: (index) => app.trace(at(index).table, at(index).name),
@@ -60,7 +54,7 @@ export function columnSearch(app, onFound) {
       columns = await openColumns(model);
       last = { query, results: search(columns, query) };
       onFound();
-    }, PAUSE_MS);
+    }, TYPING_PAUSE_MS);
     return { ...NO_RESULTS, pending: t("result.inColumns") };
   };
 }

@@ -43,7 +43,7 @@ export class Combobox {
       onkeydown: (event) => this.#onKey(event),
     });
     this.list = new VirtualList({
-      label: t("stage.matchList"),
+      label: t("search.matchList"),
       rowHeight: matchMedia("(pointer: coarse)").matches ? 40 : 28,
       controller: this.input,
       // Measuring waits for the next frame, so that it forces no layout during a keystroke.
@@ -59,9 +59,9 @@ export class Combobox {
       "span",
       { "aria-hidden": "true" },
       h("kbd", {}, "↑↓"),
-      t("stage.hintMove"),
+      t("search.hintMove"),
       h("kbd", {}, "↵"),
-      t("stage.hintChoose"),
+      t("search.hintChoose"),
     );
     this.popup = h(
       "div",
@@ -100,8 +100,10 @@ export class Combobox {
     if (composing && (!results.count || results.close)) return;
     this.results = results;
     const { count, close, pending } = results;
-    const found = count ? t(close ? "stage.closeMatches" : "stage.matches", { count }) : t("stage.noMatches");
-    this.#summary.textContent = pending ? t("stage.matchesSoFar", { found, pending }) : found;
+    const found = count
+      ? t(close ? "search.closeMatches" : "search.matches", { count })
+      : t("search.noMatches");
+    this.#summary.textContent = pending ? t("search.matchesSoFar", { found, pending }) : found;
     this.list.element.hidden = !count;
     this.setOpen(true);
     this.list.reset(count);

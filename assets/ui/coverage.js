@@ -4,6 +4,7 @@ import { icon } from "../core/icons.js";
 import { localized, t } from "../core/text.js";
 import { describeMissing } from "../model/calendar.js";
 import { dropDown } from "./dialog.js";
+import { termRows } from "./sheet.js";
 
 /** @typedef {import("../model/data.js").About} About */
 
@@ -50,7 +51,7 @@ export function coverage(about, app) {
     ],
     ...(about.notes ?? []).map((note) => [t("coverage.note"), localized(note)]),
   ];
-  const rows = facts.flatMap(([term, value]) => (value ? [h("dt", {}, term), h("dd", {}, value)] : []));
+  const rows = termRows(facts);
   const more = app && h("a", { onclick: () => popover.hidePopover() }, t("coverage.more"));
   const onbeforetoggle = () => app && more?.setAttribute("href", app.store.link(app.switchTo("sources")));
   /** @type {HTMLElement} */

@@ -61,3 +61,13 @@ export function dropDown(button, popover) {
   });
   return [button, popover];
 }
+
+/**
+ * A dialog with room for SQL or long names.
+ * @param {Parameters<typeof showDialog>} parts
+ */
+export function showWideDialog(...parts) {
+  const dialog = showDialog(...parts);
+  dialog.classList.add("wide");
+  return dialog;
+}

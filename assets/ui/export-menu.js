@@ -13,8 +13,12 @@ import { describeFilters } from "./filter-menu.js";
 /** @typedef {import("../export/svg.js").Shown} Shown */
 
 const COPYING = {
-  link: { name: t("stage.link"), title: t("stage.copyLinkTitle"), done: t("stage.copiedLink") },
-  mermaid: { name: t("stage.mermaid"), title: t("stage.copyMermaidTitle"), done: t("stage.copiedMermaid") },
+  link: { name: t("export.link"), title: t("export.copyLinkTitle"), done: t("export.copiedLink") },
+  mermaid: {
+    name: t("export.mermaid"),
+    title: t("export.copyMermaidTitle"),
+    done: t("export.copiedMermaid"),
+  },
 };
 
 /**
@@ -38,15 +42,15 @@ export function exportMenu(app) {
    */
   async function save(graph, format) {
     const filters = !app.view?.unfiltered && describeFilters(app);
-    const facts = [about.sample && t("stage.sample"), formatWindow(about), scopeOf(about), filters];
+    const facts = [about.sample && t("bar.sample"), formatWindow(about), scopeOf(about), filters];
     const picture = drawPicture(
       graph,
-      [graph.scene.caption ?? t("stage.title"), ...facts].filter(Boolean).join(" · "),
+      [graph.scene.caption ?? t("bar.title"), ...facts].filter(Boolean).join(" · "),
     );
     const name = `lineage-${app.viewId}.${format}`;
     download(name, format === "png" ? await toPng(picture) : picture.file);
-    const saved = t(picture.cards < graph.scene.graph.count ? "stage.savedPart" : "stage.saved", { name });
-    say([saved, graph.scene.leftOut, !picture.named && t("stage.zoomForNames")].filter(Boolean).join(" "));
+    const saved = t(picture.cards < graph.scene.graph.count ? "export.savedPart" : "export.saved", { name });
+    say([saved, graph.scene.leftOut, !picture.named && t("export.zoomForNames")].filter(Boolean).join(" "));
   }
 
   /**
@@ -59,7 +63,7 @@ export function exportMenu(app) {
       say(`${words.done} ${note}`.trim());
     } catch {
       const field = h("textarea", { readonly: true, "aria-label": words.name, rows: 8 }, text);
-      const why = `${t("stage.noClipboard")} ${note}`;
+      const why = `${t("export.noClipboard")} ${note}`;
       showDialog(words.title, h("p", { class: "muted" }, why), field);
       field.focus();
       field.select();
@@ -69,7 +73,7 @@ export function exportMenu(app) {
   /** @param {Shown} graph */
   function copyMermaid(graph) {
     const { text, cards, count } = toMermaid(graph);
-    const note = t("stage.mermaidLimit", { shown: formatCount(cards), count });
+    const note = t("export.mermaidLimit", { shown: formatCount(cards), count });
     return copy(COPYING.mermaid, text, cards < count ? note : "");
   }
 
@@ -80,7 +84,7 @@ export function exportMenu(app) {
       try {
         await run();
       } catch (error) {
-        say(t("stage.actionFailed", { action: label, reason: /** @type {Error} */ (error).message }));
+        say(t("export.actionFailed", { action: label, reason: /** @type {Error} */ (error).message }));
       }
     };
     return h("button", { type: "button", onclick }, label);
@@ -92,22 +96,22 @@ export function exportMenu(app) {
       return graph && run(graph);
     });
   const graphItems = [
-    graphItem(t("stage.saveSvg"), (graph) => save(graph, "svg")),
-    graphItem(t("stage.savePng"), (graph) => save(graph, "png")),
-    graphItem(t("stage.copyMermaid"), copyMermaid),
+    graphItem(t("export.saveSvg"), (graph) => save(graph, "svg")),
+    graphItem(t("export.savePng"), (graph) => save(graph, "png")),
+    graphItem(t("export.copyMermaid"), copyMermaid),
   ];
-  const copyLink = item(t("stage.copyLink"), () => copy(COPYING.link, location.href));
+  const copyLink = item(t("export.copyLink"), () => copy(COPYING.link, location.href));
   copyLink.autofocus = true;
   const onbeforetoggle = () => {
     for (const button of graphItems) button.disabled = !shown();
   };
   const menu = h("div", { id: "export", class: "menu", onbeforetoggle }, copyLink, graphItems);
-  app.shortcuts.push({ keys: ["e"], label: t("stage.exportKey"), run: () => menu.togglePopover() });
+  app.shortcuts.push({ keys: ["e"], label: t("export.exportKey"), run: () => menu.togglePopover() });
   const props = {
     class: "icon-button",
     type: "button",
-    "aria-label": t("stage.export"),
-    title: `${t("stage.export")} (E)`,
+    "aria-label": t("export.export"),
+    title: `${t("export.export")} (E)`,
   };
   return [...dropDown(h("button", props, icon("share")), menu), status];
 }

@@ -14,7 +14,7 @@ import { kindLabel } from "./table-facts.js";
 /** @typedef {import("../app.js").App} App */
 /** @typedef {{element: HTMLElement, refresh: () => void}} Control */
 
-const NO_SCHEMA = t("stage.noSchema");
+const NO_SCHEMA = t("filter.noSchema");
 
 /**
  * Controls for the filters and, if asked, the colour. They follow the store, so build them once for a view.
@@ -38,7 +38,7 @@ export function filterBar(app, { colour = false } = {}) {
     store.set(NO_FILTERS);
     app.focusView();
   };
-  const clear = h("button", { class: "filter-clear", type: "button", onclick }, t("stage.clearFilters"));
+  const clear = h("button", { class: "filter-clear", type: "button", onclick }, t("filter.clearFilters"));
   const refresh = () => {
     for (const control of present) control.refresh();
     clear.hidden = !readFilters(store).count;
@@ -48,7 +48,7 @@ export function filterBar(app, { colour = false } = {}) {
   );
   refresh();
   const elements = present.map(({ element }) => element);
-  return h("div", { class: "filter-bar", role: "group", "aria-label": t("stage.filters") }, elements, clear);
+  return h("div", { class: "filter-bar", role: "group", "aria-label": t("filter.filters") }, elements, clear);
 }
 
 /**
@@ -70,8 +70,8 @@ function field(label, ...parts) {
  */
 function schemaControl({ model, store }) {
   const choice = choiceField({
-    label: t("stage.schema"),
-    placeholder: t("stage.all"),
+    label: t("filter.schema"),
+    placeholder: t("filter.all"),
     text: () => (store.get("schema") === "" ? NO_SCHEMA : (store.get("schema") ?? "")),
     find(query) {
       const { names, folded, sizes } = schemaChoices(model);
@@ -82,7 +82,7 @@ function schemaControl({ model, store }) {
         row(index) {
           const at = items[index];
           const name = markedName(names[at] || NO_SCHEMA, marks(folded[at]));
-          return resultRow("volume", name, t("stage.tables", { count: sizes[at] }));
+          return resultRow("volume", name, t("lineage.tables", { count: sizes[at] }));
         },
         pick(index) {
           store.set({ schema: names[items[index]] });
@@ -91,8 +91,8 @@ function schemaControl({ model, store }) {
       };
     },
   });
-  const clear = iconButton("close", t("stage.allSchemas"), () => store.set({ schema: null }));
-  const element = field(t("stage.schema"), ...choice.parts, clear);
+  const clear = iconButton("close", t("filter.allSchemas"), () => store.set({ schema: null }));
+  const element = field(t("filter.schema"), ...choice.parts, clear);
   element.classList.add("filter-schema");
   return {
     element,
@@ -129,8 +129,8 @@ function kindControl({ model, store }) {
   const kinds = model.kindsPresent;
   if (kinds.length < 2) return null;
   return selectControl(
-    t("stage.kind"),
-    [["", t("stage.all")], ...kinds.map((kind) => [kind, kindLabel(kind)])],
+    t("filter.kind"),
+    [["", t("filter.all")], ...kinds.map((kind) => [kind, kindLabel(kind)])],
     () => store.get("kind") ?? "",
     (kind) => store.set({ kind: kind || null }),
   );
@@ -141,10 +141,10 @@ function colourControl(app) {
   const keys = Object.keys(FIGURES).filter((key) => app.model.figures[key]);
   const options = keys.length
     ? keys.map((key) => [key, FIGURES[key].label])
-    : [["own_cost", t("stage.none")]];
-  if (app.model.owners.names.length) options.push(["owner", t("stage.owner")]);
+    : [["own_cost", t("filter.none")]];
+  if (app.model.owners.names.length) options.push(["owner", t("filter.owner")]);
   return selectControl(
-    t("stage.colourBy"),
+    t("filter.colourBy"),
     options,
     () => (coloursByOwner(app) ? "owner" : colouring(app).key),
     (key) => app.store.set({ colour: key === options[0][0] ? null : key }),
@@ -157,8 +157,8 @@ function ownerControl({ model, store }) {
   // The prefix keeps "All" apart from the owner "", which stands for none.
   const options = [...(unownedCount ? [""] : []), ...names].map((name) => [`=${name}`, name || NO_OWNER]);
   return selectControl(
-    t("stage.owner"),
-    [["", t("stage.all")], ...options],
+    t("filter.owner"),
+    [["", t("filter.all")], ...options],
     () => (store.get("owner") === null ? "" : `=${store.get("owner")}`),
     (value) => store.set({ owner: value ? value.slice(1) : null }),
   );
@@ -168,12 +168,12 @@ function ownerControl({ model, store }) {
 function groupControl(app) {
   const { model, store } = app;
   /** @type {[string, string][]} */
-  const choices = [["", hasFolders(model) ? t("stage.dbtFolder") : t("map.schema")]];
+  const choices = [["", hasFolders(model) ? t("filter.dbtFolder") : t("map.schema")]];
   if (hasFolders(model)) choices.push(["schema", t("map.schema")]);
-  if (model.owners.names.length) choices.push(["owner", t("stage.owner")]);
+  if (model.owners.names.length) choices.push(["owner", t("filter.owner")]);
   if (choices.length < 2) return null;
   return selectControl(
-    t("stage.groupBy"),
+    t("filter.groupBy"),
     choices,
     () => choices.find(([group]) => group === store.get("group"))?.[0] ?? "",
     (group) => app.store.set({ group: group || null, in: null, skip: null, at: null }),
@@ -192,14 +192,14 @@ function costControl({ model, store }) {
     min: 0,
     step: "any",
     placeholder: "0",
-    "aria-label": t("stage.minimumCost", { unit }),
+    "aria-label": t("filter.minimumCost", { unit }),
     oninput() {
       const min = input.valueAsNumber > 0 ? String(input.valueAsNumber) : null;
       // Typing a number is one step for Back, not one for each digit.
       store.set({ min }, { replace: min !== null && store.get("min") !== null });
     },
   });
-  const element = field(t("stage.costAtLeast"), input, h("span", { "aria-hidden": "true" }, unit));
+  const element = field(t("filter.costAtLeast"), input, h("span", { "aria-hidden": "true" }, unit));
   return {
     element,
     refresh() {

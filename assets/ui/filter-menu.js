@@ -19,7 +19,7 @@ export function filterMenu(app) {
     "button",
     { class: "bar-button", type: "button" },
     icon("filter"),
-    h("span", { class: "bar-label" }, t("stage.filter")),
+    h("span", { class: "bar-label" }, t("filter.filter")),
     count,
   );
   const menu = h("div", {
@@ -32,7 +32,7 @@ export function filterMenu(app) {
     button.hidden = !app.view?.stage || Boolean(app.view.unfiltered);
     if (button.hidden && menu.matches(":popover-open")) menu.hidePopover();
     button.classList.toggle("set", active > 0);
-    button.title = describeFilters(app) || t("stage.filterHint");
+    button.title = describeFilters(app) || t("filter.filterHint");
     count.textContent = active ? String(active) : "";
   };
   return { parts: dropDown(button, menu), update };
@@ -45,10 +45,10 @@ export function filterMenu(app) {
 export function describeFilters({ model, store }) {
   const { schema, kind, min, owner, count } = readFilters(store);
   const parts = [
-    schema !== null && (schema || t("stage.withoutSchema")),
-    owner !== null && (owner ? t("stage.ownedBy", { owner }) : t("stage.withoutOwner")),
+    schema !== null && (schema || t("filter.withoutSchema")),
+    owner !== null && (owner ? t("filter.ownedBy", { owner }) : t("filter.withoutOwner")),
     kind && kindLabel(kind),
-    min && t("stage.costFilter", { min: String(min), unit: figureUnit("own_cost", model.about) }),
+    min && t("filter.costFilter", { min: String(min), unit: figureUnit("own_cost", model.about) }),
   ];
-  return count ? t("stage.only", { filters: parts.filter(Boolean).join(t("stage.listSeparator")) }) : "";
+  return count ? t("filter.only", { filters: parts.filter(Boolean).join(t("filter.listSeparator")) }) : "";
 }

@@ -1,8 +1,7 @@
 import { h } from "../core/dom.js";
-import { splitName } from "../core/format.js";
+import { withoutDatabase } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { localized, t } from "../core/text.js";
-import { HEALTH_VIEW } from "../model/health.js";
 
 /** @typedef {import("../model/data.js").Finding} Finding */
 
@@ -11,7 +10,7 @@ import { HEALTH_VIEW } from "../model/health.js";
  * @type {Record<Finding["kind"], {symbol: string, state: Record<string, string>}>}
  */
 const KINDS = {
-  health: { symbol: "warning", state: HEALTH_VIEW },
+  health: { symbol: "warning", state: { view: "health" } },
   rises: { symbol: "rise", state: { view: "savings", list: "rises" } },
   unread: { symbol: "pause", state: { view: "savings", list: "unread" } },
   overbuilt: { symbol: "pause", state: { view: "savings", list: "overbuilt" } },
@@ -71,18 +70,9 @@ function findingLink(app, finding) {
     h(
       "span",
       { class: "finding-detail" },
-      table && [h("b", {}, shortName(table) + suffix), " "],
+      table && [h("b", {}, withoutDatabase(table) + suffix), " "],
       h("span", {}, detail),
     ),
   );
   return link;
-}
-
-/**
- * A table's name with its schema, but without its database.
- * @param {string} name
- */
-function shortName(name) {
-  const { schema } = splitName(name);
-  return name.includes("/") ? name : name.slice(splitName(schema).qualifier.length);
 }

@@ -5,8 +5,8 @@ import { showDialog } from "./dialog.js";
 
 /** Keys that the graph and the lists handle themselves. */
 const LOCAL_KEYS = [
-  { keys: ["←", "↑", "↓", "→"], label: t("stage.keyArrows") },
-  { keys: ["enter"], label: t("stage.keyEnter") },
+  { keys: ["←", "↑", "↓", "→"], label: t("bar.keyArrows") },
+  { keys: ["enter"], label: t("bar.keyEnter") },
 ];
 
 /** @param {string} key */
@@ -35,10 +35,10 @@ export function keyList(app) {
         ),
       ),
     );
-    showDialog(t("stage.keys"), h("dl", { class: "key-list" }, rows));
+    showDialog(t("bar.keys"), h("dl", { class: "key-list" }, rows));
   };
-  app.shortcuts.push({ keys: ["?"], label: t("stage.listKeys"), run: show });
-  const button = iconButton("keyboard", t("stage.listKeys"), show, "?");
+  app.shortcuts.push({ keys: ["?"], label: t("bar.listKeys"), run: show });
+  const button = iconButton("keyboard", t("bar.listKeys"), show, "?");
   button.classList.add("keys-button");
   return button;
 }

@@ -11,7 +11,7 @@ const MOST_NAMES = 3;
 const MOST_PARTS = 8;
 
 /**
- * The strip under the top bar that says when the link names a table that the report lacks, and offers near names.
+ * The strip under the top bar that says when the link names a table that the report does not have, and offers near names.
  * @param {import("../app.js").App} app
  */
 export function missingTableBar({ model, store }) {

@@ -20,19 +20,19 @@ export function notice(title, ...parts) {
 export function noTablesNotice({ window, history, jobs, selected, sql, notes = [] }) {
   if (history || jobs?.total === 0) {
     return notice(
-      t("stage.noJobs"),
+      t("empty.noJobs"),
       window?.start &&
         window.end &&
-        t("stage.windowIs", { start: formatTime(window.start), end: formatTime(window.end) }),
+        t("empty.windowIs", { start: formatTime(window.start), end: formatTime(window.end) }),
       history?.oldest && history.newest
-        ? t("stage.historyCovers", { start: formatTime(history.oldest), end: formatTime(history.newest) })
-        : t("stage.noDatedJob"),
-      history?.newest && t("stage.buildAgain"),
+        ? t("empty.historyCovers", { start: formatTime(history.oldest), end: formatTime(history.newest) })
+        : t("empty.noDatedJob"),
+      history?.newest && t("empty.buildAgain"),
     );
   }
-  if (sql?.warning) return notice(t("stage.sqlUnread"), ...[sql.warning, ...notes].map(localized));
-  const why = t(selected ? "stage.allExcluded" : "stage.noTableNamed");
-  return notice(t("stage.noTables"), why, ...notes.map(localized));
+  if (sql?.warning) return notice(t("empty.sqlUnread"), ...[sql.warning, ...notes].map(localized));
+  const why = t(selected ? "empty.allExcluded" : "empty.noTableNamed");
+  return notice(t("empty.noTables"), why, ...notes.map(localized));
 }
 
 /**

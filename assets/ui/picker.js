@@ -42,7 +42,7 @@ export function filePicker(onData) {
       const data = files.size > added.length ? dataFromCsv([...files.values()]) : alone;
       latest = files;
       if (files.has("table relation")) onData(data, addCosts());
-      else progress.textContent = t("money.picker.next", { name: added[0].label });
+      else progress.textContent = t("picker.next", { name: added[0].label });
     } catch (error) {
       problem.textContent = /** @type {Error} */ (error).message;
     }
@@ -52,13 +52,7 @@ export function filePicker(onData) {
     return h(
       "div",
       { class: "add-costs" },
-      h(
-        "label",
-        {},
-        icon("upload"),
-        latest.size > 1 ? t("money.picker.replace") : t("money.picker.add"),
-        input,
-      ),
+      h("label", {}, icon("upload"), latest.size > 1 ? t("picker.replace") : t("picker.add"), input),
       problem,
     );
   }
@@ -71,13 +65,13 @@ export function filePicker(onData) {
     onchange: () => take(input.files),
   });
   const element = notice(
-    t("money.picker.title"),
-    t("money.picker.private"),
+    t("picker.title"),
+    t("picker.private"),
     h(
       "label",
       { class: "drop-zone" },
       icon("upload"),
-      h("span", {}, tParts("money.picker.chooseOrDrop", { choose: h("b", {}, t("money.picker.choose")) })),
+      h("span", {}, tParts("picker.chooseOrDrop", { choose: h("b", {}, t("picker.choose")) })),
       input,
     ),
     progress,
@@ -88,7 +82,7 @@ export function filePicker(onData) {
       h("dt", {}, h("code", {}, "table_relation.csv")),
       h("dd", {}, "table_name, upstream"),
       h("dt", {}, h("code", {}, "table_cost.csv")),
-      h("dd", {}, t("money.picker.optional")),
+      h("dd", {}, t("picker.optional")),
     ),
   );
   addEventListener("dragover", (event) => event.preventDefault());

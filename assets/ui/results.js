@@ -9,6 +9,9 @@ import { rankNames } from "../model/search.js";
 /** @type {Results} */
 export const NO_RESULTS = { count: 0, close: false, row: () => [], pick() {} };
 
+/** Slow searches wait for the typing to pause for this long. */
+export const TYPING_PAUSE_MS = 200;
+
 /**
  * The tables that match a query by their own name or their dbt model's, the more expensive first among equals.
  * @param {import("../model/model.js").Model} model

@@ -2,9 +2,9 @@ import { h } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
 import { icon } from "../core/icons.js";
 import { localized, t } from "../core/text.js";
-import { fewAtATime } from "../sql/statement.js";
 import { statementRow } from "../sql/uses.js";
-import { showDialog } from "./dialog.js";
+import { showWideDialog } from "./dialog.js";
+import { pagedList } from "./paged-list.js";
 
 /** @typedef {import("../app.js").App} App */
 /** @typedef {"routine" | "file"} Kind */
@@ -40,9 +40,7 @@ function section(title, items, row, side) {
     "section",
     { class: side, "aria-label": title },
     h("h3", {}, side && icon(side), `${title} `, count),
-    items.length
-      ? fewAtATime([...items.keys()], (at) => row(items[at]))
-      : h("p", { class: "muted" }, t("script.noTable")),
+    items.length ? pagedList(items, row) : h("p", { class: "muted" }, t("script.noTable")),
   );
 }
 
@@ -98,8 +96,8 @@ export function followScriptLinks(app) {
     const { label, unknown } = SCRIPT_KINDS[kind];
     const entry = part?.names.findIndex((other, at) => other === name && part.kinds[at] === kind) ?? -1;
     const body = part && entry >= 0 ? content(app, part, entry) : h("p", { class: "muted" }, unknown);
-    const dialog = showDialog(`${label} ${name}`, h("div", { class: "script-entry" }, body));
-    dialog.classList.add("wide");
+    const dialog = showWideDialog(`${label} ${name}`, h("div", { class: "script-entry" }, body));
+
     dialog.addEventListener("close", () => shown === dialog && store.set(CLOSED));
     shown = dialog;
   }

@@ -15,7 +15,7 @@ export function searchBox(app) {
   const position = h("span", { class: "search-count number", role: "status" });
   /** @type {import("./combobox.js").Results | undefined} */
   let found;
-  const label = t(app.model.hasPart("columns") ? "stage.findTableOrColumn" : "stage.findTable");
+  const label = t(app.model.hasPart("columns") ? "search.findTableOrColumn" : "search.findTable");
   /**
    * Each kind of thing that the search finds, in the order of the list.
    * @type {((query: string) => import("./combobox.js").Results)[]}
@@ -73,7 +73,7 @@ export function searchBox(app) {
       list.active = (list.active + step + count) % count;
       box.setOpen(false);
       found?.pick(list.active);
-      position.textContent = t("stage.matchPosition", { position: formatCount(list.active + 1), count });
+      position.textContent = t("search.matchPosition", { position: formatCount(list.active + 1), count });
     }
   }
 

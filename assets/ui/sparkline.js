@@ -1,5 +1,6 @@
 import { h } from "../core/dom.js";
-import { formatDate, formatNumber, joinClauses } from "../core/format.js";
+import { formatDate, joinClauses } from "../core/format.js";
+import { formatNumber } from "../core/numbers.js";
 import { t } from "../core/text.js";
 
 /** With more days than this, a bar is too narrow for a gap beside it. */

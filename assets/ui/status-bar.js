@@ -16,12 +16,8 @@ const COUNTED = {
   edge: "count.edges",
   layer: "count.layers",
   subgraph: "count.subgraphs",
-  schema: "count.schemas",
+
   hop: "count.hops",
-  link: "count.links",
-  owner: "count.owners",
-  group: "count.groups",
-  folder: "count.folders",
 };
 
 /**

@@ -1,5 +1,6 @@
 import { h } from "../core/dom.js";
-import { formatMoney, formatNumber } from "../core/format.js";
+import { formatMoney } from "../core/format.js";
+import { formatNumber } from "../core/numbers.js";
 import { t } from "../core/text.js";
 import { definitionOf, FIGURES, figureUnit } from "../model/figures.js";
 
@@ -7,12 +8,12 @@ import { definitionOf, FIGURES, figureUnit } from "../model/figures.js";
 
 /** @type {Record<string, string>} */
 const KIND_LABELS = {
-  table: t("money.table"),
-  view: t("money.kind.view"),
-  volume: t("money.kind.volume"),
-  dashboard: t("money.kind.dashboard"),
-  kafka: t("money.kind.kafka"),
-  path: t("money.kind.path"),
+  table: t("cost.table"),
+  view: t("kind.view"),
+  volume: t("kind.volume"),
+  dashboard: t("kind.dashboard"),
+  kafka: t("kind.kafka"),
+  path: t("kind.path"),
 };
 
 /** @param {string} kind */
@@ -27,9 +28,9 @@ export function kindLabel(kind) {
  */
 export function kindAndLayer(model, table) {
   const kind = kindLabel(model.kindOf(table));
-  if (!model.shapeIfCheap) return kind;
+  if (!model.shapeIfQuick) return kind;
   const { layer, layerCount } = model.shape;
-  return t("money.panel.layer", { kind, layer: layer[table] + 1, total: layerCount });
+  return t("panel.layer", { kind, layer: layer[table] + 1, total: layerCount });
 }
 
 /**
@@ -42,22 +43,18 @@ export function figureList(model, table, keys = Object.keys(FIGURES)) {
   const rows = keys.flatMap((key) => {
     const { label, isCost } = FIGURES[key];
     const value = model.figure(key, table);
-    const term = h(
-      "dt",
-      { title: t("money.panel.definition", { definition: definitionOf(key, model) }) },
-      label,
-    );
+    const term = h("dt", { title: t("panel.definition", { definition: definitionOf(key, model) }) }, label);
     if (value === null) {
-      const title = t("money.panel.unknownWhy");
+      const title = t("panel.unknownWhy");
       return key === "own_cost" && model.figures.own_cost
-        ? [term, h("dd", { class: "muted", title }, t("money.panel.unknown"))]
+        ? [term, h("dd", { class: "muted", title }, t("panel.unknown"))]
         : [];
     }
     const money = isCost && value > 0 && formatMoney(value, model.about);
     const parts = [
       formatNumber(value),
       ` ${figureUnit(key, model.about)}`,
-      ...(money ? [money, t("money.panel.estimated")] : []),
+      ...(money ? [money, t("panel.estimated")] : []),
     ];
     return [term, h("dd", { class: "number" }, ...parts.map((part) => h("span", {}, part)))];
   });

@@ -14,10 +14,10 @@ export function tabs(app, views) {
       app.store.set(app.switchTo(id));
       app.focusView();
     };
-    app.shortcuts.push({ keys: [key], label: t("stage.goToView", { view: label ?? "" }), run });
+    app.shortcuts.push({ keys: [key], label: t("bar.goToView", { view: label ?? "" }), run });
     return h("a", { title: `${label} (${key})` }, label);
   });
-  const element = h("nav", { class: "tabs", "aria-label": t("stage.views") }, links);
+  const element = h("nav", { class: "tabs", "aria-label": t("bar.views") }, links);
   /** A narrow screen scrolls the tabs, and the current one must be among those that show. */
   const showCurrent = () => {
     const current = links.find((link) => link.ariaCurrent);

@@ -6,14 +6,13 @@ import { t } from "../core/text.js";
 import { openColumns } from "../model/columns.js";
 import { marksOf, textFinder, wordsOf } from "../model/text-search.js";
 import { plainText } from "./markdown.js";
-import { joinResults, markedName, markedRuns, NO_RESULTS, resultRow } from "./results.js";
+import { joinResults, markedName, markedRuns, NO_RESULTS, resultRow, TYPING_PAUSE_MS } from "./results.js";
 import { SCRIPT_KINDS } from "./script-entry.js";
 
 /** @typedef {import("../app.js").App} App */
 /** @typedef {import("./combobox.js").Results} Results */
 /** @typedef {(app: App, words: string[], signal: AbortSignal) => Promise<Results>} Finder */
 
-const PAUSE_MS = 200;
 /** How many characters of a description show before its first match. */
 const LEAD = 22;
 
@@ -138,7 +137,7 @@ export function textSearch(app, onFound) {
       if (signal.aborted) return;
       last = { query, results: joinResults(kinds) };
       onFound();
-    }, PAUSE_MS);
+    }, TYPING_PAUSE_MS);
     return last.results;
   };
 }

@@ -19,8 +19,8 @@ export function topBar({ about, tabs, context = [], tools = [] } = {}) {
   return h(
     "header",
     { class: "top-bar" },
-    h("h1", {}, icon("logo"), h("span", {}, t("stage.title"))),
-    about?.sample && h("span", { class: "badge", title: t("stage.sampleHint") }, t("stage.sample")),
+    h("h1", {}, icon("logo"), h("span", {}, t("bar.title"))),
+    about?.sample && h("span", { class: "badge", title: t("bar.sampleHint") }, t("bar.sample")),
     indexLink(),
     tabs,
     h("div", { class: "top-bar-context" }, context),
@@ -29,7 +29,7 @@ export function topBar({ about, tabs, context = [], tools = [] } = {}) {
       { class: "top-bar-tools" },
       tools,
       languageButton(),
-      iconButton("theme", t("stage.switchTheme"), toggleTheme, "T"),
+      iconButton("theme", t("bar.switchTheme"), toggleTheme, "T"),
     ),
   );
 }

@@ -1,8 +1,8 @@
 import { h } from "../core/dom.js";
 import { colouring } from "../model/colouring.js";
+import { tablesBy } from "../model/ranking.js";
 import { schemaRuns } from "../model/schemas.js";
 import { SECTIONS } from "../panel/sections.js";
-import { tablesBy } from "../views/cost/order.js";
 import { neighbourhood } from "../views/lineage/neighbourhood.js";
 import { tableResults } from "./results.js";
 
@@ -11,7 +11,7 @@ const PAUSE_MS = 20;
 
 /**
  * Derives, a step at a time, what the first search, selection and change of view would otherwise wait for. It also
- * rehearses them unseen, which compiles their code and loads their fonts.
+ * runs them once out of sight, which compiles their code and loads their fonts.
  * @param {import("../app.js").App} app
  * @param {AbortSignal} signal
  */
@@ -22,7 +22,7 @@ export async function warmUp(app, signal) {
   /** @param {string} query */
   const search = (query) => {
     const results = tableResults(model, query, () => {});
-    if (results.count) layOutUnseen(h("div", { class: "virtual-row" }, results.row(0)));
+    if (results.count) layOutHidden(h("div", { class: "virtual-row" }, results.row(0)));
   };
   const depths = { upstream: 2, downstream: 2 };
   const steps = [
@@ -36,9 +36,9 @@ export async function warmUp(app, signal) {
     () => schemaRuns(model),
     () => model.part("activity"),
     () => model.part("daily"),
-    () => layOutUnseen(h("div", { class: "panel" }, ...SECTIONS.map((section) => section(app, table)))),
+    () => layOutHidden(h("div", { class: "panel" }, ...SECTIONS.map((section) => section(app, table)))),
     () =>
-      neighbourhood(model, table, { depths, expansions: [], worth: model.figures.own_cost, passing: null }),
+      neighbourhood(model, table, { depths, expansions: [], rankBy: model.figures.own_cost, passing: null }),
     () => tablesBy(model, "own_cost", true),
     () => model.part("rankings"),
   ];
@@ -54,7 +54,7 @@ export async function warmUp(app, signal) {
  * It has left the document again before anything is painted.
  * @param {HTMLElement} element
  */
-function layOutUnseen(element) {
+function layOutHidden(element) {
   element.style.position = "fixed";
   document.body.appendChild(element).getBoundingClientRect();
   element.remove();

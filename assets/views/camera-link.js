@@ -1,6 +1,7 @@
 // The camera's place in the URL: `at=X_Y_SCALE`, the scene's point at the top left of the stage.
 
-import { MAX_SCALE } from "../stage/camera.js";
+import { MAX_SCALE, visibleBox } from "../stage/camera.js";
+import { cardsIn } from "../stage/scene.js";
 
 /** @typedef {import("../stage/camera.js").Camera} Camera */
 
@@ -19,4 +20,16 @@ export function cameraFromLink(link, camera) {
   const [x, y, scale] = (link ?? "").split("_").map(Number);
   if (!Number.isFinite(x + y) || !(scale > 0 && scale <= MAX_SCALE)) return null;
   return { ...camera, scale, left: -x * scale, top: -y * scale };
+}
+
+/**
+ * The link's camera, or null if it shows no card. A link may come from an earlier build, with another layout.
+ * @param {string | null} link
+ * @param {import("../stage/stage.js").Stage} stage
+ */
+export function cameraShowingCards(link, { scene, camera }) {
+  const linked = cameraFromLink(link, camera);
+  if (!linked || !scene) return null;
+  const box = visibleBox(linked);
+  return (scene.regions?.within(box) ?? cardsIn(scene, box, 1)).length ? linked : null;
 }

@@ -1,8 +1,8 @@
 import { fill, h } from "../core/dom.js";
-import { formatCount, formatTime } from "../core/format.js";
+import { formatCount, formatTime, sentences } from "../core/format.js";
 import { localized, t } from "../core/text.js";
+import { card, emptyState, sheet } from "../ui/sheet.js";
 import { statusBadge, tableButton } from "../ui/status.js";
-import { absent, card, sheet } from "./cost/parts.js";
 
 /** @typedef {import("../app.js").App} App */
 /** @typedef {import("../core/dom.js").Child} Child */
@@ -67,7 +67,7 @@ export function healthView(app) {
   );
 
   const unknown = model.graph.count - MEANINGS.reduce((sum, [status]) => sum + counts[status], 0);
-  const lead = [
+  const summary = [
     counts.as_of && t("health.asOf", { time: formatTime(counts.as_of) }),
     unknown > 0 && t("health.unknown", { count: unknown }),
   ];
@@ -86,12 +86,12 @@ export function healthView(app) {
         ),
       ),
     ),
-    h("p", { class: "muted" }, lead.filter(Boolean).join(" ")),
+    h("p", { class: "muted" }, sentences(...summary)),
     roots.length > 0 && card(t("health.roots"), muted(t("health.rootsMean")), rootList),
     heldUp.length > 0 &&
       card(t("health.heldUp"), muted(t("health.tables", { count: heldUp.length })), heldUpList),
     roots.length + heldUp.length === 0 &&
-      card(t("health.title"), null, absent(t("health.noneTitle"), t("health.none"))),
+      card(t("health.title"), null, emptyState(t("health.noneTitle"), t("health.none"))),
   );
   return { element, update() {} };
 }

@@ -12,7 +12,7 @@ import { ADDED, BOTH, DASHED, DOWNSTREAM, FAILING, REMOVED, SELECTED, UPSTREAM }
  */
 export function tableCard(model, table, colours) {
   const { schema, short } = splitName(model.names[table]);
-  const figure = colours ? colours.label(table) : model.costLabel(table);
+  const figure = colours?.label(table) ?? "";
   return {
     title: short,
     subtitle: schema,

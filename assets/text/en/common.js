@@ -10,7 +10,6 @@ export const common = {
   "count.edges": { one: "{number} edge", other: "{number} edges" },
   "count.hops": { one: "{number} hop", other: "{number} hops" },
   "count.layers": { one: "{number} layer", other: "{number} layers" },
-  "count.schemas": { one: "{number} schema", other: "{number} schemas" },
   "count.subgraphs": { one: "{number} subgraph", other: "{number} subgraphs" },
   "count.tables": { one: "{number} table", other: "{number} tables" },
   "coverage.built": "Built",
@@ -295,9 +294,5 @@ export const common = {
   "uses.uncertainCount": "{count} may be affected",
   "uses.uncertainTag": "may be affected",
   "uses.writes": "Writes {name}, and reads no other table for it",
-  "count.folders": { one: "{number} folder", other: "{number} folders" },
-  "count.groups": { one: "{number} group", other: "{number} groups" },
-  "count.links": { one: "{number} link", other: "{number} links" },
-  "count.owners": { one: "{number} owner", other: "{number} owners" },
   "step.variable": "variable",
 };

@@ -1,7 +1,21 @@
+import { changes } from "./changes.js";
 import { common } from "./common.js";
+import { controls } from "./controls.js";
+import { cost } from "./cost.js";
+import { lineage } from "./lineage.js";
 import { map } from "./map.js";
-import { money } from "./money.js";
+import { panel } from "./panel.js";
 import { site } from "./site.js";
-import { stage } from "./stage.js";
+import { sources } from "./sources.js";
 
-export const catalog = { ...common, ...map, ...money, ...site, ...stage };
+export const catalog = {
+  ...changes,
+  ...common,
+  ...controls,
+  ...cost,
+  ...lineage,
+  ...map,
+  ...panel,
+  ...site,
+  ...sources,
+};

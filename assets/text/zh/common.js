@@ -7,7 +7,6 @@ export const common = {
   "count.edges": "{number} 条依赖",
   "count.hops": "{number} 跳",
   "count.layers": "{number} 层",
-  "count.schemas": "{number} 个 Schema",
   "count.subgraphs": "{number} 个子图",
   "count.tables": "{number} 张表",
   "coverage.built": "生成时间",
@@ -280,9 +279,5 @@ export const common = {
   "uses.uncertainCount": "{count} 处可能受影响",
   "uses.uncertainTag": "可能受影响",
   "uses.writes": "写入 {name}，未为此读取其他表",
-  "count.folders": "{number} 个目录",
-  "count.groups": "{number} 个分组",
-  "count.links": "{number} 条连线",
-  "count.owners": "{number} 个负责团队",
   "step.variable": "变量",
 };

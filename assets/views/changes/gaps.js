@@ -1,14 +1,13 @@
-import { h } from "../../core/dom.js";
 import { localized, t } from "../../core/text.js";
-import { fewAtATime } from "../../sql/statement.js";
 import { statementRow } from "../../sql/uses.js";
+import { pagedList } from "../../ui/paged-list.js";
+import { reviewCard } from "./review.js";
 
-const TITLE = t("money.changes.gaps");
 /** @type {Record<string, string>} */
 const WORDS = {
-  added: t("money.changes.gapAdded"),
-  removed: t("money.changes.gapRemoved"),
-  changed: t("money.changes.gapChanged"),
+  added: t("changes.gapAdded"),
+  removed: t("changes.gapRemoved"),
+  changed: t("changes.gapChanged"),
 };
 
 /**
@@ -17,13 +16,9 @@ const WORDS = {
  */
 export function changedGaps({ gaps_changed: gaps }) {
   if (!gaps?.length) return null;
-  const count = t("money.changes.gapCount", { count: gaps.length });
-  return h(
-    "section",
-    { class: "sheet-card uses", "aria-label": TITLE, tabindex: 0 },
-    h("h3", {}, `${TITLE} `, h("span", { class: "muted" }, count)),
-    fewAtATime([...gaps.keys()], (at) =>
-      statementRow(WORDS[gaps[at].change] ?? gaps[at].change, true, gaps[at], localized(gaps[at].reason)),
-    ),
+  const count = t("changes.gapCount", { count: gaps.length });
+  const rows = pagedList(gaps, (gap) =>
+    statementRow(WORDS[gap.change] ?? gap.change, true, gap, localized(gap.reason)),
   );
+  return reviewCard(t("changes.gaps"), count, rows);
 }

@@ -5,13 +5,12 @@ import { tablesByName } from "../../model/changes.js";
 import { neighbours } from "../../model/walk.js";
 import { paintCard } from "../../paint/cards.js";
 import { paintGhost } from "../../paint/changes.js";
-import { visibleBox } from "../../stage/camera.js";
 import { runLayout } from "../../stage/run-layout.js";
-import { CARD_LAYOUT, cardsIn, createScene, DASHED, FAILING, REMOVED } from "../../stage/scene.js";
+import { CARD_LAYOUT, createScene, DASHED, FAILING, REMOVED } from "../../stage/scene.js";
 import { Stage } from "../../stage/stage.js";
 import { changeLegend, declaredLegend, failingLegend, statusBar } from "../../ui/status-bar.js";
 import { tableTooltip } from "../../ui/table-facts.js";
-import { cameraFromLink, cameraToLink } from "../camera-link.js";
+import { cameraShowingCards, cameraToLink } from "../camera-link.js";
 import { markEdges, newCards, tableCard } from "../table-scene.js";
 import { differencesAmong, keepDifference } from "./differences.js";
 
@@ -76,7 +75,7 @@ export function changeGraph(app, changes) {
   });
 
   const stage = new Stage({
-    label: t("money.changes.graph"),
+    label: t("changes.graph"),
     onTap(card) {
       const at = cameraToLink(stage.camera);
       if (tables[card] === -1) store.set({ list: "tables", removal: names[card], at });
@@ -111,7 +110,7 @@ export function changeGraph(app, changes) {
       card: describe,
       tooltip: (card) =>
         tables[card] < 0
-          ? h("p", {}, t("money.changes.wasRemoved", { name: names[card] }))
+          ? h("p", {}, t("changes.wasRemoved", { name: names[card] }))
           : tableTooltip(model, tables[card]),
       paintCard(context, frame, card, rect) {
         if (tables[card] < 0) return paintGhost(context, rect, frame.camera.scale, describe(card));
@@ -129,14 +128,14 @@ export function changeGraph(app, changes) {
     const scene = await placing;
     selected = app.selected;
     stage.setScene(scene);
-    const linked = cameraFromLink(store.get("at"), stage.camera);
+    const linked = cameraShowingCards(store.get("at"), stage);
     const subject = cardOf.get((keys?.has("table") ? null : removal) ?? model.names[selected]);
-    if (linked && cardsIn(scene, visibleBox(linked), 1).length) return stage.moveTo(linked);
+    if (linked) return stage.moveTo(linked);
     stage.open(subject ?? 0, Boolean(keys));
   }
 
   const legend = [
-    leftOut > 0 && h("span", {}, t("money.changes.onlyInLists", { count: leftOut })),
+    leftOut > 0 && h("span", {}, t("changes.onlyInLists", { count: leftOut })),
     edgeMarks.some((mark) => mark & DASHED) && declaredLegend(),
     edgeMarks.some((mark) => mark & FAILING) && failingLegend(),
     ...changeLegend(changed, edgeMarks),

@@ -1,11 +1,10 @@
 import { h } from "../../core/dom.js";
-import { formatCount, splitName } from "../../core/format.js";
+import { costUnit, formatAligned, formatCount, splitName } from "../../core/format.js";
 import { t } from "../../core/text.js";
 import { tablesByName } from "../../model/changes.js";
 import { changeTag } from "../../ui/change-tag.js";
 import { DataGrid } from "../../ui/data-grid.js";
-import { figureColumn } from "../cost/columns.js";
-import { costUnit, formatAligned } from "../cost/parts.js";
+import { figureColumn } from "../../ui/figure-columns.js";
 import { differencesAmong } from "./differences.js";
 import { formatSigned, keyOf, moveOf } from "./lists.js";
 
@@ -52,7 +51,7 @@ function nameOf(name, isColumn, differences) {
  * One list of changes. A removal opens into what lay downstream of it.
  * @param {import("../../app.js").App} app
  * @param {import("./lists.js").List} list
- * @returns {import("../cost/group-grid.js").Part}
+ * @returns {import("../../ui/group-grid.js").Part}
  */
 export function changeGrid(app, { id, title, rows: given }) {
   const { model, store } = app;
@@ -76,15 +75,14 @@ export function changeGrid(app, { id, title, rows: given }) {
         h("div", {}, nameOf(row.upstream, ofColumns, differences), h("span", { class: "muted" }, "→")),
       row.table ? nameOf(row.name, ofColumns, differences) : h("span", { class: "muted" }, row.name),
     ),
-    row.kind === "indirect" && h("span", { class: "more" }, t("money.changes.indirect")),
+    row.kind === "indirect" && h("span", { class: "more" }, t("changes.indirect")),
   ];
   /** @param {Row} row */
   const link = ({ table }) => {
     const href = store.link({ ...app.switchTo("focus"), table, focus: table });
     const onclick = (/** @type {Event} */ event) => event.stopPropagation();
     return (
-      present.has(table) &&
-      h("a", { class: "sheet-link", href, tabindex: -1, onclick }, t("money.changes.focus"))
+      present.has(table) && h("a", { class: "sheet-link", href, tabindex: -1, onclick }, t("changes.focus"))
     );
   };
   const unit = costUnit(model.about);
@@ -92,11 +90,11 @@ export function changeGrid(app, { id, title, rows: given }) {
   const figures =
     id === "costs"
       ? [
-          figureColumn({ key: "before", label: t("money.before"), unit }, (row) => row.before ?? null),
-          figureColumn({ key: "after", label: t("money.changes.now"), unit }, (row) => row.after ?? null),
+          figureColumn({ key: "before", label: t("cost.before"), unit }, (row) => row.before ?? null),
+          figureColumn({ key: "after", label: t("changes.now"), unit }, (row) => row.after ?? null),
           {
             key: "move",
-            label: t("money.changes.difference"),
+            label: t("changes.difference"),
             unit,
             cell: (row) => h("b", {}, formatSigned(moveOf(row), formatAligned)),
           },
@@ -104,9 +102,9 @@ export function changeGrid(app, { id, title, rows: given }) {
       : [
           {
             key: "downstream",
-            label: t("money.downstream"),
-            unit: ofColumns ? t("money.changes.unitColumns") : t("money.changes.unitTables"),
-            definition: t("money.changes.downstreamDefinition"),
+            label: t("cost.downstream"),
+            unit: ofColumns ? t("changes.unitColumns") : t("changes.unitTables"),
+            definition: t("changes.downstreamDefinition"),
             cell: ({ downstream_count: count }) => count !== undefined && formatCount(count),
           },
         ];
@@ -115,9 +113,9 @@ export function changeGrid(app, { id, title, rows: given }) {
     tree,
     rowHeight: rows.some((row) => row.upstream) ? EDGE_ROW_HEIGHT : undefined,
     columns: [
-      { key: "name", label: t("money.changes.change"), cell: name },
+      { key: "name", label: t("changes.change"), cell: name },
       ...figures,
-      { key: "go", label: t("money.changes.goTo"), cell: link },
+      { key: "go", label: t("changes.goTo"), cell: link },
     ],
     rowProps: (row) => ({
       "aria-level": tree && (row.inner ? 2 : 1),
@@ -141,7 +139,7 @@ export function changeGrid(app, { id, title, rows: given }) {
       inner: true,
     }));
     const rest = {
-      name: t("money.changes.furtherAway", { count: count - members.length }),
+      name: t("changes.furtherAway", { count: count - members.length }),
       table: "",
       inner: true,
     };

@@ -1,8 +1,9 @@
 // The lists of the Changes view, each as rows of one shape.
 
-import { formatCount, formatNumber } from "../../core/format.js";
+import { costUnit, formatCount } from "../../core/format.js";
+import { formatNumber } from "../../core/numbers.js";
 import { t } from "../../core/text.js";
-import { costUnit, describeMoves } from "../cost/parts.js";
+import { describeMoves } from "../cost/wording.js";
 
 /**
  * @typedef {object} Row
@@ -52,7 +53,7 @@ export const formatSigned = (value, format = formatNumber) =>
  * @param {Item[] | null} removed
  * @returns {List}
  */
-function cameAndWent(id, title, added, removed) {
+function addedAndRemoved(id, title, added, removed) {
   if (!added || !removed) return notCompared(id, title);
   /** @type {(items: Item[], change: Row["change"]) => Row[]} */
   const rowsOf = (items, change) =>
@@ -68,11 +69,11 @@ function cameAndWent(id, title, added, removed) {
   const rows = gone.concat(rowsOf(added, "added"));
   const [came, went] = [added, removed].map(({ length }) => formatCount(length));
   const figure = [added.length && `+${came}`, removed.length && `−${went}`].filter(Boolean).join(" ");
-  return { id, title, rows, figure, remark: t("money.changes.cameAndWent", { came, went }) };
+  return { id, title, rows, figure, remark: t("changes.addedAndRemoved", { came, went }) };
 }
 
 /** @type {(id: string, title: string) => List} */
-const notCompared = (id, title) => ({ id, title, rows: null, figure: "", remark: t("money.cannotTell") });
+const notCompared = (id, title) => ({ id, title, rows: null, figure: "", remark: t("cost.cannotTell") });
 
 /**
  * @param {import("../../model/changes.js").ChangesPart} changes
@@ -80,7 +81,7 @@ const notCompared = (id, title) => ({ id, title, rows: null, figure: "", remark:
  * @returns {List}
  */
 function costMoves({ cost_moves: moves, total_move: total, unattributed_move: unattributed }, about) {
-  const [id, title] = ["costs", t("money.changes.costs")];
+  const [id, title] = ["costs", t("changes.costs")];
   if (!moves) return notCompared(id, title);
   const rows = moves.map((move) => ({ ...move, name: move.table }));
   const [before, after] = [about.changes?.cost_before, about.cost?.total];
@@ -91,11 +92,11 @@ function costMoves({ cost_moves: moves, total_move: total, unattributed_move: un
       id,
       title,
       rows,
-      figure: rows.length ? t("money.tables", { count: rows.length }) : "",
-      remark: t("money.changes.inOwnCost"),
+      figure: rows.length ? t("cost.tables", { count: rows.length }) : "",
+      remark: t("changes.inOwnCost"),
     };
   const figure = rows.length || overall ? formatSigned(total ? after - before : 0) : "";
-  const remark = t("money.changes.inAll", { before, after, unit: costUnit(about) });
+  const remark = t("changes.inAll", { before, after, unit: costUnit(about) });
   return { id, title, rows, figure, remark, overall };
 }
 
@@ -108,9 +109,9 @@ export function listsOf(changes, about) {
   const hasCost = changes.cost_moves || about.cost?.total != null || about.changes?.cost_before != null;
   const columns = about.sql ? changes.column_edges_added : null;
   return [
-    cameAndWent("tables", t("money.tablesHeading"), added, changes.tables_removed),
-    cameAndWent("edges", t("money.changes.edges"), changes.edges_added, changes.edges_removed),
-    cameAndWent("columns", t("money.changes.columnEdges"), columns, changes.column_edges_removed),
+    addedAndRemoved("tables", t("cost.tablesHeading"), added, changes.tables_removed),
+    addedAndRemoved("edges", t("changes.edges"), changes.edges_added, changes.edges_removed),
+    addedAndRemoved("columns", t("changes.columnEdges"), columns, changes.column_edges_removed),
     ...(hasCost ? [costMoves(changes, about)] : []),
   ];
 }

@@ -3,8 +3,8 @@
 import { h } from "../../core/dom.js";
 import { formatCount } from "../../core/format.js";
 import { localized, t } from "../../core/text.js";
-import { fewAtATime } from "../../sql/statement.js";
 import { statementRow } from "../../sql/uses.js";
+import { pagedList } from "../../ui/paged-list.js";
 
 /** @typedef {import("../../model/changes.js").ChangesPart} ChangesPart */
 /** @typedef {import("../../model/changes.js").ColumnChange} ColumnChange */
@@ -17,7 +17,7 @@ const labelOf = ({ table, column }) => (column ? `${table}.${column}` : (table ?
  * @param {string} remark
  * @param {import("../../core/dom.js").Child} rows
  */
-function reviewCard(title, remark, rows) {
+export function reviewCard(title, remark, rows) {
   return h(
     "section",
     { class: "sheet-card uses review-card", "aria-label": title, tabindex: 0 },
@@ -33,28 +33,19 @@ function reviewCard(title, remark, rows) {
 export function breakages(changes) {
   const found = changes.breakages?.filter(({ kind }) => kind !== "unreadable");
   if (!found?.length) return null;
-  const rows = fewAtATime([...found.keys()], (at) => {
-    const { source, line, reader, reason } = found[at];
-    const place = { source: source ?? reader ?? t("money.unknown"), line };
-    return statementRow(
-      t("money.changes.breaks"),
-      false,
-      place,
-      `${labelOf(found[at])}: ${localized(reason)}`,
-    );
+  const rows = pagedList(found, (breakage) => {
+    const { source, line, reader, reason } = breakage;
+    const place = { source: source ?? reader ?? t("cost.unknown"), line };
+    return statementRow(t("changes.breaks"), false, place, `${labelOf(breakage)}: ${localized(reason)}`);
   });
-  return reviewCard(
-    t("money.changes.breakages"),
-    t("money.changes.usesOfRemoved", { count: found.length }),
-    rows,
-  );
+  return reviewCard(t("changes.breakages"), t("changes.usesOfRemoved", { count: found.length }), rows);
 }
 
 /** @param {string | null | undefined} text */
 const sqlOf = (text) =>
   text
     ? h("code", {}, text)
-    : h("span", { class: "muted" }, text === "" ? t("money.none") : t("money.changes.notShown"));
+    : h("span", { class: "muted" }, text === "" ? t("cost.none") : t("changes.notShown"));
 
 /**
  * @param {"added" | "removed" | "modified"} change
@@ -63,14 +54,14 @@ const sqlOf = (text) =>
 function columnRow(change, item) {
   const { what, step, source, line, downstream_count: count, downstream = [] } = item;
   const facts = [
-    what === "rows" && t("money.changes.rows"),
-    what === "type" && t("money.changes.type"),
-    step && t("money.changes.inStep", { step }),
-    source && (line ? t("money.changes.atLine", { source, line }) : source),
-    count && t("money.changes.downstreamCount", { count }),
+    what === "rows" && t("changes.rows"),
+    what === "type" && t("changes.type"),
+    step && t("changes.inStep", { step }),
+    source && (line ? t("changes.atLine", { source, line }) : source),
+    count && t("changes.downstreamCount", { count }),
   ];
   const after = item.hidden_literal
-    ? h("span", { class: "muted" }, t("money.changes.hiddenLiteral"))
+    ? h("span", { class: "muted" }, t("changes.hiddenLiteral"))
     : sqlOf(item.after);
   return h(
     "div",
@@ -86,9 +77,9 @@ function columnRow(change, item) {
         h(
           "dl",
           {},
-          h("dt", {}, t("money.before")),
+          h("dt", {}, t("cost.before")),
           h("dd", {}, sqlOf(item.before)),
-          h("dt", {}, t("money.changes.after")),
+          h("dt", {}, t("changes.after")),
           h("dd", {}, after),
         ),
     ),
@@ -96,9 +87,9 @@ function columnRow(change, item) {
 }
 
 const WORDS = {
-  added: t("money.changes.added"),
-  removed: t("money.changes.removed"),
-  modified: t("money.changes.modified"),
+  added: t("changes.added"),
+  removed: t("changes.removed"),
+  modified: t("changes.modified"),
 };
 
 /**
@@ -117,12 +108,8 @@ export function changedColumns(changes) {
   ];
   if (!rows.length) return null;
   const [changed, went, came] = [modified, removed, added].map(({ length }) => formatCount(length));
-  const shown = fewAtATime([...rows.keys()], (at) => rows[at]());
-  return reviewCard(
-    t("money.changes.columns"),
-    t("money.changes.columnCounts", { changed, went, came }),
-    shown,
-  );
+  const shown = pagedList(rows, (build) => build());
+  return reviewCard(t("changes.columns"), t("changes.columnCounts", { changed, went, came }), shown);
 }
 
 /**
@@ -132,6 +119,6 @@ export function changedColumns(changes) {
 export function notComparedNote(about) {
   const count = about.changes?.tables_not_compared;
   if (!count) return null;
-  const text = t("money.changes.expressionsNotCompared", { count });
+  const text = t("changes.expressionsNotCompared", { count });
   return h("p", { class: "muted" }, text);
 }

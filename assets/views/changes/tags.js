@@ -1,8 +1,7 @@
 import { h } from "../../core/dom.js";
 import { t } from "../../core/text.js";
-import { fewAtATime } from "../../sql/statement.js";
-
-const TITLE = t("money.changes.tags");
+import { pagedList } from "../../ui/paged-list.js";
+import { reviewCard } from "./review.js";
 
 /**
  * The tables that inherit a tag now, and did not before. Null if there are none.
@@ -13,8 +12,8 @@ export function reachedTags({ tags_reached: reached }) {
   /** @param {number} at */
   const row = (at) => {
     const { tag, table, columns, from } = reached[at];
-    const sources = from.join(", ") || t("money.changes.leftOutTable");
-    const detail = t("money.changes.tagDetail", { columns: columns.join(", "), sources });
+    const sources = from.join(", ") || t("changes.leftOutTable");
+    const detail = t("changes.tagDetail", { columns: columns.join(", "), sources });
     return h(
       "div",
       { class: "tag-row" },
@@ -22,10 +21,5 @@ export function reachedTags({ tags_reached: reached }) {
       h("div", {}, h("b", {}, table), h("span", { class: "tag-path" }, detail)),
     );
   };
-  return h(
-    "section",
-    { class: "sheet-card uses", "aria-label": TITLE, tabindex: 0 },
-    h("h3", {}, TITLE),
-    fewAtATime([...reached.keys()], row),
-  );
+  return reviewCard(t("changes.tags"), "", pagedList([...reached.keys()], row));
 }

@@ -1,8 +1,8 @@
 import { fill, h } from "../../core/dom.js";
-import { formatTime, formatWindow } from "../../core/format.js";
+import { formatTime, formatWindow, sentences } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
 import { t } from "../../core/text.js";
-import { absent, card, sentences, sheet, stateLink } from "../cost/parts.js";
+import { card, emptyState, lead, sheet, stateLink } from "../../ui/sheet.js";
 import { changedGaps } from "./gaps.js";
 import { changeGraph } from "./graph.js";
 import { changeGrid } from "./grid.js";
@@ -22,11 +22,11 @@ export function changesView(app) {
   const changes = /** @type {import("../../model/changes.js").ChangesPart} */ (app.model.changes);
   const lists = listsOf(changes, about);
   const { built_at: built, window } = changes.old;
-  const since = built ? formatTime(built) : t("money.changes.earlierReport");
+  const since = built ? formatTime(built) : t("changes.earlierReport");
   const windows =
     window?.days &&
     about.window?.days &&
-    t("money.changes.windows", { now: formatWindow(about), before: formatWindow(changes.old) });
+    t("changes.windows", { now: formatWindow(about), before: formatWindow(changes.old) });
   const cards = [
     breakages(changes),
     reachedTags(changes),
@@ -39,11 +39,11 @@ export function changesView(app) {
   if (!first)
     return { element: sheet("changes-sheet", nothingChanged(lists, since, windows, note)), update() {} };
 
-  const caveat = sentences(windows, t("money.changes.caveat"));
+  const caveat = sentences(windows, t("changes.caveat"));
   const header = h(
     "header",
     {},
-    h("h2", {}, t("money.changes.since", { since })),
+    h("h2", {}, t("changes.since", { since })),
     windows && h("p", { class: "muted" }, caveat),
     note,
   );
@@ -51,7 +51,7 @@ export function changesView(app) {
     const shown = h(
       "span",
       { class: `term-figure number ${figure ? "" : "unknown"}` },
-      figure ? h("b", {}, figure) : rows ? t("money.changes.noneFound") : t("money.changes.notCompared"),
+      figure ? h("b", {}, figure) : rows ? t("changes.noneFound") : t("changes.notCompared"),
     );
     return stateLink(app, { list: id, removal: null }, h("span", {}, title), shown, h("small", {}, remark));
   });
@@ -59,7 +59,7 @@ export function changesView(app) {
   const graph = changeGraph(app, changes);
   /** @type {List | null} */
   let current = null;
-  /** @type {import("../cost/group-grid.js").Part | null} */
+  /** @type {import("../../ui/group-grid.js").Part | null} */
   let grid = null;
 
   /** @param {Set<string> | null} changed */
@@ -77,7 +77,7 @@ export function changesView(app) {
         card(
           chosen.title,
           null,
-          grid && chosen.overall && h("p", { class: "sheet-lead" }, chosen.overall),
+          grid && chosen.overall && lead(chosen.overall),
           grid?.element ?? emptyList(chosen),
         ),
       );
@@ -87,7 +87,7 @@ export function changesView(app) {
     return graph?.update(changed, key ? chosen.rows?.find((row) => keyOf(row) === key)?.table : undefined);
   };
 
-  const headlines = h("nav", { class: "headlines", "aria-label": t("money.changes.kinds") }, links);
+  const headlines = h("nav", { class: "headlines", "aria-label": t("changes.kinds") }, links);
   const body = h("div", { class: "changes-body" }, place, graph?.element);
   return {
     element: sheet("changes-sheet", header, ...cards, headlines, body),
@@ -99,10 +99,10 @@ export function changesView(app) {
 
 /** @param {List} list */
 function emptyList({ id, rows, overall }) {
-  if (overall) return absent(t("money.changes.noCostChange"), overall);
-  if (rows) return absent(t("money.changes.noneFound"), t("money.changes.agree"));
-  const need = id === "costs" ? t("money.changes.needCosts") : t("money.changes.needColumns");
-  return absent(t("money.changes.notCompared"), need);
+  if (overall) return emptyState(t("changes.noCostChange"), overall);
+  if (rows) return emptyState(t("changes.noneFound"), t("changes.agree"));
+  const need = id === "costs" ? t("changes.needCosts") : t("changes.needColumns");
+  return emptyState(t("changes.notCompared"), need);
 }
 
 /**
@@ -114,17 +114,13 @@ function emptyList({ id, rows, overall }) {
 function nothingChanged(lists, since, windows, note) {
   const facts = lists.flatMap(({ title, rows }) => [
     h("dt", {}, title),
-    h("dd", {}, rows ? t("money.changes.noneFound") : t("money.changes.notCompared")),
+    h("dd", {}, rows ? t("changes.noneFound") : t("changes.notCompared")),
   ]);
   return h(
     "section",
     { class: "sheet-card unchanged" },
     icon("check"),
-    h(
-      "h2",
-      {},
-      note ? t("money.changes.noChangeFound", { since }) : t("money.changes.nothingChanged", { since }),
-    ),
+    h("h2", {}, note ? t("changes.noChangeFound", { since }) : t("changes.nothingChanged", { since })),
     note,
     windows ? h("p", { class: "muted" }, windows) : null,
     h("dl", { class: "sheet-facts" }, facts),

@@ -1,6 +1,6 @@
 import { h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
-import { formatCount, splitName } from "../../core/format.js";
+import { formatCount, splitName, withoutDatabase } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
 import { t } from "../../core/text.js";
 import { describeHop } from "../../model/trace.js";
@@ -35,9 +35,7 @@ export function hopGrid(app, columns, steps) {
   /** @param {number} column */
   const name = (column) => {
     const table = app.model.names[columns.tableOf[column]];
-    const { schema, short } = splitName(table);
-    const qualifier =
-      table.includes("/") || !schema ? short : table.slice(splitName(schema).qualifier.length);
+    const qualifier = table.includes("/") ? splitName(table).short : withoutDatabase(table);
     const parts = [h("b", {}, columns.label(column)), " ", h("span", {}, qualifier)];
     const title = `${table}.${columns.label(column)}${columns.inferred.has(column) ? ` (${t("trace.inferred")})` : ""}`;
     return h("span", { class: "row-name clipped", title }, parts);

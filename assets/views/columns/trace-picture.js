@@ -6,12 +6,12 @@ import { reachedColumns, traceColumns } from "../../model/trace.js";
 import { usesOfColumns } from "../../model/uses.js";
 import { hopLink } from "../../sql/dialog-links.js";
 import { usesSection } from "../../sql/uses.js";
-import { centredOn, filled, fitted, READABLE_SCALE, visibleBox } from "../../stage/camera.js";
-import { cardsIn, rowAt } from "../../stage/scene.js";
+import { centredOn, filled, fitted, READABLE_SCALE } from "../../stage/camera.js";
+import { rowAt } from "../../stage/scene.js";
 import { Stage } from "../../stage/stage.js";
+import { actionButton, vanishingButton } from "../../ui/buttons.js";
 import { legendItem, statusBar } from "../../ui/status-bar.js";
-import { cameraFromLink, cameraToLink } from "../camera-link.js";
-import { actionButton } from "../lineage/actions.js";
+import { cameraShowingCards, cameraToLink } from "../camera-link.js";
 import { traceCards } from "./cards.js";
 import { hopGrid, saveHops } from "./hop-list.js";
 import { findReaders } from "./readers.js";
@@ -61,16 +61,12 @@ export function tracePicture(app, columns, steps) {
   const showUses = () => usesPlace.querySelector("section")?.focus();
   const openNames = () => store.get("open")?.split("\n") ?? [];
   const mostTables = () => Math.min(Math.max(Number(store.get("tables")), 0) || FIRST_TABLES, MOST_TABLES);
-  /** @type {(label: string, act: () => void) => HTMLElement} The button may go, so the graph takes the keyboard. */
-  const passing = (label, act) =>
-    actionButton(label, () => {
-      act();
-      app.focusView();
-    });
 
   const title = h("h2", { class: "trace-title" });
-  const whole = passing(t("trace.allColumns"), () => app.trace(app.selected, null));
-  const more = passing(t("trace.drawMore"), () => store.set({ tables: String(2 * mostTables()), at: null }));
+  const whole = vanishingButton(app, t("trace.allColumns"), () => app.trace(app.selected, null));
+  const more = vanishingButton(app, t("trace.drawMore"), () =>
+    store.set({ tables: String(2 * mostTables()), at: null }),
+  );
   const toggle = actionButton(
     t("trace.indirect"),
     () => store.set({ indirect: store.get("indirect") ? null : "1", at: null }),
@@ -197,8 +193,8 @@ export function tracePicture(app, columns, steps) {
     const { scene, camera } = stage;
     if (!scene || !cards) return;
     const link = store.get("at");
-    const linked = cameraFromLink(link, camera);
-    if (linked && cardsIn(scene, visibleBox(linked), 1).length) {
+    const linked = cameraShowingCards(link, stage);
+    if (linked) {
       if (link !== cameraToLink(camera)) stage.moveTo(linked, fly);
       return;
     }

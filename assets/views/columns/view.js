@@ -3,8 +3,8 @@ import { t } from "../../core/text.js";
 import { openColumns } from "../../model/columns.js";
 import { openSteps } from "../../model/steps.js";
 import { usesSection } from "../../sql/uses.js";
+import { actionButton } from "../../ui/buttons.js";
 import { loading, notice } from "../../ui/notice.js";
-import { actionButton } from "../lineage/actions.js";
 import { startingPoints } from "../lineage/starting-points.js";
 import { tracePicture } from "./trace-picture.js";
 

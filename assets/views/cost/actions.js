@@ -1,13 +1,16 @@
 // The ranked list of what to stop or to run less often.
 
 import { h } from "../../core/dom.js";
+import { costUnit, formatPercent, sentences, theseDays } from "../../core/format.js";
+import { sum } from "../../core/numbers.js";
 import { t } from "../../core/text.js";
-import { figureColumn, moneyColumns } from "./columns.js";
-import { groupGrid } from "./group-grid.js";
-import { absent, card, costUnit, formatPercent, NEEDS_BUILD, sentences, sum, theseDays } from "./parts.js";
+import { figureColumn, moneyColumns } from "../../ui/figure-columns.js";
+import { groupGrid } from "../../ui/group-grid.js";
+import { card, emptyState } from "../../ui/sheet.js";
 import { possibleReaders } from "./possible-readers.js";
+import { NEEDS_BUILD } from "./wording.js";
 
-/** @typedef {import("./group-grid.js").GroupRow} Row */
+/** @typedef {import("../../ui/group-grid.js").GroupRow} Row */
 
 /**
  * @typedef {object} Action
@@ -55,22 +58,22 @@ export function actionList(app, part) {
   const { about, figures } = model;
   const actions = rankActions(part);
   const days = theseDays(about);
-  const title = figures.own_cost ? t("money.savings.actions") : t("money.savings.noReads", { days });
-  const label = t("money.savings.possible");
+  const title = figures.own_cost ? t("cost.savings.actions") : t("cost.savings.noReads", { days });
+  const label = t("cost.savings.possible");
   if (!actions.length) {
     const isKnown = Boolean(part?.unread_branches);
     const why = isKnown
-      ? absent(
-          t("money.nothingFound"),
-          sentences(t("money.savings.allRead"), part?.overbuilt && t("money.savings.noneOverbuilt")),
+      ? emptyState(
+          t("cost.nothingFound"),
+          sentences(t("cost.savings.allRead"), part?.overbuilt && t("cost.savings.noneOverbuilt")),
         )
-      : absent(t("money.savings.cannotTell"), about.version ? t("money.savings.needsReads") : NEEDS_BUILD);
+      : emptyState(t("cost.savings.cannotTell"), about.version ? t("cost.savings.needsReads") : NEEDS_BUILD);
     return { label, isKnown, create: () => ({ element: card(title, null, why), update() {} }) };
   }
 
   const unread = actions.flatMap(({ tables, rates }) => (rates ? [] : tables));
   const overbuilt = actions.flatMap(({ tables, rates }) => (rates ? tables : []));
-  const shares = figures.dml_share ?? figures.dml_cru;
+  const shares = model.dmlShares;
   /** @param {Row} row */
   const saving = ({ tables, group, inner }) =>
     inner ? (shares?.[tables[0]] ?? null) : actions[group].saving;
@@ -79,25 +82,25 @@ export function actionList(app, part) {
   function explain({ tables, group, inner }) {
     const { rates } = actions[group];
     const jobs = sum(tables.map((table) => model.figure("dml_job_cnt", table)));
-    const verb = rates ? t("money.savings.slow") : t("money.savings.stop");
+    const verb = rates ? t("cost.savings.slow") : t("cost.savings.stop");
     return {
       action: inner ? null : h("span", { class: `action-tag ${rates ? "slow" : "stop"}` }, verb),
       evidence: rates
-        ? t("money.savings.slowEvidence", { ...rates })
-        : t("money.savings.stopEvidence", { days, jobs }),
+        ? t("cost.savings.slowEvidence", { ...rates })
+        : t("cost.savings.stopEvidence", { days, jobs }),
     };
   }
 
   function create() {
     const heading = {
       key: "saving",
-      label: t("money.savings.amount"),
+      label: t("cost.savings.amount"),
       unit: costUnit(about),
-      definition: t("money.savings.amountDefinition"),
+      definition: t("cost.savings.amountDefinition"),
     };
     const grid = groupGrid(app, {
       label: title,
-      heading: t("money.savings.heading"),
+      heading: t("cost.savings.heading"),
       key: "branch",
       groups: actions.map(({ tables }) => tables),
       columns: figures.own_cost
@@ -107,8 +110,8 @@ export function actionList(app, part) {
       explain,
     });
     const cautions = sentences(
-      unread.length > 0 && t("money.savings.stopCaution"),
-      overbuilt.length > 0 && t("money.savings.slowCaution"),
+      unread.length > 0 && t("cost.savings.stopCaution"),
+      overbuilt.length > 0 && t("cost.savings.slowCaution"),
     );
     const element = card(
       title,
@@ -124,10 +127,10 @@ export function actionList(app, part) {
   const cost = amounts.some((amount) => amount !== null) ? sum(amounts) : null;
   const unknown = amounts.filter((amount) => amount === null).length;
   const remarks = [
-    unread.length > 0 && t("money.savings.toStop", { count: unread.length }),
-    overbuilt.length > 0 && t("money.savings.toSlow", { count: overbuilt.length }),
-    cost !== null && unknown > 0 && t("money.savings.unknownLeftOut", { count: unknown }),
-    cost && about.cost?.total && t("money.savings.ofAll", { percent: formatPercent(cost, about.cost.total) }),
+    unread.length > 0 && t("cost.savings.toStop", { count: unread.length }),
+    overbuilt.length > 0 && t("cost.savings.toSlow", { count: overbuilt.length }),
+    cost !== null && unknown > 0 && t("cost.savings.unknownLeftOut", { count: unknown }),
+    cost && about.cost?.total && t("cost.savings.ofAll", { percent: formatPercent(cost, about.cost.total) }),
   ];
   return { label, isKnown: true, total: { cost, remarks }, create };
 }

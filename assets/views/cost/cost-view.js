@@ -1,5 +1,5 @@
 import { h } from "../../core/dom.js";
-import { sheet } from "./parts.js";
+import { sheet } from "../../ui/sheet.js";
 import { tableList } from "./table-list.js";
 import { totals } from "./totals.js";
 import { treemap } from "./treemap.js";

@@ -1,4 +1,4 @@
-import { sum } from "./parts.js";
+import { roundKeepingSum, sum } from "../../core/numbers.js";
 
 /** @typedef {import("../../model/allocation.js").CostGroup} CostGroup */
 
@@ -65,18 +65,13 @@ export function financeRows(heading, groups, { unit, price, window }) {
 }
 
 /**
- * Rounds the values so that they add up to their rounded total exactly, and appends that total. The values
- * with the largest remainders are rounded up, and the others down.
+ * Rounds the values so that they add up to their rounded total exactly, and appends that total.
  * @param {(number | null)[]} values
  * @param {number} decimals
  */
 function roundedWithTotal(values, decimals) {
   const scale = 10 ** decimals;
-  const exact = values.map((value) => (value ?? 0) * scale);
-  const whole = exact.map(Math.floor);
-  const total = Math.round(sum(exact));
-  const byRemainder = [...exact.keys()].sort((a, b) => exact[b] - whole[b] - (exact[a] - whole[a]));
-  for (const index of byRemainder.slice(0, total - sum(whole))) whole[index]++;
-  const rounded = values.map((value, index) => (value === null ? null : whole[index] / scale));
-  return [...rounded, values.some((value) => value !== null) ? total / scale : null];
+  const units = roundKeepingSum(values.map((value) => (value ?? 0) * scale));
+  const rounded = values.map((value, index) => (value === null ? null : units[index] / scale));
+  return [...rounded, values.some((value) => value !== null) ? sum(units) / scale : null];
 }

@@ -1,6 +1,7 @@
 import { h, svg } from "../../core/dom.js";
+import { formatAligned } from "../../core/format.js";
+import { sum } from "../../core/numbers.js";
 import { t } from "../../core/text.js";
-import { formatAligned, sum } from "./parts.js";
 
 /** @typedef {import("../../model/cost-flows.js").Flow} Flow */
 /** @typedef {{id: number, cost: number, flows: Flow[], top: number, middle: number}} FlowNode */
@@ -58,7 +59,7 @@ export function flowDiagram(flows, { nameOf, unit, chosen, onChoose }) {
       const [name, other] = [nameOf(node.id), /** @type {"to" | "from"} */ (end === "from" ? "to" : "from")];
       const details = node.flows.map((flow) => {
         const values = { cost: formatAligned(flow.cost), name: nameOf(flow[other]) };
-        return other === "to" ? t("money.pays.to", values) : t("money.pays.from", values);
+        return other === "to" ? t("cost.pays.to", values) : t("cost.pays.from", values);
       });
       const description = `${name}, ${amount(node.cost)}: ${details.join(", ")}`;
       const label = h(
@@ -97,14 +98,14 @@ export function flowDiagram(flows, { nameOf, unit, chosen, onChoose }) {
       class: "flow-diagram",
       style: `--height:${height}px`,
       role: "group",
-      "aria-label": t("money.pays.flow"),
+      "aria-label": t("cost.pays.flow"),
     },
-    [t("money.pays.builds"), unit, t("money.pays.consumes")].map((text) =>
+    [t("cost.pays.builds"), unit, t("cost.pays.consumes")].map((text) =>
       h("b", { "aria-hidden": "true" }, text),
     ),
-    side(t("money.pays.builds"), "from", left.nodes),
+    side(t("cost.pays.builds"), "from", left.nodes),
     picture,
-    side(t("money.pays.consumes"), "to", right.nodes),
+    side(t("cost.pays.consumes"), "to", right.nodes),
   );
 }
 

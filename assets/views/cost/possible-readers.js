@@ -1,8 +1,8 @@
 import { h } from "../../core/dom.js";
 import { t } from "../../core/text.js";
-import { startsOf } from "../../model/columns.js";
-import { fewAtATime } from "../../sql/statement.js";
+import { statementsOfEdge } from "../../model/steps.js";
 import { statementRow, usesSection } from "../../sql/uses.js";
+import { pagedList } from "../../ui/paged-list.js";
 
 /** @typedef {import("../../model/model.js").Model} Model */
 
@@ -17,10 +17,7 @@ export function possibleReaders(model, unread, overbuilt) {
   /** @type {import("../../model/uses.js").UseTest} */
   const mayRead = (table, _, kind) =>
     toStop.has(table) ? kind !== "write" : offered.has(table) && kind === "gap";
-  return [
-    usesSection(model, mayRead, { title: t("money.savings.mayRead") }),
-    declaredReaders(model, offered),
-  ];
+  return [usesSection(model, mayRead, { title: t("cost.savings.mayRead") }), declaredReaders(model, offered)];
 }
 
 /**
@@ -31,28 +28,27 @@ function declaredReaders(model, offered) {
   const { from, to } = model.graph;
   const edges = [...model.declared].filter((edge) => offered.has(from[edge]));
   if (!edges.length) return null;
-  const title = t("money.savings.declared");
-  const count = h("span", { class: "muted number" }, t("money.edges", { count: edges.length }));
+  const title = t("cost.savings.declared");
+  const count = h("span", { class: "muted number" }, t("cost.edges", { count: edges.length }));
   const element = h(
     "section",
     { class: "uses", "aria-label": title, tabindex: 0 },
     h("h3", {}, `${title} `, count),
   );
   model.part("sql").then((/** @type {import("../../model/data.js").SqlPart | null} */ part) => {
-    const start = part && model.once("statementStarts", () => startsOf(part.statement_counts));
     /** @param {number} edge */
     const row = (edge) => {
-      const at = part && start && part.statement_counts[edge] ? part.statements[start[edge]] : -1;
+      const [at] = statementsOfEdge(model, part, edge);
       const [read, written] = [model.names[from[edge]], model.names[to[edge]]];
       const statement = { source: part?.sources[at] ?? written, line: part?.lines[at] ?? null };
       return statementRow(
-        t("money.savings.use"),
+        t("cost.savings.use"),
         false,
         statement,
-        t("money.savings.readsToBuild", { read, written }),
+        t("cost.savings.readsToBuild", { read, written }),
       );
     };
-    element.append(fewAtATime(edges, row));
+    element.append(pagedList(edges, row));
   });
   return element;
 }

@@ -1,12 +1,13 @@
 import { fill, h } from "../../core/dom.js";
-import { formatNumber } from "../../core/format.js";
+import { costUnit, moneyPerDay } from "../../core/format.js";
+import { formatNumber } from "../../core/numbers.js";
 import { t } from "../../core/text.js";
+import { sheet, stateLink } from "../../ui/sheet.js";
 import { actionList } from "./actions.js";
 import { increaseList } from "./increases.js";
-import { costUnit, moneyPerDay, sheet, stateLink } from "./parts.js";
 
 /** @typedef {import("../../app.js").App} App */
-/** @typedef {import("./group-grid.js").Part} Part */
+/** @typedef {import("../../ui/group-grid.js").Part} Part */
 
 /**
  * @typedef {object} SavingsList
@@ -22,7 +23,7 @@ import { costUnit, moneyPerDay, sheet, stateLink } from "./parts.js";
  * @returns {import("../index.js").View}
  */
 export function savingsView(app) {
-  const headlines = h("nav", { class: "headlines", "aria-label": t("money.savings.findings") });
+  const headlines = h("nav", { class: "headlines", "aria-label": t("cost.savings.findings") });
   const place = h("div", { class: "savings-list" });
   const ready = app.model.part("rankings").then((part) => {
     const lists = [actionList(app, part), increaseList(app, part?.rises)];
@@ -68,10 +69,10 @@ function headline(app, list, { label, isKnown, total }) {
     );
   /** @param {string} words */
   const plain = (words) => h("span", { class: "term-figure unknown" }, words);
-  if (!isKnown) return link(plain(t("money.notKnown")), t("money.cannotTell"));
-  if (!total) return link(plain(t("money.none")), t("money.nothingFound"));
+  if (!isKnown) return link(plain(t("cost.notKnown")), t("cost.cannotTell"));
+  if (!total) return link(plain(t("cost.none")), t("cost.nothingFound"));
   const { cost, sign, remarks } = total;
-  if (cost === null) return link(plain(t("money.savings.costNotKnown")), ...remarks);
+  if (cost === null) return link(plain(t("cost.savings.costNotKnown")), ...remarks);
   const figure = h(
     "span",
     { class: "term-figure number" },

@@ -1,16 +1,17 @@
 import { h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
-import { formatNumber } from "../../core/format.js";
+import { costUnit, formatPercent, perDay } from "../../core/format.js";
+import { formatNumber, sixDecimals, sum } from "../../core/numbers.js";
 import { t } from "../../core/text.js";
 import { definitionOf, FIGURES } from "../../model/figures.js";
 import { FILTER_KEYS, NO_FILTERS, tableFilter } from "../../model/filter.js";
+import { tablesBy } from "../../model/ranking.js";
 import { DataGrid } from "../../ui/data-grid.js";
+import { figureColumn, moneyColumns } from "../../ui/figure-columns.js";
 import { filterBar } from "../../ui/filter-bar.js";
 import { ownerLabel } from "../../ui/owners.js";
+import { card, emptyState } from "../../ui/sheet.js";
 import { tableRow } from "../../ui/table-row.js";
-import { figureColumn, moneyColumns } from "./columns.js";
-import { tablesBy } from "./order.js";
-import { absent, card, costUnit, formatPercent, perDay, sum } from "./parts.js";
 
 /** @typedef {import("../../model/model.js").Model} Model */
 
@@ -18,9 +19,9 @@ const LIST_KEYS = [...FILTER_KEYS, "name", "sort", "order"];
 
 /** @type {Record<string, string>} */
 const SHORT_LABELS = {
-  saving: t("money.list.saving"),
-  cumulative_cost: t("money.list.cumulative"),
-  allocated_cost: t("money.allocated"),
+  saving: t("cost.list.saving"),
+  cumulative_cost: t("cost.list.cumulative"),
+  allocated_cost: t("cost.allocated"),
 };
 
 /** @type {typeof FIGURES} */
@@ -28,12 +29,12 @@ const SHARES = {
   dml_share: {
     label: "DML",
     isCost: true,
-    definition: t("money.list.dmlDefinition"),
+    definition: t("cost.list.dmlDefinition"),
   },
   query_share: {
-    label: t("money.list.query"),
+    label: t("cost.list.query"),
     isCost: true,
-    definition: t("money.list.queryDefinition"),
+    definition: t("cost.list.queryDefinition"),
   },
 };
 
@@ -58,7 +59,7 @@ export function tableList(app) {
     return { key, descending: (store.get("order") ?? (key === "name" ? "asc" : "desc")) === "desc" };
   };
   const grid = new DataGrid({
-    label: t("money.tablesHeading"),
+    label: t("cost.tablesHeading"),
     columns,
     onPick: (table) => app.select(table),
     rowProps: (table) => ({ "aria-selected": String(table === selected) }),
@@ -70,8 +71,8 @@ export function tableList(app) {
   const text = h("input", {
     class: "sheet-input",
     type: "search",
-    placeholder: t("money.list.filter"),
-    "aria-label": t("money.list.filter"),
+    placeholder: t("cost.list.filter"),
+    "aria-label": t("cost.list.filter"),
     spellcheck: "false",
     oninput() {
       // One step for Back, however many letters.
@@ -83,11 +84,11 @@ export function tableList(app) {
     },
   });
   const summary = h("span", { class: "muted number", role: "status" });
-  const nothing = absent(t("money.list.noMatch"), t("money.list.noMatchHint"));
+  const nothing = emptyState(t("cost.list.noMatch"), t("cost.list.noMatchHint"));
   const save = h(
     "button",
     { class: "sheet-button", type: "button", onclick: saveCsv },
-    t("money.list.download"),
+    t("cost.list.download"),
   );
   const tools = h("div", { class: "sheet-tools" }, text, filterBar(app, { colour: false }));
   const unowned =
@@ -99,10 +100,10 @@ export function tableList(app) {
         type: "button",
         onclick: () => store.set({ ...NO_FILTERS, owner: "", name: null, sort: null, order: null }),
       },
-      t("money.list.unowned", { count: model.owners.unownedCount }),
+      t("cost.list.unowned", { count: model.owners.unownedCount }),
     );
   const element = card(
-    hasCost ? t("money.list.title") : t("money.list.jobsTitle"),
+    hasCost ? t("cost.list.title") : t("cost.list.jobsTitle"),
     [summary, ...(unowned ? [unowned] : []), save],
     tools,
     grid.element,
@@ -115,10 +116,7 @@ export function tableList(app) {
     const rows = Array.from(listed, (table) => [
       model.names[table],
       model.kindOf(table),
-      ...keys.map((key) => {
-        const value = model.figure(key, table);
-        return value && Number(value.toFixed(6));
-      }),
+      ...keys.map((key) => sixDecimals(model.figure(key, table))),
       model.about.unit ?? null,
       ...(model.owners.names.length ? [model.owners.of(table)] : []),
     ]);
@@ -140,8 +138,8 @@ export function tableList(app) {
     const amount = `${formatNumber(cost)} ${costUnit(model.about)}`;
     const [tables, costText] =
       count < order.length
-        ? [t("money.someOfAll", { count, total: order.length }), `${amount} (${formatPercent(cost, total)})`]
-        : [t("money.tables", { count }), amount];
+        ? [t("cost.someOfAll", { count, total: order.length }), `${amount} (${formatPercent(cost, total)})`]
+        : [t("cost.tables", { count }), amount];
     summary.textContent = hasCost ? `${tables} · ${costText}` : tables;
     nothing.hidden = count > 0;
     grid.element.hidden = !count;
@@ -219,7 +217,7 @@ function columnsOf(model) {
   return [
     {
       key: "name",
-      label: t("money.table"),
+      label: t("cost.table"),
       cell: (table) => [
         ...tableRow(model, table),
         model.owners.names.length > 0 &&

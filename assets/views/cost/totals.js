@@ -1,7 +1,16 @@
 import { h } from "../../core/dom.js";
-import { forEachUnit, formatMoney, formatSum } from "../../core/format.js";
+import {
+  costUnit,
+  forEachUnit,
+  formatMoney,
+  formatPercent,
+  formatSum,
+  moneyPerDay,
+  sentences,
+  theseDays,
+} from "../../core/format.js";
+import { sum } from "../../core/numbers.js";
 import { t } from "../../core/text.js";
-import { costUnit, formatPercent, moneyPerDay, sentences, sum, theseDays } from "./parts.js";
 
 /** @typedef {import("../../model/model.js").Model} Model */
 
@@ -10,26 +19,26 @@ export const COST_PARTS = [
   {
     key: "dml",
     label: "DML",
-    definition: t("money.totals.dmlDefinition"),
-    unknown: t("money.totals.dmlUnknown"),
+    definition: t("cost.totals.dmlDefinition"),
+    unknown: t("cost.totals.dmlUnknown"),
   },
   {
     key: "query",
-    label: t("money.totals.queries"),
-    definition: t("money.totals.queriesDefinition"),
-    unknown: t("money.totals.queriesUnknown"),
+    label: t("cost.totals.queries"),
+    definition: t("cost.totals.queriesDefinition"),
+    unknown: t("cost.totals.queriesUnknown"),
   },
   {
     key: "unattributed",
-    label: t("money.unattributed"),
-    definition: t("money.totals.unattributedDefinition"),
-    unknown: t("money.totals.unattributedUnknown"),
+    label: t("cost.unattributed"),
+    definition: t("cost.totals.unattributedDefinition"),
+    unknown: t("cost.totals.unattributedUnknown"),
   },
   {
     key: "not_selected",
-    label: t("money.notSelected"),
-    definition: t("money.totals.notSelectedDefinition"),
-    unknown: t("money.cannotTell"),
+    label: t("cost.notSelected"),
+    definition: t("cost.totals.notSelectedDefinition"),
+    unknown: t("cost.cannotTell"),
   },
 ];
 
@@ -66,11 +75,11 @@ export function totals(model) {
       { class: `term ${key}` },
       h("dt", { title: definition }, key !== "total" && h("i", { class: `swatch part-${key}` }), label),
       value === null
-        ? h("dd", { class: "term-figure unknown" }, t("money.notKnown"))
+        ? h("dd", { class: "term-figure unknown" }, t("cost.notKnown"))
         : h(
             "dd",
             { class: "term-figure number" },
-            about.partial_costs?.includes(key) && t("money.totals.atLeast"),
+            about.partial_costs?.includes(key) && t("cost.totals.atLeast"),
             h("b", {}, figures[key]),
             ` ${costUnit(about)}`,
           ),
@@ -78,8 +87,8 @@ export function totals(model) {
     );
 
   const whole = complete
-    ? { key: "total", label: t("money.total"), definition: t("money.totals.totalDefinition") }
-    : { key: "total", label: t("money.totals.known"), definition: t("money.totals.knownDefinition") };
+    ? { key: "total", label: t("cost.total"), definition: t("cost.totals.totalDefinition") }
+    : { key: "total", label: t("cost.totals.known"), definition: t("cost.totals.knownDefinition") };
   const terms = parts.map((part) => {
     const value = cost[part.key] ?? null;
     if (value === null) return term(part, null, part.unknown);
@@ -94,7 +103,7 @@ export function totals(model) {
   );
   return h(
     "section",
-    { class: "sheet-card totals", "aria-label": t("money.totals.title") },
+    { class: "sheet-card totals", "aria-label": t("cost.totals.title") },
     h("dl", {}, term(whole, total, moneyPerDay(total, about)), terms),
     h("div", { class: "totals-bar", "aria-hidden": "true" }, bar),
     h("p", { class: "sheet-note" }, footnote(about, total, Boolean(model.figures.dml_share))),
@@ -106,8 +115,7 @@ export function totals(model) {
  * @param {Model} model
  * @returns {Record<string, number | null>}
  */
-function costOfTables({ figures }) {
-  const dml = figures.dml_share ?? figures.dml_cru;
+function costOfTables({ figures, dmlShares: dml }) {
   return { dml: dml ? sum(dml) : null, query: figures.query_share ? sum(figures.query_share) : null };
 }
 
@@ -121,11 +129,11 @@ function footnote(about, total, hasShares) {
   const overall = window?.days ? total * window.days : null;
   const money = overall !== null && price ? ` (${formatMoney(overall, about)})` : "";
   return sentences(
-    overall !== null && t("money.totals.overall", { cost: overall, unit, money, days: theseDays(about) }),
-    hasShares ? t("money.totals.once") : t("money.totals.notOnce"),
-    about.jobs?.unpriced && t("money.totals.unpriced", { count: about.jobs.unpriced }),
+    overall !== null && t("cost.totals.overall", { cost: overall, unit, money, days: theseDays(about) }),
+    hasShares ? t("cost.totals.once") : t("cost.totals.notOnce"),
+    about.jobs?.unpriced && t("cost.totals.unpriced", { count: about.jobs.unpriced }),
     price &&
-      t("money.totals.price", {
+      t("cost.totals.price", {
         amount: String(price.amount),
         currency: price.currency,
         each: forEachUnit(about),

@@ -1,6 +1,6 @@
 import { h } from "../../core/dom.js";
-import { formatNumber, splitName } from "../../core/format.js";
-import { costUnit, formatPercent, moneyPerDay, sum } from "./parts.js";
+import { costUnit, formatPercent, moneyPerDay, splitName } from "../../core/format.js";
+import { formatNumber, sum } from "../../core/numbers.js";
 import { squarify } from "./squarify.js";
 
 /** @typedef {import("./squarify.js").Tile} Tile */

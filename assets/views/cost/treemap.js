@@ -1,20 +1,21 @@
 import { fill, h } from "../../core/dom.js";
-import { splitName } from "../../core/format.js";
+import { costUnit, splitName } from "../../core/format.js";
+import { sum } from "../../core/numbers.js";
 import { t } from "../../core/text.js";
 import { coloursByOwner } from "../../model/colouring.js";
 import { levelTokens, ownerLevel } from "../../model/levels.js";
 import { groupsByOwner, NO_OWNER, ownerRuns } from "../../model/owners.js";
+import { tablesBy } from "../../model/ranking.js";
 import { schemaRuns, shownSchema, tablesIn } from "../../model/schemas.js";
+import { card, emptyState } from "../../ui/sheet.js";
 import { GROUPINGS } from "./groupings.js";
-import { tablesBy } from "./order.js";
-import { absent, card, costUnit, sum } from "./parts.js";
 import { tiles } from "./treemap-tiles.js";
 
 /** @typedef {{name: string, cost: number, count: number}} Schema */
 /** @typedef {import("./treemap-tiles.js").Item} Item */
 
 /** @param {number} count */
-const otherTables = (count) => t("money.treemap.otherTables", { count });
+const otherTables = (count) => t("cost.treemap.otherTables", { count });
 
 const MOST_TILES = 400;
 /** A tile with less of the map than this would be all border. */
@@ -47,7 +48,7 @@ export function treemap(app) {
   const map = h("div", {
     class: "treemap",
     role: "group",
-    "aria-label": t("money.treemap.label"),
+    "aria-label": t("cost.treemap.label"),
     tabindex: -1,
   });
   const note = h("p", { class: "sheet-note" });
@@ -55,8 +56,8 @@ export function treemap(app) {
 
   /** @param {Schema} schema */
   const schemaItem = ({ name, cost }) => ({
-    label: splitName(name).short || t("money.treemap.noSchema"),
-    name: name || t("money.treemap.noSchema"),
+    label: splitName(name).short || t("cost.treemap.noSchema"),
+    name: name || t("cost.treemap.noSchema"),
     cost,
     family: name.match(/^(.*\.)?[^._]+_/)?.[0],
     pick: () => store.set({ schema: name }),
@@ -118,7 +119,7 @@ export function treemap(app) {
     const others = nameOthers(count - items.length);
     const rest = total - sum(items.map(({ cost }) => cost));
     if (rest > total * 1e-9) items.push({ label: others, name: others, cost: rest });
-    const hint = chosen === null ? t("money.treemap.chooseGroup") : t("money.treemap.chooseTable");
+    const hint = chosen === null ? t("cost.treemap.chooseGroup") : t("cost.treemap.chooseTable");
     note.textContent = total ? hint : "";
 
     const hadFocus = element.contains(document.activeElement);
@@ -126,7 +127,7 @@ export function treemap(app) {
     back.hidden = store.get(by) === null;
     fill(
       map,
-      total ? tiles(items, total, about) : absent(t("money.treemap.empty"), t("money.treemap.emptyWhy")),
+      total ? tiles(items, total, about) : emptyState(t("cost.treemap.empty"), t("cost.treemap.emptyWhy")),
     );
     if (hadFocus) map.focus({ preventScroll: true });
   }

@@ -1,10 +1,12 @@
-import { fill, h } from "../../core/dom.js";
-import { formatCompact, formatDate, formatNumber } from "../../core/format.js";
+import { afterPaint, fill, h } from "../../core/dom.js";
+import { costUnit, formatCompact, formatDate, formatPercent, withoutYear } from "../../core/format.js";
+import { formatNumber, sum } from "../../core/numbers.js";
 import { t } from "../../core/text.js";
 import { calendar } from "../../model/calendar.js";
+import { card, emptyState, stateLink } from "../../ui/sheet.js";
 import { DENSE_DAYS } from "../../ui/sparkline.js";
-import { absent, card, costUnit, formatPercent, NEEDS_BUILD, stateLink, sum, withoutYear } from "./parts.js";
 import { COST_PARTS } from "./totals.js";
+import { NEEDS_BUILD } from "./wording.js";
 
 /** @typedef {import("../../model/data.js").About} About */
 /** @typedef {{days: string[]} & Record<string, any>} Daily */
@@ -17,9 +19,9 @@ const MOST_DATES = 7;
  */
 export function whyNoTrend({ version, window, jobs }) {
   if (!version) return NEEDS_BUILD;
-  if (!jobs) return t("money.trend.averages");
-  if (!window?.start) return t("money.trend.noStart");
-  return Number(window.days) < 3 ? t("money.trend.tooShort") : t("money.trend.undated");
+  if (!jobs) return t("cost.trend.averages");
+  if (!window?.start) return t("cost.trend.noStart");
+  return Number(window.days) < 3 ? t("cost.trend.tooShort") : t("cost.trend.undated");
 }
 
 /**
@@ -28,24 +30,24 @@ export function whyNoTrend({ version, window, jobs }) {
  */
 export function trend(app) {
   const { model } = app;
-  const body = h("div", { class: "trend" }, h("p", { class: "absent" }, t("money.trend.loading")));
+  const body = h("div", { class: "trend" }, h("p", { class: "absent" }, t("cost.trend.loading")));
   const draw = async () => {
     const [daily, rankings] = await Promise.all([model.part("daily"), model.part("rankings")]);
     if (!daily || daily.days.length < 2)
-      return fill(body, absent(t("money.trend.none"), whyNoTrend(model.about)));
+      return fill(body, emptyState(t("cost.trend.none"), whyNoTrend(model.about)));
     const parts = COST_PARTS.filter(({ key }) => daily[key]?.some(Boolean));
     const totals = daily.days.map((/** @type {string} */ _, /** @type {number} */ day) =>
       daily.dml[day] === null ? null : sum(parts.map(({ key }) => daily[key][day])),
     );
     const span = rankings?.rises?.days;
-    const link = span && stateLink(app, { view: "savings", list: "rises" }, t("money.rises.title"));
+    const link = span && stateLink(app, { view: "savings", list: "rises" }, t("cost.rises.title"));
     const remark = span && h("p", { class: "sheet-note" }, h("span", {}, comparison(totals, span)), link);
     return fill(body, chart(daily, parts, totals, model.about), remark);
   };
-  requestAnimationFrame(() => setTimeout(draw));
+  afterPaint().then(draw);
   return card(
-    t("money.trend.title"),
-    h("span", { class: "muted" }, t("money.trend.unit", { unit: model.about.unit })),
+    t("cost.trend.title"),
+    h("span", { class: "muted" }, t("cost.trend.unit", { unit: model.about.unit })),
     body,
   );
 }
@@ -55,13 +57,13 @@ export function trend(app) {
  * @param {number} span
  */
 function comparison(totals, span) {
-  if (totals.slice(-2 * span).includes(null)) return t("money.trend.notComparable");
+  if (totals.slice(-2 * span).includes(null)) return t("cost.trend.notComparable");
   if (totals.length < 2 * span) return null;
   const [before, after] = [sum(totals.slice(-2 * span, -span)), sum(totals.slice(-span))];
   const values = { count: span, percent: formatPercent(Math.abs(after - before), before) };
-  if (!before) return t("money.trend.wasFree", values);
-  if (after === before) return t("money.trend.same", values);
-  return after > before ? t("money.trend.more", values) : t("money.trend.less", values);
+  if (!before) return t("cost.trend.wasFree", values);
+  if (after === before) return t("cost.trend.same", values);
+  return after > before ? t("cost.trend.more", values) : t("cost.trend.less", values);
 }
 
 /**
@@ -78,7 +80,7 @@ function chart(daily, parts, totals, about) {
   const missing = days.filter(({ at }) => isHole(at)).length;
   const legend =
     missing > 0 &&
-    h("span", {}, h("i", { class: "swatch missing" }), t("money.trend.daysMissing", { count: missing }));
+    h("span", {}, h("i", { class: "swatch missing" }), t("cost.trend.daysMissing", { count: missing }));
   const ticks = axisTicks(Math.max(...totals.map(Number)));
   const top = ticks[ticks.length - 1];
   const stride = Math.ceil(days.length / MOST_DATES);
@@ -109,7 +111,7 @@ function chart(daily, parts, totals, about) {
       class: `trend-plot number ${days.length > DENSE_DAYS ? "dense" : ""}`,
       role: "slider",
       tabindex: 0,
-      "aria-label": t("money.trend.label", { unit: costUnit(about) }),
+      "aria-label": t("cost.trend.label", { unit: costUnit(about) }),
       "aria-valuemin": 0,
       "aria-valuemax": last,
       onkeydown: (/** @type {KeyboardEvent} */ event) => {
@@ -129,7 +131,7 @@ function chart(daily, parts, totals, about) {
     bars[day].classList.add("current");
     current = day;
     const { date, at } = days[day];
-    const why = at < 0 ? t("money.trend.missing") : t("money.trend.unknown");
+    const why = at < 0 ? t("cost.trend.missing") : t("cost.trend.unknown");
     const total = `${formatDate(date)}: ${isHole(at) ? why : `${formatNumber(Number(totals[at]))} ${about.unit}`}`;
     const known = isHole(at) ? [] : parts;
     const split = known.map(({ key, label }) => `${label} ${formatNumber(daily[key][at])}`);

@@ -1,5 +1,5 @@
+import { sheet } from "../../ui/sheet.js";
 import { actionList } from "./actions.js";
-import { sheet } from "./parts.js";
 import { tableList } from "./table-list.js";
 
 /**

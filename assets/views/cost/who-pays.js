@@ -1,14 +1,15 @@
 import { fill, h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
+import { costUnit, formatAligned, perDay } from "../../core/format.js";
 import { localized, t } from "../../core/text.js";
 import { allocationOf } from "../../model/allocation.js";
 import { costFlows, OTHERS, REST } from "../../model/cost-flows.js";
 import { definitionOf } from "../../model/figures.js";
 import { shownSchema } from "../../model/schemas.js";
+import { card, emptyState } from "../../ui/sheet.js";
 import { financeRows, totalRow } from "./finance-csv.js";
 import { flowDiagram } from "./flow-diagram.js";
 import { GROUPINGS } from "./groupings.js";
-import { absent, card, costUnit, formatAligned, perDay } from "./parts.js";
 
 /** @typedef {import("../../model/allocation.js").AllocationPart} AllocationPart */
 /** @typedef {import("../../model/allocation.js").CostGroup} CostGroup */
@@ -29,9 +30,9 @@ const groupName = (row) => (row?.kind === "group" ? row.name : localized(row?.na
 export function whoPays({ model, store }) {
   if (!model.hasPart("allocation")) return { element: null, update() {} };
   const tools = h("div", { class: "pays-tools" });
-  const body = h("div", { class: "pays-body" }, h("p", { class: "muted" }, t("money.pays.loading")));
+  const body = h("div", { class: "pays-body" }, h("p", { class: "muted" }, t("cost.pays.loading")));
   const caption = h("p", { class: "sheet-note", role: "status" });
-  const element = card(t("money.pays.title"), tools, body, caption);
+  const element = card(t("cost.pays.title"), tools, body, caption);
   element.classList.add("who-pays");
   let showsAll = false;
 
@@ -73,10 +74,10 @@ export function whoPays({ model, store }) {
         ? groupings.map((key) =>
             button(GROUPINGS[key].button, () => store.set({ pays: key, payer: null }), key === by),
           )
-        : h("span", { class: "muted" }, t("money.pays.noOwners")),
+        : h("span", { class: "muted" }, t("cost.pays.noOwners")),
       h("span", { class: "pays-gap" }),
-      chosen >= 0 && button(t("money.pays.showAll"), () => onChoose(chosen)),
-      button(t("money.pays.download"), save),
+      chosen >= 0 && button(t("cost.pays.showAll"), () => onChoose(chosen)),
+      button(t("cost.pays.download"), save),
     );
 
     const rest = rows.find((row) => row.kind === "rest");
@@ -87,8 +88,8 @@ export function whoPays({ model, store }) {
     const diagram = flows?.length
       ? flowDiagram(flows, { nameOf, unit: costUnit(model.about), chosen, onChoose })
       : flows
-        ? absent(t("money.pays.noFlows"), t("money.pays.noFlowsWhy"))
-        : absent(t("money.pays.unknown"), t("money.pays.unknownWhy"));
+        ? emptyState(t("cost.pays.noFlows"), t("cost.pays.noFlowsWhy"))
+        : emptyState(t("cost.pays.unknown"), t("cost.pays.unknownWhy"));
     const listed = [...rows.keys()].filter(
       (row) => showsAll || row < ROWS_AT_FIRST || row === chosen || rows[row].kind !== "group",
     );
@@ -101,15 +102,15 @@ export function whoPays({ model, store }) {
       { class: "pays-table" },
       groupTable(model, by, rows, listed, chosen, splits && onChoose),
       listed.length < rows.length &&
-        button(t("money.pays.showMore", { count: rows.length - listed.length }), showAll),
+        button(t("cost.pays.showMore", { count: rows.length - listed.length }), showAll),
     );
     fill(body, table, diagram);
     table.scrollTop = scrolled;
 
     fill(
       caption,
-      chosen >= 0 ? t("money.pays.only", { name: nameOf(chosen) }) : splits && GROUPINGS[by].flowHint,
-      splits && model.about.selected && t("money.pays.selected"),
+      chosen >= 0 ? t("cost.pays.only", { name: nameOf(chosen) }) : splits && GROUPINGS[by].flowHint,
+      splits && model.about.selected && t("cost.pays.selected"),
     );
     if (!focused) return;
     const buttons = [...element.querySelectorAll("button")];
@@ -137,18 +138,18 @@ function groupTable(model, by, rows, listed, chosen, onChoose) {
   const measures = [{ unit: costUnit(model.about), rate: 1 }];
   if (price) measures.push({ unit: perDay(`≈ ${price.currency}`), rate: price.amount });
   const columns = measures.flatMap((measure) => [
-    { ...measure, key: /** @type {const} */ ("own_cost"), label: t("money.pays.own") },
-    { ...measure, key: /** @type {const} */ ("allocated_cost"), label: t("money.allocated") },
+    { ...measure, key: /** @type {const} */ ("own_cost"), label: t("cost.pays.own") },
+    { ...measure, key: /** @type {const} */ ("allocated_cost"), label: t("cost.allocated") },
   ]);
 
   /** @type {(row: CostGroup, name: import("../../core/dom.js").Child) => HTMLElement} */
   const line = (row, name) => {
     const unknown = row.tables_of_unknown_cost;
-    const title = unknown ? t("money.pays.leavesOut", { count: unknown }) : null;
+    const title = unknown ? t("cost.pays.leavesOut", { count: unknown }) : null;
     const cells = columns.map(({ key, rate }) => {
       const cost = row[key];
       return cost === null
-        ? h("td", { class: "muted", title: t("money.cannotTell") }, "–")
+        ? h("td", { class: "muted", title: t("cost.cannotTell") }, "–")
         : h("td", { class: "number", title }, title && "≥ ", formatAligned(cost * rate));
     });
     return h("tr", {}, h("th", { scope: "row", title: groupName(row) }, name), cells);
@@ -170,6 +171,6 @@ function groupTable(model, by, rows, listed, chosen, onChoose) {
     { "aria-label": GROUPINGS[by].title },
     h("thead", {}, h("tr", {}, h("th", { scope: "col" }, GROUPINGS[by].heading), headings)),
     h("tbody", {}, lines),
-    h("tfoot", {}, line(totalRow(rows), t("money.total"))),
+    h("tfoot", {}, line(totalRow(rows), t("cost.total"))),
   );
 }

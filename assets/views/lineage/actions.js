@@ -1,18 +1,10 @@
 import { h } from "../../core/dom.js";
 import { t } from "../../core/text.js";
 import { NO_FILTERS } from "../../model/filter.js";
+import { actionButton, vanishingButton } from "../../ui/buttons.js";
 import { describeFilters } from "../../ui/filter-menu.js";
 
 /** @typedef {import("../../app.js").App} App */
-
-/**
- * @param {import("../../core/dom.js").Child} label
- * @param {() => void} onclick
- * @param {import("../../core/dom.js").Props} [props]
- */
-export function actionButton(label, onclick, props) {
-  return h("button", { class: "action", type: "button", onclick, ...props }, label);
-}
 
 /**
  * @param {App} app
@@ -38,13 +30,14 @@ export function showImpact(app, table) {
  */
 export function filterNote(app) {
   const filters = describeFilters(app);
-  const clear = () => {
-    app.store.set(NO_FILTERS);
-    app.focusView();
-  };
   return (
     filters &&
-    h("p", { class: "filter-note" }, h("span", {}, filters), actionButton(t("stage.clearTheFilters"), clear))
+    h(
+      "p",
+      { class: "filter-note" },
+      h("span", {}, filters),
+      vanishingButton(app, t("filter.clearTheFilters"), () => app.store.set(NO_FILTERS)),
+    )
   );
 }
 
@@ -58,12 +51,12 @@ export function tableActions(app, table) {
   return h(
     "div",
     { class: "table-actions" },
-    actionButton(t("stage.focus"), () => focusOn(app, table), { title: t("stage.focusHint") }),
-    actionButton(t("stage.impact"), () => showImpact(app, table), {
-      title: t("stage.impactHint"),
+    actionButton(t("lineage.focus"), () => focusOn(app, table), { title: t("lineage.focusHint") }),
+    actionButton(t("lineage.impact"), () => showImpact(app, table), {
+      title: t("lineage.impactHint"),
     }),
-    actionButton(t("stage.pathTo"), () => app.select(table, { ...app.switchTo("paths"), from: name }), {
-      title: t("stage.pathHint"),
+    actionButton(t("lineage.pathTo"), () => app.select(table, { ...app.switchTo("paths"), from: name }), {
+      title: t("lineage.pathHint"),
     }),
   );
 }

@@ -2,24 +2,25 @@ import { fill, h } from "../../core/dom.js";
 import { splitName } from "../../core/format.js";
 import { icon, iconButton } from "../../core/icons.js";
 import { t } from "../../core/text.js";
+import { vanishingButton } from "../../ui/buttons.js";
 import { dimmedName } from "../../ui/table-row.js";
-import { actionButton, focusOn } from "./actions.js";
+import { focusOn } from "./actions.js";
 import { SIDES } from "./neighbourhood.js";
 
 /** @typedef {import("../../model/model.js").Side} Side */
 
 const WORDS = {
   upstream: {
-    name: t("stage.upstream"),
-    steps: t("stage.stepsUp"),
-    fewer: t("stage.fewerUp"),
-    more: t("stage.moreUp"),
+    name: t("lineage.upstream"),
+    steps: t("lineage.stepsUp"),
+    fewer: t("lineage.fewerUp"),
+    more: t("lineage.moreUp"),
   },
   downstream: {
-    name: t("stage.downstream"),
-    steps: t("stage.stepsDown"),
-    fewer: t("stage.fewerDown"),
-    more: t("stage.moreDown"),
+    name: t("lineage.downstream"),
+    steps: t("lineage.stepsDown"),
+    fewer: t("lineage.fewerDown"),
+    more: t("lineage.moreDown"),
   },
 };
 
@@ -44,17 +45,10 @@ export function focusBar(app, on) {
     const props = { class: `stepper ${side}`, role: "group", "aria-label": words.steps };
     return { side, less, more, value, element: h("div", props, name, less, value, more) };
   });
-  /** @param {() => void} act The button goes away, so the graph takes the keyboard. */
-  const once = (act) => () => {
-    act();
-    app.focusView();
-  };
-  const collapse = actionButton(t("stage.collapseAll"), once(on.collapse));
-  const refocus = actionButton(
-    "",
-    once(() => focusOn(app, app.selected)),
-    { class: "action primary clipped" },
-  );
+  const collapse = vanishingButton(app, t("lineage.collapseAll"), on.collapse);
+  const refocus = vanishingButton(app, "", () => focusOn(app, app.selected), {
+    class: "action primary clipped",
+  });
   const controls = steppers.map(({ element }) => element);
   return {
     element: h(
@@ -77,7 +71,7 @@ export function focusBar(app, on) {
       collapse.hidden = !store.get("more");
       refocus.hidden = selected < 0 || selected === centre;
       if (!refocus.hidden)
-        refocus.textContent = t("stage.focusOn", { name: splitName(model.names[selected]).short });
+        refocus.textContent = t("lineage.focusOn", { name: splitName(model.names[selected]).short });
       for (const { side, less, more, value } of steppers) {
         value.textContent = String(depths[side]);
         less.ariaDisabled = String(depths[side] === 0);

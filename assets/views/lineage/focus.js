@@ -28,7 +28,7 @@ const SHAPING_KEYS = ["focus", "up", "down", "more", "colour", ...FILTER_KEYS];
 export function focusView(app) {
   const { model, store } = app;
   const handles = new Handles();
-  const picture = new Picture(app, t("stage.focusLabel"), {
+  const picture = new Picture(app, t("lineage.focusLabel"), {
     onPainted: (scene, camera) => handles.follow(scene, camera),
     onTap(table) {
       const again = table >= 0 && table === app.selected && table !== picture.tables[0];
@@ -88,7 +88,7 @@ export function focusView(app) {
     const centre = selected >= 0 && (named < 0 || !store.get("at")) ? selected : named;
     if (centre < 0) {
       picture.cancel();
-      const question = t("stage.focusQuestion");
+      const question = t("lineage.focusQuestion");
       fill(
         element,
         startingPoints(app, question, (table) => focusOn(app, table)),
@@ -112,7 +112,7 @@ export function focusView(app) {
     const around = neighbourhood(model, centre, {
       depths,
       expansions: now.more.map(fromToken),
-      worth: model.figures[colouring(app).key],
+      rankBy: model.figures[colouring(app).key],
       passing: tableFilter(app),
     });
     bar.update(
@@ -178,8 +178,8 @@ function describe(model, { tables: [centre, ...others], handles }) {
     allDown: formatCount(down.all),
   };
   return {
-    caption: t("stage.focusCaption", { name: model.names[centre] }),
-    leftOut: up.drawn < up.all || down.drawn < down.all ? t("stage.focusLeftOut", counts) : "",
+    caption: t("lineage.focusCaption", { name: model.names[centre] }),
+    leftOut: up.drawn < up.all || down.drawn < down.all ? t("lineage.focusLeftOut", counts) : "",
     undrawn: handles,
   };
 }

@@ -9,13 +9,13 @@ import { PER_EXPANSION } from "./neighbourhood.js";
 const SMALLEST_SCALE = 0.45;
 
 const LABEL_KEYS = /** @type {const} */ ({
-  upstream: { all: "stage.showUp", some: "stage.showSomeUp", collapse: "stage.collapseUp" },
-  downstream: { all: "stage.showDown", some: "stage.showSomeDown", collapse: "stage.collapseDown" },
+  upstream: { all: "lineage.showUp", some: "lineage.showSomeUp", collapse: "lineage.collapseUp" },
+  downstream: { all: "lineage.showDown", some: "lineage.showSomeDown", collapse: "lineage.collapseDown" },
 });
 
 /** The "+37" buttons beside cards. They are real buttons over the canvas, so that Tab reaches them. */
 export class Handles {
-  element = h("div", { class: "handles", role: "group", "aria-label": t("stage.expand") });
+  element = h("div", { class: "handles", role: "group", "aria-label": t("lineage.expand") });
   /** @type {Handle[]} */
   #handles = [];
   /** @type {HTMLElement[]} */

@@ -1,18 +1,19 @@
 import { fill, h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
-import { formatCount, splitName } from "../../core/format.js";
+import { formatAligned, formatCount, splitName } from "../../core/format.js";
+import { sixDecimals } from "../../core/numbers.js";
 import { t, tParts } from "../../core/text.js";
 import { gather, groupByKey } from "../../layout/adjacency.js";
 import { definitionOf, FIGURES, figureUnit } from "../../model/figures.js";
 import { FILTER_KEYS, tableFilter } from "../../model/filter.js";
-import { largestFirst } from "../../model/largest-first.js";
+import { largestFirst } from "../../model/ranking.js";
 import { findUses, isCertain, usesOfTables } from "../../model/uses.js";
 import { usesSection } from "../../sql/uses.js";
+import { actionButton, vanishingButton } from "../../ui/buttons.js";
 import { notice } from "../../ui/notice.js";
 import { dimmedName, tableRow } from "../../ui/table-row.js";
 import { VirtualList } from "../../ui/virtual-list.js";
-import { formatAligned } from "../cost/parts.js";
-import { actionButton, filterNote, focusOn, showImpact } from "./actions.js";
+import { filterNote, focusOn, showImpact } from "./actions.js";
 import { startingPoints } from "./starting-points.js";
 
 /** @typedef {import("../../app.js").App} App */
@@ -36,11 +37,7 @@ export function impactView(app) {
   /** @type {HTMLElement} */
   const element = h("div", { class: "view", onkeydown });
   // The panel can show another table than the list is about, so the bar offers that table's impact.
-  const switchTable = () => {
-    showImpact(app, app.selected);
-    app.focusView();
-  };
-  const switcher = actionButton("", switchTable, { class: "action clipped" });
+  const switcher = vanishingButton(app, "", () => showImpact(app, app.selected), { class: "action clipped" });
 
   /** @param {Set<string> | null} changed */
   function update(changed) {
@@ -48,11 +45,11 @@ export function impactView(app) {
     const table = named < 0 ? app.selected : named;
     switcher.hidden = app.selected < 0 || app.selected === table;
     if (!switcher.hidden)
-      switcher.textContent = t("stage.impactOf", { name: splitName(model.names[app.selected]).short });
+      switcher.textContent = t("lineage.impactOf", { name: splitName(model.names[app.selected]).short });
     if (named >= 0 && changed && !["of", "rank", ...FILTER_KEYS].some((key) => changed.has(key))) return;
     if (table < 0) {
       const pick = (/** @type {number} */ picked) => app.select(picked, { of: model.names[picked] });
-      fill(element, startingPoints(app, t("stage.impactQuestion"), pick));
+      fill(element, startingPoints(app, t("lineage.impactQuestion"), pick));
     } else if (named < 0) store.set({ of: model.names[table] }, { replace: true });
     else {
       const sorting = document.activeElement?.closest(".impact-head");
@@ -80,10 +77,10 @@ function impactOf(app, origin, switcher) {
     h(
       "h2",
       { class: "clipped", title: model.names[origin] },
-      tParts("stage.impactTitle", { name: h("span", {}, dimmedName(model.names[origin])) }),
+      tParts("lineage.impactTitle", { name: h("span", {}, dimmedName(model.names[origin])) }),
     ),
     switcher,
-    actionButton(t("stage.showAsGraph"), () => focusOn(app, origin)),
+    actionButton(t("lineage.showAsGraph"), () => focusOn(app, origin)),
   );
   const queries = model.figures.query_job_cnt;
   const affects = usesOfTables(origin, all);
@@ -118,15 +115,15 @@ function impactOf(app, origin, switcher) {
   /** @param {ArrayLike<number>} listed */
   const saveButton = (listed) => {
     const part = { shown: formatCount(listed.length), count: all.length };
-    const label = listed.length < all.length ? t("stage.downloadPart", part) : t("stage.downloadCsv");
+    const label = listed.length < all.length ? t("lineage.downloadPart", part) : t("lineage.downloadCsv");
     return actionButton(label, () => save(listed), { class: "action primary" });
   };
 
   if (!all.length) {
     const rate = queries?.[origin];
-    const readers = rate ? t("stage.ownReaders", { count: rate }) : null;
+    const readers = rate ? t("lineage.ownReaders", { count: rate }) : null;
     if (uses) findUses(model, affects).then((found) => found.length && bar.append(saveButton([])));
-    return [bar, notice(t("stage.nothingDownstream"), t("stage.feedsNothing"), readers), uses];
+    return [bar, notice(t("lineage.nothingDownstream"), t("lineage.feedsNothing"), readers), uses];
   }
 
   const rank = keys.find((key) => key === store.get("rank")) ?? null;
@@ -146,11 +143,11 @@ function impactOf(app, origin, switcher) {
   const totals = h(
     "dl",
     { class: "impact-totals" },
-    total(t("stage.tablesDownstream"), all.length),
-    total(t("stage.fedDirectly"), direct),
-    queries && total(t("stage.queried"), all.filter((table) => queries[table]).length),
-    total(t("stage.furthest"), furthest),
-    passing && total(t("stage.passFilters"), tables.length),
+    total(t("lineage.tablesDownstream"), all.length),
+    total(t("lineage.fedDirectly"), direct),
+    queries && total(t("lineage.queried"), all.filter((table) => queries[table]).length),
+    total(t("lineage.furthest"), furthest),
+    passing && total(t("lineage.passFilters"), tables.length),
   );
   /** @type {(key: string | null, label: string, unit: string, title: string) => HTMLElement} */
   const heading = (key, label, unit, title) =>
@@ -168,9 +165,9 @@ function impactOf(app, origin, switcher) {
     );
   const head = h(
     "div",
-    { class: "impact-head", role: "group", "aria-label": t("stage.sortBy") },
-    h("span", {}, t("stage.table")),
-    heading(null, t("stage.distance"), t("stage.unitSteps"), t("stage.distanceHint")),
+    { class: "impact-head", role: "group", "aria-label": t("lineage.sortBy") },
+    h("span", {}, t("lineage.table")),
+    heading(null, t("lineage.distance"), t("lineage.unitSteps"), t("lineage.distanceHint")),
     keys.map((key) =>
       heading(key, FIGURES[key].label, figureUnit(key, model.about), definitionOf(key, model)),
     ),
@@ -181,21 +178,21 @@ function impactOf(app, origin, switcher) {
       "span",
       { class: `impact-cell number${value ? "" : " muted"}` },
       h("span", { class: "spoken" }, ` ${label} `),
-      value === null ? t("stage.unknown") : format(value),
+      value === null ? t("lineage.unknown") : format(value),
     );
   const list = new VirtualList({
-    label: t("stage.affected"),
+    label: t("lineage.affected"),
     count: tables.length,
     rowHeight: matchMedia("(pointer: coarse), (width <= 600px)").matches ? 44 : 30,
     row: (index) => [
       ...tableRow(model, tables[index]),
-      cell(t("stage.distance"), distance[tables[index]], formatCount),
+      cell(t("lineage.distance"), distance[tables[index]], formatCount),
       ...keys.map((key) => cell(FIGURES[key].label, model.figure(key, tables[index]))),
     ],
     onPick: (index) => app.select(tables[index]),
   });
-  const unknown = !queries && h("p", { class: "muted" }, t("stage.queriesUnknown"));
-  const none = h("p", { class: "muted" }, t("stage.nonePass"));
+  const unknown = !queries && h("p", { class: "muted" }, t("lineage.queriesUnknown"));
+  const none = h("p", { class: "muted" }, t("lineage.nonePass"));
   return [
     bar,
     h(
@@ -209,9 +206,4 @@ function impactOf(app, origin, switcher) {
     ),
     uses,
   ];
-}
-
-/** @param {number | null} value */
-function sixDecimals(value) {
-  return value === null ? null : Number(value.toFixed(6));
 }

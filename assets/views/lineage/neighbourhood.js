@@ -1,6 +1,6 @@
 // Which tables Focus shows, and in which column.
 
-import { largestFirst } from "../../model/largest-first.js";
+import { largestFirst } from "../../model/ranking.js";
 import { neighbours } from "../../model/walk.js";
 
 /** @typedef {import("../../model/model.js").Model} Model */
@@ -22,14 +22,14 @@ export const PER_EXPANSION = 12;
  * @param {object} choice
  * @param {Record<Side, number>} choice.depths
  * @param {Expansion[]} choice.expansions In the order in which they were made.
- * @param {ArrayLike<number | null> | null | undefined} choice.worth The figure that ranks the tables.
+ * @param {ArrayLike<number | null> | null | undefined} choice.rankBy The figure that ranks the tables.
  * @param {Uint8Array | null} choice.passing Tables that pass the filters come first.
  */
-export function neighbourhood(model, centre, { depths, expansions, worth, passing }) {
+export function neighbourhood(model, centre, { depths, expansions, rankBy, passing }) {
   /** @type {Map<number, Side | null>} The side that each table is drawn on. */
   const shown = new Map([[centre, null]]);
   /** @param {Int32Array} tables */
-  const ranked = (tables) => largestFirst(largestFirst(tables, worth), passing);
+  const ranked = (tables) => largestFirst(largestFirst(tables, rankBy), passing);
   /** @type {(table: number, side: Side) => Int32Array} */
   const hidden = (table, side) => neighbours(model.adjacency(side), table).filter((next) => !shown.has(next));
 

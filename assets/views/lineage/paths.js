@@ -2,9 +2,9 @@ import { fill, h } from "../../core/dom.js";
 import { formatCount, splitName } from "../../core/format.js";
 import { icon, iconButton } from "../../core/icons.js";
 import { t } from "../../core/text.js";
+import { actionButton, vanishingButton } from "../../ui/buttons.js";
 import { notice } from "../../ui/notice.js";
 import { tablePicker } from "../../ui/table-picker.js";
-import { actionButton } from "./actions.js";
 import { EndLabels } from "./end-labels.js";
 import { Picture } from "./picture.js";
 import { routesBetween } from "./routes.js";
@@ -23,7 +23,7 @@ const MOST_COUNTED = 1e9;
 export function pathsView(app) {
   const { model, store } = app;
   const ends = new EndLabels();
-  const picture = new Picture(app, t("stage.pathsLabel"), {
+  const picture = new Picture(app, t("lineage.pathsLabel"), {
     onPainted: (scene, camera) => ends.follow(scene, camera),
   });
   picture.stage.canvas.after(ends.element);
@@ -52,9 +52,12 @@ export function pathsView(app) {
     /** @type {(key: string, label: string, value: number) => HTMLElement} */
     const picker = (key, label, value) =>
       tablePicker(app, { label, value, onPick: (table) => ask({ [key]: model.names[table] }) });
-    const pickers = [picker("from", t("stage.fromTable"), source), picker("to", t("stage.toTable"), target)];
-    const swapper = iconButton("twoWay", t("stage.swap"), swap);
-    fill(bar, h("h2", {}, t("stage.paths")), pickers[0], swapper, pickers[1]);
+    const pickers = [
+      picker("from", t("lineage.fromTable"), source),
+      picker("to", t("lineage.toTable"), target),
+    ];
+    const swapper = iconButton("twoWay", t("lineage.swap"), swap);
+    fill(bar, h("h2", {}, t("lineage.paths")), pickers[0], swapper, pickers[1]);
     pickers[[source, target].indexOf(-1)]?.querySelector("input")?.focus();
   }
 
@@ -68,18 +71,18 @@ export function pathsView(app) {
         .map((key) => store.get(key))
         .find((name) => name && model.indexOf(name) < 0);
       const question =
-        source < 0 ? t("stage.pathsQuestion") : t("stage.pathsFromQuestion", { name: short(source) });
-      return notice(question, lost && t("stage.noSuchTable", { name: lost }), t("stage.chooseBoth"));
+        source < 0 ? t("lineage.pathsQuestion") : t("lineage.pathsFromQuestion", { name: short(source) });
+      return notice(question, lost && t("lineage.noSuchTable", { name: lost }), t("lineage.chooseBoth"));
     }
-    if (source === target) return notice(t("stage.sameTable"), t("stage.chooseDifferent"));
+    if (source === target) return notice(t("lineage.sameTable"), t("lineage.chooseDifferent"));
     const [a, b] = [model.names[source], model.names[target]];
     if (!model.reach(target, "downstream").distance[source]) {
-      return notice(t("stage.noPath"), t("stage.noPathBetween", { a, b }));
+      return notice(t("lineage.noPath"), t("lineage.noPathBetween", { a, b }));
     }
     return notice(
-      t("stage.otherWay"),
-      t("stage.otherWayBetween", { a, b }),
-      actionButton(t("stage.showThosePaths"), swap, { class: "action primary" }),
+      t("lineage.otherWay"),
+      t("lineage.otherWayBetween", { a, b }),
+      actionButton(t("lineage.showThosePaths"), swap, { class: "action primary" }),
     );
   }
 
@@ -88,17 +91,14 @@ export function pathsView(app) {
    * @param {number} shown
    */
   function summarize({ shortest, pathCount, tableCount }, shown) {
-    const tables = t("stage.tables", { count: tableCount });
+    const tables = t("lineage.tables", { count: tableCount });
     const total =
       pathCount === null
-        ? t("stage.pathsWithCycle", { tables })
+        ? t("lineage.pathsWithCycle", { tables })
         : pathCount > MOST_COUNTED
-          ? t("stage.countlessPaths", { tables })
-          : t("stage.pathsThrough", { count: pathCount, tables });
-    const more = () => {
-      store.set({ routes: String(2 * shown), at: null });
-      app.focusView();
-    };
+          ? t("lineage.countlessPaths", { tables })
+          : t("lineage.pathsThrough", { count: pathCount, tables });
+
     const half = MOST_NAMED_STEPS / 2;
     const named =
       shortest.length > MOST_NAMED_STEPS
@@ -119,12 +119,15 @@ export function pathsView(app) {
         { role: "status" },
         h("b", {}, total),
         leftOut && ` ${leftOut}`,
-        shown < Math.min(tableCount, MOST_TABLES) && actionButton(t("stage.showMore"), more),
+        shown < Math.min(tableCount, MOST_TABLES) &&
+          vanishingButton(app, t("lineage.showMore"), () =>
+            store.set({ routes: String(2 * shown), at: null }),
+          ),
       ),
       h(
         "p",
         { class: "route muted" },
-        t("stage.shortest", { count: shortest.length - 1 }),
+        t("lineage.shortest", { count: shortest.length - 1 }),
         named.flatMap((table, index) => [index > 0 && icon("downstream"), step(table)]),
       ),
     );
@@ -151,12 +154,12 @@ export function pathsView(app) {
       const keeps = (from, to) => from !== target && to !== source;
       if (!(await picture.place(tables, { keeps, wraps: true }))) return;
       ends.show([
-        { card: tables.indexOf(source), text: t("stage.fromName", { name: short(source) }) },
-        { card: tables.indexOf(target), text: t("stage.toName", { name: short(target) }) },
+        { card: tables.indexOf(source), text: t("lineage.fromName", { name: short(source) }) },
+        { card: tables.indexOf(target), text: t("lineage.toName", { name: short(target) }) },
       ]);
       drawn = asked;
     }
-    const caption = t("stage.pathsCaption", { from: model.names[source], to: model.names[target] });
+    const caption = t("lineage.pathsCaption", { from: model.names[source], to: model.names[target] });
     picture.paint([source, target], { caption, leftOut });
     picture.followLink(same);
     const card = picture.tables.indexOf(app.selected);
@@ -182,6 +185,6 @@ function describeLeftOut(routes, tables) {
   const counts = { shown: formatCount(tables.length), total: formatCount(routes.tableCount) };
   const paths = routes.pathsAmong(tables);
   return paths === null || paths > MOST_COUNTED
-    ? t("stage.somePaths", counts)
-    : t("stage.countedPaths", { ...counts, count: paths });
+    ? t("lineage.somePaths", counts)
+    : t("lineage.countedPaths", { ...counts, count: paths });
 }

@@ -8,18 +8,9 @@ import { tableFilter } from "../../model/filter.js";
 import { neighbours, twoWayEdges } from "../../model/walk.js";
 import { paintCard } from "../../paint/cards.js";
 import { edgeOpener } from "../../sql/edge-dialog.js";
-import { centredOn, filled, fitted, MARGIN, READABLE_SCALE, visibleBox } from "../../stage/camera.js";
+import { centredOn, filled, fitted, MARGIN, READABLE_SCALE } from "../../stage/camera.js";
 import { runLayout } from "../../stage/run-layout.js";
-import {
-  CARD_LAYOUT,
-  cardsIn,
-  createScene,
-  DASHED,
-  FAILING,
-  PLAIN,
-  SELECTED,
-  TWO_WAY,
-} from "../../stage/scene.js";
+import { CARD_LAYOUT, createScene, DASHED, FAILING, PLAIN, SELECTED, TWO_WAY } from "../../stage/scene.js";
 import { Stage } from "../../stage/stage.js";
 import {
   changeLegend,
@@ -30,7 +21,7 @@ import {
   statusBar,
 } from "../../ui/status-bar.js";
 import { tableTooltip } from "../../ui/table-facts.js";
-import { cameraFromLink, cameraToLink } from "../camera-link.js";
+import { cameraShowingCards, cameraToLink } from "../camera-link.js";
 import { lineageHighlight, markEdges, newCards, tableCard } from "../table-scene.js";
 import { wrapToFit } from "./wrap-layout.js";
 
@@ -139,7 +130,7 @@ export class Picture {
     const twoWay = twoWayEdges(buildAdjacency(count, to, from), buildAdjacency(count, from, to));
     const edgeMarks = markEdges(model, graph, tables, twoWay);
     const changed = newCards(model, tables);
-    const legend = t("stage.figureWithUnit", {
+    const legend = t("lineage.figureWithUnit", {
       figure: FIGURES[colours.key].label,
       unit: figureUnit(colours.key, model.about),
     });
@@ -151,10 +142,10 @@ export class Picture {
           [from.length, "edge"],
         ],
         [
-          passing && h("span", {}, t("stage.filteredFaded")),
-          legendItem("upstream", t("stage.upstream"), "upstream"),
-          legendItem("downstream", t("stage.downstream"), "downstream"),
-          twoWay.includes(TWO_WAY) && legendItem("twoWay", t("stage.twoWay"), "two-way"),
+          passing && h("span", {}, t("filter.filteredFaded")),
+          legendItem("upstream", t("lineage.upstream"), "upstream"),
+          legendItem("downstream", t("lineage.downstream"), "downstream"),
+          twoWay.includes(TWO_WAY) && legendItem("twoWay", t("lineage.twoWay"), "two-way"),
           edgeMarks.some((mark) => mark & DASHED) && declaredLegend(),
           edgeMarks.some((mark) => mark & FAILING) && failingLegend(),
           ...changeLegend(changed, edgeMarks),
@@ -191,8 +182,8 @@ export class Picture {
   followLink(fly) {
     const { stage } = this;
     const link = this.#app.store.get("at");
-    const linked = cameraFromLink(link, stage.camera);
-    if (!linked || !stage.scene || !cardsIn(stage.scene, visibleBox(linked), 1).length) this.open(fly);
+    const linked = cameraShowingCards(link, stage);
+    if (!linked) this.open(fly);
     else if (link !== this.link) stage.moveTo(linked, fly);
   }
 

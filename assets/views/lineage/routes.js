@@ -1,7 +1,7 @@
 // Which tables lie between two others.
 
 import { gather, groupByKey } from "../../layout/adjacency.js";
-import { largestFirst } from "../../model/largest-first.js";
+import { largestFirst } from "../../model/ranking.js";
 import { neighbours, walk } from "../../model/walk.js";
 
 /** @typedef {import("../../model/model.js").Model} Model */

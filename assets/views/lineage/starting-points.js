@@ -4,7 +4,7 @@ import { t } from "../../core/text.js";
 import { indexes } from "../../layout/adjacency.js";
 import { figureUnit } from "../../model/figures.js";
 import { tableFilter } from "../../model/filter.js";
-import { largestFew } from "../../model/largest-first.js";
+import { largestFew } from "../../model/ranking.js";
 import { tablePicker } from "../../ui/table-picker.js";
 import { tableRow } from "../../ui/table-row.js";
 import { VirtualList } from "../../ui/virtual-list.js";
@@ -45,19 +45,19 @@ export function startingPoints(app, question, onPick) {
     const { start } = model.adjacency(side);
     const degrees = start.slice(1);
     for (let table = 0; table < degrees.length; table++) degrees[table] -= start[table];
-    return group(title, t("stage.unitTables"), degrees, formatCount);
+    return group(title, t("lineage.unitTables"), degrees, formatCount);
   };
   const groups = [
-    byFigure(t("stage.mostExpensive"), "own_cost"),
-    byFigure(t("stage.mostQueried"), "query_job_cnt"),
-    byDegree(t("stage.feedsMost"), "downstream"),
-    byDegree(t("stage.mostInputs"), "upstream"),
+    byFigure(t("lineage.mostExpensive"), "own_cost"),
+    byFigure(t("lineage.mostQueried"), "query_job_cnt"),
+    byDegree(t("lineage.feedsMost"), "downstream"),
+    byDegree(t("lineage.mostInputs"), "upstream"),
   ];
   return h(
     "div",
     { class: "starting-points" },
     h("h2", {}, question),
-    tablePicker(app, { label: t("stage.chooseTable"), onPick }),
+    tablePicker(app, { label: t("lineage.chooseTable"), onPick }),
     filterNote(app),
     h("div", { class: "starting-groups" }, groups),
   );

@@ -1,4 +1,4 @@
-import { buildAdjacency } from "../../layout/adjacency.js";
+import { adjacencyOn } from "../../layout/adjacency.js";
 import { measureGraph } from "../../layout/layers.js";
 import { layoutGraph } from "../../layout/layout.js";
 import { HEADING, layoutRegions, PADDING } from "../../layout/regions.js";
@@ -66,9 +66,7 @@ export class RegionMap {
 
   /** @param {"upstream" | "downstream"} side */
   adjacency(side) {
-    const { count, from, to } = this.graph;
-    this.#adjacency[side] ??=
-      side === "upstream" ? buildAdjacency(count, to, from) : buildAdjacency(count, from, to);
+    this.#adjacency[side] ??= adjacencyOn(side, this.graph);
     return this.#adjacency[side];
   }
 

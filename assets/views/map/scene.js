@@ -1,7 +1,7 @@
 import { indexes } from "../../layout/adjacency.js";
 import { levelsOf } from "../../model/cost-scale.js";
-import { largestFew, largestFirst } from "../../model/largest-first.js";
 import { LEVEL_COUNT } from "../../model/levels.js";
+import { largestFew, largestFirst } from "../../model/ranking.js";
 import { createScene } from "../../stage/scene.js";
 import { tableTooltip } from "../../ui/table-facts.js";
 import { edgeCounts } from "../overview/warehouse.js";
@@ -10,7 +10,7 @@ import { mapLabels } from "./labels.js";
 
 /**
  * @param {import("../../model/model.js").Model} model
- * @param {import("../map-layout.js").Placed} placed
+ * @param {import("./layout.js").Placed} placed
  * @param {import("../../model/colouring.js").Colouring} colours
  */
 export function mapScene(model, { tables, sizes, graph, layout, edgeMarks, regions }, colours) {

@@ -45,7 +45,7 @@ export function arrange(warehouse, trail, { skip, pinned }, room) {
     return { ...picture, members, skip, next, rest, ...place(picture, 0, rest.length, room) };
   };
   const sizes = [...new Set(PAGE_SIZES.map((size) => Math.min(size, left)))];
-  // The most is for showing an area whole, and too many for a first page of several.
+  // The largest size is only for an area that it shows completely. It is too crowded for one page of several.
   if (left > PAGE_SIZES[0]) sizes.shift();
   let best = attempt(sizes[0]);
   for (const size of sizes.slice(1)) {
@@ -71,7 +71,7 @@ function connect(warehouse, trail, shown) {
   const { links, neighbours } = countFlows(warehouse, trail, shown);
   /** @type {Neighbour[][]} */
   const context = [];
-  // At the top, the schemas out of view would only wrap the rest in a bow of edges.
+  // At the top, the schemas out of view would only add a tangle of edges around those in view.
   const framed = trail.length > 1 || trail[0].tables;
   for (const side of framed ? ["upstream", "downstream"] : []) {
     const all = neighbours.filter((neighbour) => neighbour.side === side);

@@ -29,7 +29,7 @@ export function membersOf({ sizeOf }, area) {
 }
 
 /**
- * The areas from the whole warehouse down to one. An id that names none leads to the whole alone.
+ * The areas from the whole warehouse down to one. For an unknown id, it is only the warehouse.
  * @param {Warehouse} warehouse
  * @param {string | null} id
  */
@@ -51,7 +51,7 @@ export function partsOf(group) {
   const schemas = group.schemas ?? [];
   if (group.byOwner || schemas.length <= MOST_UNGROUPED) return [...schemas];
   let parts = split(group);
-  // A part that holds most of the whole says little until it is opened. Beside folders, sources stay together.
+  // A part that holds over half of the tables is split further. Beside folders, sources stay together.
   for (;;) {
     const bulk = parts.find(
       (part) => part.schemas && part.isFolder === group.isFolder && part.count > group.count / 2,

@@ -33,7 +33,7 @@ export function overviewScene(warehouse, open, arrangement) {
   const faces = [
     ...shown.map((member) =>
       typeof member === "number"
-        ? { ...tableCard(model, member), figure: colours().label(member) }
+        ? tableCard(model, member, colours())
         : areaFace(warehouse, member, largest, preview),
     ),
     ...context.map((merged) => ({

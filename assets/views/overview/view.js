@@ -1,23 +1,22 @@
 import { fill, h } from "../../core/dom.js";
 import { t } from "../../core/text.js";
-import { FILTER_KEYS } from "../../model/filter.js";
-import { READABLE_SCALE, visibleBox } from "../../stage/camera.js";
-import { cardsIn } from "../../stage/scene.js";
+import { FILTER_KEYS, NO_FILTERS } from "../../model/filter.js";
+import { READABLE_SCALE } from "../../stage/camera.js";
 import { Stage } from "../../stage/stage.js";
 import { findingsStrip } from "../../ui/findings.js";
 import { notice } from "../../ui/notice.js";
-import { cameraFromLink, cameraToLink } from "../camera-link.js";
+import { cameraShowingCards, cameraToLink } from "../camera-link.js";
 import { lineageHighlight } from "../table-scene.js";
 import { arrange } from "./arrange.js";
 import { membersOf, trailTo } from "./grouping.js";
 import { opening, overviewStatus, sideLists, trailBar } from "./outline.js";
 import { previewAt } from "./paint.js";
 import { lightNeighbours, overviewScene } from "./scene.js";
-import { surveyWarehouse } from "./warehouse.js";
+import { groupTables } from "./warehouse.js";
 
 /** @typedef {import("./warehouse.js").Area} Area */
 
-const SURVEY_KEYS = [...FILTER_KEYS, "colour", "group"];
+const GROUPING_KEYS = [...FILTER_KEYS, "colour", "group"];
 /** About what the bar under the stage takes, before it is there to measure. */
 const STATUS_HEIGHT = 32;
 
@@ -41,14 +40,14 @@ export function overviewView(app) {
   const element = h("div", { class: "view overview" });
 
   /** @type {{key: string, warehouse: import("./warehouse.js").Warehouse} | undefined} */
-  let survey;
+  let grouped;
   /** @type {{trail: Area[], arrangement: import("./arrange.js").Arrangement, scene: import("../../stage/scene.js").Scene} | undefined} */
   let level;
 
   function currentWarehouse() {
-    const key = JSON.stringify(SURVEY_KEYS.map((name) => store.get(name)));
-    if (survey?.key !== key) survey = { key, warehouse: surveyWarehouse(app) };
-    return survey.warehouse;
+    const key = JSON.stringify(GROUPING_KEYS.map((name) => store.get(name)));
+    if (grouped?.key !== key) grouped = { key, warehouse: groupTables(app) };
+    return grouped.warehouse;
   }
 
   /** @param {import("./warehouse.js").Member} member */
@@ -112,11 +111,7 @@ export function overviewView(app) {
   function update(changed) {
     const warehouse = currentWarehouse();
     if (!warehouse.root.count) {
-      const clear = h(
-        "a",
-        { href: store.link(Object.fromEntries(FILTER_KEYS.map((key) => [key, null]))) },
-        t("map.clearFilters"),
-      );
+      const clear = h("a", { href: store.link(NO_FILTERS) }, t("map.clearFilters"));
       fill(element, notice(t("map.nothingPasses"), clear));
       return;
     }
@@ -151,10 +146,10 @@ export function overviewView(app) {
         home ? lightNeighbours(lineageHighlight(model, table, scene.graph, tables), arrangement) : null,
       );
     const link = store.get("at");
-    const linked = cameraFromLink(link, stage.camera);
+    const linked = cameraShowingCards(link, stage);
     // Clearing the selection keeps the camera in other views; here the cards should fill the room that it frees.
     const freed = stays && changed.has("table") && !home;
-    if (freed || !linked || !cardsIn(scene, visibleBox(linked), 1).length) {
+    if (freed || !linked) {
       if (freed) store.set({ at: null }, { replace: true });
       stage.open(home ? tables.indexOf(table) : 0, Boolean(stays));
     } else if (link !== cameraToLink(stage.camera)) stage.moveTo(linked, Boolean(stays));

@@ -19,7 +19,7 @@ import { schemaRuns } from "../../model/schemas.js";
  */
 
 /** @typedef {Area | number} Member What an area opens into. A number is a table. */
-/** @typedef {ReturnType<typeof surveyWarehouse>} Warehouse */
+/** @typedef {ReturnType<typeof groupTables>} Warehouse */
 
 /**
  * Only shares add up over tables: any other figure would count a job once for each table that it touches.
@@ -32,7 +32,7 @@ const SHARES = { dml_cru: "dml_share", query_cru: "query_share" };
  * @param {import("../../app.js").App} app
  * @param {Uint8Array | null} [passes] 1 for each table to include, or null for all.
  */
-export function surveyWarehouse(app, passes = tableFilter(app)) {
+export function groupTables(app, passes = tableFilter(app)) {
   const { model } = app;
   // Only tables need their colours, so the opening view does not wait for them.
   const colours = () => colouring(app);

@@ -1,21 +1,22 @@
-import { indexes } from "../layout/adjacency.js";
-import { groupsByOwner } from "../model/owners.js";
-import { runLayout } from "../stage/run-layout.js";
-import { CARD_LAYOUT } from "../stage/scene.js";
-import { RegionMap } from "./map/region-map.js";
-import { regionTree } from "./map/region-tree.js";
-import { surveyWarehouse } from "./overview/warehouse.js";
-import { markEdges } from "./table-scene.js";
+import { afterPaint } from "../../core/dom.js";
+import { indexes } from "../../layout/adjacency.js";
+import { groupsByOwner } from "../../model/owners.js";
+import { runLayout } from "../../stage/run-layout.js";
+import { CARD_LAYOUT } from "../../stage/scene.js";
+import { groupTables } from "../overview/warehouse.js";
+import { markEdges } from "../table-scene.js";
+import { RegionMap } from "./region-map.js";
+import { regionTree } from "./region-tree.js";
 
 /**
  * @typedef {object} Placed
  * @property {Int32Array} tables The table on each card.
- * @property {import("../layout/adjacency.js").Graph} graph
+ * @property {import("../../layout/adjacency.js").Graph} graph
  * @property {typeof CARD_LAYOUT} sizes
- * @property {import("../stage/scene.js").Layout} layout
+ * @property {import("../../stage/scene.js").Layout} layout
  * @property {Uint8Array} edgeMarks
  * @property {RegionMap} [regions]
- * @property {import("../layout/layers.js").Measures} [measures] Known at once only without regions.
+ * @property {import("../../layout/layers.js").Measures} [measures] Known at once only without regions.
  */
 
 /** A graph of up to this many tables is meant to be read whole. */
@@ -31,7 +32,7 @@ const TIGHT_LAYOUT = { ...CARD_LAYOUT, cardWidth: 168, columnGap: 42, rowGap: 8,
 
 /**
  * Lays out some tables and the edges among them. `done` gives null when there are none.
- * @param {import("../app.js").App} app
+ * @param {import("../../app.js").App} app
  * @param {Uint8Array | null} keep 1 for each table to place. Null places all.
  * @param {AbortSignal} signal Stops the layout, which then gives null too.
  * @returns {{count: number, cardOf: Int32Array | null, done: Promise<Placed | null>}}
@@ -52,10 +53,10 @@ export function placeTables(app, keep, signal) {
       return { tables, graph, edgeMarks: findMarks(), ...(await layered(graph, signal)) };
     // A click or a key gets its answer on the screen first. A page that is opening has none to give.
     if (graph.count > QUICKLY_PLACED && navigator.userActivation?.isActive) {
-      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+      await afterPaint();
       signal.throwIfAborted();
     }
-    const regions = new RegionMap(regionTree(surveyWarehouse(app, keep), cardOf), graph, findMarks);
+    const regions = new RegionMap(regionTree(groupTables(app, keep), cardOf), graph, findMarks);
     return {
       tables,
       graph,
@@ -71,7 +72,7 @@ export function placeTables(app, keep, signal) {
 }
 
 /**
- * @param {import("../layout/adjacency.js").Graph} whole
+ * @param {import("../../layout/adjacency.js").Graph} whole
  * @param {Uint8Array | null} keep
  */
 function subgraph(whole, keep) {
@@ -91,7 +92,7 @@ function subgraph(whole, keep) {
 
 /**
  * A small graph that a laptop could not show whole is packed tighter.
- * @param {import("../layout/adjacency.js").Graph} graph
+ * @param {import("../../layout/adjacency.js").Graph} graph
  * @param {AbortSignal} signal
  */
 async function layered(graph, signal) {

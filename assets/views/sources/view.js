@@ -1,5 +1,5 @@
-import { sheet } from "./parts.js";
-import { SOURCE_SECTIONS } from "./source-sections.js";
+import { sheet } from "../../ui/sheet.js";
+import { SOURCE_SECTIONS } from "./sections.js";
 
 /**
  * What the report was built from, and what it leaves out.

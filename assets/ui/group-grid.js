@@ -1,7 +1,7 @@
-import { h } from "../../core/dom.js";
-import { t } from "../../core/text.js";
-import { DataGrid } from "../../ui/data-grid.js";
-import { tableRow } from "../../ui/table-row.js";
+import { h } from "../core/dom.js";
+import { t } from "../core/text.js";
+import { DataGrid } from "./data-grid.js";
+import { tableRow } from "./table-row.js";
 
 /**
  * A group, which goes by its first table, or one table of the open group.
@@ -17,13 +17,13 @@ const EXPLAINED_ROW_HEIGHT = 54;
 
 /**
  * Groups of tables, of which one at a time opens into its members. A group of one is just its table.
- * @param {import("../../app.js").App} app
+ * @param {import("../app.js").App} app
  * @param {object} options
  * @param {string} options.label
  * @param {string} options.heading Of the first column.
  * @param {string} options.key The store's key for the open group.
  * @param {number[][]} options.groups
- * @param {import("../../ui/data-grid.js").Column<GroupRow>[]} options.columns
+ * @param {import("./data-grid.js").Column<GroupRow>[]} options.columns
  * @param {boolean} [options.startOpen] Opens the first group that has members.
  * @param {(row: GroupRow) => {action: HTMLElement | null, evidence: string}} [options.explain] Gives each row
  *   a tag before its name, and a second line.
@@ -46,7 +46,7 @@ export function groupGrid(app, { label, heading, key, groups, columns, startOpen
     const title = [
       ...tableRow(model, tables[0]),
       tables.length > 1 &&
-        h("span", { class: "more number" }, t("money.moreTables", { count: tables.length - 1 })),
+        h("span", { class: "more number" }, t("cost.moreTables", { count: tables.length - 1 })),
     ];
     if (!explain) return [marker, ...title];
     const { action, evidence } = explain(row);

@@ -1,26 +1,25 @@
-import { fill, h } from "../core/dom.js";
-import { formatCount } from "../core/format.js";
-import { t, tParts } from "../core/text.js";
-import { measureGraph } from "../layout/layers.js";
-import { colouring } from "../model/colouring.js";
-import { FILTER_KEYS, NO_FILTERS, tableFilter } from "../model/filter.js";
-import { groupsByOwner } from "../model/owners.js";
-import { edgeOpener } from "../sql/edge-dialog.js";
-import { fitted, visibleBox } from "../stage/camera.js";
-import { runMeasure } from "../stage/run-layout.js";
-import { cardsIn } from "../stage/scene.js";
-import { Stage } from "../stage/stage.js";
-import { describeFilters } from "../ui/filter-menu.js";
-import { findingsStrip } from "../ui/findings.js";
-import { notice } from "../ui/notice.js";
-import { statusBar, tableLegend } from "../ui/status-bar.js";
-import { cameraFromLink, cameraToLink } from "./camera-link.js";
-import { regionControls } from "./map/region-controls.js";
-import { mapScene } from "./map/scene.js";
-import { placeTables, SMALL_GRAPH } from "./map-layout.js";
-import { lineageHighlight } from "./table-scene.js";
+import { afterPaint, fill, h } from "../../core/dom.js";
+import { formatCount } from "../../core/format.js";
+import { t, tParts } from "../../core/text.js";
+import { measureGraph } from "../../layout/layers.js";
+import { colouring } from "../../model/colouring.js";
+import { FILTER_KEYS, NO_FILTERS, tableFilter } from "../../model/filter.js";
+import { groupsByOwner } from "../../model/owners.js";
+import { edgeOpener } from "../../sql/edge-dialog.js";
+import { fitted } from "../../stage/camera.js";
+import { runMeasure } from "../../stage/run-layout.js";
+import { Stage } from "../../stage/stage.js";
+import { describeFilters } from "../../ui/filter-menu.js";
+import { findingsStrip } from "../../ui/findings.js";
+import { notice } from "../../ui/notice.js";
+import { statusBar, tableLegend } from "../../ui/status-bar.js";
+import { cameraFromLink, cameraShowingCards, cameraToLink } from "../camera-link.js";
+import { lineageHighlight } from "../table-scene.js";
+import { placeTables, SMALL_GRAPH } from "./layout.js";
+import { regionControls } from "./region-controls.js";
+import { mapScene } from "./scene.js";
 
-/** @typedef {import("./map-layout.js").Placed} Placed */
+/** @typedef {import("./layout.js").Placed} Placed */
 
 /** Down to this scale a card still has room for most names, though not for its second line. */
 const NAMES_SCALE = 0.45;
@@ -29,8 +28,8 @@ const QUICK_STATUS = 5000;
 
 /**
  * Every table and edge at once, or all that pass the filters.
- * @param {import("../app.js").App} app
- * @returns {import("./index.js").View}
+ * @param {import("../../app.js").App} app
+ * @returns {import("../index.js").View}
  */
 export function mapView(app) {
   const { model, store } = app;
@@ -52,7 +51,7 @@ export function mapView(app) {
   let placed = null;
   /** @type {{filters: string, cardOf: Int32Array | null, done: Promise<Placed | null>} | null} */
   let request = null;
-  /** @type {import("../model/colouring.js").Colouring | null} */
+  /** @type {import("../../model/colouring.js").Colouring | null} */
   let colours = null;
   /** @type {HTMLElement | null} */
   let footer = null;
@@ -103,12 +102,12 @@ export function mapView(app) {
     const link = store.get("at");
     // A camera that stayed in the URL while the filters changed belongs to the layout before.
     const outdated = fresh && changed && !changed.has("at");
-    const linked = outdated ? null : cameraFromLink(link, stage.camera);
-    // A link may come from an earlier build of the report, whose layout was different.
-    if (
-      linked &&
-      (!fresh || (scene.regions?.within(visibleBox(linked)) ?? cardsIn(scene, visibleBox(linked), 1)).length)
-    ) {
+    const linked = outdated
+      ? null
+      : fresh
+        ? cameraShowingCards(link, stage)
+        : cameraFromLink(link, stage.camera);
+    if (linked) {
       if (link !== cameraToLink(stage.camera)) stage.moveTo(linked, !fresh);
       if (selecting && card >= 0) stage.keepInView(card, !fresh);
     } else if (!fresh && selecting && card >= 0) stage.goTo(card);
@@ -125,7 +124,7 @@ export function mapView(app) {
 }
 
 /**
- * @param {import("../app.js").App} app
+ * @param {import("../../app.js").App} app
  * @param {Placed} placed
  */
 function mapStatus(app, { graph, measures, regions }) {
@@ -153,7 +152,7 @@ function mapStatus(app, { graph, measures, regions }) {
       tableLegend(model, colouring(app)),
     );
   };
-  /** @param {import("../layout/layers.js").Measures} shape */
+  /** @param {import("../../layout/layers.js").Measures} shape */
   const addCounts = (shape) => {
     // This spares the model measuring the graph again.
     if (graph === model.graph) model.once("shape", () => shape);
@@ -172,16 +171,14 @@ function mapStatus(app, { graph, measures, regions }) {
     return bar;
   }
   // Both take a walk through the whole graph, which the first picture should not wait for.
-  requestAnimationFrame(() =>
-    setTimeout(async () => {
-      addLegend();
-      addCounts((graph === model.graph && model.shapeIfCheap) || (await runMeasure(graph)));
-    }),
-  );
+  afterPaint().then(async () => {
+    addLegend();
+    addCounts((graph === model.graph && model.shapeIfQuick) || (await runMeasure(graph)));
+  });
   return bar;
 }
 
-/** @param {import("../app.js").App} app */
+/** @param {import("../../app.js").App} app */
 function nothingPasses(app) {
   const onclick = () => app.store.set(NO_FILTERS);
   const clear = h("button", { class: "filter-clear", type: "button", onclick }, t("map.showAll"));
@@ -191,7 +188,7 @@ function nothingPasses(app) {
 /**
  * Where a small graph opens when the screen cannot show all of it: on its most expensive table that has lineage, or
  * else on the best connected.
- * @param {import("../model/model.js").Model} model
+ * @param {import("../../model/model.js").Model} model
  * @param {Int32Array} tables
  */
 function landmark(model, tables) {

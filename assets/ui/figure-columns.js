@@ -1,9 +1,8 @@
-import { h } from "../../core/dom.js";
-import { forEachUnit } from "../../core/format.js";
-import { t } from "../../core/text.js";
-import { formatAligned, perDay } from "./parts.js";
+import { h } from "../core/dom.js";
+import { forEachUnit, formatAligned, perDay } from "../core/format.js";
+import { t } from "../core/text.js";
 
-/** @template Item @typedef {import("../../ui/data-grid.js").Column<Item>} Column */
+/** @template Item @typedef {import("./data-grid.js").Column<Item>} Column */
 
 /**
  * A column of figures. With `most`, each has a bar, which is full at that value.
@@ -17,7 +16,7 @@ export function figureColumn(heading, read, most) {
   /** @param {Item} item */
   const cell = (item) => {
     const value = read(item);
-    if (value === null) return h("span", { class: "muted", title: t("money.cannotTell") }, "–");
+    if (value === null) return h("span", { class: "muted", title: t("cost.cannotTell") }, "–");
     const figure = h("span", { class: !value && "muted" }, formatAligned(value));
     return most ? [h("i", { class: "grid-bar", style: `--part:${value / most}` }), figure] : figure;
   };
@@ -27,17 +26,17 @@ export function figureColumn(heading, read, most) {
 /**
  * A cost as money: one column, or none when the report has no price.
  * @template Item
- * @param {import("../../model/data.js").About} about
+ * @param {import("../model/data.js").About} about
  * @param {(item: Item) => number | null} read
  * @returns {Column<Item>[]}
  */
 export function moneyColumns(about, read) {
   const { price } = about;
   if (!price) return [];
-  const definition = t("money.estimateAt", { ...price, each: forEachUnit(about) });
+  const definition = t("cost.estimateAt", { ...price, each: forEachUnit(about) });
   return [
     figureColumn(
-      { key: "money", label: t("money.estimate"), unit: perDay(price.currency), definition, spare: 1 },
+      { key: "money", label: t("cost.estimate"), unit: perDay(price.currency), definition, spare: 1 },
       (item) => {
         const cost = read(item);
         return cost === null ? null : cost * price.amount;

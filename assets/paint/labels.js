@@ -1,7 +1,7 @@
 import { HEADING } from "../layout/regions.js";
 import { PLAIN, SELECTED } from "../stage/scene.js";
 import { TITLE_SCALE } from "./cards.js";
-import { regionFill } from "./regions.js";
+import { BLOCK_SCALE, regionFill } from "./regions.js";
 import { fitText } from "./text.js";
 import { BLOCK_TOKENS, blockOf, TONE_TOKENS } from "./tones.js";
 
@@ -62,6 +62,8 @@ export function labelShapes({ scene, highlight, hovered, camera }, placed) {
     const box = { x, y, width, height };
     if (region) {
       const style = { size, weight: 600, colour: "text" };
+      // A plain tile has nothing under its title but its colour, which a plate would hide.
+      const isTile = !region.parts.length && camera.scale < BLOCK_SCALE && !highlight;
       // Far out, a title is taller than the room above the region's contents, so a plate hides what it covers.
       const plate = {
         x: x + 1,
@@ -70,17 +72,26 @@ export function labelShapes({ scene, highlight, hovered, camera }, placed) {
         height: Math.min(height, Math.floor(region.height * camera.scale) - 2),
         fill: regionFill(region),
       };
-      const title = { text, x: x + 5, y: middle, room: width - 7, style };
-      const start = x + 11 + fitText(text, Infinity, 600).width * size;
+      const textWidth = fitText(text, Infinity, 600).width * size;
+      const room = width - 7;
+      const title = {
+        text: textWidth <= room ? text : (label.brief ?? text),
+        x: x + 5,
+        y: middle,
+        room,
+        style,
+      };
+      const start = x + 11 + textWidth;
       const count = {
         text: note,
         x: start,
         y: middle,
         room: width,
-        style: { size: 11, weight: 400, colour: "muted" },
+        style: { size: 11, weight: 400, colour: isTile ? "text" : "muted" },
       };
       const tab = { ...box, fill: "surface", stroke: "line-strong" };
-      return [pinned ? tab : plate, title, ...(width >= label.width ? [count] : [])];
+
+      return [...(isTile ? [] : [pinned ? tab : plate]), title, ...(width >= label.width ? [count] : [])];
     }
     if (card === undefined) {
       return [

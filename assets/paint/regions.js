@@ -12,9 +12,11 @@ import { BLOCK_TOKENS, blockOf } from "./tones.js";
 /** @typedef {import("../views/map/region-map.js").RegionMap} RegionMap */
 
 /** Further out, a region is one tile of colour. From here, each of its cards is a block. */
-const BLOCK_SCALE = 0.06;
+export const BLOCK_SCALE = 0.06;
 /** From here, cards and their edges are drawn as in any other graph, and can be clicked. */
 export const CARD_SCALE = 0.24;
+/** Faint enough for a title to meet WCAG AA on every colour, in both themes. */
+const TILE_OPACITY = 0.38;
 const WIDEST_FLOW = 16;
 /** In pixels. The flows inside a narrower region would be a scribble. */
 const LEAST_WIDTH_FOR_FLOWS = 320;
@@ -68,7 +70,14 @@ export function regionShapes(frame, regions) {
       shapes.push({ x, y, width, height, fill: regionFill(region), stroke: "line-strong" });
     else {
       const block = tileOf(frame, region);
-      shapes.push({ x, y, width, height, fill: BLOCK_TOKENS[block], opacity: highlight ? 0.7 : 0.45 });
+      shapes.push({
+        x,
+        y,
+        width,
+        height,
+        fill: BLOCK_TOKENS[block],
+        opacity: highlight ? 0.7 : TILE_OPACITY,
+      });
     }
   }
   for (const { flows, width } of [regions.root, ...inView.slice(1)]) {

@@ -105,3 +105,16 @@ def test_a_dbt_project_is_grouped_by_folder_and_a_hidden_table_shows_none(open_r
     report.click("marts")
     assert report.in_view("revenue")
     assert "marts" not in names(open_report(path, "#view=schemas&group=schema"))
+
+
+def test_a_tile_too_narrow_for_its_name_shows_what_follows_the_groups_prefix(open_report, build_page):
+    layers = ("unprocessed", "intermediate", "presentation")
+    jobs = [
+        (f"lake.{before}_{schema}.t{n}", f"lake.{layer}_{schema}.t{n}", 1)
+        for before, layer in itertools.pairwise(layers)
+        for schema, n in itertools.product(range(60), range(10))
+    ]
+    report = open_report(build_page(jobs), "#view=map")
+    assert {f"…{schema}" for schema in range(60)} <= names(report)
+    report.click("…7")
+    assert any(report.in_view(f"{layer}_7") for layer in layers)

@@ -11,6 +11,7 @@ import { fitted, visibleBox } from "../../stage/camera.js";
 /**
  * @typedef {object} Label
  * @property {string} text
+ * @property {string} [brief] Replaces the text where that has no room.
  * @property {string} [note] Follows the text, where there is room.
  * @property {number} size Of its text, in pixels.
  * @property {number} x The point of the scene that it is pinned to.
@@ -36,7 +37,7 @@ const ROOM_PER_LABEL = 9000;
 const ROOM_PER_LANDMARK = 30_000;
 const LONGEST_NAME = 17;
 /** In pixels. A longer title shows from this width, cut short. */
-const LEAST_TITLE_WIDTH = 100;
+const LEAST_TITLE_WIDTH = 52;
 const LEAST_HEIGHT_FOR_LARGE_TITLE = 36;
 const SMALLEST_LABELLED = 34;
 const CLEARANCE = 3;
@@ -169,9 +170,21 @@ function regionLabel(region, farScale) {
   const note = formatCount(region.count);
   const textWidth = ems * size + 11;
   const width = textWidth + fitText(note, Infinity, 400).width * 11 + 8;
-  const least = Math.min(textWidth, region.depth <= 1 ? 30 : LEAST_TITLE_WIDTH);
+  const brief = withoutParent(region);
+  const briefWidth = fitText(brief, Infinity, 600).width * size + 7;
+  const least = Math.min(briefWidth, region.depth <= 1 ? 30 : LEAST_TITLE_WIDTH);
   const leastScale = Math.max(Math.max(20, least) / region.width, (height - 3) / region.height);
-  return { text, note, size, x, y, left: 0, top: 0, width, height, leastScale, region };
+  return { text, brief, note, size, x, y, left: 0, top: 0, width, height, leastScale, region };
+}
+
+/**
+ * A region's title without the start that its parent's title shows: "…sales" for `ods_sales` in `ods_*`.
+ * @param {Region} region
+ */
+function withoutParent({ title, parent }) {
+  const prefix = parent?.title.replace(/\*$/, "") ?? "";
+  const ending = prefix && title.startsWith(prefix) && title.slice(prefix.length).replace(/^[./]/, "");
+  return ending ? `…${ending}` : title;
 }
 
 /**

@@ -77,7 +77,12 @@ export function drawPicture({ scene: onStage, highlight, camera }, caption) {
   const box = { ...part, left: part.left * stretch, right: part.right * stretch };
   const cropped =
     cards.length < count ? t("export.pictureCropped", { shown: formatCount(cards.length), count }) : "";
-  const warnings = [scene.leftOut ?? "", cropped].filter(Boolean);
+  const edges = chooseEdges(scene, highlight, box, drawsCards ? cards : []);
+  const sampled =
+    edges.drawn.length < edges.count
+      ? t("export.pictureSampled", { shown: formatCount(edges.drawn.length), count: edges.count })
+      : "";
+  const warnings = [scene.leftOut ?? "", cropped, sampled].filter(Boolean);
   const lines = [...warnings, caption];
   const [across, down] = [box.right - box.left, box.bottom - box.top];
   const content = Math.max(across * scale, ...lines.map((line) => textWidth(line, 11, 600)));
@@ -104,7 +109,7 @@ export function drawPicture({ scene: onStage, highlight, camera }, caption) {
       svg(
         "g",
         { transform },
-        svg("g", { fill: "none" }, drawEdges(scene, highlight, box, cards, named)),
+        svg("g", { fill: "none" }, drawEdges(scene, highlight, edges.drawn, named)),
         named
           ? cards.map((card) => drawCard(scene, highlight, card))
           : drawBlocks(scene, highlight, cards, scale),
@@ -317,9 +322,8 @@ function drawBlocks({ layout, levels, cardWidth, heights }, highlight, cards, sc
  * @param {Highlight | null} highlight
  * @param {Box} box
  * @param {number[]} cards
- * @param {boolean} named
  */
-function drawEdges(scene, highlight, box, cards, named) {
+function chooseEdges(scene, highlight, box, cards) {
   const { from, to } = scene.graph;
   const inPicture = new Set(cards);
   /** @type {number[][]} */
@@ -329,10 +333,20 @@ function drawEdges(scene, highlight, box, cards, named) {
     if (inPicture.has(from[edge]) || inPicture.has(to[edge]))
       (highlight?.edges[edge] ? lit : plain).push(edge);
   }
-  const edges = [plain, lit].flatMap((group) => {
+  const drawn = [plain, lit].flatMap((group) => {
     const stride = Math.ceil(group.length / MOST_EDGES);
     return group.filter((_, at) => at % stride === 0);
   });
+  return { drawn, count: plain.length + lit.length };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Highlight | null} highlight
+ * @param {number[]} edges
+ * @param {boolean} named
+ */
+function drawEdges(scene, highlight, edges, named) {
   return edges.map((edge) => {
     const tone = highlight?.edges[edge] ?? PLAIN;
     const change = changeOf(scene.edgeMarks[edge]);

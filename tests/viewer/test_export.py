@@ -125,3 +125,10 @@ def test_the_link_reaches_the_clipboard(open_report, shop):
     choose(report, "Copy link")
     expect(report.page.locator(".toast")).to_have_text("Copied the link.")
     assert report.page.evaluate("navigator.clipboard.readText()") == report.page.url
+
+
+def test_a_picture_says_when_it_draws_a_sample_of_the_edges(open_report, build_page):
+    inputs, outputs = (",".join(f"db.dense.{side}{n}" for n in range(150)) for side in "ab")
+    others = [("", f"db.other.t{n}", 1) for n in range(400)]
+    report = open_report(build_page([(inputs, outputs, 1), *others]), "#view=map")
+    assert "Only a sample of the edges is drawn: 11,250 of 22,500." in texts(save(report, "SVG"))

@@ -94,8 +94,7 @@ export const common = {
     one: "{count} gap, most expensive first",
     other: "{count} gaps, most expensive first",
   },
-  "gaps.meaning":
-    "SQL that could not be read for certain, so lineage may be missing here.",
+  "gaps.meaning": "SQL that could not be read for certain, so lineage may be missing here.",
   "gaps.none": "None: all of the SQL was understood.",
   "gaps.ofTable": "Gaps in the lineage of {table}",
   "gaps.opening": "Opening the gaps…",

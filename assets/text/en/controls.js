@@ -81,6 +81,7 @@ export const controls = {
   "export.zoomForNames": "Zoom in or filter for a picture with names.",
   "export.actionFailed": "{action} failed: {reason}",
   "export.pngTooLarge": "the picture is too large. Save it as SVG",
+  "export.pictureSampled": "Only a sample of the edges is drawn: {shown} of {count}.",
   "export.pictureCropped": "Only the part in view is drawn: {shown} of {count} cards.",
   "picker.title": "Open your table lineage",
   "picker.private": "The files are read in this browser and sent nowhere.",

@@ -81,6 +81,7 @@ export const controls = {
   "export.zoomForNames": "放大或筛选后再导出，图片中才会显示名称。",
   "export.actionFailed": "{action}失败：{reason}",
   "export.pngTooLarge": "图片过大，请保存为 SVG",
+  "export.pictureSampled": "只画出了部分依赖：{count} 条中的 {shown} 条。",
   "export.pictureCropped": "仅绘制了当前可见的部分：{count} 个节点中的 {shown} 个。",
   "picker.title": "打开表血缘",
   "picker.private": "文件只在此浏览器中读取，不会上传。",

@@ -36,6 +36,8 @@ export class App {
   store = new Store(this.#running.signal);
   /** @type {View | null} */
   view = null;
+  /** Whether the first view has been shown. */
+  isOpen = false;
   /** @type {Map<string, View>} */
   #views = new Map();
   #workspace = h("main", { class: "workspace" });
@@ -82,6 +84,7 @@ export class App {
     // Subscribed after the panel, so that a view sees the room that the panel leaves it.
     this.store.subscribe(update);
     await update(null);
+    this.isOpen = true;
     followDialogLinks(this);
     followScriptLinks(this);
     warmUp(this, this.#running.signal);

@@ -56,7 +56,11 @@ export class Allocation {
       if (isChosen(table)) parts[head[table]] += this.#partsKept(table);
     }
     for (let edge = from.length - 1; edge >= 0; edge--) parts[from[edge]] += parts[to[edge]] / ways[to[edge]];
-    return parts.map((_, table) => ((this.#dml[table] ?? 0) * parts[head[table]]) / ways[table]);
+    const costs = new Float64Array(head.length);
+    for (let table = 0; table < head.length; table++) {
+      if (parts[head[table]]) costs[table] = ((this.#dml[table] ?? 0) * parts[head[table]]) / ways[table];
+    }
+    return costs;
   }
 
   /**

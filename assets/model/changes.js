@@ -68,5 +68,10 @@ export const CHANGE_LOOKS = {
  * @param {import("./model.js").Model} model
  */
 export function tablesByName(model) {
-  return model.once("tablesByName", () => new Map(model.names.map((name, table) => [name, table])));
+  return model.once("tablesByName", () => {
+    /** @type {Map<string, number>} */
+    const tables = new Map();
+    for (let table = 0; table < model.names.length; table++) tables.set(model.names[table], table);
+    return tables;
+  });
 }

@@ -1,7 +1,7 @@
 import { formatCompact, unitSymbol } from "../core/format.js";
 import { costScale, levelsOf } from "./cost-scale.js";
 import { FIGURES, figureUnit } from "./figures.js";
-import { ownerLevel } from "./levels.js";
+import { ownerLevels } from "./levels.js";
 
 /** @typedef {ReturnType<typeof colouring>} Colouring */
 
@@ -22,9 +22,7 @@ export function colouring({ model, store }) {
       key,
       scale,
       byOwner,
-      levels: byOwner
-        ? Uint8Array.from(model.owners.tables, (_, table) => ownerLevel(model, model.owners.of(table)))
-        : levelsOf(scale, values, model.graph.count),
+      levels: byOwner ? ownerLevels(model) : levelsOf(scale, values, model.graph.count),
       /** @param {number} table */
       label: (table) => (values[table] ? `${formatCompact(values[table])}${unit}`.trim() : ""),
     };

@@ -34,3 +34,16 @@ export function ownerLevel(model, name) {
   const rank = ranks.get(name ?? "");
   return rank === undefined ? 0 : FIRST_OWNER + Math.min(rank, OWNER_COLOURS);
 }
+
+/**
+ * The level of each table's owner.
+ * @param {import("./model.js").Model} model
+ */
+export function ownerLevels(model) {
+  const { names, tables } = model.owners;
+  const byOwner = names.map((name) => ownerLevel(model, name));
+  const levels = new Uint8Array(tables.length);
+  for (let table = 0; table < tables.length; table++)
+    if (tables[table] >= 0) levels[table] = byOwner[tables[table]];
+  return levels;
+}

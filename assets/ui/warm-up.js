@@ -1,4 +1,6 @@
 import { h } from "../core/dom.js";
+import { allocationOf } from "../model/allocation.js";
+import { tablesByName } from "../model/changes.js";
 import { colouring } from "../model/colouring.js";
 import { tablesBy } from "../model/ranking.js";
 import { schemaRuns } from "../model/schemas.js";
@@ -34,6 +36,7 @@ export async function warmUp(app, signal) {
     () => model.twoWay,
     () => colouring(app),
     () => schemaRuns(model),
+
     () => model.part("activity"),
     () => model.part("daily"),
     () => layOutHidden(h("div", { class: "panel" }, ...SECTIONS.map((section) => section(app, table)))),
@@ -41,6 +44,8 @@ export async function warmUp(app, signal) {
       neighbourhood(model, table, { depths, expansions: [], rankBy: model.figures.own_cost, passing: null }),
     () => tablesBy(model, "own_cost", true),
     () => model.part("rankings"),
+    () => model.changes && tablesByName(model),
+    () => model.part("allocation").then((part) => part?.splits && allocationOf(model, part.splits)),
   ];
   await new Promise(requestAnimationFrame);
   for (const step of steps) {

@@ -15,7 +15,7 @@ from lineage_report.resources import ASSETS, TEMPLATES
 
 # Compressed parts come after the viewer's script in the page, starting with these. The first view can then
 # open before the browser has read the rest.
-_FIRST_PARTS = ("graph", "figures", "changes", "owners", "rankings", "daily", "activity", "details")
+_FIRST_PARTS = ("graph", "figures", "changes", "owners", "health", "rankings", "daily", "activity", "details")
 
 # Characters to escape in JSON inside <script>: "<" could end the element, and some parsers take the others
 # for line breaks.

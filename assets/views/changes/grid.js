@@ -59,9 +59,8 @@ export function changeGrid(app, { id, title, rows: given }) {
   const present = tablesByName(model);
   const tree = rows.some((row) => row.downstream?.length);
   const ofColumns = id === "columns";
-  const differences = differencesAmong(
-    rows.flatMap(({ name, upstream, downstream = [] }) => [name, upstream ?? name, ...downstream]),
-  );
+  const names = rows.flatMap(({ name, upstream }) => [name, upstream ?? name]);
+  let differences = differencesAmong([]);
   let open = -1;
 
   /** @param {Row} row */
@@ -158,6 +157,7 @@ export function changeGrid(app, { id, title, rows: given }) {
     if (changed && !changed.has("removal")) return grid.refresh();
     const [before, key] = [open, store.get("removal")];
     open = key ? rows.findIndex((row) => row.change === "removed" && keyOf(row) === key) : -1;
+    differences = differencesAmong(names.concat(rows[open]?.downstream ?? []));
     if (open < 0) return grid.show(rows, changed && before >= 0 ? before : undefined);
     grid.show(rows.slice(0, open + 1).concat(downstreamOf(rows[open]), rows.slice(open + 1)), open);
   }

@@ -52,7 +52,7 @@ export function placeTables(app, keep, signal) {
     if (graph.count <= MOST_LAYERED && !groupsByOwner(app))
       return { tables, graph, edgeMarks: findMarks(), ...(await layered(graph, signal)) };
     // A click or a key gets its answer on the screen first. A page that is opening has none to give.
-    if (graph.count > QUICKLY_PLACED && navigator.userActivation?.isActive) {
+    if (graph.count > QUICKLY_PLACED && app.isOpen) {
       await afterPaint();
       signal.throwIfAborted();
     }

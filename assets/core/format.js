@@ -236,3 +236,12 @@ export function formatShare(cost, total) {
 export function withoutDatabase(name) {
   return name.includes("/") ? name : name.slice(splitName(splitName(name).schema).qualifier.length);
 }
+
+/**
+ * Marks a sum that leaves out unknown costs as a lower bound: "≥ 12.4 CRU".
+ * @param {unknown} isPartial
+ * @param {string} figure
+ */
+export function lowerBound(isPartial, figure) {
+  return isPartial ? `≥ ${figure}` : figure;
+}

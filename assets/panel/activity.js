@@ -1,7 +1,7 @@
 // What the panel takes from the heavy parts. Their room is kept while they open, so nothing shifts.
 
 import { afterPaint, fill, h } from "../core/dom.js";
-import { formatDate, formatTime, perDay, unitSymbol, withoutYear } from "../core/format.js";
+import { formatDate, formatTime, lowerBound, perDay, unitSymbol, withoutYear } from "../core/format.js";
 import { formatNumber } from "../core/numbers.js";
 import { t } from "../core/text.js";
 import { calendar } from "../model/calendar.js";
@@ -40,7 +40,7 @@ export function dailyCost(model, table) {
   partAfterPaint(model, "daily").then(({ days, tables }) => {
     const values = tables.slice(table * days.length, (table + 1) * days.length);
     const unit = unitSymbol(model.about);
-    const peak = `${formatNumber(Math.max(...values))} ${unit}`;
+    const peak = lowerBound(values.includes(null), `${formatNumber(Math.max(...values))} ${unit}`);
     const missing = model.about.window?.missing?.length;
     const summary = missing ? t("panel.peakAndMissing", { peak, count: missing }) : t("panel.peak", { peak });
     const all = calendar(days, model.about);

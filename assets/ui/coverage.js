@@ -1,6 +1,7 @@
 import { h } from "../core/dom.js";
-import { formatMoney, formatTime, formatWindow, joinClauses } from "../core/format.js";
+import { formatMoney, formatTime, formatWindow, joinClauses, lowerBound } from "../core/format.js";
 import { icon } from "../core/icons.js";
+import { formatNumber } from "../core/numbers.js";
 import { localized, t } from "../core/text.js";
 import { describeMissing } from "../model/calendar.js";
 import { dropDown } from "./dialog.js";
@@ -41,7 +42,10 @@ export function coverage(about, app) {
       t("coverage.cost"),
       total !== null &&
         joinClauses([
-          t("coverage.perDay", { total, unit: about.unit }),
+          t("coverage.perDay", {
+            total: lowerBound(about.partial_costs?.includes("total"), formatNumber(total)),
+            unit: about.unit,
+          }),
           money && t("coverage.estimate", { money }),
         ]),
     ],

@@ -77,3 +77,24 @@ def test_a_day_of_empty_costs_is_a_gap_in_the_trend(open_report, history, tmp_pa
     expect(page.locator(".trend")).to_contain_text("cannot be compared")
     page.get_by_text("Cost increases").click()
     expect(page.locator(".savings-list")).to_contain_text("with no table, went from 0 to 9")
+
+
+def test_a_sum_with_unknown_costs_is_a_lower_bound_or_unknown(open_report, tmp_path):
+    (tmp_path / "table_relation.csv").write_text("table_name,upstream\nmixed.a,known.a\n")
+    (tmp_path / "table_cost.csv").write_text(
+        "table_name,dml_cru,dml_job_cnt,query_cru,query_job_cnt,dml_share,query_share,unattributed_cru\n"
+        "known.a,9,1,0,0,9,0,0\nmixed.a,4,1,0,0,4,0,0\nmixed.b,,1,0,0,,0,0\nunpriced.a,,1,0,0,,0,0\n"
+    )
+    path = load(tmp_path).write_html(tmp_path / "page.html")
+    page = open_report(path, "#view=schemas").page
+    expect(page.locator(".overview-members .virtual-row > span.number")).to_have_text(
+        ["9 CRU", "≥ 4 CRU", "unknown"]
+    )
+    page.evaluate("location.hash = 'view=cost'")
+    expect(page.locator(".tile .number")).to_contain_text(["9 ·", "≥ 4 ·"])
+    summary = page.locator(".listing").get_by_role("status").first
+    expect(summary).to_have_text("4 tables · ≥ 13 CRU/day")
+    page.evaluate("location.hash = 'view=cost&schema=unpriced'")
+    expect(summary).to_have_text("1 of 4")
+    page.evaluate("location.hash = 'view=sources'")
+    expect(page.locator(".ledger").last.locator("tr").first).to_contain_text("≥ 13 CRU/day")

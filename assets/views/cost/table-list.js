@@ -1,6 +1,6 @@
 import { h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
-import { costUnit, formatPercent, perDay } from "../../core/format.js";
+import { costUnit, formatPercent, lowerBound, perDay } from "../../core/format.js";
 import { formatNumber, sixDecimals, sum } from "../../core/numbers.js";
 import { t } from "../../core/text.js";
 import { definitionOf, FIGURES } from "../../model/figures.js";
@@ -134,13 +134,13 @@ export function tableList(app) {
     const words = typed.toLowerCase().split(/\s+/).filter(Boolean);
     listed = passes || words.length ? matching(model, order, passes, words) : order;
     const count = listed.length;
-    const cost = listed === order ? total : costOf(listed, costs);
-    const amount = `${formatNumber(cost)} ${costUnit(model.about)}`;
+    const { cost, isPartial } = costOf(listed, costs);
+    const amount = lowerBound(isPartial, `${formatNumber(cost)} ${costUnit(model.about)}`);
     const [tables, costText] =
       count < order.length
         ? [t("cost.someOfAll", { count, total: order.length }), `${amount} (${formatPercent(cost, total)})`]
         : [t("cost.tables", { count }), amount];
-    summary.textContent = hasCost ? `${tables} · ${costText}` : tables;
+    summary.textContent = hasCost && (cost || !isPartial) ? `${tables} · ${costText}` : tables;
     nothing.hidden = count > 0;
     grid.element.hidden = !count;
     grid.markSorted(key, descending);
@@ -179,16 +179,6 @@ function matching(model, order, passes, words) {
   let count = 0;
   for (let place = 0; place < order.length; place++) if (keep[order[place]]) kept[count++] = order[place];
   return kept.subarray(0, count);
-}
-
-/**
- * @param {Int32Array} tables
- * @param {(number | null)[]} costs
- */
-function costOf(tables, costs) {
-  let cost = 0;
-  for (let place = 0; place < tables.length; place++) cost += costs[tables[place]] ?? 0;
-  return cost;
 }
 
 /**
@@ -236,4 +226,18 @@ function columnsOf(model) {
     ...column("dml_job_cnt", countsSpare),
     ...column("query_job_cnt", countsSpare),
   ];
+}
+
+/**
+ * The sum of the known costs of some tables, and whether any is unknown.
+ * @param {Int32Array} tables
+ * @param {(number | null)[]} costs
+ */
+function costOf(tables, costs) {
+  let [cost, isPartial] = [0, false];
+  for (let at = 0; at < tables.length; at++) {
+    cost += costs[tables[at]] ?? 0;
+    isPartial ||= costs[tables[at]] === null;
+  }
+  return { cost, isPartial };
 }

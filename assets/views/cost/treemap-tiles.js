@@ -1,5 +1,5 @@
 import { h } from "../../core/dom.js";
-import { costUnit, formatPercent, moneyPerDay, splitName } from "../../core/format.js";
+import { costUnit, formatPercent, lowerBound, moneyPerDay, splitName } from "../../core/format.js";
 import { formatNumber, sum } from "../../core/numbers.js";
 import { squarify } from "./squarify.js";
 
@@ -10,6 +10,7 @@ import { squarify } from "./squarify.js";
  * @property {string} label
  * @property {string} name
  * @property {number} cost
+ * @property {boolean} [isPartial] The cost leaves out tables whose cost is unknown.
  * @property {string} [family] The start of its name, which may be that of others.
  * @property {string} [colour] The theme token of its owner.
  * @property {() => void} [pick]
@@ -40,7 +41,8 @@ export function tiles(items, total, about) {
   function tile(item, box) {
     const { label, name, cost, pick } = item;
     const percent = formatPercent(cost, total);
-    const facts = [`${formatNumber(cost)} ${costUnit(about)}`, percent, moneyPerDay(cost, about)];
+    const figure = lowerBound(item.isPartial, formatNumber(cost));
+    const facts = [`${figure} ${costUnit(about)}`, percent, moneyPerDay(cost, about)];
     const props = {
       class: pick ? "tile" : "tile rest",
       title: `${name}: ${facts.filter(Boolean).join(", ")}`,
@@ -56,7 +58,7 @@ export function tiles(items, total, about) {
       button ? { ...props, type: "button" } : props,
       h("b", { class: "clipped" }, ambiguous ? name : label),
       " ",
-      h("span", { class: "number" }, formatNumber(cost), h("span", {}, ` · ${percent}`)),
+      h("span", { class: "number" }, figure, h("span", {}, ` · ${percent}`)),
     );
   }
 

@@ -11,7 +11,7 @@ import { card, emptyState } from "../../ui/sheet.js";
 import { GROUPINGS } from "./groupings.js";
 import { tiles } from "./treemap-tiles.js";
 
-/** @typedef {{name: string, cost: number, count: number}} Schema */
+/** @typedef {{name: string, cost: number, isPartial: boolean, count: number}} Schema */
 /** @typedef {import("./treemap-tiles.js").Item} Item */
 
 /** @param {number} count */
@@ -55,7 +55,8 @@ export function treemap(app) {
   const element = card(GROUPINGS.schema.title, [heading, back, regroup], map, note);
 
   /** @param {Schema} schema */
-  const schemaItem = ({ name, cost }) => ({
+  const schemaItem = ({ name, cost, isPartial }) => ({
+    isPartial,
     label: splitName(name).short || t("cost.treemap.noSchema"),
     name: name || t("cost.treemap.noSchema"),
     cost,
@@ -63,7 +64,8 @@ export function treemap(app) {
     pick: () => store.set({ schema: name }),
   });
   /** @param {Schema} owner */
-  const ownerItem = ({ name, cost }) => ({
+  const ownerItem = ({ name, cost, isPartial }) => ({
+    isPartial,
     label: name || NO_OWNER,
     name: name || NO_OWNER,
     cost,
@@ -143,10 +145,12 @@ function schemasByCost(runs, costs) {
   /** @type {Map<string, Schema>} */
   const schemas = new Map();
   for (const { schema: name, first, end } of runs) {
-    const schema = schemas.get(name) ?? { name, cost: 0, count: 0 };
+    const schema = schemas.get(name) ?? { name, cost: 0, count: 0, isPartial: false };
     schemas.set(name, schema);
     schema.count += end - first;
-    schema.cost += sum(costs.slice(first, end));
+    const own = costs.slice(first, end);
+    schema.cost += sum(own);
+    schema.isPartial ||= own.includes(null);
   }
   return [...schemas.values()].sort((a, b) => b.cost - a.cost);
 }

@@ -1,6 +1,6 @@
-import { fill, h } from "../../core/dom.js";
+import { afterPaint, fill, h } from "../../core/dom.js";
 import { downloadCsv } from "../../core/download.js";
-import { costUnit, formatAligned, perDay } from "../../core/format.js";
+import { costUnit, formatAligned, lowerBound, perDay } from "../../core/format.js";
 import { localized, t } from "../../core/text.js";
 import { allocationOf } from "../../model/allocation.js";
 import { costFlows, OTHERS, REST } from "../../model/cost-flows.js";
@@ -118,8 +118,11 @@ export function whoPays({ model, store }) {
   }
 
   /** @param {Set<string> | null} changed */
-  function update(changed) {
-    if (!changed || changed.has("pays") || changed.has("payer")) model.part("allocation").then(draw);
+  async function update(changed) {
+    if (changed && !changed.has("pays") && !changed.has("payer")) return;
+    // The flows take several passes over the graph, which the rest of the view should not wait for.
+    if (!changed) await afterPaint();
+    draw(await model.part("allocation"));
   }
 
   return { element, update };
@@ -150,7 +153,7 @@ function groupTable(model, by, rows, listed, chosen, onChoose) {
       const cost = row[key];
       return cost === null
         ? h("td", { class: "muted", title: t("cost.cannotTell") }, "–")
-        : h("td", { class: "number", title }, title && "≥ ", formatAligned(cost * rate));
+        : h("td", { class: "number", title }, lowerBound(unknown, formatAligned(cost * rate)));
     });
     return h("tr", {}, h("th", { scope: "row", title: groupName(row) }, name), cells);
   };

@@ -8,7 +8,7 @@ import { ownerLegend } from "../../ui/owners.js";
 import { scaleLegend, statusBar } from "../../ui/status-bar.js";
 import { VirtualList } from "../../ui/virtual-list.js";
 import { linksInWords } from "./scene.js";
-import { contentsOf, costOf, MEMBER_TEXT, nounOf, shareOf, titleOf } from "./wording.js";
+import { contentsOf, costIsUnknown, costOf, MEMBER_TEXT, nounOf, shareOf, titleOf } from "./wording.js";
 
 /** @typedef {import("./warehouse.js").Area} Area */
 /** @typedef {import("./warehouse.js").Warehouse} Warehouse */
@@ -44,6 +44,7 @@ export function trailBar(store, warehouse, trail, { members, skip, next }) {
     contentsOf(open),
     cost && t("map.costPerDay", { cost }),
     open.size < warehouse.total * 0.9995 &&
+      !costIsUnknown(open) &&
       t(cost ? "map.shareOfCost" : "map.shareOfTables", { share: shareOf(warehouse, open) }),
     warehouse.filtered && t("map.filtered"),
   ];
@@ -104,7 +105,7 @@ export function sideLists(warehouse, open, arrangement, pick) {
       isTable && !colours().scale ? t("map.edges", { count: sizeOf(member) }) : costOf(warehouse, member);
     return [
       h("b", { class: "clipped", title: name }, titleOf(warehouse, member)),
-      h("span", { class: "number" }, note),
+      h("span", { class: "number" }, !isTable && costIsUnknown(member) ? t("panel.unknown") : note),
       !isTable && h("small", { class: "clipped" }, contentsOf(member)),
       !isTable && h("small", { class: "number" }, shareOf(warehouse, member)),
       h("i", { style: `--part:${(100 * sizeOf(member)) / largest}%` }),

@@ -1,5 +1,5 @@
 import { h } from "../../core/dom.js";
-import { formatCompact, formatMoney } from "../../core/format.js";
+import { formatCompact, formatMoney, lowerBound } from "../../core/format.js";
 import { t } from "../../core/text.js";
 import { COST_LEVELS } from "../../model/cost-scale.js";
 import { FIGURES, formatFigure } from "../../model/figures.js";
@@ -9,7 +9,16 @@ import { tableTooltip } from "../../ui/table-facts.js";
 import { tableCard } from "../table-scene.js";
 import { graphOf, MORE_ROOM, SIZES } from "./arrange.js";
 import { facePainter } from "./paint.js";
-import { contentsOf, costOf, MEMBER_TEXT, neighbourTitle, nounOf, shareOf, titleOf } from "./wording.js";
+import {
+  contentsOf,
+  costIsUnknown,
+  costOf,
+  MEMBER_TEXT,
+  neighbourTitle,
+  nounOf,
+  shareOf,
+  titleOf,
+} from "./wording.js";
 
 /** @typedef {import("./warehouse.js").Area} Area */
 /** @typedef {import("./warehouse.js").Warehouse} Warehouse */
@@ -136,11 +145,15 @@ function largestIn(warehouse, area, most) {
     top.push({ member, size });
     top.sort((a, b) => b.size - a.size).splice(most);
   }
-  return top.map(({ member, size }) => ({
-    member,
-    title: titleOf(warehouse, member),
-    figure: hasCost || area.schemas ? formatCompact(size) : "",
-  }));
+  return top.map(({ member, size }) => {
+    const isPartial = typeof member === "number" ? costs?.[member] === null : member.isPartial;
+    const isKnown = (hasCost || area.schemas) && !costIsUnknown({ size, isPartial });
+    return {
+      member,
+      title: titleOf(warehouse, member),
+      figure: isKnown ? lowerBound(isPartial, formatCompact(size)) : "",
+    };
+  });
 }
 
 /**
@@ -181,7 +194,7 @@ function areaTooltip(warehouse, area, links) {
   const money = formatMoney(area.size, model.about);
   const cost = t(money ? "map.costWithMoney" : "map.costShare", {
     figure: FIGURES[summed].label,
-    cost: formatFigure(summed, area.size, model.about),
+    cost: lowerBound(area.isPartial, formatFigure(summed, area.size, model.about)),
     money,
     share: shareOf(warehouse, area),
   });
@@ -190,7 +203,7 @@ function areaTooltip(warehouse, area, links) {
     { class: "overview-tip" },
     h("strong", {}, area.id || titleOf(warehouse, area)),
     h("span", { class: "muted" }, contentsOf(area)),
-    hasCost && h("p", {}, cost),
+    hasCost && !costIsUnknown(area) && h("p", {}, cost),
     links.map((sentence) => h("p", { class: "muted" }, sentence)),
   );
 }

@@ -15,6 +15,7 @@ import { schemaRuns } from "../../model/schemas.js";
  * @property {boolean} [isFolder] It is a dbt folder, or a group with some.
  * @property {number} count Of tables.
  * @property {number} size Its cost per day, or its count in a report with no cost.
+ * @property {boolean} isPartial Some of its tables have an unknown cost, which `size` leaves out.
  * @property {string} kind What all its tables are, or "table" for a mixture.
  */
 
@@ -92,11 +93,21 @@ function sumSchemas(model, runs, costs, passes, byOwner) {
       total += size;
       if (passes && !passes[table]) continue;
       if (!schema) {
-        schema = { id, byOwner, isFolder, tables: [], count: 0, size: 0, kind: model.kindOf(table) };
+        schema = {
+          id,
+          byOwner,
+          isFolder,
+          tables: [],
+          count: 0,
+          size: 0,
+          isPartial: false,
+          kind: model.kindOf(table),
+        };
         byName.set(id, schema);
       }
       schema.count = schema.tables.push(table);
       schema.size += size;
+      if (costs?.[table] === null) schema.isPartial = true;
       if (kinds[table] !== kinds[schema.tables[0]]) schema.kind = "table";
       schemaOf[table] = schema;
     }
@@ -111,7 +122,16 @@ function sumSchemas(model, runs, costs, passes, byOwner) {
  */
 export function groupOf(prefix, schemas) {
   const isFolder = schemas.some((schema) => schema.isFolder);
-  const group = { id: `${prefix}*`, schemas, isFolder, count: 0, size: 0, kind: schemas[0]?.kind ?? "table" };
+  const isPartial = schemas.some((schema) => schema.isPartial);
+  const group = {
+    id: `${prefix}*`,
+    schemas,
+    isFolder,
+    isPartial,
+    count: 0,
+    size: 0,
+    kind: schemas[0]?.kind ?? "table",
+  };
   for (const schema of schemas) {
     group.count += schema.count;
     group.size += schema.size;

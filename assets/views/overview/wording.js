@@ -1,4 +1,4 @@
-import { formatCost, splitName } from "../../core/format.js";
+import { formatCost, lowerBound, splitName } from "../../core/format.js";
 import { t } from "../../core/text.js";
 import { NO_OWNER } from "../../model/owners.js";
 
@@ -58,13 +58,15 @@ export function contentsOf({ schemas = [], count, kind, byOwner }) {
 }
 
 /**
- * "12.4 CRU". Empty when the report has no such figure.
+ * "12.4 CRU". Empty when the figure is unknown.
  * @param {Warehouse} warehouse
  * @param {Member} member
  */
 export function costOf({ model, colours, hasCost }, member) {
   if (typeof member === "number") return colours().label(member);
-  return hasCost ? formatCost(member.size, model.about) : "";
+  return hasCost && !costIsUnknown(member)
+    ? lowerBound(member.isPartial, formatCost(member.size, model.about))
+    : "";
 }
 
 /**
@@ -72,8 +74,9 @@ export function costOf({ model, colours, hasCost }, member) {
  * @param {Warehouse} warehouse
  * @param {Area} area
  */
-export function shareOf({ total }, { size }) {
-  const percent = (100 * size) / total;
+export function shareOf({ total }, area) {
+  if (costIsUnknown(area)) return "";
+  const percent = (100 * area.size) / total;
   if (percent > 0 && percent < 0.1) return "<0.1%";
   return `${Number(percent.toFixed(percent < 10 || percent > 99 ? 1 : 0))}%`;
 }
@@ -102,4 +105,12 @@ export function neighbourTitle(warehouse, open, merged) {
   if (area !== open) return titleOf(warehouse, area);
   if (open.id !== "*") return t("map.restOf", { name: titleOf(warehouse, area) });
   return t(open.byOwner ? "map.otherOwners" : open.isFolder ? "map.otherFolders" : "map.otherSchemas");
+}
+
+/**
+ * Whether an area has no cost to show but unknown ones.
+ * @param {Pick<Area, "size" | "isPartial">} area
+ */
+export function costIsUnknown({ size, isPartial }) {
+  return isPartial && !size;
 }

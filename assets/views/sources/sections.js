@@ -5,6 +5,7 @@ import {
   formatCount,
   formatPercent,
   formatTime,
+  lowerBound,
   moneyPerDay,
   sentences,
 } from "../../core/format.js";
@@ -125,9 +126,10 @@ function jobs({ model: { about } }) {
     const why = t("sources.noJobs");
     return { element: card(t("sources.jobs"), null, lead(why)) };
   }
-  const { total, failed, compaction, unattributed, undated, unpriced = 0 } = counts;
-  /** @param {number} count @returns {[string, string]} */
-  const ofAll = (count) => [formatCount(count), formatPercent(count, total)];
+  const { total, failed, compaction, unattributed, undated, unpriced } = counts;
+  /** @type {(count: number | undefined) => [string, string]} An older report does not have every count. */
+  const ofAll = (count) =>
+    count === undefined ? [t("panel.unknown"), ""] : [formatCount(count), formatPercent(count, total)];
   const table = figureTable([
     [t("sources.inWindow"), formatCount(total), "", t("sources.inWindowMeaning")],
     [t("sources.failed"), ...ofAll(failed), t("sources.failedMeaning")],
@@ -147,16 +149,23 @@ function coveredCost({ model: { about, figures } }) {
     const why = figures.own_cost ? t("sources.onlyTables") : t("sources.noCost");
     return { element: card(title, null, lead(why)) };
   }
-  /** @param {number} cost @returns {[string, string]} */
-  const ofAll = (cost) => [`${formatNumber(cost)} ${costUnit(about)}`, formatPercent(cost, total)];
+  /** @type {(cost: number, ...keys: string[]) => [string, string]} The keys name its parts in `about.cost`. */
+  const ofAll = (cost, ...keys) => {
+    const isPartial = keys.some((key) => about.partial_costs?.includes(key));
+    return [lowerBound(isPartial, `${formatNumber(cost)} ${costUnit(about)}`), formatPercent(cost, total)];
+  };
   /** @type {Parameters<typeof figureTable>[0]} */
   const rows = [
-    [t("sources.whole"), ofAll(total)[0], "", moneyPerDay(total, about) ?? t("sources.eachOnce")],
-    [t("sources.onTables"), ...ofAll((dml ?? 0) + (query ?? 0)), t("sources.onTablesMeaning")],
-    [t("cost.unattributed"), ...ofAll(unattributed), t("sources.unattributedMeaning")],
+    [t("sources.whole"), ofAll(total, "total")[0], "", moneyPerDay(total, about) ?? t("sources.eachOnce")],
+    [
+      t("sources.onTables"),
+      ...ofAll((dml ?? 0) + (query ?? 0), "dml", "query"),
+      t("sources.onTablesMeaning"),
+    ],
+    [t("cost.unattributed"), ...ofAll(unattributed, "unattributed"), t("sources.unattributedMeaning")],
   ];
   if (about.selected)
-    rows.push([t("cost.notSelected"), ...ofAll(left ?? 0), t("sources.notSelectedMeaning")]);
+    rows.push([t("cost.notSelected"), ...ofAll(left ?? 0, "not_selected"), t("sources.notSelectedMeaning")]);
   const caveat = about.unit === "CRU" && t("sources.cru");
   return { element: card(title, null, figureTable(rows), caveat && h("p", { class: "sheet-note" }, caveat)) };
 }

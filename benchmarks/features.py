@@ -218,7 +218,14 @@ def python(inputs: Inputs) -> Timings:
 
 
 def page(inputs: Inputs) -> Timings:
-    return beside_first("page", inside("page", inputs.report, inputs.hub))
+    config, compared, with_sql = (inputs.folder / name for name in ("page.toml", "compared.html", "sql.html"))
+    teams = "".join(f'team_{digit} = ["lake.*{digit}.*"]\n' for digit in range(10))
+    config.write_text(f'[owners]\n{teams}[tags]\npii = ["lake.raw_*.*.value_0"]\n', encoding="utf-8")
+    # A shorter window has fewer tables and edges, so there are changes to show.
+    command("build", inputs.jobs, "--days", 6, "--compare", inputs.report, "--config", config, "-o", compared)
+    history = inputs.history("with-sql.csv", "--with-sql", fraction=10)
+    command("build", history, *WEEK, "--config", config, "-o", with_sql)
+    return beside_first("page", inside("page", compared, inputs.hub, with_sql))
 
 
 FEATURES: dict[str, Callable[[Inputs], Timings]] = {

@@ -7,7 +7,6 @@ import gc
 import json
 import random
 import sqlite3
-import statistics
 import sys
 from collections.abc import Callable
 from contextlib import closing
@@ -119,20 +118,10 @@ def catalog(file: str) -> Seconds:
         return timed({"catalog": lambda: database.execute(query).fetchall()})
 
 
-def page(report: str, hub: str) -> Seconds:
-    from playwright.sync_api import sync_playwright
+def page(report: str, hub: str, sql_report: str) -> Seconds:
+    from benchmarks.page_features import time_features
 
-    from benchmarks.page import EMPTY_PAGE, input_latencies, launch, open_page, time_to_ready, view_links
-
-    empty = Path(report).with_name("empty.html")
-    empty.write_text(EMPTY_PAGE, encoding="utf-8")
-    urls = {name: f"{Path(report).as_uri()}#{link}" for name, link in view_links(hub).items()}
-    with sync_playwright() as playwright:
-        browser = launch(playwright)
-        times = {"an empty page": time_to_ready(browser, empty.as_uri(), 3)}
-        times |= {name: time_to_ready(browser, url, 1) for name, url in urls.items()}
-        keys, clicks = input_latencies(open_page(browser, urls["focus"])[0], hub)
-    times |= {"a key": statistics.median(keys), "a click": statistics.median(clicks)}
+    times = time_features(Path(report), hub, Path(sql_report))
     return {name: milliseconds / 1000 for name, milliseconds in times.items()}
 
 

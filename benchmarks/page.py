@@ -54,8 +54,9 @@ def launch(playwright: Playwright) -> Browser:
 
 
 def view_links(hub: str) -> dict[str, str]:
-    views = {view: f"view={view}" for view in ("map", "cost", "savings", "sources")}
-    return {"opening": "", "focus": f"table={quote(hub)}", **views}
+    views = {view: f"view={view}" for view in ("map", "cost", "savings", "sources", "health")}
+    of_hub = {"focus": f"table={quote(hub)}", "impact": f"view=impact&of={quote(hub)}"}
+    return {"opening": "", "Chinese": "lang=zh", **of_hub, **views}
 
 
 def open_page(browser: Browser, url: str) -> tuple[Page, float]:

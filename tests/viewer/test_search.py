@@ -81,6 +81,14 @@ def test_a_table_is_found_by_its_dbt_model(open_report, tmp_path):
     (tmp_path / "models/stg_users.sql").write_text("{{ config(alias='stg_users_all') }} select 1 as id")
     load(tmp_path).write_html(tmp_path / "page.html")
     report = open_report(tmp_path / "page.html")
-    assert found(report, "stg_") == ["shop.stg_users_all", "stg_orders"]
-    report.page.locator(".results:popover-open .row-name").last.click()
+    report.search.fill("stg_")
+    # Files are listed only once the typing pauses.
+    expect(report.page.get_by_role("search").get_by_role("status").last).to_have_text("4 matches")
+    assert listed(report) == [
+        "shop.stg_users_all",
+        "stg_orders",
+        "models/stg_orders.sql",
+        "models/stg_users.sql",
+    ]
+    report.page.locator(".results:popover-open .row-name").nth(1).click()
     expect(report.page.get_by_role("heading", name="purchases")).to_be_visible()

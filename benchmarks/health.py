@@ -91,10 +91,11 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--histories", type=int, default=12, help="for each schedule")
     parser.add_argument("--tables", type=int, default=200, help="in each history")
+    parser.add_argument("--only", choices=HISTORY_DAYS, nargs="+", default=list(HISTORY_DAYS))
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.histories)
     with TemporaryDirectory() as folder:
-        for kind in HISTORY_DAYS:
+        for kind in arguments.only:
             counts: Counter[str] = Counter()
             for seed in seeds:
                 counts.update(measure(kind, seed, arguments.tables, Path(folder)))

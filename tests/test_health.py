@@ -202,6 +202,13 @@ def test_an_hourly_table_that_stops_as_a_weekend_begins_is_not_ok(history, run):
     assert "unknown status: 1 (a.b.t)" in run("health", path).stderr
 
 
+@pytest.mark.parametrize("hour", [1, 22])
+def test_an_hourly_table_is_not_taken_for_a_daily_one_when_the_window_ends_near_midnight(history, hour):
+    end = END.replace(hour=hour)
+    health = load(history(queries(9, end) + every(HOUR, "a.b.t", end - 9 * HOUR, 200))).health()
+    assert list(health.evidence) == ["last write 9 hours ago; usually hourly"]
+
+
 def weekday_jobs(skipping, days_off=1, *, chained=False, outage=False):
     """Five tables on weekdays and a daily one. The first `skipping` have not run for `days_off` days."""
     jobs = queries(30) + every(DAY, "a.b.daily", END - (45 if outage else 21) * HOUR, 25)

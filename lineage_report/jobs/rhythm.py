@@ -112,6 +112,14 @@ def _by_calendar(writes: Sequence[Writes], last_write: float, coverage: Coverage
     starts = starts[-_MOST_RUNS:]
     if not FEWEST_RUNS <= len(starts) <= 1.25 * ((starts[-1] - starts[0]) / DAY + 1.25):
         return None
+    # The first and last of a day's hourly writes are far apart, but there is no pause between them.
+    without_pause = sum(
+        RUN_LENGTH < each.last - each.first <= RUN_LENGTH * (each.jobs - 1)
+        for each in writes
+        if each.last >= starts[0]
+    )
+    if without_pause >= len(starts) / 2:
+        return None
     # The usual time of day is sought on two clocks, as a time near midnight falls at both ends of one.
     usual = min(
         (median((start + turn) % DAY for start in starts) - turn for turn in (0, DAY / 2)),

@@ -6,6 +6,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 _ALLOCATIONS = 500_000
+_MIDDLE_CHARACTERS = 2**17
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -35,12 +36,12 @@ def with_infrequent_gc() -> Callable[[Callable[_P, _T]], Callable[_P, _T]]:
     return decorate
 
 
-def free_trees(count: int) -> None:
-    """Free the syntax trees of a long script's part number `count`. They hold cycles, so only this can.
+def free_trees(start: int, end: int) -> None:
+    """Free the syntax trees of the text between two offsets in a long script, which has been analyzed.
 
-    Older objects are scanned less often, so that the time stays in proportion to the script.
+    Trees hold cycles, so only the collector can free them. It scans older objects less often, so that the
+    time stays in proportion to the script: all of them at most four times while the offset doubles.
     """
     if gc.isenabled():
-        # Everything is scanned at most four times while `count` doubles.
-        is_full = count % max(16, 2 ** count.bit_length() // 8) == 0
-        gc.collect(2 if is_full else 1 if count % 8 == 0 else 0)
+        intervals = _MIDDLE_CHARACTERS, max(2 * _MIDDLE_CHARACTERS, 2 ** end.bit_length() // 8)
+        gc.collect(sum(start // interval < end // interval for interval in intervals))

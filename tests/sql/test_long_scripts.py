@@ -25,8 +25,8 @@ FILLER = "".join(f"INSERT INTO f{n} (a) SELECT a FROM g{n};\n" for n in range(5)
 def use_small_parts(monkeypatch, characters=1):
     monkeypatch.setattr(tokens, "LONG_SCRIPT_CHARACTERS", 0)
     monkeypatch.setattr(tokens, "PART_CHARACTERS", characters)
-    monkeypatch.setattr(program, "MAX_KEPT_NODES", -1)
-    monkeypatch.setattr(program, "free_trees", lambda count: None)
+    monkeypatch.setattr(program, "MAX_KEPT_NODES", 0)
+    monkeypatch.setattr(program, "free_trees", lambda start, end: None)
 
 
 def everything(text, dialect):

@@ -36,8 +36,8 @@ from lineage_report.sql.session.staging import StagingFinder, may_have_staging
 from lineage_report.sql.statements.commands import read_steps
 from lineage_report.sql.steps import Step, Unreadable, tree_of
 
-# A script whose trees have at most this many nodes, which take about 30 MB, is kept whole.
-MAX_KEPT_NODES = 60_000
+# A script whose trees have at most this many nodes, which take about 45 MB, is kept whole.
+MAX_KEPT_NODES = 90_000
 # How far ahead of the analysis a long script may be parsed, to find its staging tables in time.
 MAX_LOOK_AHEAD_CHARACTERS = 200_000
 
@@ -69,9 +69,13 @@ class Part:
         other.steps.clear()
 
     @property
+    def end(self) -> int:
+        return self.steps[-1].end if self.steps else 0
+
+    @property
     def length(self) -> int:
         """The number of characters from its first step to its last."""
-        return self.steps[-1].end - self.steps[0].start if self.steps else 0
+        return self.end - self.steps[0].start if self.steps else 0
 
     @property
     def node_count(self) -> int:
@@ -133,11 +137,13 @@ class Program:
         if self._whole:
             yield self._whole
             return
-        for count, part in enumerate(self._long_parts(), 1):
+        end = 0
+        for part in self._long_parts():
             if not self._must_start_again:
                 yield part
+            start, end = end, max(end, part.end)
             part.steps.clear()
-            free_trees(count)
+            free_trees(start, end)
         if self._must_start_again:
             self._must_start_again = False
             raise StartAgainError
@@ -197,16 +203,18 @@ class Program:
             return True
         numbers = range(self._steps_given, part.steps[-1].number + 1)
         horizon = part.steps[0].start + MAX_LOOK_AHEAD_CHARACTERS
-        return not self._finder.expects_end(numbers, last.steps[-1].end, horizon)
+        return not self._finder.expects_end(numbers, last.end, horizon)
 
     def _parse_start(self) -> tuple[deque[Part], Iterator[Part] | None]:
-        """Parse as many parts as may be kept. Return them and, if the script goes on, the other parts."""
+        """Parse until the script proves too large to keep. Return those parts and, if it does, the others."""
         first: deque[Part] = deque()
-        rest, nodes = self._parse(), 0
+        rest, nodes, end = self._parse(), 0, 0
         for part in rest:
-            nodes += first[-1].node_count if first else 0
+            if first:
+                nodes, end = nodes + first[-1].node_count, first[-1].end
             first.append(part)
-            if nodes > MAX_KEPT_NODES:
+            # Once there is a fair sample, the rest of the text is expected to be like it.
+            if nodes > MAX_KEPT_NODES // 10 and nodes * len(self.script.text) > MAX_KEPT_NODES * end:
                 return first, rest
         return first, None
 

@@ -17,7 +17,7 @@ from lineage_report.jobs.statements import as_unreadable
 from lineage_report.jobs.steps import fill_result, fill_totals
 from lineage_report.options import Options
 from lineage_report.store import Source, Store
-from lineage_report.window import EPOCH, HOUR, Span, last_hour, micros, time_of_day
+from lineage_report.window import HOUR, Span, last_hour, micros, time_of_day
 
 log = logging.getLogger(__name__)
 
@@ -66,13 +66,25 @@ class JobExport(JobFeed):
         return self._activity
 
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
-        if self._scanned != (wanted := _Scan(span, period_offset)):
-            self._within_memory(partial(self._scan, wanted))
-        # A history file asks for spans that begin within a slot, and its scans keep no earlier jobs.
-        is_wider = span and not self._options.history
-        self._fill_totals(
-            f"coalesce(slot >= {micros(span.start)}, true)" if span and is_wider else "true", by_day
+        if by_day and span:
+            # A history file asks for any spans, which may begin within a slot.
+            if not self._has_totals_of(span):
+                self._within_memory(partial(self._scan, _Scan(span)))
+            groups = f"first_start >= {micros(span.start)} and first_start < {micros(span.end)}"
+        else:
+            if self._scanned != (wanted := _Scan(span, period_offset)):
+                self._within_memory(partial(self._scan, wanted))
+            groups = f"coalesce(slot >= {micros(span.start)}, true)" if span else "true"
+        self._fill_totals(groups, by_day)
+
+    def _has_totals_of(self, span: Span) -> bool:
+        """Return whether the last scan grouped all the span's jobs, and none with a job outside it."""
+        if not (self._scanned and self._scanned.span and self._scanned.span.within(span) == span):
+            return False
+        mixed = " or ".join(
+            f"(first_start < {micros(end)} and last_start >= {micros(end)})" for end in (span.start, span.end)
         )
+        return not self._store.row(f"select exists (from kind_totals where {mixed})")[0]
 
     def fetch_writes(self, span: Span, period_offset: timedelta) -> None:
         """The scan for the window has grouped the earlier writes too, so the files are not read again."""
@@ -106,8 +118,8 @@ class JobExport(JobFeed):
         If no span is asked for, the time of the newest job is estimated from each file's start and end.
         """
         if self._options.history:
-            # Which days a history file needs is known only after this scan, so it groups no job.
-            return _Scan(Span(EPOCH, EPOCH))
+            # The history file asks for the days that it will probably store.
+            return _Scan(asked)
         if asked is None:
             with read_errors(self._tables):
                 times = [
@@ -171,10 +183,17 @@ class JobExport(JobFeed):
             select {kind} as kind, * from (select {", ".join(f"'' as {name}" for name in _KIND)}) where false;
 
             create or replace temp table kind_totals as
-            with jobs as (select *, {_inside(scan.span)} as inside from file_jobs),
+            with marked as (
+                select *, {_inside(scan.span)} as inside, {is_grouped} as is_grouped from file_jobs
+            ), jobs as (
+                -- Most rows of a long export are only counted, so their lists need no cleaning.
+                select * replace (if(is_grouped, input_objects, null) as input_objects,
+                                  if(is_grouped, output_objects, null) as output_objects)
+                from marked
+            ),
             scanned as materialized (
                 select file, start_time, started, slot, cost, inside, {", ".join(_KIND)},
-                       {is_grouped} as is_grouped, {id_hash} as id_hash, {_MAY_BE_CUT} as may_be_cut
+                       is_grouped, {id_hash} as id_hash, {_MAY_BE_CUT} as may_be_cut
                 from ({duckdb_step("job_runs", naming, period_offset=micros(scan.period_offset))})
             ), hours as (
                 insert into scanned_hours

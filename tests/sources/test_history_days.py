@@ -48,6 +48,19 @@ def test_exports_of_the_last_24_hours_join_into_days(history):
         assert total(load(export, history=FILE, days=30)) == (night, 24)
 
 
+def test_one_scan_serves_a_night_unless_an_old_day_has_changed(history, caplog):
+    def scans(jobs):
+        caplog.clear()
+        with caplog.at_level("INFO", "lineage_report"):
+            lineage = load(history(jobs), history=FILE, days=9)
+        return caplog.messages.count("Reading job_history.csv"), total(lineage)
+
+    assert scans(hourly(8)) == (1, (8, 24))
+    assert scans(hourly(9)) == (1, (9, 24))
+    count, figures = scans([*hourly(9), job(FIRST_DAY + DAY, "a.late", 9)])
+    assert count > 1 and figures == (9, 25)
+
+
 def test_a_day_that_was_cut_short_waits_for_its_rest(history):
     jobs = hourly(5)
     assert total(load(history(jobs[: 24 * 4 + 12]), history=FILE, days=30)) == (4, 24)

@@ -196,6 +196,7 @@ def test_definitions_from_earlier_logs_expand_a_star_and_follow_a_call():
         (["create table u (c int)", "drop table t", "alter table u rename to t"], ["c"]),
         (["alter table t add column b int", "create table if not exists t (a int)"], ["a", "b"]),
         (["drop table t"], []),
+        (["begin", "drop table t", "create table t (b int)", "rollback"], ["a"]),
     ],
 )
 def test_only_the_latest_definition_counts(change, columns):

@@ -40,6 +40,7 @@ class ChosenRun(NamedTuple):
     sql: str | None
     is_cut: bool | None
     objects: str | None
+    # None if the run has no time, or was rolled back.
     start_time: datetime | None = None
 
 

@@ -225,9 +225,10 @@ class StatementRuns(JobFeed):
         rows = self._store.db.execute(f"""
             select file, label, line, setup, if({self._options.with_users}, user_name, null), key,
                    statement_key, fingerprint, failed, database_name, schema_name, sql_text, is_cut, objects,
-                   start_time
+                   if(rolled_back, null, start_time)
             from {self._runs} left join {self._runs}_setups using (file, line) join (
-                select key, arg_max(last_run, (not failed, last_run)) as chosen from run_groups group by key
+                select key, arg_max(last_run, (not failed, not rolled_back, last_run)) as chosen
+                from run_groups group by key
             ) on file = chosen >> {_LINE_BITS} and line = chosen % (1::bigint << {_LINE_BITS})
             order by file, line
         """).fetchall()

@@ -46,7 +46,7 @@ class OpenSessions:
         if self._store.row(f"select count(*) from {self._name}_setups_open")[0]:
             self.rows += self._store.db.execute(f"""
                 select start_time, session, fingerprint, min(sql_text) over (partition by fingerprint),
-                       cost, calls, inputs, outputs
+                       cost, calls, inputs, if(rolled_back, null, outputs)
                 from {runs} semi join {self._name}_setups_open using (file, line)
                 left join run_lists using (key)
                 where start_time > (select max(start_time) - interval 2 day from {self._name})

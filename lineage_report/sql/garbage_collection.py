@@ -6,7 +6,8 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 _ALLOCATIONS = 500_000
-_MIDDLE_CHARACTERS = 2**17
+# After how much of a long script the collector's middle generation is scanned, and at the least its oldest.
+_MIDDLE_CHARACTERS, _OLD_CHARACTERS = 2**17, 2**20
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -40,8 +41,8 @@ def free_trees(start: int, end: int) -> None:
     """Free the syntax trees of the text between two offsets in a long script, which has been analyzed.
 
     Trees hold cycles, so only the collector can free them. It scans older objects less often, so that the
-    time stays in proportion to the script: all of them at most four times while the offset doubles.
+    time stays in proportion to the script: all of them at most twice while the offset doubles.
     """
     if gc.isenabled():
-        intervals = _MIDDLE_CHARACTERS, max(2 * _MIDDLE_CHARACTERS, 2 ** end.bit_length() // 8)
+        intervals = _MIDDLE_CHARACTERS, max(_OLD_CHARACTERS, 2 ** end.bit_length() // 4)
         gc.collect(sum(start // interval < end // interval for interval in intervals))

@@ -23,12 +23,11 @@ class Clock:
 
     def zoned_epoch(self, time: str) -> float:
         """Convert a time that ends in its zone, such as `2026-01-31 14:30:00.500 UTC`."""
-        local, zone = time[:23], time[24:]
-        if time[23:24] != " " or not zone:
-            if not (found := _ZONED.fullmatch(" ".join(time.split()))):
-                raise ValueError
-            local, zone = found.groups()
-        return self.epoch(local, zone)
+        if time[23:24] == " " and (zone := time[24:]):
+            return self.minute(time[:16], zone) + float(time[17:23])
+        if not (found := _ZONED.fullmatch(" ".join(time.split()))):
+            raise ValueError
+        return self.epoch(*found.groups())
 
     def _find_minute(self, minute: str, zone: str) -> float:
         if re.match(r"[-+]|Z$", zone):

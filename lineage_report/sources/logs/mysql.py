@@ -14,20 +14,22 @@ _BANNER = r"\S.*, Version: .*started with:|T(?:cp p|CP P)ort: \d+|Time\s+Id\s+Co
 _USE = re.compile(r"use\s+`?([^`;\s]+)`?\s*;?\s*$", re.IGNORECASE)
 
 GENERAL_SIGN = r"^(?:\d{4}-\d\d-\d\dT\S+|\d{6} [ \d]\d:\d\d:\d\d|\t)\t *\d+ (?:Query|Connect|Execute)\t"
-_COMMAND = re.compile(
+_COMMAND = (
     r"(?:(\d{4}-\d\d-\d\dT[\d:.]+)(Z|[-+][\d:]+)|(\d{6} [ \d]\d:\d\d:\d\d)|\t)"
     r"\t *(\d+) ([A-Z][A-Za-z_ ]+)(?:\t|\r?(?=\n|\Z))"
 )
-# _COMMAND's groups are made non-capturing, so that the record is the only group.
-_GENERAL_RECORD = lines_until(re.sub(r"\((?!\?)", "(?:", _COMMAND.pattern) + "|" + _BANNER)
+# In the pattern for the next record's start, _COMMAND's groups are made non-capturing.
+_GENERAL_RECORD = lines_until(re.sub(r"\((?!\?)", "(?:", _COMMAND) + "|" + _BANNER, _COMMAND)
 _CONNECT = re.compile(r"(\S*)@\S* (?:as \S+ )?on (\S*)")
 
 SLOW_SIGN = r"^# (?:User@Host|Query_time): |\A.*started with:\s*\n.*\nTime\s+Id\s+Command\s+Argument\s*\Z"
-_SLOW_RECORD = lines_until(f"# User@Host:|# Time: |{_BANNER}")
-_ENTRY = re.compile(
-    r"(# User@Host:([^[\n]*+).*+\n(?:#.*+\n)*+)(?:(?i:use) +`?([^`;\s]+)`? *;?[ \r]*\n)?"
-    r"(?:SET (?:\w+=\d+,)*timestamp=(\d+(?:\.\d+)?);.*+\n)?"
+_SLOW_START = f"# User@Host:|# Time: |{_BANNER}"
+# The head of an entry, without its last line break.
+_ENTRY = (
+    r"(?:# Time: .*+\n|)(# User@Host:([^[\n]*+).*+(?:\n(?!# User@Host:|# Time: )#.*+)*+)"
+    r"(?:\n(?i:use) +`?([^`;\s]+)`? *;?[ \r]*(?=\n)|)(?:\nSET (?:\w+=\d+,)*timestamp=(\d+(?:\.\d+)?);.*+|)"
 )
+_SLOW_RECORD = lines_until(_SLOW_START, _ENTRY)
 _SECONDS = re.compile(r"Query_time: +(\d+(?:\.\d+)?)(?!\S)")
 _THREAD = re.compile(r"(?:Thread_id| Id): +(\d+)")
 _SCHEMA = re.compile(r" Schema: +(?:([^\s:]+)(?!\S))?")
@@ -46,12 +48,10 @@ def _general_runs(log: Log) -> Iterator[Run]:
     # The user, database and session of each thread id.
     threads: dict[str, tuple[str | None, str | None, str]] = {}
     epoch = None
-    for line, record in log.records(_GENERAL_RECORD):
-        if not (found := _COMMAND.match(record)):
+    for line, record, iso, zone, short, thread, command, argument in log.records(_GENERAL_RECORD):
+        if not command:
             _skip_unexpected(_BANNER, log, line, record)
             continue
-        iso, zone, short, thread, command = found.groups()
-        argument = record[found.end() :]
         if command not in ("Query", "Execute", "Prepare"):
             argument, _, rest = argument.partition("\n")
             log.skip(line + 1, rest)
@@ -65,7 +65,7 @@ def _general_runs(log: Log) -> Iterator[Run]:
             continue
         user, database, session = threads.get(thread, (None, None, ""))
         if command in ("Query", "Execute") and argument:
-            if used := _USE.match(argument):
+            if argument[0] in "uU" and (used := _USE.match(argument)):
                 threads[thread] = (user, used[1], session)
             yield line, epoch, None, origin(database, None, user, thread, session), argument, False, 1
         elif command in ("Connect", "Change user") and (connected := _CONNECT.match(argument)):
@@ -79,21 +79,20 @@ def _general_runs(log: Log) -> Iterator[Run]:
 def _slow_runs(log: Log) -> Iterator[Run]:
     # The server writes `use` only when the database differs from the last entry's, of whatever thread.
     database = None
-    for line, record in log.records(_SLOW_RECORD):
-        if not (found := _ENTRY.match(record)):
+    for line, record, fields, user, used, time, statement in log.records(_SLOW_RECORD):
+        if not fields:
             _skip_unexpected(f"# Time: |{_BANNER}", log, line, record)
             continue
-        fields, user, used, time = found.groups()
         database = used or database
-        sql, seconds = record[found.end() :].strip(), _SECONDS.search(fields)
+        sql, seconds = statement.strip(), _SECONDS.search(fields)
         if not (time and seconds and sql.endswith(";")):
-            log.damage.add(line, "The entry is damaged or cut short")
+            log.damage.add(line + record.startswith("# Time: "), "The entry is damaged or cut short")
         elif not sql.startswith("# administrator command"):
             schema, thread = _SCHEMA.search(fields), _THREAD.search(fields)
             sender = origin(
                 schema[1] if schema else database, None, user.strip(), thread[1] if thread else "", ""
             )
-            line += record.count("\n", 0, found.end())
+            line += record.count("\n", 0, len(record) - len(statement)) + 1
             yield line, float(time), float(seconds[1]), sender, sql[:-1], bool(_FAILED.search(fields)), 1
 
 

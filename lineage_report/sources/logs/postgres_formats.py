@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import chain, repeat
 from math import inf, nan
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lineage_report.sources.logs.batches import numbers
 from lineage_report.sources.logs.clock import Clock
@@ -230,20 +230,26 @@ def _csv_rows(log: Log) -> Iterator[tuple[int, float, Prefix, str]]:
             yield line, epoch, _prefix_of("STATEMENT", cells[3], cells[5], cells[1], cells[2]), cells[19]
 
 
+def _decoded(lines: list[str]) -> list[Any]:
+    """Return each line's JSON value, or None for a damaged line. One call for all lines is faster."""
+    with suppress(ValueError, RecursionError):
+        if len(values := json.loads(f"[{','.join(lines)}]")) == len(lines):
+            return list(values)
+    half = len(lines) // 2
+    return _decoded(lines[:half]) + _decoded(lines[half:]) if half else [None]
+
+
 def _json_rows(log: Log) -> Iterator[tuple[int, float, Prefix, str]]:
-    decode = json.JSONDecoder().decode
-    for line, record in log.records(_JSON_RECORD):
+    blocks = (zip(*block, _decoded(block[1]), strict=True) for block in log.blocks(_JSON_RECORD))
+    for line, record, entry in chain.from_iterable(blocks):
         try:
-            entry = decode(record)
             if "\\u" in record:
                 # Raises for half of a surrogate pair, which is valid JSON but cannot be stored as UTF-8.
                 json.dumps(entry, ensure_ascii=False).encode()
             value = entry.get
             sender = str(value("pid", "")), str(value("session_id", "")), value("user"), value("dbname")
-            epoch, prefix = (
-                log.clock.zoned_epoch(value("timestamp")),
-                _prefix_of(entry["error_severity"], *sender),
-            )
+            epoch = log.clock.zoned_epoch(value("timestamp"))
+            prefix = _prefix_of(entry["error_severity"], *sender)
             yield line, epoch, prefix, (value("message") or "").rstrip()
             if statement := value("statement"):
                 yield line, epoch, _prefix_of("STATEMENT", *sender), statement.rstrip()

@@ -88,8 +88,10 @@ class Session:
         if self.waiting or self.bound:
             self.finish_runs()
         self.after_error, self.textless_seconds, before = False, (), self.origin
-        if self.uncommitted is not None or sql[:6] not in _PLAIN_STARTS or ";" in sql:
+        if sql[:6] not in _PLAIN_STARTS or (";" in sql and ";" in sql[:-1]):
             self._follow(line, sql)
+        elif self.uncommitted is not None:
+            self._add_uncommitted(line, sql)
         return before
 
     def finish_runs(self) -> None:
@@ -187,11 +189,15 @@ class Session:
         for statement in (sql.removesuffix(";"),) if is_one else map(itemgetter(1), _STATEMENT.finditer(sql)):
             if statement[:6] not in _PLAIN_STARTS and (command := _COMMAND.match(statement)):
                 self._follow_command(command)
-            # Many clients end every transaction with ROLLBACK, even if it only read.
-            elif self.uncommitted is not None and statement[:6].lower() != "select":
-                self.uncommitted.append(line)
+            else:
+                self._add_uncommitted(line, statement)
         if self.local_path and self.uncommitted is None:
             self._set_paths(self.path, None)
+
+    def _add_uncommitted(self, line: int, statement: str) -> None:
+        # Many clients end every transaction with ROLLBACK, even if it only read.
+        if self.uncommitted is not None and not statement.startswith(("SELECT", "select")):
+            self.uncommitted.append(line)
 
     def _follow_command(self, command: re.Match[str]) -> None:
         match command.lastgroup:

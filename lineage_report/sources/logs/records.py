@@ -77,9 +77,12 @@ def in_columns(rows: Iterator[tuple[Any, ...]], text: int) -> Iterator[list[tupl
         yield list(zip(*block, strict=True))
 
 
-def lines_until(start: str) -> re.Pattern[str]:
-    """Return a pattern that matches a line and those after it, until the next that begins with `start`."""
-    return re.compile(rf"(?!\Z)(.*+\n?+(?:(?!{start}).*+(?:\n|\Z))*+)")
+def lines_until(start: str, head: str) -> re.Pattern[str]:
+    """Return a pattern for a record: a line and those after it, until the next that begins with `start`.
+
+    Its groups are the record, those of `head` if the record begins with that, and the rest of the record.
+    """
+    return re.compile(rf"(?!\Z)((?:{head}|)(.*+\n?+(?:(?!{start}).*+(?:\n|\Z))*+))")
 
 
 def other_encoding(path: Path) -> str | None:

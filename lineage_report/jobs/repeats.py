@@ -1,13 +1,12 @@
 """Drops the jobs that files list more than once. `copies.py` says how a copy is told from another job."""
 
-import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from lineage_report.errors import LineageError
 from lineage_report.formats import Table, read_errors
@@ -86,14 +85,13 @@ def _list_repeated_ids(store: Store) -> bool:
     """Create `repeated_ids`, the hashes of the ids that several rows have, and say whether there are any."""
     (count,) = store.row("select coalesce(sum(len(hashes)), 0) from id_hashes")
     store.db.execute("create or replace temp table repeated_ids (id_hash ubigint)")
-    for part in _parts("bucket", count, _IDS_AT_ONCE) if count else ():
-        # NumPy sorts several times faster than DuckDB sorts or groups.
-        found = store.db.execute(f"select unnest(hashes) as id_hash from id_hashes where {part}").fetchnumpy()
-        hashes: Any = found["id_hash"]
-        hashes.sort()
-        if repeated := hashes[1:][hashes[1:] == hashes[:-1]].tolist():
-            insert = """insert into repeated_ids select distinct unnest(from_json(?, '["ubigint"]'))"""
-            store.db.execute(insert, [json.dumps(repeated)])
+    for part in _parts("bucket", count, _IDS_AT_ONCE):
+        # Sorting is quicker than grouping when nearly every value differs.
+        store.db.execute(f"""
+            insert into repeated_ids
+            select distinct id_hash from (select unnest(hashes) as id_hash from id_hashes where {part})
+            qualify id_hash = lag(id_hash) over (order by id_hash)
+        """)
     return bool(store.row("select count(*) from repeated_ids")[0])
 
 

@@ -106,6 +106,82 @@ def test_partitions_follow_their_table_until_they_are_detached(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    "attach", ["alter table only a attach partition {} for values in (1)", "alter table {} inherit a"]
+)
+def test_an_attached_table_follows_its_parent(tmp_path, attach):
+    first = "create table a (x int);"
+    first += "".join(f"create table {name} (x int); {attach.format(name)};" for name in ("kept", "gone"))
+    detach = "alter table gone no inherit a" if "inherit" in attach else "alter table a detach partition gone"
+    second = f"alter table a add y int; {detach}; alter table a rename x to w"
+    lineage = read(tmp_path, {"V1__a.sql": first, "V2__a.sql": second})
+    columns = lineage.table_columns.groupby("table_name").column_name.agg("".join).to_dict()
+    assert columns == {"a": "wy", "kept": "wy", "gone": "xy"}
+    # The edge of the first column is a gap for INHERIT.
+    assert edges(lineage) == {"kept.y -> a.y"} | (set() if "inherit" in attach else {"kept.w -> a.w"})
+    assert list(lineage.relations.upstream) == ["kept"]
+    assert list(read(tmp_path, {"V3__a.sql": "drop table a"}).tables.table_name) == ["gone"]
+
+
+def changeset(text):
+    return f"--liquibase formatted sql\n--changeset a:1\n{text}"
+
+
+def xml_changelog(text):
+    return (
+        f'<databaseChangeLog xmlns="http://www.liquibase.org/xml/ns/dbchangelog">{text}</databaseChangeLog>'
+    )
+
+
+CHANGESETS = {"db/z.sql": changeset(FIRST), "db/b/10.sql": changeset(SECOND), "db/b/2.sql": changeset(THIRD)}
+CHANGELOGS = {
+    "xml": {"db/main.xml": xml_changelog('<include file="classpath:/db/z.sql"/><includeAll path="db/b/"/>')},
+    "nested": {
+        "main.json": '{"databaseChangeLog": [{"include": {"file": "db/z.sql"}},'
+        '{"include": {"file": "db/b.yml"}}]}',
+        "db/b.yml": "databaseChangeLog:\n- includeAll: {path: b, relativeToChangelogFile: true}\n"
+        "- include: {file: db/b.yml}",
+    },
+    "sqlFile": {
+        "db/z.sql": FIRST,
+        "db/b/10.sql": SECOND,
+        "db/b/2.sql": THIRD,
+        "db/back.sql": UNDO,
+        "db/changelog.xml": xml_changelog(
+            '<changeSet><sqlFile path="z.sql"/><rollback><sqlFile path="back.sql"/></rollback></changeSet>'
+            '<changeSet><sqlFile path="b/10.sql"/><sqlFile path="b/2.sql"/></changeSet>'
+        ),
+    },
+}
+
+
+@pytest.mark.parametrize("layout", CHANGELOGS)
+def test_a_liquibase_changelog_gives_the_order(tmp_path, layout):
+    lineage = read(tmp_path, CHANGESETS | CHANGELOGS[layout])
+    assert list(lineage.tables.table_name) == ["b", "v"]
+    assert edges(lineage) == {"b.z -> v.x"}
+    assert lineage.gaps.empty
+
+
+@pytest.mark.parametrize(
+    ("changelog", "reason"),
+    [
+        ("<other/>", "No Liquibase changelog gives this file's order"),
+        (xml_changelog('<include file="db/z.sql"/>'), "No Liquibase changelog gives this file's order"),
+        (xml_changelog('<includeAll path="db" resourceComparator="my.Order"/>'), "cannot be read"),
+        (xml_changelog('<includeAll path="../.."/>'), "cannot be read"),
+        (xml_changelog("<include"), "cannot be read"),
+        (xml_changelog('<changeSet runOrder="last"/>'), "runOrder"),
+        (
+            xml_changelog('<changeSet><renameTable oldTableName="a" newTableName="b"/></changeSet>'),
+            "outside SQL",
+        ),
+    ],
+)
+def test_what_a_liquibase_changelog_leaves_unknown_is_a_gap(tmp_path, changelog, reason):
+    assert any(reason in one for one in read(tmp_path, CHANGESETS | {"main.xml": changelog}).gaps.reason)
+
+
 def random_statement(rng, number, columns):
     table = rng.choice(sorted(columns) or ["none"])
     column, other = rng.choice(columns.get(table) or ["none"]), rng.choice(sorted(columns) or ["none"])

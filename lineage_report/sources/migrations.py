@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
+
+from lineage_report.sources.liquibase import is_formatted, with_semicolons
 
 _FLYWAY = re.compile(r"([VUB])(\d+(?:[._]\d+)*)__|R__")
 _NUMBER = re.compile(r"[vV]?(\d+(?:[._-]\d+)*)(?![^\W_])")
@@ -18,8 +20,6 @@ _SECTION = re.compile(
     r"^\W?[ \t]*(?:--|#)[ \t-]*(?:migrate:|\+goose[ \t]+|\+migrate[ \t]+|!|//[ \t]*@)(up|down|undo)s?\b.*",
     re.IGNORECASE | re.MULTILINE,
 )
-_LIQUIBASE = re.compile(r"\W*--\s*liquibase formatted sql", re.IGNORECASE)
-_CHANGESET = re.compile(r"^(?=--\s*changeset\s)", re.IGNORECASE | re.MULTILINE)
 _DIGITS = re.compile(r"(\d+)")
 
 
@@ -52,9 +52,9 @@ def is_undo(path: Path) -> bool:
 
 def without_undo(text: str) -> str:
     """Blank the down sections of a migration. Every line keeps its number."""
-    if _LIQUIBASE.match(text):
-        # A changeset's last statement needs no semicolon. Its rollback is in comments already.
-        return _CHANGESET.sub(";", text)
+    if is_formatted(text):
+        # Liquibase's rollbacks are in comments already.
+        return with_semicolons(text)
     markers = list(_SECTION.finditer(text))
     ends = [marker.start() for marker in markers[1:]] + [len(text)]
     for marker, end in reversed(list(zip(markers, ends, strict=False))):
@@ -63,11 +63,17 @@ def without_undo(text: str) -> str:
     return text
 
 
-def find_migrations(texts: Mapping[Path, str]) -> dict[Path, Migration]:
-    """Find the files that are migrations. A number alone, as in `etl/01_load.sql`, does not make one."""
+def find_migrations(texts: Mapping[Path, str], listed: Sequence[list[Path]]) -> dict[Path, Migration]:
+    """Find the files that are migrations. A number alone, as in `etl/01_load.sql`, does not make one.
+
+    `listed` has the series whose order a changelog gives.
+    """
+    found = {path: Migration(str(paths[0]), at) for paths in listed for at, path in enumerate(paths)}
     folders: dict[Path, list[_File]] = defaultdict(list)
     certain: set[Path] = set()
     for path, text in texts.items():
+        if path in found:
+            continue
         file, is_certain = _recognized(path, text)
         if is_certain or file.version:
             folders[file.folder].append(file)
@@ -77,7 +83,6 @@ def find_migrations(texts: Mapping[Path, str]) -> dict[Path, Migration]:
     for folder, files in folders.items():
         if folder in certain:
             roots[_root(folder)].append(files)
-    found: dict[Path, Migration] = {}
     for groups in roots.values():
         # Subfolders such as `2026/` and `2027/` are one series. `mysql/` and `postgres/` repeat versions.
         versions = [one for files in groups for one in {file.version for file in files} if one]
@@ -98,7 +103,7 @@ def _recognized(path: Path, text: str) -> tuple[_File, bool]:
         return _File(path, folder.parent, _version(number[1])), True
     number = _NUMBER.match(path.name)
     is_named = number and (_UP_NAME.search(path.name) or _is_migrations_folder(folder))
-    is_certain = is_named or _LIQUIBASE.match(text) or (number and _SECTION.search(text))
+    is_certain = is_named or is_formatted(text) or (number and _SECTION.search(text))
     return _File(path, folder, _version(number[1]) if number else None), bool(is_certain)
 
 

@@ -10,7 +10,9 @@ from lineage_report.options import Options
 from lineage_report.path_labels import files_label, public_path
 from lineage_report.sources.file_settings import settings_of
 from lineage_report.sources.kinds import SQL_SUFFIXES, has_suffix
+from lineage_report.sources.liquibase import read_changelogs
 from lineage_report.sources.migrations import find_migrations, is_undo, without_undo
+from lineage_report.sources.model_facts import add_file_gap
 from lineage_report.sources.skipped import read_each
 from lineage_report.sql.quote_patterns import COMMENT
 from lineage_report.store import PendingScript, Source, Store
@@ -44,7 +46,13 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
     label = files_label(paths)
     source = store.add(Source("SQL files", label, scope=f"the SQL in {label}"))
     texts = read_each(store, filterfalse(is_undo, paths), lambda path: _read_sql(path, options.encoding))
-    migrations = find_migrations(texts)
+    changelogs = read_changelogs(texts, [*store.files, *store.skipped.other], options)
+    texts = {path: text for path, text in texts.items() if path not in changelogs.rollbacks}
+    migrations = find_migrations(texts, changelogs.series)
+    store.files += changelogs.files
+    store.skipped.mark_read(*changelogs.files)
+    for path, reason in changelogs.gaps:
+        add_file_gap(store, source, public_path(path), 1, reason)
     templates: dict[Path, PendingScript] = {}
     models: dict[Path, PendingScript] = {}
     for path, text in texts.items():

@@ -121,10 +121,11 @@ class Skipped:
     python_tests: list[Path] = field(default_factory=list)
     unreadable: list[Path] = field(default_factory=list)
 
-    def mark_read(self, read: Path) -> None:
-        """Stop counting a file that is no source, but was read for another purpose."""
+    def mark_read(self, *files: Path) -> None:
+        """Stop counting files that are no sources, but were read for another purpose."""
+        names, real = {file.name for file in files}, {file.resolve() for file in files}
         for paths in (self.other, self.ignored):
-            paths[:] = [path for path in paths if path.name != read.name or path.resolve() != read.resolve()]
+            paths[:] = [path for path in paths if path.name not in names or path.resolve() not in real]
 
 
 class PackageVersion(NamedTuple):

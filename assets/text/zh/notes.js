@@ -590,6 +590,17 @@ export const chineseNotes = () => ({
     "第 {position} 个值没有名称，且 {table} 的字段未知",
   "The loop has too many turns to follow": "循环次数过多，无法分析",
   "The package variable {name} gets its value in another routine": "包变量 {name} 的值来自另一个例程",
+  "The package variable {name} is not followed into other routines": "未追踪包变量 {name} 在其他例程中的使用",
+  "{name} is not a column or a known constant, so its value cannot be followed":
+    "{name} 不是字段或已知常量，因此无法追踪其值",
+  "No Liquibase changelog gives this file's order, so it is applied in the order of file names":
+    "没有 Liquibase changelog 给出此文件的顺序，因此按文件名顺序应用",
+  "Liquibase's runOrder is not followed, so the changesets are applied as they are written":
+    "不支持 Liquibase 的 runOrder，因此按书写顺序应用 changeset",
+  "The Liquibase changelog has changes outside SQL files, which are not read":
+    "Liquibase changelog 含有 SQL 文件之外的变更，这些变更未被读取",
+  "The Liquibase changelog, or a file that it includes, cannot be read":
+    "无法读取 Liquibase changelog 或其包含的文件",
   "The temporary table {name} is made elsewhere": "临时表 {name} 在别处创建",
   "The table that the statement changes cannot be told": "无法确定语句修改的是哪张表",
   "An assignment cannot be read": "无法解析某个赋值",

@@ -42,7 +42,9 @@ class Table:
     sources: dict["Table", None] = field(default_factory=dict)
     views: list[tuple["Table", int]] = field(default_factory=list)
     # Its partitions and the tables that inherit from it. They share its columns, and are dropped with it.
-    children: list["Table"] = field(default_factory=list)
+    children: dict["Table", None] = field(default_factory=dict)
+    # The statements that move its rows to another table.
+    statements: list["Applied"] = field(default_factory=list)
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
@@ -96,20 +98,36 @@ class Schema:
                 names += [child.name for child in table.children if not child.is_dropped]
         return names
 
-    def descendants(self, name: str) -> list[str]:
-        reached = [self.table(name)]
-        seen = set(reached)
+    def descendants(self, name: str) -> list[tuple[str, str]]:
+        """Return each partition or child table below a table, with its parent. Parents come first."""
+        reached, seen, pairs = [self.table(name)], {self.table(name)}, []
         for table in reached:
-            new = [one for one in dict.fromkeys(table.children) if not one.is_dropped and one not in seen]
-            seen.update(new)
-            reached += new
-        return [table.name for table in reached[1:]]
+            for child in table.children:
+                if not child.is_dropped and child not in seen:
+                    seen.add(child)
+                    reached.append(child)
+                    pairs.append((child.name, table.name))
+        return pairs
 
-    def detach(self, name: str) -> None:
-        """Make a partition or a child table independent of its parents."""
-        for table in self.tables.values():
-            if table.children:
-                table.children = [child for child in table.children if child.name != name]
+    def attach(self, child: str, parent: str) -> None:
+        self.table(parent).children[self.table(child)] = None
+
+    def detach(self, child: str, parent: str) -> None:
+        """Make a partition or a child table independent. Its rows no longer appear in the parent."""
+        source, table = self.table(child), self.table(parent)
+        if source not in table.children:
+            return
+        del table.children[source]
+        table.sources.pop(source, None)
+        for column in table.columns.values():
+            column.sources = [link for link in column.sources if link.column.table is not source]
+        for applied in source.statements:
+            names = {one: name for name, one in applied.tables.items()}
+            ends, statement = (names[source], names.get(table)), applied.statement
+            statement.table_edges -= {ends}
+            statement.column_edges = [
+                one for one in statement.column_edges if (one.upstream, one.table) != ends
+            ]
 
     def change_column(self, name: str, old: str, new: str) -> list[str]:
         """Rename a column, or drop it if `new` is empty. Returns the views that used a dropped column."""
@@ -140,7 +158,10 @@ class Schema:
             for key in used:
                 columns[key].views.append((view, view.version))
         versions = {name: tables[name].version for name in statement.writes}
-        return Applied(statement, tables, columns, versions, binds_late)
+        applied = Applied(statement, tables, columns, versions, binds_late)
+        for upstream, _ in () if binds_late else statement.table_edges:
+            tables[upstream].statements.append(applied)
+        return applied
 
     def update(self, applied: Applied) -> None:
         """Rewrite a statement's lineage with the final names, and without what no longer exists.

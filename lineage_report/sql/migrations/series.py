@@ -18,9 +18,10 @@ from lineage_report.sql.catalog import (
 )
 from lineage_report.sql.details import ColumnChanged
 from lineage_report.sql.migrations.schema import Applied, Schema, clear
+from lineage_report.sql.query import Relation
 from lineage_report.sql.result import Script, Statement
 from lineage_report.sql.runner import failed
-from lineage_report.sql.script.declarations import Detached, DroppedSchema
+from lineage_report.sql.script.declarations import DroppedSchema, ParentChange
 from lineage_report.sql.session.describing import DescribingSession
 from lineage_report.sql.session.program import Program
 from lineage_report.sql.session.recorder import Outcome
@@ -151,13 +152,16 @@ class _MigrationSession(DescribingSession):
                 version[1].append(statement)
 
     def _change_schemas_until(self, offset: int) -> None:
-        """Apply the statements before an offset that give no step: DROP SCHEMA and DETACH PARTITION."""
+        """Apply the statements before an offset that drop a schema, or attach or detach a partition."""
         while self._schema_changes and self._schema_changes[0].offset < offset:
             change = self._schema_changes.popleft()
             if self.frame.routine:
                 continue
-            if isinstance(change, Detached):
-                self._schema.detach(self.locate(change.table)[0])
+            if isinstance(change, ParentChange):
+                # In ClickHouse, a partition is a part of a table's rows and not a table.
+                if not self.names.is_like("clickhouse"):
+                    apply = self._schema.attach if change.is_attached else self._schema.detach
+                    apply(self.locate(change.child)[0], self.locate(change.parent)[0])
                 continue
             tables = [name for name in self._schema.tables if self._is_in(name, change)]
             self._drop(tables, cascade=self.names.is_like("postgres", "duckdb"))
@@ -228,7 +232,7 @@ class _MigrationSession(DescribingSession):
             self._schema.define(name, {one.name for one in write.relation.fields}, write.is_view)
             for link in create.find_all(exp.PartitionedOfProperty, exp.InheritsProperty) if create else ():
                 for parent in filter(None, map(table_of, link.expressions or [link.this])):
-                    self._schema.table(self.locate(parent)[0]).children.append(self._schema.table(name))
+                    self._schema.attach(name, self.locate(parent)[0])
 
     def drop(self, table: exp.Table) -> None:
         if self._changes_schema(table):
@@ -269,12 +273,14 @@ class _MigrationSession(DescribingSession):
         name = self.locate(table)[0]
         self._change_column(name, alteration)
         if not (table.parent and table.parent.args.get("only") and not alteration.new):
-            for child in self._schema.descendants(name):
+            for child, parent in self._schema.descendants(name):
                 self.tables.alter(child, alteration)
                 self.outcome.changes.append(
                     ColumnChanged(child, alteration.old, alteration.new, self.spellings)
                 )
                 self._change_column(child, alteration)
+                if not alteration.old and (column := self.tables.relation(child).find(alteration.new)):
+                    self.recorder.write(parent, Write(table, Relation([column])), self.naming.storage)
 
     def _change_column(self, name: str, alteration: Alteration) -> None:
         self._schema.table(name)

@@ -45,6 +45,7 @@ _INDEX_KINDS = (
 )
 _INDEX = ("INDEX", "CLUSTERED INDEX", "NONCLUSTERED INDEX")
 _AFTER_INDEX = words("IF ELSE BEGIN END UPDATE DELETE SET ALTER DROP TRUNCATE WHILE RETURN COMMIT")
+_PARENT_CHANGES = (("ATTACH", "PARTITION"), ("DETACH", "PARTITION"), ("NO", "INHERIT"))
 # The most words between CREATE and TABLE or VIEW. MySQL's ALGORITHM and DEFINER take many.
 _MAX_MODIFIERS = 16
 
@@ -76,11 +77,13 @@ class Index(NamedTuple):
     columns: list[exp.Expr]
 
 
-class Detached(NamedTuple):
-    """A table that stops being a partition or a child of another."""
+class ParentChange(NamedTuple):
+    """A table starts or stops being a partition or a child of another."""
 
     offset: int
-    table: exp.Table
+    child: exp.Table
+    parent: exp.Table
+    is_attached: bool
 
 
 class DroppedSchema(NamedTuple):
@@ -89,7 +92,7 @@ class DroppedSchema(NamedTuple):
     is_database: bool
 
 
-Declared = Declaration | DroppedRoutine | DroppedSchema | Index | Detached
+Declared = Declaration | DroppedRoutine | DroppedSchema | Index | ParentChange
 
 
 def read_declarations(tokens: list[Token], text: str, dialect: str) -> Iterator[Declared]:
@@ -127,11 +130,14 @@ class _Reader:
             yield from self._index(offset, at + 1)
         elif kind := self._table_keyword(start):
             parts, at = self._name(self._skip(kind + 1, "IF", "NOT", "EXISTS", "ONLY"))
-            if parts and (self._word(at), self._word(at + 1)) == ("NO", "INHERIT"):
-                yield Detached(offset, _table(parts))
-            elif (self._word(at), self._word(at + 1)) == ("DETACH", "PARTITION"):
-                partition, _ = self._name(at + 2)
-                yield from [Detached(offset, _table(partition))] if partition else []
+            action = self._word(at), self._word(at + 1)
+            if action[0] == "INHERIT" or action in _PARENT_CHANGES:
+                other, _ = self._name(at + (1 if action[0] == "INHERIT" else 2))
+                child, parent = (parts, other) if "INHERIT" in action else (other, parts)
+                if child and parent:
+                    yield ParentChange(
+                        offset, _table(child), _table(parent), action[0] in ("ATTACH", "INHERIT")
+                    )
             elif parts:
                 table = Declaration(offset, _table(parts), is_new=verb == "CREATE")
                 yield from self._create(table, at) if table.is_new else self._alter(table, at)

@@ -22,9 +22,9 @@ from lineage_report.sql.result import Script, Spellings
 from lineage_report.sql.script import tokens
 from lineage_report.sql.script.declarations import (
     Declared,
-    Detached,
     DroppedRoutine,
     DroppedSchema,
+    ParentChange,
     read_declarations,
 )
 from lineage_report.sql.script.mentions import Mentions
@@ -108,7 +108,7 @@ class Program:
         self.has_outline = False
         self.routines = Routines(None if keeps_all_routines else text)
         self.dropped_routines: list[DroppedRoutine] = []
-        self.schema_changes: list[Detached | DroppedSchema] = []
+        self.schema_changes: list[ParentChange | DroppedSchema] = []
         # The `number` of each step that creates a staging table.
         self.staging: set[int] = set()
         self.step_count = 0
@@ -247,7 +247,7 @@ class Program:
         for declared in part.declarations:
             if isinstance(declared, DroppedRoutine):
                 self.dropped_routines.append(declared)
-            elif isinstance(declared, Detached | DroppedSchema):
+            elif isinstance(declared, ParentChange | DroppedSchema):
                 self.schema_changes.append(declared)
         # A script of one step has no staging tables or routines, and most jobs are one step.
         if len(steps) < 2 and not self.is_long:

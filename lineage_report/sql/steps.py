@@ -64,6 +64,8 @@ class BeginRoutine(Step):
     on_table: exp.Table | None = None
     # The function's declared return type, if it is a table or composite type. It names the result's columns.
     row_type: exp.Table | None = None
+    # For a package's specification: each of its variables, and whether that is a constant.
+    public_variables: dict[str, bool] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -81,8 +83,10 @@ class Declare(Step):
     names: tuple[str, ...]
     # If true, this step marks the end of the variables' block instead, so the names mean columns again.
     ended: bool = False
-    # True if the variables are a package's, which all its routines share.
-    in_package: bool = False
+    # Set if the variables are a package's, which all its routines share. Those of its specification, which
+    # may be in another script, are then declared too, except the ones that a parameter hides.
+    package: exp.Table | None = None
+    hidden: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -135,6 +139,12 @@ class Return(Step):
     """Returns rows or a value from a function."""
 
     query: exp.Query
+
+
+def specification_name(package: str) -> str:
+    """Return the name under which a package's specification is listed among the routines."""
+    schema, dot, name = package.rpartition(".")
+    return f"{schema}{dot}specification of {name}"
 
 
 def tree_of(step: Step) -> exp.Expr | None:

@@ -140,7 +140,23 @@ def qualified(scope: Scope, path: Sequence[str]) -> ColumnMatch | None:
     by_table = by_table or [source for source in scope.sources if source.alias.lower() == path[-2].lower()]
     if len(by_table) == 1:
         return column_of(scope, by_table[0], path[-1])
+    if scope.names.is_like("oracle"):
+        return _outside_query(scope, path)
     scope.gap(f"{'.'.join(path)} names no table of the query")
+    return None
+
+
+def _outside_query(scope: Scope, path: Sequence[str]) -> ColumnMatch | None:
+    """Find an Oracle name that is no column: a package's variable, or a function without parentheses."""
+    for length in range(2, len(path) + 1):
+        if (value := scope.context.variable(".".join(path[:length]))) is not None:
+            if isinstance(value, Relation) and length < len(path) and (field := value.find(path[length])):
+                scope.read(value)
+                return field, None
+            return _as_one_field(scope, value), None
+    if (result := scope.context.function(path)) is not None:
+        return _as_one_field(scope, result), None
+    scope.gap(f"{'.'.join(path)} is not a column or a known constant, so its value cannot be followed")
     return None
 
 
@@ -312,6 +328,8 @@ def _fallback(scope: Scope, name: str) -> ColumnMatch | None:
     sources = [source for level in scope.outward() for source in level.sources if not source.qualified_only]
     if len(sources) == 1:
         return _undeclared_column(scope, sources[0], name)
+    if not sources and scope.names.is_like("oracle"):
+        return _outside_query(scope, [name])
     # With no FROM at all, the name is a parameter or a keyword.
     if sources:
         scope.gap(f"column {name} is in none of the query's tables")

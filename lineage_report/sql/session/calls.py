@@ -1,12 +1,13 @@
 """Follows calls to procedures and functions, so that lineage passes between a routine and its caller."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
 from sqlglot import exp
 
 from lineage_report.sql.catalog import Catalog
-from lineage_report.sql.query import Relation, merge
+from lineage_report.sql.query import Field, Relation, merge
 from lineage_report.sql.query.model import all_filters
 from lineage_report.sql.session.execute import as_type, declare, fill_rows, value_of
 from lineage_report.sql.session.program import Program
@@ -15,16 +16,15 @@ from lineage_report.sql.session.state import State
 from lineage_report.sql.session.values import Frame, SessionValue, scalar, unknown_rows
 from lineage_report.sql.statements import Write
 from lineage_report.sql.statements.model import scope_at, table_of
-from lineage_report.sql.steps import (
-    Call,
-    Step,
-)
+from lineage_report.sql.steps import Call, Step, specification_name
 
 MAX_CALL_DEPTH = 16
 # A script may run this many steps inside the routines that it calls: a fixed number, plus a number for each
 # of its own steps.
 CALLED_STEPS, CALLED_STEPS_PER_STEP = 20_000, 20
 _SYSTEM_ROUTINES = ("sp_", "xp_", "pg_", "setval", "nextval", "set_config")
+# Oracle's own packages, and the object whose method is running. Their values come from no table.
+_BUILT_IN_OWNERS = re.compile(r"(?:(?:sys\.)?(?:dbms|utl|owa|apex)_\w+|owa|sys|standard|self)\.")
 
 
 class Caller(State, ABC):
@@ -54,6 +54,20 @@ class Caller(State, ABC):
         routine = program.routines.by_name[found[0]]
         self._other_programs[routine] = program
         return routine
+
+    def public_variables(self, package: str) -> dict[str, bool]:
+        """Return the variables in a package's specification, and whether each is a constant."""
+        specification = self._routine(specification_name(package))
+        return specification.head.public_variables if specification else {}
+
+    def variable(self, name: str) -> Field | Relation | None:
+        """Also find Oracle's `owner.name`, if it is a constant or belongs to the running code."""
+        if "." not in name or name in self.frame.variables or not self.names.is_like("oracle"):
+            return super().variable(name)
+        if (own := self.without_own_qualifier(name)) != name:
+            return super().variable(own)
+        package, _, last = name.rpartition(".")
+        return Field("") if _BUILT_IN_OWNERS.match(name) or self.public_variables(package).get(last) else None
 
     def function(self, name: Sequence[str]) -> Relation | None:
         routine = self._routine(".".join(name))

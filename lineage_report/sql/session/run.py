@@ -249,13 +249,15 @@ class Session(Caller):
         elif isinstance(step, Declare) and step.ended:
             for name in step.names:
                 self.frame.variables.pop(name, None)
+        elif isinstance(step, Declare) and step.package:
+            public = self.public_variables(self.naming.full(step.package))
+            names = [*step.names, *(name for name in public if name not in step.hidden)]
+            declare(self, names)
+            self.frame.package_names = frozenset(names)
         elif isinstance(step, Declare):
             declare(self, step.names)
-            if step.in_package:
-                self.frame.package_names = frozenset(step.names)
-            else:
-                # A local variable hides the package's of the same name.
-                self.frame.package_names = self.frame.package_names.difference(step.names)
+            # A local variable hides the package's of the same name.
+            self.frame.package_names = self.frame.package_names.difference(step.names)
         elif isinstance(step, Call):
             self.call(step)
         elif isinstance(step, Return):

@@ -292,12 +292,22 @@ class State:
             return value
         return replace(value, relation=stored_in(self.block.named("variable", name), value.relation))
 
+    def without_own_qualifier(self, name: str) -> str:
+        """Remove the name of the running routine, or of its package, from before a variable's name."""
+        owner, _, rest = name.partition(".")
+        variables = self.frame.variables
+        is_own = owner not in variables and owner in (self.frame.routine or "").split(".")[-2:]
+        return rest if is_own and rest.partition(".")[0] in variables else name
+
     def assign(self, name: str, value: SessionValue, conditional: bool) -> None:
         value = self.in_variable(name, value)
+        name = self.without_own_qualifier(name) if "." in name else name
         record, _, column = name.lstrip(":").partition(".")
-        # A routine may put the name of its own package before one of the package's variables.
-        if column in self.frame.package_names and (self.frame.routine or "").split(".")[-2:-1] == [record]:
-            self.assign(column, value, conditional)
+        is_record = record in self.frame.variables or record in ("new", "self")
+        if column and not is_record and self.names.is_like("oracle"):
+            column = ""
+            if value.relation.tables:
+                self.gap(f"The package variable {name} is not followed into other routines")
         if column:
             row = Relation([value.relation.fields[0].renamed(column)], {}, value.relation.tables)
             if record == "new" and self.frame.on_table:
@@ -305,7 +315,7 @@ class State:
                 return
             name, value, conditional = record, SessionValue(row), True
         before = self.frame.variables.get(name)
-        # A package's own block, which runs first, does not declare the package's variables.
+        # A package's own block, which runs first, does not declare the variables of the package's body.
         if name in self.frame.package_names or (before is None and self.frame.routine):
             if value.relation.tables and not self.depth:
                 self.package_variables.add_writer(name, self.frame.routine)

@@ -159,6 +159,8 @@ INSERT INTO u (x) SELECT rate FROM s;
 
 -- case: another package's constant
 -- dialect: oracle
+CREATE PACKAGE settings AS vat CONSTANT NUMBER := 1.2; END;
+/
 DECLARE v NUMBER;
 BEGIN SELECT net INTO v FROM s; v := v * settings.vat; INSERT INTO t (gross) VALUES (v); END;
 -- table: s -> t

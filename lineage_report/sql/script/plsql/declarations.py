@@ -16,7 +16,7 @@ from lineage_report.sql.script.plsql.scan import (
 from lineage_report.sql.script.plsql.values import assign, assign_value, every_field, read_arguments
 from lineage_report.sql.script.targets import read_table
 from lineage_report.sql.script.tokens import word
-from lineage_report.sql.steps import Sql
+from lineage_report.sql.steps import Sql, tree_of
 
 _CURSOR_OPTIONS = frozenset({"NO", "SCROLL", "BINARY", "INSENSITIVE", "ASENSITIVE"})
 
@@ -47,6 +47,8 @@ def read_declaration(reader: Reader, tokens: Tokens) -> None:
             reader.names[name].is_result_set = True
         for declared in names if equals + 1 < len(tokens) else ():
             read_assignment(reader, declared, tokens[equals + 1 :], tokens)
+        if second == "CONSTANT" and reader.steps and (value := tree_of(reader.steps[-1])):
+            reader.names[name].is_constant = not value.find(exp.Anonymous, exp.Table)
 
 
 def read_type(reader: Reader, tokens: Tokens) -> Symbol:

@@ -12,7 +12,15 @@ from sqlglot import exp
 from lineage_report.sql.script.plsql.scan import Tokens
 from lineage_report.sql.script.source import Location, Source
 from lineage_report.sql.script.targets import written_table
-from lineage_report.sql.steps import BeginRoutine, Declare, EndRoutine, Repeat, Step, Unreadable
+from lineage_report.sql.steps import (
+    BeginRoutine,
+    Declare,
+    EndRoutine,
+    Repeat,
+    Step,
+    Unreadable,
+    specification_name,
+)
 
 # The limit on nesting, for quoted bodies and dynamic SQL inside each other, and for routines inside routines.
 MAX_DEPTH = 20
@@ -34,6 +42,7 @@ class Frame:
     declaring: bool = False
     routine: BeginRoutine | None = None
     package: exp.Table | None = None
+    is_specification: bool = False
     # The variables that were given a constant here. Their values are no longer certain once this branch ends.
     constants: list[str] = field(default_factory=list)
     # The variables that are declared in this frame.
@@ -56,6 +65,8 @@ class Symbol:
     is_result_set: bool = False
     # True if statements must write the variable as `:total`, as in Snowflake, where `total` is a column.
     needs_colon: bool = False
+    # True if it is declared CONSTANT, with a value that no table can have supplied.
+    is_constant: bool = False
 
 
 @dataclass(slots=True)
@@ -183,6 +194,16 @@ class Reader:
             self.routines.pop()
             self.names = self.names.parents
             self.aliases = self.aliases.parents
+        if frame.package and frame.is_specification:
+            self._add_specification(frame.package)
+
+    def _add_specification(self, package: exp.Table) -> None:
+        """Lists a package's public variables in an empty routine, which other scripts can look up."""
+        last, name = self._last_step, package.copy()
+        location = last.end, last.end, last.line
+        name.set("this", exp.Identifier(this=specification_name(package.name)))
+        public = {key: one.is_constant for key, one in self.package_names[package.name.lower()].items()}
+        self.steps += BeginRoutine(*location, name, "package", public_variables=public), EndRoutine(*location)
 
     def end_branch(self) -> None:
         frame = self.frame

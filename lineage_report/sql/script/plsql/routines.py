@@ -134,10 +134,7 @@ def _begin(reader: Reader, name: exp.Table, kind: str, parameters: list[Tokens],
             outputs.append(names[-1])
     routine = BeginRoutine(*reader.location(head), name, kind, tuple(names), tuple(outputs))
     reader.open(Frame("body", routine=routine))
-    if reader.package:
-        shared = reader.package_names[reader.package.name.lower()]
-        visible = tuple(name for name in shared if name not in names)
-        reader.steps.append(Declare(*reader.location(head), visible, in_package=True))
+    _declare_package_variables(reader, head, tuple(names))
     if reader.family == "snowflake" and kind == "procedure":
         routine.parameters = tuple(f"@{name}" for name in names)
         routine.out_parameters = tuple(f"@{name}" for name in outputs)
@@ -146,6 +143,12 @@ def _begin(reader: Reader, name: exp.Table, kind: str, parameters: list[Tokens],
             reader.aliases[f"${number}"] = known
         reader.names[known].needs_colon = f"@{known}" == routine.parameters[number - 1]
         reader.names[known].is_record = read_type(reader, parameter[skip(parameter, 1, _MODES) :]).is_record
+
+
+def _declare_package_variables(reader: Reader, head: Tokens, parameters: tuple[str, ...] = ()) -> None:
+    if package := reader.package:
+        visible = tuple(name for name in reader.package_names[package.name.lower()] if name not in parameters)
+        reader.steps.append(Declare(*reader.location(head), visible, package=package, hidden=parameters))
 
 
 def _read_function_body(reader: Reader, body: Tokens, kind: str, language: str) -> None:
@@ -170,7 +173,10 @@ def read_package(reader: Reader, tokens: Tokens, start: int, keyword: int) -> in
         reader.gap(tokens[start:body], "The package's body cannot be read")
         return END_OF_BATCH if word_at(tokens, body) == "WRAPPED" else body
     routine = BeginRoutine(*reader.location(tokens[start:body]), name, "package")
-    reader.open(Frame("block", declaring=True, routine=routine, package=name))
+    is_body = word_at(tokens, keyword + 1) == "BODY"
+    reader.open(Frame("block", declaring=True, routine=routine, package=name, is_specification=not is_body))
+    if is_body:
+        _declare_package_variables(reader, tokens[start:body])
     return body + 1
 
 

@@ -52,7 +52,7 @@ def parse_value(reader: Reader, tokens: Tokens, statement: Tokens) -> exp.Query 
     try:
         tree = reader.source.parse(plain_variables(reader, selected))
         if isinstance(tree, exp.Query):
-            return _without_constants(reader, tree) if reader.family == "oracle" else tree
+            return tree
     except UnreadableError:
         pass
     # The expression cannot be parsed. But it reads no table, so its value can only come from the variables
@@ -65,19 +65,6 @@ def parse_value(reader: Reader, tokens: Tokens, statement: Tokens) -> exp.Query 
     ]
     columns = [exp.column(name.rpartition(".")[2], name.rpartition(".")[0] or None) for name in named]
     return exp.Select(expressions=[exp.Anonymous(this="EXPRESSION", expressions=columns)])
-
-
-def _without_constants(reader: Reader, value: exp.Query) -> exp.Query:
-    """Marks names such as `pkg.rate` as constants, so that they are not taken for columns.
-
-    The expression reads no table, so a dotted name that is not a record's field belongs to a package or an
-    object.
-    """
-    for column in list(value.find_all(exp.Column)):
-        path = [part.name.lower() for part in column.parts]
-        if len(path) > 1 and path[0] not in reader.names and path[0] not in ("new", "old"):
-            column.replace(exp.Var(this=".".join(path)))
-    return value
 
 
 def read_condition(reader: Reader, tokens: Tokens) -> None:

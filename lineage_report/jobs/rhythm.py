@@ -9,6 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import count, pairwise
+from math import ceil
+from operator import sub
 from statistics import median, median_low
 from typing import NamedTuple
 
@@ -112,6 +114,10 @@ def _by_calendar(writes: Sequence[Writes], last_write: float, coverage: Coverage
     starts = starts[-_MOST_RUNS:]
     if not FEWEST_RUNS <= len(starts) <= 1.25 * ((starts[-1] - starts[0]) / DAY + 1.25):
         return None
+    # A few runs by hand do not undo a schedule.
+    least_on_time = max(FEWEST_RUNS, ceil(0.8 * len(starts)))
+    if not _may_share_a_time_of_day(starts, least_on_time):
+        return None
     # The first and last of a day's hourly writes are far apart, but there is no pause between them.
     without_pause = sum(
         RUN_LENGTH < each.last - each.first <= RUN_LENGTH * (each.jobs - 1)
@@ -126,8 +132,7 @@ def _by_calendar(writes: Sequence[Writes], last_write: float, coverage: Coverage
         key=lambda time: sum(abs(_from_usual(start, time)) for start in starts),
     )
     on_time = [start for start in starts if abs(_from_usual(start, usual)) <= _WANDER]
-    # A few runs by hand do not undo a schedule.
-    if len(on_time) < max(FEWEST_RUNS, 0.8 * len(starts)):
+    if len(on_time) < least_on_time:
         return None
     delays = [_from_usual(start, usual) for start in on_time]
     spread = max(delays) - min(delays)
@@ -147,6 +152,13 @@ def _by_calendar(writes: Sequence[Writes], last_write: float, coverage: Coverage
     due = ((day * DAY + usual, may_be_off) for day, may_be_off in later_days)
     # A write that comes some hours early stands for the one that was due.
     return Rhythm(name, (each for each in due if each[0] > last_write + DAY / 4), GRACE + spread)
+
+
+def _may_share_a_time_of_day(starts: list[float], needed: int) -> bool:
+    """Quickly rule out the many tables whose runs are spread over the day."""
+    times = sorted([start % DAY for start in starts])
+    ends = times[needed - 1 :] + [time + DAY for time in times[: needed - 1]]
+    return min(map(sub, ends, times)) <= 2 * _WANDER
 
 
 def _from_usual(time: float, usual: float) -> float:

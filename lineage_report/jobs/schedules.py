@@ -15,6 +15,8 @@ from lineage_report.window import DAY, SLOT_MARGIN, SLOT_STEP, micros
 
 # Schedules are looked for in at least this many periods, however short the window is.
 ENOUGH_PERIODS = 5
+# Whether a table is worth searching is judged from this many of the latest periods.
+_PERIODS_SAMPLED = 21
 # Jobs at random times can look scheduled by chance. So a schedule that was seen on few days, or that has
 # exceptions, is accepted only if at least this share of the written tables have a schedule.
 _SCHEDULED_SHARE = 0.1
@@ -75,7 +77,7 @@ def find_schedules(store: Store, end: datetime, whole: Sequence[int], doubtful: 
     store.db.execute(f"""
         delete from job_schedules;
         insert into job_schedules
-        with by_period as ({_runs_by_period(end)}),
+        with by_period as ({_runs_by_period(end, min(known, default=0))}),
         compared as (
             select table_name, series, shift, lag, later_is_whole, earlier_is_whole,
                    coalesce(max(runs) filter (period = later), 0) as later_runs,
@@ -111,10 +113,11 @@ def find_schedules(store: Store, end: datetime, whole: Sequence[int], doubtful: 
     """)
 
 
-def _runs_by_period(end: datetime) -> str:
+def _runs_by_period(end: datetime, newest: int) -> str:
     """Return a SELECT that counts each table's runs per series and period, for each candidate shift.
 
-    A shift is how many microseconds earlier the table's periods begin.
+    A shift is how many microseconds earlier the table's periods begin. `newest` is the number of the latest
+    period that has jobs.
     """
     series = " union all ".join(
         f"select table_name, '{each.name}' as series, slot, {each.runs} as runs, "
@@ -129,7 +132,7 @@ def _runs_by_period(end: datetime) -> str:
         unshifted as (
             select table_name, series, {period_of("slot", end)} as period, sum(runs) as runs, {first_run},
                    bool_or({period_of("slot", end, str(shifts[-1]))} <> period) as is_near_end
-            from slots group by table_name, series, period
+            from slots where period <= {newest + _PERIODS_SAMPLED} group by table_name, series, period
         ),
         -- Only series that mostly keep their number of runs and their hour are searched. The hour is also
         -- counted from half a day later, where the first and the last minutes of a period lie side by side.

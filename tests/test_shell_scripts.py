@@ -11,12 +11,17 @@ from lineage_report.page_format import BuiltReport
 from lineage_report.sources.shell.clients import find_call
 from lineage_report.sources.shell.syntax import Text
 from lineage_report.sources.shell.variables import UNKNOWN, Expander
+from lineage_report.sources.shell.wrappers import unwrapped
 
 SQL = "insert into a select i from b"
 
 
 def calls(script):
-    return list(filter(None, (find_call(*each[:3]) for each in Expander(Text(script, 1)).commands)))
+    found = []
+    for words, stdin, environment, _ in Expander(Text(script, 1)).commands:
+        invocation = unwrapped(words)
+        found.append(find_call(invocation, stdin, environment | invocation.environment))
+    return list(filter(None, found))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, 
 from lineage_report.options import Options
 from lineage_report.page_format import BuiltReport, owners
 from lineage_report.resolve.use_facts import add_report_uses
-from lineage_report.sources.report_health import health_rows
+from lineage_report.sources.report_health import health_rows, report_time
 from lineage_report.sources.report_steps import add_report_steps, redact_facts
 from lineage_report.sources.report_tags import report_tags
 from lineage_report.sources.unpriced import unpriced_counts
@@ -69,7 +69,9 @@ def _add_report(store: Store, report: BuiltReport, options: Options) -> None:
     if not facts.owners:
         store.sources_without_owners.append(number)
     facts.table_health += health_rows(report, number)
-    store.add_facts(_as_private_as_asked(facts, report, options))
+    if report.about.get("literals") and not options.keep_literals:
+        redact_facts(facts)
+    store.add_facts(facts)
     store.reports.append(
         SourceReport(report.about, report.part("daily"), report.part("rankings"), _splits(report))
     )
@@ -102,13 +104,6 @@ def _add_display_names(facts: Facts, report: BuiltReport, source: int) -> None:
         facts.declarations += [DeclarationRow(source, *column, shown) for column, shown in columns if shown]
 
 
-def _as_private_as_asked(facts: Facts, report: BuiltReport, options: Options) -> Facts:
-    """Redact the literals of a report that has them, unless this run has --keep-literals too."""
-    if report.about.get("literals") and not options.keep_literals:
-        redact_facts(facts)
-    return facts
-
-
 def _locations_and_users(report: BuiltReport, part: str) -> list[tuple[str, str | None]]:
     locations = report.part(part).get("sources", [])
     if "users" in report.part(part) or not report.about.get("users"):
@@ -119,15 +114,11 @@ def _locations_and_users(report: BuiltReport, part: str) -> list[tuple[str, str 
     ]
 
 
-def _time(text: str | None) -> datetime | None:
-    return datetime.fromisoformat(text).replace(tzinfo=None) if text else None
-
-
 def _describe(report: BuiltReport, has_figures: bool) -> Source:
     about = report.about
     stated = about["window"]
     missing = tuple(map(date.fromisoformat, stated.get("missing") or ()))
-    window = Window(_time(stated["start"]), _time(stated["end"]), stated["days"], missing)
+    window = Window(report_time(stated["start"]), report_time(stated["end"]), stated["days"], missing)
     has_costs = bool(has_figures or about["unit"] or about["jobs"])
     saw_jobs = (
         has_costs
@@ -136,7 +127,7 @@ def _describe(report: BuiltReport, has_figures: bool) -> Source:
         or report.part("graph").get("failing")
         or any(source["kind"] == "table relations" for source in about["sources"])
     )
-    oldest, newest = (_time((about["history"] or {}).get(end)) for end in ("oldest", "newest"))
+    oldest, newest = (report_time((about["history"] or {}).get(end)) for end in ("oldest", "newest"))
     return Source(
         "report",
         report.path.name,
@@ -153,7 +144,7 @@ def _describe(report: BuiltReport, has_figures: bool) -> Source:
 
 def _figures(report: BuiltReport) -> list[Row]:
     """Return a built report's figures for each table, as rows for the store's table `report_figures`."""
-    until = _time(report.part("activity").get("until"))
+    until = report_time(report.part("activity").get("until"))
     columns = [
         report.names,
         *(report.each("figures", exported_name(name)) for name in COST_FIGURES),

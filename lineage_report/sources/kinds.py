@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lineage_report.formats import SUFFIXES as TABLE_SUFFIXES
+from lineage_report.sql.quote_patterns import COMMENT
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ SHARED_SQL_SUFFIXES = (
     *(".pkg", ".pck", ".spc", ".bdy", ".plb", ".typ", ".tab", ".tbl", ".view", ".viw", ".proc", ".sp"),
     *(".func", ".fn", ".udf", ".trigger", ".syn", ".db2", ".ora", ".q"),
 )
+# The start of a SQLMesh file. The groups are the comments before the keyword, and the keyword.
+SQLMESH_HEADER = re.compile(rf"((?:\s|{COMMENT})*+)(MODEL|AUDIT|METRIC)\s*\(", re.IGNORECASE | re.DOTALL)
 
 REPORT = FileKind("a built report", "built_report:read", (".html", ".htm"))
 

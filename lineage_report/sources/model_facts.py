@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lineage_report.options import Options
 from lineage_report.resolve.naming import table_names
@@ -22,6 +23,16 @@ class Model:
     is_complete: bool = False
 
 
+class FileGap(NamedTuple):
+    """A gap for text that the SQL engine is not given."""
+
+    location: str
+    line: int
+    reason: str
+    text: str = ""
+    dialect: str | None = None
+
+
 def add_models(store: Store, source: int, models: list[Model], options: Options) -> None:
     names = dict(table_names(store, {model.name for model in models}, options.naming))
     facts = Facts()
@@ -37,9 +48,14 @@ def add_models(store: Store, source: int, models: list[Model], options: Options)
 
 
 def add_file_gap(store: Store, source: int, location: str, line: int, reason: str, text: str = "") -> None:
-    """Record a gap for text that the SQL engine is not given."""
+    add_file_gaps(store, source, [FileGap(location, line, reason, text)])
+
+
+def add_file_gaps(store: Store, source: int, gaps: list[FileGap]) -> None:
     facts = Facts()
-    facts.statements.append(StatementRow(0, source, location, line, text=""))
-    facts.gaps.append(GapRow(0, line, reason))
-    add_gap_text(facts, 0, text, None)
-    store.add_facts(facts)
+    for number, gap in enumerate(gaps):
+        facts.statements.append(StatementRow(number, source, gap.location, gap.line, text=""))
+        facts.gaps.append(GapRow(number, gap.line, gap.reason))
+        add_gap_text(facts, number, gap.text, gap.dialect)
+    if gaps:
+        store.add_facts(facts)

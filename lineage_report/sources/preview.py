@@ -30,6 +30,12 @@ def check_text(path: Path, encoding: str | None) -> None:
         raise LineageError(f"{path}: {NOT_TEXT}")
 
 
+def ascii_start(path: Path, size: int) -> bytes:
+    """Return a file's first bytes without the zero ones, so that UTF-16 shows its keywords too."""
+    with path.open("rb") as file:
+        return file.read(size).replace(b"\0", b"")
+
+
 def start_of_table(path: Path, encoding: str | None) -> str | None:
     """Return text that holds the header and first rows of a tabular file, or None if it must be opened."""
     suffix = path.suffix.lower()

@@ -13,7 +13,7 @@ def health_rows(report: BuiltReport, source: int) -> list[HealthRow]:
     part, names = report.part("health"), report.names
     if not part:
         return []
-    judged_at = _time(report.about["health"]["as_of"])
+    judged_at = report_time(report.about["health"]["as_of"])
     rows = {
         table: HealthRow(source, names[table], _STATUSES[status], judged_at=judged_at)
         for table, status in enumerate(part["statuses"])
@@ -25,12 +25,12 @@ def health_rows(report: BuiltReport, source: int) -> list[HealthRow]:
     for problem in part["problems"]:
         rows[problem["table"]] = rows[problem["table"]]._replace(
             evidence=problem["evidence"],
-            since=_time(problem["since"]),
+            since=report_time(problem["since"]),
             is_root=problem["is_root"],
             holds_up=problem["holds_up"],
         )
     return list(rows.values())
 
 
-def _time(text: str | None) -> datetime | None:
+def report_time(text: str | None) -> datetime | None:
     return utc_time(text) if text else None

@@ -1,4 +1,4 @@
-"""Reads the hops, steps and digests of a built report back into facts."""
+"""Reads the column edges, steps and digests of a built report back into facts."""
 
 from typing import Any
 

@@ -11,9 +11,9 @@ from lineage_report.errors import LineageError
 from lineage_report.path_labels import public_path
 from lineage_report.store import Skipped, Store
 
-_MOST_ENDINGS = 30
-_MOST_NAMES = 20
-_MOST_TABLES = 5
+_MAX_ENDINGS = 30
+_MAX_NAMES = 20
+_MAX_TABLES = 5
 
 T = TypeVar("T")
 
@@ -37,12 +37,12 @@ def skipped_notes(skipped: Skipped) -> list[str]:
     if counts:
         note = f"Skipped {'; '.join(counts)}."
         if tables := [path.name for path in skipped.unfit_tables]:
-            note += f" Files that fit no source: {_first(tables, _MOST_TABLES)}."
+            note += f" Files that fit no source: {_first(tables, _MAX_TABLES)}."
         if skipped.ignored or skipped.test_data:
             note += " Name an ignored or test file, or its folder, to read it."
         notes.append(note)
     if paths := sorted(set(skipped.unreadable)):
-        names = _first([*map(public_path, paths)], _MOST_NAMES)
+        names = _first([*map(public_path, paths)], _MAX_NAMES)
         notes.append(f"Skipped {_files(paths)} that could not be read: {names}. Name one to see the cause.")
     return notes
 
@@ -64,14 +64,14 @@ def _files(paths: list[Path], noun: str = "file") -> str:
     return f"1 {noun}" if len(paths) == 1 else f"{len(paths):,} {noun}s"
 
 
-def _first(names: list[str], most: int) -> str:
-    return ", ".join(names[:most]) + (", …" if len(names) > most else "")
+def _first(names: list[str], limit: int) -> str:
+    return ", ".join(names[:limit]) + (", …" if len(names) > limit else "")
 
 
 def _endings(paths: list[Path]) -> str:
     counts = sorted(Counter(map(_kind, paths)).items(), key=lambda each: (-each[1], each[0]))
-    parts = [f"{count:,} {kind}" for kind, count in counts[:_MOST_ENDINGS]]
-    if rest := sum(count for _, count in counts[_MOST_ENDINGS:]):
+    parts = [f"{count:,} {kind}" for kind, count in counts[:_MAX_ENDINGS]]
+    if rest := sum(count for _, count in counts[_MAX_ENDINGS:]):
         parts.append(f"{rest:,} with other endings")
     return ", ".join(parts)
 

@@ -9,12 +9,12 @@ from lineage_report.formats.text import read_text
 from lineage_report.options import Options
 from lineage_report.path_labels import files_label, public_path
 from lineage_report.sources.file_settings import settings_of
-from lineage_report.sources.kinds import SQL_SUFFIXES, has_suffix
+from lineage_report.sources.kinds import SQL_SUFFIXES, SQLMESH_HEADER, has_suffix
 from lineage_report.sources.liquibase import read_changelogs
 from lineage_report.sources.migrations import find_migrations, is_undo, without_undo
-from lineage_report.sources.model_facts import add_file_gap
+from lineage_report.sources.model_facts import FileGap, add_file_gaps
+from lineage_report.sources.preview import ascii_start
 from lineage_report.sources.skipped import read_each
-from lineage_report.sql.quote_patterns import COMMENT
 from lineage_report.store import PendingScript, Source, Store
 
 # A longer file is taken for a dump, and its rows of data are removed before parsing.
@@ -22,7 +22,6 @@ _DUMP_CHARACTERS = 500_000
 MAX_CODE_CHARACTERS = 50_000_000
 _SAMPLE_BYTES = 65_536
 _TEMPLATE_MARKS = ("{{", "{%", "${", "$[")
-_SQLMESH_HEADER = re.compile(rf"(?:\s|{COMMENT})*+(?:MODEL|AUDIT|METRIC)\s*\(", re.IGNORECASE | re.DOTALL)
 _STATEMENT = re.compile(
     rb"(?im)^\W{0,8}[ \t]*(?:(?:create|replace|alter)\s+(?:[\w=@`]+\s+){0,5}?"
     rb"(?:table|view|proc|procedure|function|trigger|package|type|synonym|macro)\s"
@@ -35,11 +34,7 @@ def claims(path: Path) -> bool:
 
     A file with an ending that other programs use too, such as `.tab`, must have a statement near its start.
     """
-    if has_suffix(path, SQL_SUFFIXES):
-        return True
-    with path.open("rb") as file:
-        # Without its zero bytes, UTF-16 shows the same keywords.
-        return bool(_STATEMENT.search(file.read(_SAMPLE_BYTES).replace(b"\0", b"")))
+    return has_suffix(path, SQL_SUFFIXES) or bool(_STATEMENT.search(ascii_start(path, _SAMPLE_BYTES)))
 
 
 def read(store: Store, paths: list[Path], options: Options) -> None:
@@ -51,8 +46,7 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
     migrations = find_migrations(texts, changelogs.series)
     store.files += changelogs.files
     store.skipped.mark_read(*changelogs.files)
-    for path, reason in changelogs.gaps:
-        add_file_gap(store, source, public_path(path), 1, reason)
+    add_file_gaps(store, source, [FileGap(public_path(path), 1, reason) for path, reason in changelogs.gaps])
     templates: dict[Path, PendingScript] = {}
     models: dict[Path, PendingScript] = {}
     for path, text in texts.items():
@@ -67,7 +61,7 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
             target=settings.table,
             migration=migrations.get(path),
         )
-        if _SQLMESH_HEADER.match(text):
+        if SQLMESH_HEADER.match(text):
             models[path] = script
         elif any(mark in text for mark in _TEMPLATE_MARKS):
             templates[path] = script

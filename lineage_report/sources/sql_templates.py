@@ -29,7 +29,7 @@ def add_templates(store: Store, templates: dict[Path, PendingScript], options: O
         except TemplateFailure as failure:
             add_file_gap(store, script.source, script.location, failure.line, failure.reason, script.text)
             continue
-        scripts[path] = [replace(script, text=one.text, lines=one.lines, gaps=one.gaps) for one in results]
+        scripts[path] = rendered_scripts(script, results)
         if loader.loaded and path.resolve() not in included:
             included |= loader.loaded - {path.resolve()}
     store.scripts += [one for found in scripts.values() for one in found]
@@ -37,6 +37,10 @@ def add_templates(store: Store, templates: dict[Path, PendingScript], options: O
         # A file that another one includes is read there, with its values. Alone it is often no statement.
         parts = {public_path(path) for path in store.files if path.resolve() in included}
         store.scripts[:] = [one for one in store.scripts if one.location not in parts or one.target]
+
+
+def rendered_scripts(script: PendingScript, results: list[Rendered]) -> list[PendingScript]:
+    return [replace(script, text=one.text, lines=one.lines, gaps=one.gaps) for one in results]
 
 
 def render_with_task_params(
@@ -51,8 +55,7 @@ def render_with_task_params(
             scripts.append(script)
         elif script.location not in renderings:
             results = renderings[script.location] = _with_each_params(path, params_of[path], find, options)
-            again = [replace(script, text=one.text, lines=one.lines, gaps=one.gaps) for one in results or ()]
-            scripts += again or [script]
+            scripts += rendered_scripts(script, results) if results else [script]
         elif not renderings[script.location]:
             scripts.append(script)
     store.scripts[:] = scripts

@@ -12,13 +12,13 @@ from contextlib import suppress
 from sqlglot import Tokenizer
 
 from lineage_report.reuse import reused
+from lineage_report.sql.dialects import TSQL_DIALECTS
 from lineage_report.sql.quote_patterns import QUOTED_NAME, STRING, quoted
 from lineage_report.sql.quoting import AmbiguousQuoting, pieces
 
 _QUOTED = "|".join(map(quoted, '"`'))
 _KEY = rf"(?:[^\W\d][\w$]*+|{_QUOTED})"
 _NAME = rf"(?:[^\W\d][\w$#@]*+|{QUOTED_NAME})"
-_TSQL = ("tsql", "fabric")
 
 # Matches a path into JSON, such as `:address.city`. The first group matches text that may hold a colon but is
 # no path, and is left as it is: a variable, a struct's type or a quoted name.
@@ -83,7 +83,7 @@ def without_arguments(sql: str, dialect: str | None) -> str:
     >>> without_arguments("EXEC p smith, @n = @m OUTPUT, @city = [New York]", "tsql")
     'EXEC p ?, @n = @m OUTPUT, @city = ?'
     """
-    if dialect not in (None, "generic", *_TSQL):
+    if dialect not in (None, "generic", *TSQL_DIALECTS):
         return sql
     parts, done = [], 0
     for call in _EXEC.finditer(sql):
@@ -105,7 +105,7 @@ def value_names(text: str, dialect: str | None) -> frozenset[str]:
     After `PIVOT (... IN ('paris'))`, an expression may use a column named `paris`. In T-SQL, `"paris"` may be
     a string or a name.
     """
-    has_pivot, has_quotes = "pivot" in text.lower(), dialect in _TSQL and '"' in text
+    has_pivot, has_quotes = "pivot" in text.lower(), dialect in TSQL_DIALECTS and '"' in text
     values: set[str] = set()
     if has_pivot or has_quotes:
         with suppress(AmbiguousQuoting):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sqlglot.dialects.dialect import Dialect
 
 GENERIC = "generic"
+TSQL_DIALECTS = ("tsql", "fabric")
 
 _ALIASES = {
     "": GENERIC,

@@ -60,6 +60,9 @@ BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
 COMMENT = f"{line_comment('--')}|{BLOCK_COMMENT}"
 # What opens and closes a string in dollar quotes: `$$` or `$body$`.
 DOLLAR_QUOTE = r"\$(?<!\w\$)(?:[^\W\d]\w*)?\$"
+# A variable that a client or a scheduler fills in, such as `${day}` or `${hivevar:db}`.
+TEMPLATE_VARIABLE = r"\$\{[\w:.-]+\}"
+LINE_BREAK = re.compile(r"\r\n?|\n")
 
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from lineage_report.options import Options
+from lineage_report.sources.preview import ascii_start
 from lineage_report.store import Store
 
 _SAMPLE_BYTES = 1 << 18
@@ -17,9 +18,7 @@ _FLINK_CDC = (
 
 
 def claims(path: Path) -> bool:
-    with path.open("rb") as file:
-        # Without its zero bytes, UTF-16 shows the same keys.
-        sample = file.read(_SAMPLE_BYTES).replace(b"\0", b"").replace(b"\r", b"\n")
+    sample = ascii_start(path, _SAMPLE_BYTES).replace(b"\r", b"\n")
     return all(re.search(key, sample) for key in (_DATAX if _is_json(path) else _FLINK_CDC))
 
 

@@ -12,6 +12,7 @@ from lineage_report.path_labels import files_label, public_path
 from lineage_report.sources.file_settings import settings_of
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.external_tables import ExternalTable, distinct_names
+from lineage_report.sql.script.targets import table_named
 from lineage_report.store import PendingScript, Source, Store
 
 
@@ -100,5 +101,4 @@ def _table(name: str) -> exp.Table:
     if name.startswith("KAFKA."):
         return exp.Table(this=exp.to_identifier(name[6:], quoted=True), db=exp.to_identifier("KAFKA"))
     parts = [name] if "/" in name else name.rsplit(".", 2)
-    quoted = [exp.to_identifier(part, quoted=True) for part in reversed(parts)]
-    return exp.Table(**dict(zip(("this", "db", "catalog"), quoted, strict=False)))
+    return table_named([exp.to_identifier(part, quoted=True) for part in parts])

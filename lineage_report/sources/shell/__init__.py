@@ -8,9 +8,10 @@ from lineage_report.errors import LineageError
 from lineage_report.formats.text import read_text
 from lineage_report.options import Options
 from lineage_report.path_labels import files_label, public_path
-from lineage_report.resolve.use_facts import add_gap_text
+from lineage_report.resolve.use_facts import add_gap_text as add_gap_text
 from lineage_report.sources.file_settings import settings_of
 from lineage_report.sources.kinds import SQL_SUFFIXES
+from lineage_report.sources.model_facts import FileGap, add_file_gaps
 from lineage_report.sources.repository_files import has_file_named
 from lineage_report.sources.shell.clients import find_call, is_client, may_hold_sql
 from lineage_report.sources.shell.connections import Call, sessions
@@ -19,8 +20,10 @@ from lineage_report.sources.shell.unknowns import with_variable_names, without_u
 from lineage_report.sources.shell.variables import Expander, check_depth
 from lineage_report.sources.shell.wrappers import unwrapped
 from lineage_report.sources.skipped import read_each
-from lineage_report.store import Facts, PendingScript, Source, Store
-from lineage_report.store.rows import GapRow, StatementRow
+from lineage_report.store import Facts as Facts
+from lineage_report.store import PendingScript, Source, Store
+from lineage_report.store.rows import GapRow as GapRow
+from lineage_report.store.rows import StatementRow as StatementRow
 
 # The schema of an unqualified table name, for a client that names only the database.
 _DEFAULT_SCHEMAS = {"postgres": "public", "snowflake": "public", "clickzetta": "public", "duckdb": "main"}
@@ -49,7 +52,7 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
     files = {(call.dialect, call.file) for _, call in calls if call.file}
     variables = {public_path(path): settings_of(path, options).vars for path in paths}
     file_names = {path.name for path in (*store.files, *store.skipped.test_data)}
-    facts = Facts()
+    file_gaps: list[FileGap] = []
     for location, call in calls:
         if call.gap == _FILE_NOT_READ and has_file_named(with_variable_names(call.sql.value), file_names):
             continue
@@ -67,11 +70,8 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
             store.scripts.append(
                 PendingScript(source, sql, location, call.sql.line, call.dialect, database, schema)
             )
-        for line, reason in gaps:
-            facts.gaps.append(GapRow(len(facts.statements), line, reason))
-            add_gap_text(facts, len(facts.statements), call.sql.value, call.dialect or None)
-            facts.statements.append(StatementRow(len(facts.statements), source, location, line, text=""))
-    store.add_facts(facts)
+        file_gaps += [FileGap(location, *gap, call.sql.value, call.dialect or None) for gap in gaps]
+    add_file_gaps(store, source, file_gaps)
 
 
 def _calls_in(path: Path, encoding: str | None) -> list[Call]:
@@ -105,19 +105,19 @@ def _calls(script: Text, outer_stdin: Text | None, outer: dict[str, str], depth:
         if is_client(invocation.program):
             for word in (*(each.value for each in invocation.arguments), *input_files):
                 if found := _SQL_FILE.fullmatch(word):
-                    yield Call(Text(found[1], words[0].line), "", None, None, gap=_FILE_NOT_READ)
+                    yield Call(Text(found[1], words[0].line), gap=_FILE_NOT_READ)
         if invocation.script:
             yield from _calls(invocation.script, stdin or outer_stdin, environment, depth + 1)
         elif invocation.reads_script and stdin:
             yield from _calls(stdin, None, environment, depth + 1)
-        elif call := find_call(words, stdin or outer_stdin, environment):
+        elif call := find_call(invocation, stdin or outer_stdin, environment):
             yield from sessions(call)
         elif is_client(invocation.program):
-            yield from [Call(stdin, "", None, None, gap=_NOT_RUN)] if stdin else []
+            yield from [Call(stdin, gap=_NOT_RUN)] if stdin else []
         else:
             for text in (*words[1:], *([stdin] if stdin else [])):
                 if found := _MOVES_DATA.search(text.value):
                     line = text.line + text.value.count("\n", 0, found.start())
-                    yield Call(Text(found[0], line), "", None, None, gap=_NO_CLIENT)
+                    yield Call(Text(found[0], line), gap=_NO_CLIENT)
     errors = {error.line: error for error in reversed(expander.errors) if may_hold_sql(error.value)}
-    yield from (Call(error, "", None, None, gap=_SYNTAX_ERROR) for error in errors.values())
+    yield from (Call(error, gap=_SYNTAX_ERROR) for error in errors.values())

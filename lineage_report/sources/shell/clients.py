@@ -8,7 +8,7 @@ from lineage_report.sources.shell.connections import Call, database_name, file_n
 from lineage_report.sources.shell.options import read_option
 from lineage_report.sources.shell.syntax import Text
 from lineage_report.sources.shell.variables import UNKNOWN
-from lineage_report.sources.shell.wrappers import unwrapped
+from lineage_report.sources.shell.wrappers import Invocation
 
 
 @dataclass(frozen=True)
@@ -134,10 +134,8 @@ def is_client(name: str) -> bool:
     return name in _CLIENTS
 
 
-def find_call(
-    words: list[Text], stdin: Text | None, environment: Mapping[str, str] | None = None
-) -> Call | None:
-    name, arguments, own_environment, *_ = unwrapped(words)
+def find_call(invocation: Invocation, stdin: Text | None, environment: Mapping[str, str]) -> Call | None:
+    name, arguments = invocation.program, invocation.arguments
     if not (client := _CLIENTS.get(name)):
         return None
     given = _by_flag(arguments, client, _SUBCOMMANDS.get(name))
@@ -154,7 +152,7 @@ def find_call(
     if client is _MYSQL and "#2" in last:
         # mysql takes one positional argument. If there are two, either may be a misplaced password.
         del last["#1"]
-    last |= {f"${name}": value for name, value in {**(environment or {}), **own_environment}.items()}
+    last |= {f"${name}": value for name, value in environment.items()}
     return Call(sql, client.dialect, *_database_and_schema(client, last))
 
 

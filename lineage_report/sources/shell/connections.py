@@ -18,9 +18,9 @@ class Call(NamedTuple):
     """SQL that a script gives to a client, and where it runs."""
 
     sql: Text
-    dialect: str
-    database: str | None
-    schema: str | None
+    dialect: str = ""
+    database: str | None = None
+    schema: str | None = None
     # The name of a SQLite or DuckDB file, without its extension.
     file: str | None = None
     # Why the SQL cannot be followed. If this is set, `sql` may be any shell text, and `dialect` is empty.

@@ -7,19 +7,21 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from lineage_report.errors import UsageError
+from lineage_report.errors import UsageError as UsageError
 from lineage_report.options import Options
 from lineage_report.sources.file_settings import settings_of
+from lineage_report.sources.kinds import SQLMESH_HEADER
 from lineage_report.sources.model_facts import Model, add_file_gap, add_models
+from lineage_report.sources.producers import known_dialect
 from lineage_report.sources.repository_files import nearest, scalars, settings_in, text_inside
+from lineage_report.sources.sql_templates import rendered_scripts
 from lineage_report.sources.sqlmesh.macros import Expander, arguments, items_of, unquoted
-from lineage_report.sql.dialects import dialect_name
+from lineage_report.sql.dialects import dialect_name as dialect_name
 from lineage_report.sql.quote_patterns import COMMENT
 from lineage_report.store import PendingScript, Store
 from lineage_report.templating import Rendered, TemplateFailure, Unknown
 from lineage_report.templating.variables import STRING, with_clause_gaps
 
-_HEADER = re.compile(rf"((?:\s|{COMMENT})*+)(MODEL|AUDIT|METRIC)\s*\(", re.IGNORECASE | re.DOTALL)
 _COMMENT = re.compile(rf"({STRING})|{COMMENT}", re.DOTALL)
 _AUDIT = re.compile(r"(?im)^\s*AUDIT\s*\(")
 _MARKER = re.compile(r"(?i)\b(?:JINJA_(?:QUERY|STATEMENT)_BEGIN|JINJA_END|ON_VIRTUAL_UPDATE_(?:BEGIN|END))\b")
@@ -69,7 +71,7 @@ def _properties(entries: list[str]) -> dict[str, str]:
 def _read_file(
     path: Path, script: PendingScript, config: _Config, options: Options
 ) -> list[tuple[Model, list[PendingScript]]]:
-    header = _HEADER.match(script.text)
+    header = SQLMESH_HEADER.match(script.text)
     # An audit or a metric defines no table.
     if not header or header[2].upper() != "MODEL":
         return []
@@ -97,24 +99,13 @@ def _read_file(
         if kind == "SEED" and not model.is_complete:
             model = _with_seed_columns(model, properties["kind"], path, config, options)
         results = _rendered(body, values | {"this_model": written}, given)
-        found.append(
-            (
-                model,
-                [
-                    replace(script, text=one.text, lines=one.lines, gaps=one.gaps, target=name)
-                    for one in results
-                ],
-            )
-        )
+        found.append((model, rendered_scripts(replace(script, target=name), results)))
     return found
 
 
 def _dialect(name: object) -> str | None:
-    try:
-        # Settings may follow the name, as in `duckdb,normalization_strategy=lowercase`.
-        return dialect_name(str(name).partition(",")[0]) if name else None
-    except UsageError:
-        return None
+    # Settings may follow the name, as in `duckdb,normalization_strategy=lowercase`.
+    return known_dialect(str(name or "").partition(",")[0])
 
 
 def _model(name: str, properties: dict[str, str], comments: str) -> Model:

@@ -3,6 +3,7 @@
 import re
 
 from lineage_report.sql.embedded.text import Text
+from lineage_report.sql.quote_patterns import TEMPLATE_VARIABLE
 from lineage_report.sql.words import words
 
 # Each is a line and a reason.
@@ -10,8 +11,7 @@ Gaps = list[tuple[int, str]]
 
 UNKNOWN_SQL = "The SQL's text is only known when the code runs"
 
-_VARIABLE = r"\$\{[\w:.-]+\}"
-_PART = rf"(?:(?:{_VARIABLE}|\w)++|`[^`\n]*+`|\"[^\"\n]*+\"|\[[^\]\n]*+\])"
+_PART = rf"(?:(?:{TEMPLATE_VARIABLE}|\w)++|`[^`\n]*+`|\"[^\"\n]*+\"|\[[^\]\n]*+\])"
 _TOKEN = re.compile(
     r"(?P<comment>--[^\n]*+|/\*.*?(?:\*/|\Z))|(?i:\blocation)\s+'(?P<location>[^']*+)'"
     r"|'(?:[^'\\]|\\.)*+'"
@@ -35,7 +35,7 @@ def is_wholly_unknown(name: str) -> bool:
     """
     # In delta.`${path}`, the first part is a file format.
     name = re.sub(r"(?i)^(?:delta|parquet|json|csv|orc|text|avro|binaryfile)\.(?=`)", "", name)
-    return "${" in name and not re.search(r"[^\W_]", re.sub(_VARIABLE, "", name))
+    return "${" in name and not re.search(r"[^\W_]", re.sub(TEMPLATE_VARIABLE, "", name))
 
 
 def prepared(sql: Text) -> tuple[Text, Gaps]:

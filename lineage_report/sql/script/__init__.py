@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lineage_report.sql.dialects import get_dialect
+from lineage_report.sql.dialects import TSQL_DIALECTS, get_dialect
 from lineage_report.sql.script import templates
 from lineage_report.sql.script.mentions import Mentions
 from lineage_report.sql.script.plain import read_plain
@@ -10,8 +10,7 @@ from lineage_report.sql.script.source import Source
 from lineage_report.sql.script.tokens import tokenize_in_parts
 from lineage_report.sql.steps import Step
 
-# The dialects that have their own readers. Those are large, so each is imported only when it is needed.
-TSQL_DIALECTS = ("tsql", "fabric")
+# These dialects and T-SQL have readers of their own. Those are large, so each is imported only when needed.
 PROCEDURAL_DIALECTS = ("bigquery", "databricks", "mysql", "oracle", "postgres", "redshift", "snowflake")
 
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_report.sql.dialects import get_dialect
+from lineage_report.sql.dialects import TSQL_DIALECTS, get_dialect
 from lineage_report.sql.script.source import Source, UnreadableError
-from lineage_report.sql.script.targets import is_name
+from lineage_report.sql.script.targets import is_name, table_named
 from lineage_report.sql.script.tokens import QUOTED, STRINGS, word
 from lineage_report.sql.words import words
 
@@ -99,7 +99,7 @@ def read_declarations(tokens: list[Token], text: str, dialect: str) -> Iterator[
     reader = _Reader(tokens, text, dialect)
     for at in [at for at, token in enumerate(tokens) if token.token_type in _VERBS]:
         yield from reader.statement(at)
-    if dialect in ("tsql", "fabric"):
+    if dialect in TSQL_DIALECTS:
         for at in [at for at, token in enumerate(tokens) if token.text.lower() in _PROPERTY_PROCEDURES]:
             yield from reader.extended_property(at)
 
@@ -118,11 +118,11 @@ class _Reader:
         elif verb == "DROP":
             if self._word(start + 1) in _ROUTINES:
                 parts, _ = self._name(self._skip(start + 2, "IF", "EXISTS"))
-                yield from [DroppedRoutine(offset, _table(parts))] if parts else []
+                yield from [DroppedRoutine(offset, table_named(parts))] if parts else []
             elif self._word(start + 1) in ("SCHEMA", "DATABASE"):
                 for item in self._items(self._skip(start + 2, "IF", "EXISTS")):
                     if parts := self._name(item[0])[0]:
-                        yield DroppedSchema(offset, _table(parts), self._word(start + 1) == "DATABASE")
+                        yield DroppedSchema(offset, table_named(parts), self._word(start + 1) == "DATABASE")
                     # In T-SQL the next statement may follow with no semicolon, and have commas of its own.
                     if len(item) > 2 * len(parts) - 1:
                         break
@@ -136,10 +136,10 @@ class _Reader:
                 child, parent = (parts, other) if "INHERIT" in action else (other, parts)
                 if child and parent:
                     yield ParentChange(
-                        offset, _table(child), _table(parent), action[0] in ("ATTACH", "INHERIT")
+                        offset, table_named(child), table_named(parent), action[0] in ("ATTACH", "INHERIT")
                     )
             elif parts:
-                table = Declaration(offset, _table(parts), is_new=verb == "CREATE")
+                table = Declaration(offset, table_named(parts), is_new=verb == "CREATE")
                 yield from self._create(table, at) if table.is_new else self._alter(table, at)
 
     def _index(self, offset: int, start: int) -> Iterator[Index]:
@@ -166,7 +166,7 @@ class _Reader:
         if where := next((at for at in clause if self._word(at) == "WHERE"), None):
             options = (at for at in clause if at > where and self._word(at) in ("WITH", "ON"))
             columns += self._columns_in(where + 1, next(options, end))
-        yield Index(offset, self._end(min(end, len(self._tokens)) - 1), _table(parts), columns)
+        yield Index(offset, self._end(min(end, len(self._tokens)) - 1), table_named(parts), columns)
 
     def _columns_in(self, start: int, end: int) -> list[exp.Expr]:
         try:
@@ -294,7 +294,7 @@ class _Reader:
         if parts and kind in ("TABLE", "VIEW", "COLUMN"):
             at = self._skip(at, "IS", "AS")
             description = "" if self._word(at) == "NULL" else self._string(at)
-            yield Declaration(self._tokens[start].start, _table(parts), column, description=description)
+            yield Declaration(self._tokens[start].start, table_named(parts), column, description=description)
 
     def extended_property(self, start: int) -> Iterator[Declaration]:
         """Reads SQL Server's `sp_addextendedproperty 'MS_Description', …`, by position or by name."""
@@ -310,7 +310,7 @@ class _Reader:
             schema, table, column = (exp.Identifier(this=values.get(f"level{n}name", "")) for n in "012")
             offset, description = self._tokens[start].start, values.get("value")
             yield Declaration(
-                offset, _table([schema, table]), column if kinds[2] else None, None, description
+                offset, table_named([schema, table]), column if kinds[2] else None, None, description
             )
 
     def _word(self, at: int) -> str:
@@ -398,7 +398,3 @@ class _Reader:
             else:
                 items[-1].append(at)
         return [item for item in items if item]
-
-
-def _table(parts: list[exp.Identifier]) -> exp.Table:
-    return exp.Table(**dict(zip(("this", "db", "catalog"), reversed(parts), strict=False)))

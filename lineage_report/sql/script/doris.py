@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from lineage_report.sql.script import table_definitions as ddl
 from lineage_report.sql.script.file_functions import with_plain_paths
-from lineage_report.sql.script.plsql.scan import Tokens, bracketed, find, is_query, skip, word_at
+from lineage_report.sql.script.scan import IF_NOT_EXISTS, Tokens, bracketed, find, is_query, skip, word_at
 from lineage_report.sql.script.source import Location, Source, UnreadableError
 from lineage_report.sql.script.targets import is_name, read_table
 from lineage_report.sql.script.tokens import is_broken, word
@@ -29,7 +29,7 @@ def _create(source: Source, tokens: Tokens, location: Location) -> Step | None:
     keyword = skip(tokens, 1, ("EXTERNAL", "TEMPORARY", "MATERIALIZED"))
     modifiers = {word(token) for token in tokens[1:keyword]}
     kind = "VIEW" if "MATERIALIZED" in modifiers else "TABLE"
-    table, after = read_table(tokens, skip(tokens, keyword + 1, ("IF", "NOT", "EXISTS")))
+    table, after = read_table(tokens, skip(tokens, keyword + 1, IF_NOT_EXISTS))
     if word_at(tokens, keyword) != kind or table is None:
         return None
     inside, end = bracketed(tokens, after)

@@ -2,7 +2,7 @@
 
 from sqlglot.tokenizer_core import TokenType
 
-from lineage_report.sql.script.plsql.scan import Tokens, bracketed, new_token, split, word_at
+from lineage_report.sql.script.scan import Tokens, bracketed, new_token, split, word_at
 
 _FUNCTIONS = frozenset({"FILES", "S3", "HDFS", "LOCAL"})
 _PATH_KEYS = frozenset({"path", "uri", "file_path"})

@@ -3,12 +3,22 @@
 from dataclasses import dataclass
 
 from sqlglot import exp
-from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from lineage_report.sql.external_tables import ExternalTable, distinct_names
 from lineage_report.sql.script import table_definitions as ddl
 from lineage_report.sql.script.flink_connectors import connected_tables
-from lineage_report.sql.script.plsql.scan import Tokens, bracketed, find, new_token, skip, split, word_at
+from lineage_report.sql.script.scan import (
+    IF_NOT_EXISTS,
+    Tokens,
+    bracketed,
+    find,
+    new_token,
+    new_tokens,
+    skip,
+    split,
+    word_at,
+)
 from lineage_report.sql.script.source import Location, Source, UnreadableError
 from lineage_report.sql.script.targets import read_table
 from lineage_report.sql.script.tokens import is_broken, word
@@ -19,13 +29,6 @@ _NOT_COLUMNS = frozenset({"PRIMARY KEY", "CONSTRAINT", "UNIQUE"})
 _JSON_CLAUSES = frozenset({"RETURNING", "WITH", "WITHOUT", "NULL", "ERROR", "DEFAULT", "EMPTY", "ABSENT"})
 _WINDOWS = frozenset({"TUMBLE", "HOP", "CUMULATE", "SESSION"})
 _WINDOW_COLUMNS = ("window_start", "window_end", "window_time")
-_KINDS = {
-    "(": TokenType.L_PAREN,
-    ")": TokenType.R_PAREN,
-    ",": TokenType.COMMA,
-    "*": TokenType.STAR,
-    "AS": TokenType.ALIAS,
-}
 
 
 @dataclass
@@ -52,7 +55,7 @@ class FlinkReader:
             tokens = tokens[1:]
         keyword = skip(tokens, 1, ("OR", "REPLACE", "TEMPORARY"))
         kind = word_at(tokens, keyword)
-        name, after = read_table(tokens, skip(tokens, keyword + 1, ("IF", "NOT", "EXISTS")))
+        name, after = read_table(tokens, skip(tokens, keyword + 1, IF_NOT_EXISTS))
         verb = word_at(tokens, 0) if name and not any(map(is_broken, tokens)) else ""
         if name and verb in ("CREATE", "REPLACE") and kind == "TABLE":
             try:
@@ -161,7 +164,7 @@ def _rewritten(tokens: Tokens) -> Tokens:
             tokens[at:end] = call or tokens[at:end]
         elif (text == "MAP" and following == "[") or (text.startswith("JSON_") and following == "("):
             inside, end = bracketed(tokens, at + 1)
-            opening, closing = _new_tokens("( )", tokens[at])
+            opening, closing = new_tokens("( )", tokens[at])
             tokens[at + 1 : end] = [opening, *(inside if text == "MAP" else _json_arguments(inside)), closing]
         elif text == "ROW" and following == "<":
             tokens[at] = new_token(TokenType.STRUCT, "STRUCT", tokens[at])
@@ -177,12 +180,8 @@ def _json_arguments(tokens: Tokens) -> Tokens:
         end = find(argument, _JSON_CLAUSES)
         # NULL may also be a value, or part of `IS NULL`.
         has_clause = end > 0 and word_at(argument, end - 1) not in ("IS", "NOT", "VALUE", "=", ".")
-        arguments += [*_new_tokens(",", argument[0]), *(argument[:end] if has_clause else argument)]
+        arguments += [*new_tokens(",", argument[0]), *(argument[:end] if has_clause else argument)]
     return arguments[1:]
-
-
-def _new_tokens(text: str, beside: Token) -> Tokens:
-    return [new_token(_KINDS.get(part) or TokenType[part], part, beside) for part in text.split()]
 
 
 def _is_column(part: Tokens) -> bool:
@@ -220,13 +219,8 @@ def _window(tokens: Tokens, at: int) -> tuple[Tokens, int] | None:
     if table is None or len(time) != 1:
         return None
     beside = tokens[at]
-    query = _new_tokens("( SELECT *", beside)
+    query = new_tokens("( SELECT *", beside)
     for name in _WINDOW_COLUMNS:
-        query += [
-            *_new_tokens(",", beside),
-            *time,
-            *_new_tokens("AS", beside),
-            new_token(TokenType.VAR, name, beside),
-        ]
-    query += [*_new_tokens("FROM", beside), *arguments[start:after], *_new_tokens(")", beside)]
+        query += [*new_tokens(",", beside), *time, *new_tokens(f"AS {name}", beside)]
+    query += [*new_tokens("FROM", beside), *arguments[start:after], *new_tokens(")", beside)]
     return query, bracketed(tokens, at + 1)[1]

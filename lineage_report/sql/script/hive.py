@@ -4,7 +4,7 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_report.sql.script import table_definitions as ddl
-from lineage_report.sql.script.plsql.scan import Tokens, bracketed, find, new_token, word_at
+from lineage_report.sql.script.scan import Tokens, bracketed, find, new_token, new_tokens, word_at
 from lineage_report.sql.script.source import Location, Source
 from lineage_report.sql.script.tokens import STRINGS, word
 from lineage_report.sql.steps import Sql, Step
@@ -30,9 +30,7 @@ def _with_transforms(tokens: Tokens) -> Tokens:
             end, beside = find(tokens, ("ROW", "RECORDWRITER", "USING"), start + 1), tokens[start]
             tokens = [
                 *tokens[:start],
-                new_token(TokenType.SELECT, "SELECT", beside),
-                new_token(TokenType.VAR, "TRANSFORM", beside),
-                new_token(TokenType.L_PAREN, "(", beside),
+                *new_tokens("SELECT TRANSFORM (", beside),
                 *tokens[start + 1 : end],
                 new_token(TokenType.R_PAREN, ")", tokens[end - 1]),
                 *tokens[end:],

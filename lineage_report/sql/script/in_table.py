@@ -2,16 +2,9 @@
 
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_report.sql.script.plsql.scan import Tokens, new_token, word_at
+from lineage_report.sql.script.scan import Tokens, new_tokens, word_at
 from lineage_report.sql.script.targets import read_table
 from lineage_report.sql.script.tokens import word
-
-_SUBQUERY_START = (
-    (TokenType.L_PAREN, "("),
-    (TokenType.SELECT, "SELECT"),
-    (TokenType.STAR, "*"),
-    (TokenType.FROM, "FROM"),
-)
 
 
 def with_subqueries(tokens: list[Token]) -> list[Token]:
@@ -20,9 +13,8 @@ def with_subqueries(tokens: list[Token]) -> list[Token]:
     for start in reversed(starts):
         table, end = read_table(tokens, start)
         if table and word_at(tokens, end) != "(" and _is_table(tokens, start):
-            opening = [new_token(kind, text, tokens[start]) for kind, text in _SUBQUERY_START]
-            closing = new_token(TokenType.R_PAREN, ")", tokens[end - 1])
-            tokens = [*tokens[:start], *opening, *tokens[start:end], closing, *tokens[end:]]
+            opening, closing = new_tokens("( SELECT * FROM", tokens[start]), new_tokens(")", tokens[end - 1])
+            tokens = [*tokens[:start], *opening, *tokens[start:end], *closing, *tokens[end:]]
     return tokens
 
 

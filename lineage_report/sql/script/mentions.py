@@ -6,6 +6,7 @@ from typing import Literal
 
 from sqlglot.tokenizer_core import Token, TokenType
 
+from lineage_report.sql.dialects import TSQL_DIALECTS
 from lineage_report.sql.script.targets import is_name
 from lineage_report.sql.script.tokens import word
 from lineage_report.sql.words import words
@@ -282,7 +283,7 @@ class _Scanner:
             action = self._word(at)
             what = self._word(self._skip(at + 1, _ACTION_FILLERS)).partition(" ")[0]
             # In T-SQL, `DROP name` drops a constraint.
-            if action == "DROP" and what != "COLUMN" and self._dialect in ("tsql", "fabric"):
+            if action == "DROP" and what != "COLUMN" and self._dialect in TSQL_DIALECTS:
                 what = "CONSTRAINT"
             if action in ("ADD", "DROP", "RENAME") and what not in _NOT_COLUMNS:
                 return True

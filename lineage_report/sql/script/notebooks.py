@@ -2,6 +2,7 @@
 
 import re
 
+from lineage_report.sql.quote_patterns import LINE_BREAK
 from lineage_report.sql.steps import Unreadable
 
 DIALECT = "databricks"
@@ -10,7 +11,6 @@ _HEADER = re.compile(r"\ufeff?\s*-- Databricks notebook source\b")
 _CELL_MARK = re.compile(r"(?<![^\r\n])-- COMMAND -{5,}")
 _MAGIC = re.compile(r"(?<![^\r\n])-- MAGIC\b")
 _LANGUAGE = re.compile(r"(?<![^\r\n])-- MAGIC[ \t]+(%[\w-]+)")
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 # The kinds of cell that are skipped without a gap, because they hold prose or manage packages and files. The
 # notebook that `%run` names is read as a script of its own.
 _WITHOUT_LINEAGE = frozenset({"%md", "%md-sandbox", "%pip", "%conda", "%fs", "%run", "%environment"})
@@ -38,9 +38,9 @@ def read_cells(text: str) -> tuple[str, list[Unreadable]]:
             cell = _MAGIC.sub(lambda prefix: " " * len(prefix[0]), cell)
         elif magic and magic[1].lower() not in _WITHOUT_LINEAGE:
             # The gap leaves out the cell's code, because we can only redact SQL.
-            magic_line = line + len(_LINE_BREAK.findall(cell, 0, magic.start()))
+            magic_line = line + len(LINE_BREAK.findall(cell, 0, magic.start()))
             reason = f"The notebook's {magic[1].lower()} cell is not SQL, so it is not read"
             gaps.append(Unreadable(start + magic.start(1), start + magic.end(1), magic_line, reason))
         pieces += cell, ";".ljust(after - end) if after > end else ""
-        start, line = after, line + len(_LINE_BREAK.findall(cell))
+        start, line = after, line + len(LINE_BREAK.findall(cell))
     return "".join(pieces), gaps

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_report.sql.clickzetta import rewrite_clickzetta
+from lineage_report.sql.script.clickzetta import rewrite_clickzetta
 from lineage_report.sql.script.source import Source
 from lineage_report.sql.script.targets import is_name, read_table
 from lineage_report.sql.script.tokens import split_on_semicolons, statement_set_opening, word

@@ -14,6 +14,7 @@ from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
+from lineage_report.sql.quote_patterns import LINE_BREAK
 from lineage_report.sql.script import double_quotes, identifiers, psql, templates
 from lineage_report.sql.script.limits import exceeded_limit, node_budget
 from lineage_report.sql.script.mentions import Mentions
@@ -29,7 +30,6 @@ from lineage_report.sql.steps import UNSET_CLAUSES, Sql, Unreadable
 # The start offset, end offset and line number of some text. These are the first three fields of every step.
 Location = tuple[int, int, int]
 
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 _TEMPLATE_TAG = re.compile(r"\{\{|\{%|\$\{")
 _MAX_UNSET_CLAUSES = 10
 _TEMPLATE_REASON = "The statement cannot be parsed: it holds a template tag, so render it first"
@@ -84,7 +84,7 @@ class Source:
 
     @cached_property
     def _line_breaks(self) -> "array[int]":
-        return array("q", map(re.Match.start, _LINE_BREAK.finditer(self.text)))
+        return array("q", map(re.Match.start, LINE_BREAK.finditer(self.text)))
 
     def note_tables(self, tokens: list[Token]) -> None:
         """Records the tables that the tokens name. A reader must call this before it skips any tokens."""

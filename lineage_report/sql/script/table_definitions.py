@@ -3,7 +3,7 @@
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_report.sql.script.plsql.scan import Tokens, bracketed, find, split, word_at
+from lineage_report.sql.script.scan import Tokens, bracketed, find, split, word_at
 from lineage_report.sql.script.tokens import STRINGS, word
 
 _NESTED_TYPES = frozenset({"ROW", "MAP", "ARRAY", "MULTISET", "STRUCT", "UNIONTYPE", "AGG_STATE"})

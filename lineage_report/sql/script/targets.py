@@ -1,5 +1,6 @@
 """Reads table names directly from tokens, without the parser."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from sqlglot import exp
@@ -45,7 +46,12 @@ def read_table(tokens: list[Token], index: int) -> tuple[exp.Table | None, int]:
     if len(parts) > 3 and parts[-2]:
         name = exp.Dot(this=parts[-2], expression=parts[-1])
         return exp.Table(this=name, db=parts[-3], catalog=parts[-4]), index
-    return exp.Table(**dict(zip(("this", "db", "catalog"), reversed(parts), strict=False))), index
+    return table_named(parts), index
+
+
+def table_named(parts: Sequence[exp.Identifier | None]) -> exp.Table:
+    """Returns the table whose dotted name ends with these parts."""
+    return exp.Table(**dict(zip(("this", "db", "catalog"), reversed(parts), strict=False)))
 
 
 def names_table_by_variable(tokens: list[Token]) -> bool:

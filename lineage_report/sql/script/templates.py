@@ -10,10 +10,11 @@ from collections.abc import Iterable, Iterator
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-_VARIABLE = r"\$\{[\w:.-]+\}"
+from lineage_report.sql.quote_patterns import TEMPLATE_VARIABLE
+
 # Matches a variable as group 1. It skips a dollar quote before `{`, as in PostgreSQL's `$tag${1}$tag$`.
-_VARIABLE_OR_QUOTE = re.compile(rf"(?<![\w}}])\$\w*\$(?=\{{)|({_VARIABLE})")
-_ONLY_VARIABLES = re.compile(rf"(?:{_VARIABLE})+")
+_VARIABLE_OR_QUOTE = re.compile(rf"(?<![\w}}])\$\w*\$(?=\{{)|({TEMPLATE_VARIABLE})")
+_ONLY_VARIABLES = re.compile(rf"(?:{TEMPLATE_VARIABLE})+")
 # A variable's symbols, and the private-use characters that replace them. The tokenizer reads those as
 # letters.
 _SIGNS, _LETTERS = "${}:.-", "\ue010\ue011\ue012\ue013\ue014\ue015"

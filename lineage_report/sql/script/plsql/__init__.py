@@ -15,8 +15,8 @@ from lineage_report.sql.script.plsql.blocks import advance
 from lineage_report.sql.script.plsql.client import blank_client_text
 from lineage_report.sql.script.plsql.lexing import tokenize_code_in_parts
 from lineage_report.sql.script.plsql.reader import Reader, Trigger
-from lineage_report.sql.script.plsql.scan import Tokens
 from lineage_report.sql.script.plsql.triggers import attach_triggers, calls_of_other_functions
+from lineage_report.sql.script.scan import Tokens
 from lineage_report.sql.script.source import Source
 from lineage_report.sql.script.tokens import is_long, split_on_semicolons
 from lineage_report.sql.steps import Step

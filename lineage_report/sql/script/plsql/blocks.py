@@ -10,10 +10,10 @@ from lineage_report.sql.script.plsql.ddl import WITHOUT_DATA, read_composite_typ
 from lineage_report.sql.script.plsql.declarations import read_declaration, read_loop
 from lineage_report.sql.script.plsql.reader import END_OF_BATCH, Frame, Reader
 from lineage_report.sql.script.plsql.routines import OTHER_LANGUAGE, read_package, read_routine
-from lineage_report.sql.script.plsql.scan import Tokens, find, skip, statement_end, word_at
 from lineage_report.sql.script.plsql.statements import read_checks, read_statement
 from lineage_report.sql.script.plsql.triggers import read_rule, read_scheduled, read_trigger
 from lineage_report.sql.script.plsql.values import read_condition
+from lineage_report.sql.script.scan import Tokens, find, skip, statement_end, word_at
 from lineage_report.sql.script.tokens import statement_set_opening, word
 
 _TRANSACTION = frozenset({";", "WORK", "TRANSACTION", "TRAN", "ISOLATION", "READ", "DEFERRABLE", "NAME"})

@@ -5,7 +5,7 @@ import re
 from sqlglot.tokenizer_core import TokenType
 
 from lineage_report.sql.script.plsql.reader import MAX_DEPTH, Reader
-from lineage_report.sql.script.plsql.scan import Tokens, bracketed, read_variable, split, word_at
+from lineage_report.sql.script.scan import Tokens, bracketed, read_variable, split, word_at
 from lineage_report.sql.script.tokens import STRINGS
 
 # The longest constant text that is worked out. A longer one counts as unknown. Without a limit, repeating

@@ -5,7 +5,8 @@ from sqlglot.tokenizer_core import TokenType
 
 from lineage_report.sql.script.plsql.reader import Reader
 from lineage_report.sql.script.plsql.rewrite import plain_variables
-from lineage_report.sql.script.plsql.scan import (
+from lineage_report.sql.script.scan import (
+    IF_NOT_EXISTS,
     Tokens,
     bracketed,
     find,
@@ -114,7 +115,7 @@ def _without_options(reader: Reader, tokens: Tokens, keyword: int) -> Tokens:
 
     Returns an empty list if the shorter statement would lose lineage.
     """
-    start = skip(tokens, keyword + 1, ("IF", "NOT", "EXISTS"))
+    start = skip(tokens, keyword + 1, IF_NOT_EXISTS)
     table, after = read_table(tokens, start)
     # Without the word RECURSIVE, a view would seem to read a table of its own name.
     if table is None or any(word(token) == "RECURSIVE" for token in tokens[:keyword]):

@@ -4,7 +4,8 @@ from sqlglot import Parser, exp
 
 from lineage_report.sql.script.plsql.dynamic import read_rows
 from lineage_report.sql.script.plsql.reader import Reader, Symbol
-from lineage_report.sql.script.plsql.scan import (
+from lineage_report.sql.script.plsql.values import assign, assign_value, every_field, read_arguments
+from lineage_report.sql.script.scan import (
     Tokens,
     bracketed,
     find,
@@ -13,7 +14,6 @@ from lineage_report.sql.script.plsql.scan import (
     split,
     word_at,
 )
-from lineage_report.sql.script.plsql.values import assign, assign_value, every_field, read_arguments
 from lineage_report.sql.script.targets import read_table
 from lineage_report.sql.script.tokens import word
 from lineage_report.sql.steps import Sql, tree_of

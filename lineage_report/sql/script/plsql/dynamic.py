@@ -6,7 +6,8 @@ from lineage_report.sql.script.plsql.constants import constant_text
 from lineage_report.sql.script.plsql.lexing import tokenize_code
 from lineage_report.sql.script.plsql.reader import Reader
 from lineage_report.sql.script.plsql.rewrite import with_colons
-from lineage_report.sql.script.plsql.scan import (
+from lineage_report.sql.script.plsql.values import assign, parse_query, read_call, read_condition
+from lineage_report.sql.script.scan import (
     Tokens,
     bracketed,
     find,
@@ -16,8 +17,6 @@ from lineage_report.sql.script.plsql.scan import (
     split,
     word_at,
 )
-from lineage_report.sql.script.plsql.values import assign, parse_query, read_call, read_condition
-from lineage_report.sql.script.source import Source
 from lineage_report.sql.script.tokens import word
 from lineage_report.sql.steps import Sql
 
@@ -82,12 +81,9 @@ def read_dynamic_sql(reader: Reader, tokens: Tokens, statement: Tokens) -> exp.Q
     bound = tokens[using : find(tokens, _CLAUSES, using)]
     if reader.family == "snowflake":
         bound = with_colons(reader, bracketed(bound, 0)[0])
-    outer = reader.source, reader.fixed_location
     first = len(reader.steps)
-    reader.fixed_location = reader.location(statement)
-    reader.source = Source(text, reader.source.dialect)
-    reader.read(_bind(tokenize_code(text, reader.source.dialect), split(bound), reader.family))
-    reader.source, reader.fixed_location = outer
+    code = _bind(tokenize_code(text, reader.source.dialect), split(bound), reader.family)
+    reader.read_dynamic(text, code, reader.location(statement))
     last = reader.steps[-1] if len(reader.steps) > first else None
     if isinstance(last, Sql) and isinstance(last.tree, exp.Query) and not last.tree.args.get("into"):
         reader.steps.pop()

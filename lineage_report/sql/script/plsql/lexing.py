@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from sqlglot.dialects.dialect import Dialect
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_report.sql.script.plsql.scan import Tokens
+from lineage_report.sql.script.scan import Tokens
 from lineage_report.sql.script.tokens import tokenize_in_parts
 
 _GLUED_PARAMETER = re.compile(r"(?<![\w$])\$(?=\d[^\s$]{0,500}\$)")

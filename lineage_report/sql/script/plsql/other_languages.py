@@ -5,8 +5,7 @@ from sqlglot.tokenizer_core import Token
 from lineage_report.sql.embedded.procedures import find_sql
 from lineage_report.sql.script.plsql.lexing import tokenize_code
 from lineage_report.sql.script.plsql.reader import Reader
-from lineage_report.sql.script.plsql.scan import Tokens
-from lineage_report.sql.script.source import Source
+from lineage_report.sql.script.scan import Tokens
 from lineage_report.sql.steps import Unreadable
 
 
@@ -24,7 +23,5 @@ def read_body(reader: Reader, language: str, quoted: Token, head: Tokens) -> Non
             continue
         # Only SQL can be redacted. So a statement that is not written out whole shows as the header.
         offset = -1 if fixed or "\\" in sql else source.text.find(sql, quoted.start, quoted.end)
-        reader.fixed_location = (offset, offset + len(sql), line) if offset >= 0 else (start, end, line)
-        reader.source = Source(sql, source.dialect)
-        reader.read(tokenize_code(sql, source.dialect))
-        reader.source, reader.fixed_location = source, fixed
+        location = (offset, offset + len(sql), line) if offset >= 0 else (start, end, line)
+        reader.read_dynamic(sql, tokenize_code(sql, source.dialect), location)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from sqlglot import exp
 
-from lineage_report.sql.script.plsql.scan import Tokens
+from lineage_report.sql.script.scan import Tokens
 from lineage_report.sql.script.source import Location, Source
 from lineage_report.sql.script.targets import written_table
 from lineage_report.sql.steps import (
@@ -105,7 +105,7 @@ class Reader:
         self.dynamic_budget = 20_000 + 10 * len(source.text)
         self._advance = advance
         self._depth = 0
-        self._last_taken = Step(0, 0, 1)
+        self._taken_end: Location = (0, 0, 1)
 
     @property
     def frame(self) -> Frame:
@@ -121,6 +121,13 @@ class Reader:
             return
         for _ in self.read_in_parts([tokens]):
             pass
+
+    def read_dynamic(self, text: str, tokens: Tokens, location: Location) -> None:
+        """Reads the tokens of SQL that the script builds as text. All its steps get the given location."""
+        outer = self.source, self.fixed_location
+        self.source, self.fixed_location = Source(text, self.source.dialect), location
+        self.read(tokens)
+        self.source, self.fixed_location = outer
 
     def read_in_parts(self, parts: Iterable[Tokens]) -> Iterator[None]:
         """Reads a batch whose parts end at semicolons. Yields when it has read to the end of a part."""
@@ -148,13 +155,17 @@ class Reader:
         is_in_trigger = any(routine.kind == "trigger" for routine in self.routines)
         if is_in_trigger or any(frame.kind == "loop" for frame in self.frames):
             return []
-        last = self._last_step
-        steps, self.steps, self._last_taken = self.steps, [], Step(last.start, last.end, last.line)
+        self._taken_end = self._end
+        steps, self.steps = self.steps, []
         return steps
 
     @property
-    def _last_step(self) -> Step:
-        return self.steps[-1] if self.steps else self._last_taken
+    def _end(self) -> Location:
+        """The location just after the last step, for a step that has no text of its own."""
+        if not self.steps:
+            return self._taken_end
+        last = self.steps[-1]
+        return last.end, last.end, last.line
 
     def open(self, frame: Frame) -> None:
         if routine := frame.routine:
@@ -183,14 +194,12 @@ class Reader:
             first = self.steps[frame.first_step]
             self.steps.append(Repeat(first.start, self.steps[-1].end, first.line))
         if frame.declared and not frame.package:
-            last = self._last_step
             spelled = tuple(map(self.name_in_steps, frame.declared))
-            self.steps.append(Declare(last.end, last.end, last.line, spelled, ended=True))
+            self.steps.append(Declare(*self._end, spelled, ended=True))
             for name in frame.declared:
                 self.names.maps[0].pop(name, None)
         if frame.routine:
-            last = self._last_step
-            self.steps.append(EndRoutine(last.end, last.end, last.line))
+            self.steps.append(EndRoutine(*self._end))
             self.routines.pop()
             self.names = self.names.parents
             self.aliases = self.aliases.parents
@@ -199,8 +208,7 @@ class Reader:
 
     def _add_specification(self, package: exp.Table) -> None:
         """Lists a package's public variables in an empty routine, which other scripts can look up."""
-        last, name = self._last_step, package.copy()
-        location = last.end, last.end, last.line
+        location, name = self._end, package.copy()
         name.set("this", exp.Identifier(this=specification_name(package.name)))
         public = {key: one.is_constant for key, one in self.package_names[package.name.lower()].items()}
         self.steps += BeginRoutine(*location, name, "package", public_variables=public), EndRoutine(*location)

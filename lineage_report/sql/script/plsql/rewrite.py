@@ -3,7 +3,7 @@
 from sqlglot.tokenizer_core import TokenType
 
 from lineage_report.sql.script.plsql.reader import Reader
-from lineage_report.sql.script.plsql.scan import (
+from lineage_report.sql.script.scan import (
     Tokens,
     bracketed,
     find,

@@ -9,7 +9,9 @@ from sqlglot.tokenizer_core import Token
 from lineage_report.sql.script.plsql.declarations import read_type, row_type
 from lineage_report.sql.script.plsql.lexing import tokenize_code
 from lineage_report.sql.script.plsql.reader import END_OF_BATCH, MAX_DEPTH, Frame, Reader, Symbol
-from lineage_report.sql.script.plsql.scan import (
+from lineage_report.sql.script.plsql.values import RESULT, add_return, as_result, read_condition, return_value
+from lineage_report.sql.script.scan import (
+    IF_NOT_EXISTS,
     Tokens,
     bracketed,
     find,
@@ -19,13 +21,11 @@ from lineage_report.sql.script.plsql.scan import (
     statement_end,
     word_at,
 )
-from lineage_report.sql.script.plsql.values import RESULT, add_return, as_result, read_condition, return_value
 from lineage_report.sql.script.targets import is_name, read_table
 from lineage_report.sql.script.tokens import STRINGS, word
 from lineage_report.sql.steps import BeginRoutine, Declare, Return, Sql
 
 OTHER_LANGUAGE = "The routine's body is not written in SQL"
-IF_NOT_EXISTS = ("IF", "NOT", "EXISTS")
 
 _MODES = frozenset({"IN", "OUT", "INOUT", "VARIADIC"})
 _BODY_STARTS = frozenset(

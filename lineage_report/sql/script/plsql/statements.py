@@ -16,7 +16,16 @@ from lineage_report.sql.script.plsql.dynamic import read_dynamic_sql, read_execu
 from lineage_report.sql.script.plsql.reader import Reader
 from lineage_report.sql.script.plsql.rewrite import plain_variables, plain_write
 from lineage_report.sql.script.plsql.routines import read_do
-from lineage_report.sql.script.plsql.scan import (
+from lineage_report.sql.script.plsql.values import (
+    add_return,
+    assign,
+    parse_query,
+    parse_value,
+    read_call,
+    read_condition,
+    return_value,
+)
+from lineage_report.sql.script.scan import (
     Tokens,
     bracketed,
     find,
@@ -26,15 +35,6 @@ from lineage_report.sql.script.plsql.scan import (
     skip,
     split,
     word_at,
-)
-from lineage_report.sql.script.plsql.values import (
-    add_return,
-    assign,
-    parse_query,
-    parse_value,
-    read_call,
-    read_condition,
-    return_value,
 )
 from lineage_report.sql.script.tokens import is_broken, word
 from lineage_report.sql.steps import Sql

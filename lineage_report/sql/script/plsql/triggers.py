@@ -7,9 +7,8 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
 from lineage_report.sql.script.plsql.reader import Frame, Reader, Trigger
-from lineage_report.sql.script.plsql.routines import IF_NOT_EXISTS
-from lineage_report.sql.script.plsql.scan import Tokens, find, skip, statement_end, word_at
 from lineage_report.sql.script.plsql.values import every_field
+from lineage_report.sql.script.scan import IF_NOT_EXISTS, Tokens, find, skip, statement_end, word_at
 from lineage_report.sql.script.targets import read_table
 from lineage_report.sql.steps import Assign, BeginRoutine, Call, EndRoutine, Step, tree_of
 

@@ -6,7 +6,7 @@ from sqlglot.tokenizer_core import TokenType
 from lineage_report.sql.script.plsql.constants import constant_text
 from lineage_report.sql.script.plsql.reader import Reader, Symbol
 from lineage_report.sql.script.plsql.rewrite import plain_variables, with_colons
-from lineage_report.sql.script.plsql.scan import (
+from lineage_report.sql.script.scan import (
     Tokens,
     bracketed,
     has_query,

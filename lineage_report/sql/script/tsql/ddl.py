@@ -56,9 +56,7 @@ def read_definition(source: Source, fragment: Fragment) -> list[exp.Expr]:
     kind = fragment.at(index)
     if kind == "SYNONYM":
         synonym, after = required_table(fragment, index + 1)
-        rows = exp.Select(
-            expressions=[exp.Star()], from_=exp.From(this=required_table(fragment, after + 1)[0])
-        )
+        rows = select_all(required_table(fragment, after + 1)[0])
         return [exp.Create(this=synonym, kind="VIEW", expression=rows)]
     if kind not in ("TABLE", "VIEW"):
         return []

@@ -9,10 +9,12 @@ from lineage_report.sql.script.tsql.fragment import Fragment, joined, variable_t
 from lineage_report.sql.script.tsql.parsing import parse, parse_query
 from lineage_report.sql.script.tsql.splitter import DML
 from lineage_report.sql.steps import Assign, Sql, Step
+from lineage_report.sql.words import words
 
 _OPERATORS = frozenset("+-*/%&|^") | {"||"}
 _AFTER_OUTPUT = frozenset({"DEFAULT", "FROM", "OUTPUT", "SELECT", "VALUES", "WHERE"})
 _AFTER_PROJECTIONS = frozenset({"FROM", "WHERE", "ORDER BY", "GROUP BY", "UNION", "HAVING"})
+_BEFORE_NAME = words(", = AS INTO SELECT FROM JOIN WHERE AND SET")
 _AFTER_SET = frozenset({"FROM", "WHERE", "WHEN", "CASE"})
 
 
@@ -105,18 +107,7 @@ def _cut_outputs(fragment: Fragment, verb: int) -> tuple[Fragment, list[tuple[Fr
     start = verb
     while len(outputs) < 2 and (start := fragment.find(("OUTPUT",), start + 1)) < len(fragment):
         # OUTPUT is not a reserved word, so a column or table may have this name.
-        if fragment.at(start - 1) in (
-            ",",
-            "=",
-            "AS",
-            "INTO",
-            "SELECT",
-            "FROM",
-            "JOIN",
-            "WHERE",
-            "AND",
-            "SET",
-        ):
+        if fragment.at(start - 1) in _BEFORE_NAME:
             continue
         if fragment.at(start + 1) in (",", "=", ".", "FROM", "WHERE") or start + 1 == len(fragment):
             continue

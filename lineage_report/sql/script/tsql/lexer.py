@@ -8,6 +8,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_report.sql.script.tokens import QUOTED, tokenize_in_parts
 from lineage_report.sql.script.tsql.fragment import Fragment
+from lineage_report.sql.words import words
 
 _SQLCMD_LINE = re.compile(
     r"^[ \t]*(?:!!|:(?:setvar|r|connect|on[ \t]+error|out|error|exit|quit|reset|list|listvar|xml)\b)"
@@ -22,11 +23,11 @@ _CURRENCY_SIGN = re.compile(r"[$£€¥](?<=[\s(,=<>+*-].)(?=\d+(?![\w$]))")
 _MASKED_VARIABLE = re.compile("\\$\ue000(\\w+)\ue001")
 
 # Words that are keywords in other dialects, but ordinary names in T-SQL.
-_PLAIN_NAMES = frozenset(
+_PLAIN_NAMES = words(
     """ANALYZE ANTI ASOF AUTOINCREMENT AUTO_INCREMENT CACHE CALL COMMENT DESCRIBE DIV EXPLAIN FALSE GLOB GO
     INTERVAL KEEP LATERAL LIMIT LOAD LOCALTIME LOCALTIMESTAMP LOCK NATURAL NOTNULL OPERATOR OPTIMIZE OVERLAPS
     OVERWRITE PRAGMA PREPARE QUALIFY REGEXP RELEASE RETURNING RLIKE SAVEPOINT SEMI SHOW STRAIGHT_JOIN TRUE
-    ILIKE PARTITIONED_BY UNCACHE UNNEST VACUUM XOR ARRAY LIST MAP STRUCT""".split()  # noqa: SIM905
+    ILIKE PARTITIONED_BY UNCACHE UNNEST VACUUM XOR ARRAY LIST MAP STRUCT"""
 )
 _PREFIXES = (TokenType.PARAMETER, TokenType.HASH)
 # Where a long script's tokens may be cut into parts. T-SQL needs no semicolons, so common verbs serve too.

@@ -7,11 +7,12 @@ from sqlglot.tokenizer_core import Token, TokenType
 from lineage_report.sql.script.tokens import STRINGS
 from lineage_report.sql.script.tsql.fragment import Edit, Fragment
 from lineage_report.sql.script.tsql.rowsets import ROWSETS, edit_rowset
+from lineage_report.sql.words import words
 
-_TABLE_HINTS = frozenset(
+_TABLE_HINTS = words(
     """FASTFIRSTROW FORCESCAN FORCESEEK HOLDLOCK IGNORE_CONSTRAINTS IGNORE_TRIGGERS INDEX KEEPDEFAULTS
     KEEPIDENTITY NOEXPAND NOLOCK NOWAIT PAGLOCK READCOMMITTED READCOMMITTEDLOCK READPAST READUNCOMMITTED
-    REPEATABLEREAD ROWLOCK SERIALIZABLE SNAPSHOT TABLOCK TABLOCKX UPDLOCK XLOCK""".split()  # noqa: SIM905
+    REPEATABLEREAD ROWLOCK SERIALIZABLE SNAPSHOT TABLOCK TABLOCKX UPDLOCK XLOCK"""
 )
 _BARE_HINTS = _TABLE_HINTS - {"SNAPSHOT"}
 _ENDS_FOR = frozenset({")", "OPTION", "UNION"})

@@ -12,14 +12,15 @@ from typing import NamedTuple
 from sqlglot.tokenizer_core import Token
 
 from lineage_report.sql.script.tsql.fragment import Fragment
+from lineage_report.sql.words import words
 
 DML = frozenset({"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE"})
 EXEC = frozenset({"EXEC", "EXECUTE"})
 ROUTINES = frozenset({"PROC", "PROCEDURE", "FUNCTION", "TRIGGER"})
 # Statements that move no data between tables.
-WITHOUT_DATA = frozenset(
+WITHOUT_DATA = words(
     """BACKUP BREAK CHECKPOINT CLOSE COMMIT CONTINUE DBCC DEALLOCATE DENY GOTO GRANT KILL OPEN PRINT RAISERROR
-    READTEXT RECONFIGURE RESTORE REVERT REVOKE ROLLBACK SAVE SETUSER SHUTDOWN THROW WAITFOR""".split()  # noqa: SIM905
+    READTEXT RECONFIGURE RESTORE REVERT REVOKE ROLLBACK SAVE SETUSER SHUTDOWN THROW WAITFOR"""
 ) | {"UPDATE STATISTICS"}
 
 # Words that start a new statement even inside parentheses. The parenthesis must then be an unclosed one.

@@ -1,7 +1,9 @@
 """Helpers that search and split a list of tokens, skipping what is in brackets or in a CASE expression."""
 
 from collections.abc import Container
+from functools import cache
 
+from sqlglot import Tokenizer
 from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_report.sql.script.targets import is_name
@@ -10,6 +12,7 @@ from lineage_report.sql.script.tokens import word
 Tokens = list[Token]
 
 QUERY_WORDS = frozenset({"SELECT", "WITH", "VALUES", "TABLE"})
+IF_NOT_EXISTS = ("IF", "NOT", "EXISTS")
 
 
 def word_at(tokens: Tokens, index: int) -> str:
@@ -88,6 +91,16 @@ def new_token(kind: TokenType, text: str, beside: Token) -> Token:
     It takes the position of `beside`, so that errors point to the right line.
     """
     return Token(kind, text, beside.line, beside.col, beside.start, beside.end)
+
+
+def new_tokens(sql: str, beside: Token) -> Tokens:
+    """Creates the tokens of some fixed SQL, such as `SELECT * FROM`, at the position of `beside`."""
+    return [new_token(token.token_type, token.text, beside) for token in _tokens_of(sql)]
+
+
+@cache
+def _tokens_of(sql: str) -> Tokens:
+    return Tokenizer().tokenize(sql)
 
 
 def read_variable(tokens: Tokens, index: int) -> tuple[str, int]:

@@ -1,13 +1,10 @@
 """Rewrites ClickZetta's own statements as Spark statements that move the same data."""
 
 from collections.abc import Iterator
-from functools import cache
 
-from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokenizer_core import TokenType
 
-from lineage_report.sql.dialects import get_dialect
-
-Tokens = list[Token]
+from lineage_report.sql.script.scan import Tokens, new_token, new_tokens
 
 _QUOTED = {TokenType.STRING, TokenType.RAW_STRING, TokenType.IDENTIFIER}
 _BEFORE_SOURCE = {TokenType.FROM, TokenType.JOIN, TokenType.USING}
@@ -60,14 +57,14 @@ def _definition(tokens: Tokens) -> Tokens:
 
 def _stream(verb: str, head: Tokens, rest: Tokens) -> Tokens:
     """Rewrites a table stream as a view of its table, because a stream shows that table's changed rows."""
-    head = head + _new_tokens("VIEW", head[0])
+    head = head + new_tokens("VIEW", head[0])
     if verb != "CREATE":
         return head + rest if verb == "DROP" else []
     on = _find(rest, "ON")
     start = on + 1
     while _word(rest, start) in ("DYNAMIC", "MATERIALIZED", "EXTERNAL", "TABLE", "VIEW"):
         start += 1
-    return head + rest[:on] + _new_tokens("AS SELECT * FROM", head[0]) + rest[start : _name_end(rest, start)]
+    return head + rest[:on] + new_tokens("AS SELECT * FROM", head[0]) + rest[start : _name_end(rest, start)]
 
 
 def _table_body(tokens: Tokens) -> Tokens:
@@ -99,9 +96,7 @@ def _copy(tokens: Tokens) -> Tokens:
     if start >= len(tokens):
         return tokens
     target = (
-        volume[0] + _new_tokens("BY NAME", beside)
-        if (volume := _volume(tokens, 2))
-        else tokens[2 : start - 1]
+        volume[0] + new_tokens("BY NAME", beside) if (volume := _volume(tokens, 2)) else tokens[2 : start - 1]
     )
     if _word(tokens, start) == "(":
         query = _sources(tokens[start + 1 : _group_end(tokens, start) - 1])
@@ -109,9 +104,9 @@ def _copy(tokens: Tokens) -> Tokens:
         query = _volume_query(tokens, *source)
     else:
         start += _word(tokens, start) == "TABLE"
-        query = _new_tokens("SELECT * FROM", beside) + tokens[start : _name_end(tokens, start)]
+        query = new_tokens("SELECT * FROM", beside) + tokens[start : _name_end(tokens, start)]
     verb = "INSERT OVERWRITE" if _word(tokens, 1) == "OVERWRITE" else "INSERT INTO"
-    return _new_tokens(verb, beside) + target + query
+    return new_tokens(verb, beside) + target + query
 
 
 def _sources(tokens: Tokens) -> Tokens:
@@ -136,9 +131,7 @@ def _source(tokens: Tokens, at: int) -> tuple[Tokens, int] | None:
             return None
         if end > name_end:
             table = (
-                _new_tokens("(", table[0])
-                + _volume_query(tokens, table, name_end)
-                + _new_tokens(")", table[0])
+                new_tokens("(", table[0]) + _volume_query(tokens, table, name_end) + new_tokens(")", table[0])
             )
         end += 2
         while _word(tokens, end) in ("OPTIONS", "FILES", "SUBDIRECTORY", "REGEXP"):
@@ -159,7 +152,7 @@ def _source(tokens: Tokens, at: int) -> tuple[Tokens, int] | None:
         return None
     parts = ["KAFKA", name.text] if word == "READ_KAFKA" else name.text.split(".")
     dotted = [
-        token for part in parts for token in (*_new_tokens(".", name), _new_token(name, TokenType.VAR, part))
+        token for part in parts for token in (*new_tokens(".", name), new_token(TokenType.VAR, part, name))
     ]
     return dotted[1:], end
 
@@ -171,9 +164,9 @@ def _volume(tokens: Tokens, at: int) -> tuple[Tokens, int] | None:
         at += 1
     elif first != "VOLUME":
         return None
-    prefix = _new_tokens("VOLUME.", tokens[at])
+    prefix = new_tokens("VOLUME.", tokens[at])
     if first == "USER":
-        return [*prefix, _new_token(tokens[at], TokenType.VAR, "user")], at + 1
+        return [*prefix, new_token(TokenType.VAR, "user", tokens[at])], at + 1
     if at + 1 >= len(tokens) or _word(tokens, at + 1) in (".", "(", "FROM"):
         return None
     end = _name_end(tokens, at + 1)
@@ -183,14 +176,14 @@ def _volume(tokens: Tokens, at: int) -> tuple[Tokens, int] | None:
 def _volume_query(tokens: Tokens, table: Tokens, at: int) -> Tokens:
     """Builds a SELECT of the columns that the list at `at` declares, or of `*` if there is no list."""
     declared = tokens[at + 1 : _group_end(tokens, at) - 1]
-    columns = declared[:1] or _new_tokens("*", table[0])
+    columns = declared[:1] or new_tokens("*", table[0])
     angles = 0
     for index in _outermost(declared, 0):
         word = _word(declared, index)
         angles += word.count("<") - word.count(">")
         if word == "," and not angles:
             columns += declared[index : index + 2]
-    return _new_tokens("SELECT", table[0]) + columns + _new_tokens("FROM", table[0]) + table
+    return new_tokens("SELECT", table[0]) + columns + new_tokens("FROM", table[0]) + table
 
 
 def _word(tokens: Tokens, at: int) -> str:
@@ -228,16 +221,3 @@ def _name_end(tokens: Tokens, start: int) -> int:
             break
         end += 1
     return end
-
-
-@cache
-def _tokenize(sql: str) -> Tokens:
-    return get_dialect("clickzetta").tokenize(sql)
-
-
-def _new_tokens(sql: str, beside: Token) -> Tokens:
-    return [_new_token(beside, token.token_type, token.text) for token in _tokenize(sql)]
-
-
-def _new_token(beside: Token, kind: TokenType, text: str) -> Token:
-    return Token(kind, text, beside.line, beside.col, beside.start, beside.end)

@@ -26,6 +26,9 @@ def with_infrequent_gc() -> Callable[[Callable[_P, _T]], Callable[_P, _T]]:
             young, middle, old = gc.get_threshold()
             if not 0 < young < _ALLOCATIONS:
                 return work(*args, **kwargs)
+            # A collection that is due only starts when a container is allocated. A loop of calls may allocate
+            # none, and would pile up the trees of hundreds of calls, which are then slower to free.
+            set()  # noqa: B018
             gc.set_threshold(_ALLOCATIONS, middle, old)
             try:
                 return work(*args, **kwargs)

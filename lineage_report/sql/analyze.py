@@ -3,7 +3,7 @@
 import logging
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -13,13 +13,13 @@ from lineage_report.errors import UsageError
 from lineage_report.reuse import kept_results
 from lineage_report.sql.catalog import Catalog, CatalogUpdates, Entry, GivenTables
 from lineage_report.sql.column_steps import LazySteps, StatementSteps
-from lineage_report.sql.details import find_details
+from lineage_report.sql.combining import combine_outcomes
 from lineage_report.sql.detect import detect_dialect, likeliest_dialect
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.file_dialects import with_file_dialects
 from lineage_report.sql.garbage_collection import with_infrequent_gc
 from lineage_report.sql.parallel import Pool, worker_count
-from lineage_report.sql.result import ColumnEdge, Script, SqlLineage, distinct
+from lineage_report.sql.result import Script, SqlLineage
 from lineage_report.sql.reusing import ReusingRunner, with_earlier_dialects
 from lineage_report.sql.runner import Runner
 from lineage_report.sql.script import notebooks
@@ -50,13 +50,14 @@ def analyze_sql(
     >>> analyze_sql("INSERT INTO b SELECT * FROM a", "postgres").table_edges
     {('a', 'b')}
     """
-    script = Script(text, "", dialect, database, schema)
     # Detection parses the text on trial. The first dialect that it would try nearly always wins, so the
     # analysis itself serves as that trial.
     likeliest = None if dialect else likeliest_dialect(text)
-    lineage = analyze_scripts([script], dialect or likeliest, tables, database, schema, _quick_runner)
+    script = Script(text, "", dialect or likeliest, database, schema)
+    lineage = _analyze_alone(script, tables)
     if likeliest and not lineage.is_fully_parsed and (detected := detect_dialect([text])) != likeliest:
-        lineage = analyze_scripts([script], detected, tables, database, schema, _quick_runner)
+        script = replace(script, dialect=detected)
+        lineage = _analyze_alone(script, tables)
     steps = _StepsOnDemand(script, dict(tables or {}))
     for position, statement in enumerate(lineage.statements):
         find = partial(steps.of_statement, position)
@@ -75,14 +76,17 @@ class _StepsOnDemand:
 
     def of_statement(self, position: int) -> StatementSteps | None:
         if self._steps is None:
-            script = replace(self._script, records_steps=True)
-            lineage = analyze_scripts([script], script.dialect, self._tables, runner=_quick_runner)
+            lineage = _analyze_alone(replace(self._script, records_steps=True), self._tables)
             self._steps = [statement.steps for statement in lineage.statements]
         # A long script's steps are unpacked on each call, and a statement may have many edges.
         if (last := self._last)[0] != position:
             steps = self._steps[position]
             last = self._last = position, steps() if steps else None
         return last[1]
+
+
+def _analyze_alone(script: Script, tables: Tables | None) -> SqlLineage:
+    return analyze_scripts([script], script.dialect, tables, runner=_quick_runner)
 
 
 def _quick_runner(scripts: Sequence[Script]) -> Runner:
@@ -118,15 +122,7 @@ def analyze_scripts(
     scripts = [_with_defaults(script, dialect, database, schema) for script in scripts]
     with closing(runner(scripts)) as running:
         outcomes, catalog = _run_until_stable(scripts, tables, running)
-    lineage = _lineage(dialect, outcomes, catalog)
-    lineage.is_fully_parsed = all(outcome.is_fully_parsed for outcome in outcomes)
-    lineage.script_dialects = [
-        outcome.statements[0].dialect
-        if script.other_dialects and outcome.statements
-        else script.dialect or ""
-        for script, outcome in zip(scripts, outcomes, strict=True)
-    ]
-    return lineage
+    return combine_outcomes(dialect, scripts, outcomes, catalog)
 
 
 def _detected(scripts: Sequence[Script]) -> tuple[list[Script], str]:
@@ -212,72 +208,3 @@ def _run_until_stable(
 
 def _updates(outcomes: Mapping[int, Outcome]) -> dict[int, CatalogUpdates]:
     return {index: outcome.updates for index, outcome in outcomes.items() if outcome.updates != _NO_UPDATES}
-
-
-class _Columns(Mapping[str, list[str]]):
-    """Maps each written table to its columns, which are computed only when they are looked up."""
-
-    def __init__(self, written: dict[str, dict[str, None]], catalog: Catalog) -> None:
-        self._written, self._catalog = written, catalog
-
-    def __getitem__(self, name: str) -> list[str]:
-        shown, entry = self._written[name], self._catalog.table(name)
-        known = entry.layout.columns if entry.layout else ()
-        spelled = [column.lower() if entry.is_given and column not in shown else column for column in known]
-        return spelled or list(shown)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._written)
-
-    def __len__(self) -> int:
-        return len(self._written)
-
-
-def _lineage(dialect: str, outcomes: list[Outcome], catalog: Catalog) -> SqlLineage:
-    _remove_repeats_from_calls(outcomes)
-    written: dict[str, dict[str, None]] = {}
-    views: set[str] = set()
-    for outcome in outcomes:
-        for name, shown in outcome.columns.items():
-            written.setdefault(name, {}).update(shown)
-        views.update(name for name, definition in outcome.updates.definitions.items() if definition.is_view)
-    statements = [
-        one
-        for outcome in outcomes
-        for one in outcome.statements
-        if one.reads or one.writes or one.gaps or one.uses
-    ]
-    details = find_details([outcome.changes for outcome in outcomes if outcome.changes], statements)
-    return SqlLineage(dialect, statements, _Columns(written, catalog), views, details)
-
-
-def _identity(edge: ColumnEdge) -> tuple[str, ...]:
-    """Return a key for comparing edges. Indirect edges from the same kind of clause count as equal."""
-    text = edge.expression if edge.kind == "direct" else edge.expression.partition(" ")[0]
-    return edge.upstream, edge.upstream_column, edge.table, edge.column, edge.kind, text
-
-
-def _remove_repeats_from_calls(outcomes: list[Outcome]) -> None:
-    """Remove from each call statement the edges that are already recorded in the called routine.
-
-    Also remove a routine's gaps about temporary tables that a caller turned out to create.
-    """
-    if not any(outcome.calls or outcome.resolved_gaps for outcome in outcomes):
-        return
-    calls = {
-        id(one): one for outcome in outcomes for one in map(outcome.statements.__getitem__, outcome.calls)
-    }
-    resolved_gaps = {gap for outcome in outcomes for gap in outcome.resolved_gaps}
-    in_routines = [one for outcome in outcomes for one in outcome.statements if one.routine]
-    for one in in_routines:
-        one.gaps = [gap for gap in one.gaps if (one.routine, gap.reason) not in resolved_gaps]
-    own = [one for one in in_routines if id(one) not in calls]
-    column_edges = {_identity(edge) for one in own for edge in one.column_edges}
-    table_edges = {edge for one in own for edge in one.table_edges}
-    writes = {name for one in own for name in one.writes}
-    for call in calls.values():
-        call.column_edges = [
-            edge for edge in distinct(call.column_edges) if _identity(edge) not in column_edges
-        ]
-        call.table_edges -= table_edges - {(edge.upstream, edge.table) for edge in call.column_edges}
-        call.writes -= writes - {table for _, table in call.table_edges}

@@ -58,16 +58,10 @@ class Coverage:
         self._skipped = Step(0, 0, 1)
         # Whether any named table was not met at its own offset. It may still be matched by its name.
         self.has_unmatched = False
-        self._start_part()
-
-    def _start_part(self) -> None:
-        # The tables that each statement read and wrote, and the statements that already have a gap. A
-        # statement is identified by its start offset, because one statement may give several steps.
+        # The tables that each statement of the part read and wrote, and the statements that already have a
+        # gap. A statement is identified by its start offset, because one statement may give several steps.
         self._used: list[_Used] = []
         self._gaps: set[int] = set()
-        # The offsets of the table names that were read and written. Most names are matched quickly by these.
-        self._read_offsets: set[int | None] = set()
-        self._written_offsets: set[int | None] = set()
 
     def add(self, step: Step, read: list[exp.Table], written: list[exp.Table], is_gap: bool) -> None:
         """Records the tables that a step read and wrote.
@@ -77,18 +71,16 @@ class Coverage:
         if is_gap or type(step) is Unreadable:
             self._gaps.add(step.start)
         self._used.append((step.start, read, written))
-        for table in read:
-            self._read_offsets.add(_offset(table))
-        for table in written:
-            self._written_offsets.add(_offset(table))
 
     def losses(self, steps: list[Step], mentions: Mentions) -> list[Loss]:
         """Returns the statements of a part that name a table which no step read or wrote."""
+        # Most names are matched quickly by their offsets.
+        written_offsets = _offsets([table for _, _, written in self._used for table in written])
+        offsets = written_offsets | _offsets([table for _, read, _ in self._used for table in read])
         unmatched = [
             mention
             for mention in mentions.tables
-            if mention.offset not in self._written_offsets
-            and (mention.role == "written" or mention.offset not in self._read_offsets)
+            if mention.offset not in (written_offsets if mention.role == "written" else offsets)
         ]
         routines = self._follow_routines(steps)
         losses = []
@@ -96,7 +88,7 @@ class Coverage:
             self.has_unmatched = True
             check = _Check(self._text, steps, mentions, self._used, self._gaps, routines, self._skipped)
             losses, self._skipped = list(check.losses(unmatched)), check.skipped_step
-        self._start_part()
+        self._used, self._gaps = [], set()
         return losses
 
     def _follow_routines(self, steps: list[Step]) -> list[tuple[int, BeginRoutine | None]]:
@@ -220,9 +212,8 @@ def skipped_statements(text: str, steps: list[Step], mentions: Mentions) -> list
     return [loss.step for loss in coverage.losses(steps, mentions)]
 
 
-def _offset(table: exp.Table) -> int | None:
-    name = table.args.get("this")
-    return name.meta_get("start") if isinstance(name, exp.Expr) else None
+def _offsets(tables: list[exp.Table]) -> set[int | None]:
+    return {name.meta_get("start") for table in tables if isinstance(name := table.this, exp.Expr)}
 
 
 class _UsedNames:

@@ -23,7 +23,7 @@ def define(scope: Scope, clause: exp.Expr) -> None:
         # are reported at once.
         gaps: dict[str, None] = {}
         if not isinstance(node.this, exp.DML):
-            inner.deferred_gaps = gaps
+            inner.gap = gaps.setdefault
         body = node.this.unnest() if may_recurse else node.this
         if may_recurse and isinstance(body, exp.SetOperation):
             relation = _recursive(inner, name, alias, body)

@@ -23,7 +23,7 @@ _CLAUSES = frozenset({exp.Where, exp.PreWhere, exp.Having, exp.Qualify, exp.Orde
 _MAX_TERMS = 50
 
 
-def value(scope: Scope, node: exp.Expr, name: str) -> Field:
+def value(scope: Scope, node: exp.Expr, name: str = "") -> Field:
     """Return a field with this name, whose origins are the columns that the expression uses."""
     while type(node) is exp.Paren:
         node = node.this
@@ -61,17 +61,19 @@ def fields_in(scope: Scope, node: exp.Expr) -> list[Field]:
     return walk.values + walk.keys
 
 
-def add_condition(scope: Scope, condition: exp.Expr, clause: str) -> None:
+def add_condition(scope: Scope, node: exp.Expr | None, clause: str) -> None:
     """Record each column of a condition as an indirect origin of the query's rows.
 
     A column is shown with only the terms that use it. In `WHERE a > 1 AND b = 2`, column `a` gets
     `WHERE a > 1`.
     """
+    if node is None:
+        return
     uses: dict[Origin, list[Text]] = {}
     counts: dict[Field, int] = {}
     walk, dialect = _Walk(scope), scope.names.dialect
     fields = walk.values
-    pending = [condition]
+    pending = [node]
     while pending:
         term = pending.pop()
         kind = type(term)
@@ -132,7 +134,8 @@ class _Walk:
                 elif found := lookup.column(scope, node):
                     self.values.append(found[0])
             elif kind in PAIRS:
-                stack.append(node.expression)
+                if type(right := node.expression) not in LEAVES:
+                    stack.append(right)
                 node = node.this
                 continue
             elif kind in LEAVES:

@@ -93,7 +93,7 @@ def unqualified(scope: Scope, name: str, node: exp.Expr | None = None) -> Column
                 return None
             if (value := scope.context.variable(name)) is not None:
                 return _as_one_field(scope, value), None
-            if scope.names.quotes_may_be_strings and _is_taken_for_string(scope, name, node):
+            if node is not None and node.meta_get(MAY_BE_STRING) and _is_taken_for_string(scope, name):
                 return None
         if name in available.aliased and scope.names.is_like(*keywords.ROW_VALUES):
             return whole_row(scope, available.aliased[name].relation.fields), available.aliased[name]
@@ -259,13 +259,13 @@ def _is_pseudo(scope: Scope, name: str, node: exp.Expr | None) -> bool:
     return keywords.is_pseudo_column(name, scope.names, bool(scope.node and scope.node.args.get("connect")))
 
 
-def _is_taken_for_string(scope: Scope, name: str, node: exp.Expr | None) -> bool:
+def _is_taken_for_string(scope: Scope, name: str) -> bool:
     """Return whether to treat text in double quotes as a string rather than as a column's name.
 
     When in doubt it chooses a string and reports a gap, because a string mistaken for a column would be
     published without redaction. For the same reason, the gap does not quote the text.
     """
-    if node is None or not node.meta_get(MAY_BE_STRING) or is_known(scope, name):
+    if is_known(scope, name):
         return False
     if any(source.relation.has_unknown_columns for level in scope.outward() for source in level.sources):
         scope.gap(

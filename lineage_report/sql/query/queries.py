@@ -1,6 +1,5 @@
 """The entry point for resolving a query, and the resolution of SELECT and VALUES."""
 
-from collections.abc import Iterable
 from itertools import compress
 
 from sqlglot import exp
@@ -42,18 +41,10 @@ class QueryScope(Scope):
     def add_from(self, node: exp.Expr) -> Source:
         return sources.add_item(self, node.this if isinstance(node, exp.From) else node)
 
-    def add_join(self, join: exp.Expr) -> None:
-        sources.add_join(self, join)
-
-    def value(self, node: exp.Expr, name: str = "") -> Field:
-        return expressions.value(self, node, name)
-
-    def select(self, nodes: Iterable[exp.Expr]) -> list[Field]:
-        return projection.select_list(self, nodes)
-
-    def condition(self, node: exp.Expr | None, clause: str) -> None:
-        if node is not None:
-            expressions.add_condition(self, node, clause)
+    add_join = sources.add_join
+    value = expressions.value
+    select = projection.select_list
+    condition = expressions.add_condition
 
 
 def resolve_query(tree: exp.Expr, context: Context, outer_scope: Scope | None = None) -> Relation:
@@ -64,14 +55,15 @@ def resolve_query(tree: exp.Expr, context: Context, outer_scope: Scope | None = 
     return relation
 
 
-def _resolve(scope: QueryScope, node: exp.Expr) -> Relation:
+def _resolve(scope: Scope, node: exp.Expr) -> Relation:
     """Resolve a query of any kind, in a new scope that no other query uses."""
     if scope.depth > MAX_DEPTH:
         scope.gap(f"queries are nested more than {MAX_DEPTH} deep")
         return Relation([Field(STAR)])
     if type(node) in _CHANGES:
         return scope.context.modify(node, scope)
-    scope.add_ctes(node.args.get("with_"))
+    if with_ := node.args.get("with_"):
+        ctes.define(scope, with_)
     if isinstance(node, exp.Select):
         return _select(scope, node)
     if isinstance(node, exp.SetOperation):

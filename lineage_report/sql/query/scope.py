@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -92,8 +92,8 @@ class Scope(ABC):
         self.used: list[Iterable[Origin]] = outer.used if outer else context.used
         self.depth: int = outer.depth + 1 if outer else 0
         self.ctes: dict[str, Cte] = outer.ctes if outer else {}
-        # Inside a CTE, gaps are collected here, and are reported only if a query reads the CTE.
-        self.deferred_gaps: dict[str, None] | None = outer.deferred_gaps if outer else None
+        # Reports a gap. Inside a CTE it only collects the gap, which is reported if a query reads the CTE.
+        self.gap: Callable[[str], object] = outer.gap if outer else context.gap
         self.sources: list[Source] = []
         # A cached index of `sources`. It must be reset to None whenever the sources change.
         self.source_index: SourceIndex | None = None
@@ -230,12 +230,6 @@ class Scope(ABC):
         if relation.rows:
             self.rows.update(relation.rows)
         self.tables |= relation.tables
-
-    def gap(self, reason: str) -> None:
-        if self.deferred_gaps is None:
-            self.context.gap(reason)
-        else:
-            self.deferred_gaps[reason] = None
 
     def inner(self, correlated: bool = False) -> Scope:
         """Return a new scope for a subquery of this query."""

@@ -70,7 +70,7 @@ def add_joins_and_views(scope: Scope, node: exp.Expr) -> None:
 
 def add_join(scope: Scope, join: exp.Expr) -> None:
     args = join.args
-    kind = str(args.get("kind") or "").upper()
+    kind = str(args["kind"]).upper() if "kind" in args else ""
     if kind == "ARRAY":
         _array_join(scope, [join.this, *join.expressions])
         return
@@ -168,7 +168,7 @@ def _item_start(scope: Scope, join: exp.Expr) -> int:
 
 def _side(scope: Scope, part: slice) -> Scope:
     side = scope.detached()
-    side.sources, side.deferred_gaps, side.node = scope.sources[part], scope.deferred_gaps, scope.node
+    side.sources, side.gap, side.node = scope.sources[part], scope.gap, scope.node
     side.has_unknown_keys = scope.has_unknown_keys
     return side
 

@@ -71,7 +71,7 @@ def add(scope: Scope, node: exp.Expr) -> None:
     alias = alias or call.args.get("alias")
     if _name(call) == "openquery" and (query := embedded.linked_query(call)):
         remote = scope.detached()
-        remote.depth, remote.deferred_gaps = scope.depth + 1, scope.deferred_gaps
+        remote.depth, remote.gap = scope.depth + 1, scope.gap
         add_named(scope, remote.resolve(query), alias)
         return
     if relation := scope.context.function([*path, _name(call)]):

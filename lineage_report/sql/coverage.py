@@ -16,6 +16,7 @@ from sqlglot import exp
 
 from lineage_report.sql.script.mentions import Mention, Mentions
 from lineage_report.sql.steps import (
+    LINE_BREAK,
     Assign,
     BeginRoutine,
     Call,
@@ -28,7 +29,6 @@ from lineage_report.sql.steps import (
 )
 
 _WORD = re.compile(r"\w+")
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 _MAX_NAMES = 5
 _START = attrgetter("start")
 
@@ -195,7 +195,7 @@ class _Check:
         start = max(mention.verb_offset, self._furthest_ends[following - 1] if following else 0, before.end)
         end = self._ends[bisect_left(self._ends, mention.offset)]
         end = min([end, *(step.start for step in self._statements[following : following + 1])])
-        return Step(start, end, before.line + len(_LINE_BREAK.findall(self._text, before.start, start)))
+        return Step(start, end, before.line + len(LINE_BREAK.findall(self._text, before.start, start)))
 
 
 def skipped_statements(text: str, steps: list[Step], mentions: Mentions) -> list[Step]:

@@ -44,3 +44,10 @@ def test_the_impact_of_a_column_lists_its_index(tmp_path):
     assert list(lineage.tables.table_name) == ["t"]
     assert list(lineage.impact("t.a").line) == [3]
     assert lineage.impact("t.b").empty
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", "\r"])
+def test_the_line_of_an_index(line_break):
+    text = line_break.join(["CREATE TABLE t (a int);", "", "CREATE INDEX ON t (a);"])
+    result = analyze_scripts([Script(text, keeps_details=True)], "postgres")
+    assert [one.line for one in result.statements if one.uses] == [3]

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from typing import NamedTuple
 
 from lineage_report.sql.column_steps import StatementText, StepKind
-
-_LINE_END = re.compile(r"\r\n?|\n|\Z")
+from lineage_report.sql.steps import LINE_BREAK
 
 
 class Block(NamedTuple):
@@ -20,13 +18,14 @@ class Block(NamedTuple):
     # The statement's offset in its script, and how many statements the session had run before it.
     offset: int
     order: int
-    # The offsets of the line breaks in the statement. The list is filled when it is first needed.
+    # The offsets of the line breaks in the statement, and of its end. It is filled when it is first needed.
     line_breaks: list[int]
 
     def line_at(self, offset: int) -> int:
         """Return the line in the script of an offset in the statement's text."""
         if not self.line_breaks:
-            self.line_breaks.extend(found.start() for found in _LINE_END.finditer(self.statement.text))
+            text = self.statement.text
+            self.line_breaks.extend([*(found.start() for found in LINE_BREAK.finditer(text)), len(text)])
         return self.statement.line + bisect_left(self.line_breaks, offset)
 
     def named(self, kind: StepKind, name: str) -> Block:

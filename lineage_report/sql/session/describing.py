@@ -14,7 +14,7 @@ from lineage_report.sql.session.program import Part, Program
 from lineage_report.sql.session.recorder import Outcome
 from lineage_report.sql.session.run import Session
 from lineage_report.sql.statements import Write
-from lineage_report.sql.steps import Sql, Step
+from lineage_report.sql.steps import LINE_BREAK, Sql, Step
 
 
 class DescribingSession(Session):
@@ -72,7 +72,7 @@ class DescribingSession(Session):
         if temporary or name.startswith("#") or not index.columns:
             return
         script, (offset, line) = self.program.script, self._last_index
-        line += script.text.count("\n", offset, index.offset)
+        line += len(LINE_BREAK.findall(script.text, offset, index.offset))
         self._last_index = index.offset, line
         text = script.text[index.offset : index.end]
         statement = Statement(self._index, line, text, self.program.dialect, self.frame.routine)

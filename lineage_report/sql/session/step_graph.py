@@ -326,14 +326,14 @@ def _find_lines(made: Derivation) -> tuple[int, int]:
     SQL that was parsed from a string has no positions in the script, and gets the lines of its statement.
     """
     block, node = _block(made), made.node
-    text, line = block.statement.text, block.statement.line
+    text = block.statement.text
     whole = node.parent if node and type(node.parent) is exp.Alias else node
     offsets = []
     for one in whole.dfs() if whole else ():
         if type(one) in _POSITIONED and 0 <= (at := one.meta_get("start", -1) - block.offset) < len(text):
             offsets.append(at)
     if not offsets:
-        return line, line + text.count("\n")
+        return block.statement.line, block.line_at(len(text))
     first, last = min(offsets), max(offsets)
     if type(node) is exp.Case:
         # A keyword has no position, and CASE often has a line to itself.

@@ -24,9 +24,7 @@ def with_column_names(scope: Scope, relation: Relation, alias: exp.Expr | None) 
     """
     listed = alias.args.get("columns") if alias is not None else None
     if scope.names.is_like("postgres") and not all(field.name for field in relation.fields):
-        relation = Relation(
-            list(map(_named_after_call, relation.fields)), relation.rows, relation.tables, relation.filters
-        )
+        relation = relation.with_fields(list(map(_named_after_call, relation.fields)))
     if (
         scope.names.is_hive
         and not relation.has_unknown_columns
@@ -35,7 +33,7 @@ def with_column_names(scope: Scope, relation: Relation, alias: exp.Expr | None) 
         named = [
             one.renamed(one.name or scope.names.unnamed_column(at)) for at, one in enumerate(relation.fields)
         ]
-        relation = Relation(named, relation.rows, relation.tables, relation.filters)
+        relation = relation.with_fields(named)
     if not listed:
         return relation
     names, fields = [scope.names.of(column) for column in listed], relation.fields
@@ -46,7 +44,7 @@ def with_column_names(scope: Scope, relation: Relation, alias: exp.Expr | None) 
         renamed += map(Field, names[known:])
     else:
         renamed += fields[len(names) :]
-    return Relation(renamed, relation.rows, relation.tables, relation.filters)
+    return relation.with_fields(renamed)
 
 
 def _named_after_call(field: Field) -> Field:

@@ -63,4 +63,4 @@ def _with_search_columns(scope: Scope, relation: Relation, clause: exp.Expr) -> 
     if search is None or key is None:
         return relation
     added = [key.renamed(scope.names.of(n)) for n in (search.expression, search.args.get("using")) if n]
-    return Relation(relation.fields + added, relation.rows, relation.tables, relation.filters)
+    return relation.with_fields(relation.fields + added)

@@ -243,6 +243,10 @@ class Relation:
         names = (STAR,) if columns is None else columns
         return Relation([Field(column, {Origin(name, column): None}) for column in names], {}, {name})
 
+    def with_fields(self, fields: list[Field]) -> Relation:
+        """Return a relation with the same rows as this one, and other columns."""
+        return Relation(fields, self.rows, self.tables, self.filters)
+
     def row_derivation(self) -> Derivation:
         """Return how its rows are derived. Those of a persistent table depend only on its name."""
         return self.filters or Derivation(label=" ".join(["table", *sorted(self.tables)]).lower())

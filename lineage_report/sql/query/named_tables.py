@@ -8,19 +8,20 @@ from collections.abc import Callable
 
 from sqlglot import exp
 
-from lineage_report.sql.query import embedded, keywords
+from lineage_report.sql.query import embedded
 from lineage_report.sql.query.model import STAR, Field, Relation, merge, without
 from lineage_report.sql.query.scope import Scope
 from lineage_report.sql.script.identifiers import name_tokens
 from lineage_report.sql.script.targets import read_table
+from lineage_report.sql.words import words
 
 DYNAMIC_NAME_REASON = "a table's name is only known when the query runs"
 
-_FILE_READERS = keywords.words(
+_FILE_READERS = words(
     "read_csv read_csv_auto read_parquet read_json read_json_auto read_ndjson read_xlsx read_files "
     "parquet_scan delta_scan iceberg_scan cloud_files s3 gcs hdfs url file"
 )
-_CLUSTERS = keywords.words("cluster clusterallreplicas")
+_CLUSTERS = words("cluster clusterallreplicas")
 # The columns that each change feed function adds to the columns of its table.
 _CHANGE_FEEDS = {
     "table_changes": ("_change_type", "_commit_version", "_commit_timestamp"),
@@ -139,7 +140,7 @@ def _change_feed(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relation
         scope.condition(bound, "ARGUMENT")
     added = _CHANGE_FEEDS[name]
     fields = [*without(relation.fields, set(added)), *map(Field, added)]
-    return Relation(fields, relation.rows, relation.tables, relation.filters)
+    return relation.with_fields(fields)
 
 
 def _change_table(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relation | None:
@@ -148,7 +149,7 @@ def _change_table(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relatio
     if relation is None:
         return None
     fields = [*map(Field, _CHANGE_TRACKING), *without(relation.fields, set(_CHANGE_TRACKING))]
-    return Relation(fields, relation.rows, relation.tables, relation.filters)
+    return relation.with_fields(fields)
 
 
 def _named_by_string(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relation | None:
@@ -177,7 +178,7 @@ def _without_columns(scope: Scope, name: str, arguments: list[exp.Expr]) -> Rela
     ):
         return None
     left_out = set(map(scope.names.of, by_kind["descriptor"].expressions))
-    return Relation(without(rows.fields, left_out), rows.rows, rows.tables, rows.filters)
+    return rows.with_fields(without(rows.fields, left_out))
 
 
 def _full_text(scope: Scope, name: str, arguments: list[exp.Expr]) -> Relation | None:

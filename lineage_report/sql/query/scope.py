@@ -111,6 +111,7 @@ class Scope(ABC):
         self.has_unknown_keys = False
         # The join whose ON is being read.
         self.joining: exp.Expr | None = None
+        # The SELECT that this scope resolves, and a cache of `disambiguation.qualifiers` for it.
         self.node: exp.Expr | None = None
         self.qualified: dict[str, set[str]] | None = None
         self.rows: Rows = {}
@@ -120,7 +121,7 @@ class Scope(ABC):
         if self.block:
             self.references: dict[int, Field] = {}
             self.conditions: list[Derivation] = []
-            # The results of `_tell_apart`, as each of many subqueries may read the same wide table again.
+            # A cache of numbered relations, as each of many subqueries may read the same wide table again.
             self.numbered: dict[tuple[Relation, ...], Relation] = outer.numbered if outer else {}
 
     @abstractmethod
@@ -148,7 +149,7 @@ class Scope(ABC):
 
     def add_source(self, source: Source) -> Source:
         if self.block:
-            self._tell_apart(source)
+            self._number_repeated_columns(source)
             self.conditions.append(source.relation.row_derivation())
         self.sources.append(source)
         self.source_index = None
@@ -157,7 +158,7 @@ class Scope(ABC):
         self.read(source.relation)
         return source
 
-    def _tell_apart(self, source: Source) -> None:
+    def _number_repeated_columns(self, source: Source) -> None:
         """Number the columns that an earlier source has too, so `a.id` and `b.id` differ in a self-join."""
         relation = source.relation
         earlier: list[Relation] = []
@@ -242,7 +243,7 @@ class Scope(ABC):
         return type(self)(self.context)
 
     def result(self, fields: list[Field]) -> Relation:
-        return Relation(fields, self.rows, self.tables, self.filters if self.block else None)
+        return Relation(fields, self.rows, self.tables, self.filters)
 
 
 def _with_numbered_columns(relation: Relation, earlier: list[Relation]) -> Relation:
@@ -255,4 +256,4 @@ def _with_numbered_columns(relation: Relation, earlier: list[Relation]) -> Relat
         one.depending_on(label=f"source {count}") if (count := counts[tuple(one.direct)]) else one
         for one in relation.fields
     ]
-    return Relation(fields, relation.rows, relation.tables, relation.filters)
+    return relation.with_fields(fields)

@@ -9,10 +9,11 @@ import re
 from sqlglot import exp
 
 from lineage_report.sql.printing import Text
-from lineage_report.sql.query import embedded, keywords, lookup, methods, named_tables
+from lineage_report.sql.query import embedded, lookup, methods, named_tables
 from lineage_report.sql.query.aliases import add_named, alias_name
 from lineage_report.sql.query.model import STAR, Field, Relation, Source, merge
 from lineage_report.sql.query.scope import Scope
+from lineage_report.sql.words import words
 
 _KEY_VALUE = ("key", "value")
 _COLUMNS: dict[str, tuple[str, ...]] = {
@@ -31,11 +32,11 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     **{f"{json}_array_elements{text}": ("value",) for json in ("json", "jsonb") for text in ("", "_text")},
 }
 # Functions that return one column, which takes the name of their alias.
-_SINGLE = keywords.words(
+_SINGLE = words(
     "unnest generate_series exploding_generate_series generate_subscripts regexp_split_to_table "
     "regexp_matches string_to_table json_object_keys jsonb_object_keys jsonb_path_query"
 )
-_REMOTE = keywords.words(
+_REMOTE = words(
     "openquery openrowset opendatasource dblink external_query result_scan remote mysql postgresql jdbc "
     "odbc postgres_scan postgres_query sqlite_scan query query_table to_query identifier"
 )

@@ -94,7 +94,7 @@ class Caller(State, ABC):
                 for key, node in zip(routine.head.parameters, call.expressions, strict=False):
                     is_named = isinstance(node, exp.Kwarg)
                     value = scope.value(node.expression if is_named else node)
-                    rows = self.with_variable_tables(Relation([], scope.rows, scope.tables, scope.filters))
+                    rows = self.with_variable_tables(scope.result([]))
                     values[self.names.of(node.this) if is_named else key] = scalar(value, rows)
                 if any(value.relation.fields[0].direct for value in values.values()):
                     self._enter(routine, values)

@@ -94,7 +94,7 @@ def assign_row(
         ]
         state.assign(
             variables[0],
-            SessionValue(Relation(fields, source.rows, source.tables, source.filters)),
+            SessionValue(source.with_fields(fields)),
             conditional,
         )
         return
@@ -113,7 +113,7 @@ def as_type(state: State, rows: Relation, row_type: exp.Table | None) -> Relatio
     layout = state.layout(row_type) if row_type else None
     if layout is None or rows.has_unknown_columns or len(rows.fields) != len(layout.visible):
         return None
-    return Relation(by_position(rows.fields, layout.visible, state), rows.rows, rows.tables, rows.filters)
+    return rows.with_fields(by_position(rows.fields, layout.visible, state))
 
 
 def returned_rows(state: State, query: exp.Query) -> Relation:
@@ -132,6 +132,4 @@ def value_of(state: State, node: exp.Expr) -> SessionValue:
         return SessionValue(stored.relation, stored.generated, stored.is_scalar)
     state.variable_tables = set()
     scope = QueryScope(state)
-    return scalar(
-        scope.value(node), state.with_variable_tables(Relation([], scope.rows, scope.tables, scope.filters))
-    )
+    return scalar(scope.value(node), state.with_variable_tables(scope.result([])))

@@ -5,7 +5,7 @@ A body is analyzed several times, because a value may reach a variable only in a
 
 from sqlglot import exp
 
-from lineage_report.sql.steps import Assign, Repeat, Sql, Step
+from lineage_report.sql.steps import Repeat, Sql, Step, tree_of
 
 MAX_ITERATIONS = 8
 
@@ -36,7 +36,7 @@ def _repeatable(body: list[Step]) -> list[Step]:
     renamed = {tree.this.name.lower() for tree in alters if tree.find(exp.AlterRename, exp.SwapTable)}
 
     def can_repeat(step: Step) -> bool:
-        tree = step.tree if isinstance(step, Sql) else step.query if isinstance(step, Assign) else None
+        tree = tree_of(step)
         return tree is None or not (
             isinstance(tree, exp.Alter)
             or any(one.name.lower() in renamed for one in tree.find_all(exp.Table))

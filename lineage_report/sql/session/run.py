@@ -32,6 +32,7 @@ from lineage_report.sql.steps import (
     Sql,
     Step,
     Unreadable,
+    tree_of,
 )
 
 _log = logging.getLogger(__name__)
@@ -218,8 +219,8 @@ class Session(Caller):
             if isinstance(step, Repeat):
                 self._repeat(step.body, program)
             self._step(step, step.number in program.staging)
-            if self.writers and isinstance(step, Sql | Assign | Return):
-                self.pass_arguments(step.tree if isinstance(step, Sql) else step.query)
+            if self.writers and (tree := tree_of(step)):
+                self.pass_arguments(tree)
         except RecursionError:
             self.gap("The statement is nested too deeply to follow")
         # An unexpected syntax tree becomes a gap, so that the rest of the script is still analyzed.

@@ -53,7 +53,7 @@ def _name_by_position(write: Write, names: Names) -> None:
         if not one.name and (one.direct or write.mode == "define"):
             fields[position] = one.renamed(names.unnamed_column(position))
     write.relation, write.inferred = (
-        Relation(fields, write.relation.rows, write.relation.tables, write.relation.filters),
+        write.relation.with_fields(fields),
         True,
     )
 
@@ -217,9 +217,7 @@ class State:
         if unmatched := [one for one in write.relation.fields if one.gap_reason and is_unmatched_star(one)]:
             self.gap(star_reason(unmatched[0], self.naming.storage))
             matched = [one for one in write.relation.fields if one not in unmatched]
-            write.relation = Relation(
-                matched, write.relation.rows, write.relation.tables, write.relation.filters
-            )
+            write.relation = write.relation.with_fields(matched)
         if write.connector:
             self.connect(name, write.connector)
             # The other system may have more columns, in another order, so this does not define its table.
@@ -328,7 +326,7 @@ class State:
             both = with_rows_added(before.relation, value.relation)
             new_fields = [one for one in value.relation.fields if one.name not in both.index]
             value = SessionValue(
-                Relation(both.fields + new_fields, both.rows, both.tables, both.filters),
+                both.with_fields(both.fields + new_fields),
                 is_scalar=value.is_scalar,
             )
         self.filled.add(name)
@@ -363,6 +361,4 @@ class State:
             source = old.find(alteration.old) if alteration.old else None
             fields[alteration.new] = source.renamed(alteration.new) if source else Field(alteration.new)
         columns = alteration.applied([one.name for one in old.fields])
-        stored.relation = Relation(
-            [fields.get(column) or Field(column) for column in columns], old.rows, old.tables, old.filters
-        )
+        stored.relation = old.with_fields([fields.get(column) or Field(column) for column in columns])

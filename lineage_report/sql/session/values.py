@@ -90,7 +90,7 @@ def stored_in(block: Block, relation: Relation) -> Relation:
         stored = Derivation([column], block=block)
         stored.is_stored = True
         fields.append(replace(column, derivation=stored))
-    return Relation(fields, relation.rows, relation.tables, relation.filters)
+    return relation.with_fields(fields)
 
 
 def with_rows_added(old: Relation, new: Relation) -> Relation:

@@ -49,4 +49,4 @@ def returned(nodes: list[exp.Expr], effects: Effects, context: StatementContext)
         scope.add(alias_of(table, context.names), target)
     for alias in ("inserted", "deleted") if context.names.is_like("tsql") else ("new", "old"):
         scope.add(alias, target, qualified_only=True)
-    return Relation(scope.select(nodes), scope.rows, scope.tables, scope.filters)
+    return scope.result(scope.select(nodes))

@@ -82,7 +82,7 @@ def fill(target: exp.Expr, source: Relation, context: StatementContext) -> Write
         if dynamic and len(last) == len(dynamic) and not source.has_unknown_columns:
             fields = fields[: -len(dynamic)] + by_position(last, dynamic, context)
     fields = fields + [Field(name) for name in static]
-    return Write(table, Relation(fields, source.rows, source.tables, source.filters), inferred=inferred)
+    return Write(table, source.with_fields(fields), inferred=inferred)
 
 
 def _partition_columns(table: exp.Table, names: Names) -> tuple[list[str], list[str]]:

@@ -130,7 +130,7 @@ def _named(source: Relation, target: exp.Expr, context: StatementContext) -> Rel
         fields = [found.get(name) or Field(name) for name in columns] + [
             one for one in matched if one.is_star
         ]
-    return Relation(fields, source.rows, source.tables, source.filters)
+    return source.with_fields(fields)
 
 
 def _declare(tree: exp.Expr, write: Write, context: StatementContext) -> None:

@@ -2,12 +2,12 @@
 
 from sqlglot import exp
 
-from lineage_report.sql.query import QueryScope, Relation, Scope, merge, resolve_query
-from lineage_report.sql.query.model import Field
+from lineage_report.sql.query import Field, QueryScope, Relation, Scope, merge, resolve_query
 from lineage_report.sql.query.named_tables import cluster_table
 from lineage_report.sql.statements.change import assignments
 from lineage_report.sql.statements.column_mapping import by_name, combined, fill, listed_columns
 from lineage_report.sql.statements.model import Effects, StatementContext, Write, scope_of, storage, table_of
+from lineage_report.sql.statements.targets import alias_of
 
 
 def into_of(tree: exp.Expr) -> exp.Into | None:
@@ -39,9 +39,7 @@ def insert(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Ef
     source = resolve_query(query, context, ctes) if query else Relation()
     if isinstance(query, exp.Values):
         # VALUES makes up names such as column1, which say nothing about the target's columns.
-        source = Relation(
-            [one.renamed("") for one in source.fields], source.rows, source.tables, source.filters
-        )
+        source = source.with_fields([one.renamed("") for one in source.fields])
     target = tree.this
     if isinstance(target, exp.Anonymous) and (table := cluster_table(QueryScope(context), target)):
         target = table
@@ -50,9 +48,7 @@ def insert(tree: exp.Expr, context: StatementContext, outer: Scope | None) -> Ef
         path = next(target.iter_expressions(), target)
         target = storage(path.name) if path.is_string and "/" in path.name else target
     if tree.args.get("by_name") and (table := table_of(target)):
-        write: Write | None = Write(
-            table, Relation(by_name(source, table, context), source.rows, source.tables, source.filters)
-        )
+        write: Write | None = Write(table, source.with_fields(by_name(source, table, context)))
     else:
         write = fill(target, source, context)
     if write is None:
@@ -91,12 +87,7 @@ def _without_names_from_values(rows: Relation, query: exp.Expr) -> Relation:
         for one in named
         if one.name.lower() not in aliases and f"{one.name.lower()}_".replace("'", "").startswith(prefixes)
     ]
-    return Relation(
-        [one.renamed("") if one in private else one for one in rows.fields],
-        rows.rows,
-        rows.tables,
-        rows.filters,
-    )
+    return rows.with_fields([one.renamed("") if one in private else one for one in rows.fields])
 
 
 def _has_own_name(column: Field) -> bool:
@@ -124,9 +115,7 @@ def _upsert(
         scope.merged_columns.update((name, found) for name in written if (found := target.find(name)))
         for source in scope.sources if query.args.get("group") else ():
             source.qualified_only = True
-    alias = write.target.args.get("alias")
-    own_name = names.of(alias) if alias and alias.this else names.path(write.target)[-1]
-    scope.add(own_name, target)
+    scope.add(alias_of(write.target, names), target)
     scope.add("excluded", new, qualified_only=True)
     if isinstance(query, exp.Values) and query.alias:
         renamed = [
@@ -180,8 +169,6 @@ def _insert_all(tree: exp.Expr, context: StatementContext, ctes: Scope) -> Effec
             scope.condition(guard, "WHEN")
         values = branch.this.expression
         fields = scope.select(values.expressions[0].expressions) if values else source.fields
-        if write := fill(
-            branch.this.this, Relation(fields, scope.rows, scope.tables, scope.filters), context
-        ):
+        if write := fill(branch.this.this, scope.result(fields), context):
             writes.append(write)
     return Effects(writes)

@@ -99,17 +99,21 @@ def _find_private_text(
     The temporary table `replacements` gets each such text with its scrubbed form. Text columns are found by
     their type, so that a new one is scrubbed by default.
     """
+    # Planning the query below takes longer than running it on a small input, so leave out the empty tables.
+    probes = (f"(select '{table}' from {table} limit 1)" for table in tables)
+    filled = {table for (table,) in store.db.execute(" union all ".join(probes)).fetchall()}
     selects = [
         f"select distinct '{table}' as owner, '{column}' as field, {column} as text from {table} "
         f"where {_may_need_cleaning(column)}"
         for table, columns in tables.items()
         for column, kind in map(str.split, columns)
-        if kind == "varchar"
+        if kind == "varchar" and table in filled
     ]
-    found = store.db.execute(f"""
+    query = f"""
         with texts as materialized ({" union all ".join(selects)})
         from texts where regexp_matches(text, {literal(MAY_BE_PRIVATE)})
-    """).fetchall()
+    """
+    found = store.db.execute(query).fetchall() if selects else []
     scrubbed = {text: clean_sql(text) for _, column, text in found if column in _SQL_COLUMNS}
     scrubbed |= {
         text: clean(text) for text in {text for _, column, text in found if column not in _SQL_COLUMNS}

@@ -33,6 +33,8 @@ TEST_PROGRAMS = {
         ),
     ),
 }
+# The headless shell comes first because it opens a page in half the time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 BIOME = "@biomejs/biome@2.6.12"
 TYPESCRIPT = "typescript@7.1.2"
 LAUNCH_PLAYWRIGHTS_BROWSER = """
@@ -51,17 +53,26 @@ def succeeds_quietly(*command: str | Path) -> bool:
     return subprocess.run(command, capture_output=True).returncode == 0
 
 
-def install(extra: str = "") -> None:
-    """Install the checkout into .venv, editable, unless that was done since pyproject.toml last changed."""
-    receipt = VENV / f"installed-{extra or 'base'}"
-    wanted = os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()
-    if PYTHON.exists() and receipt.exists() and receipt.read_bytes() == wanted:
-        return
-    has_pip = PYTHON.exists() and succeeds_quietly(PYTHON, "-m", "pip", "--version")
+def pip_install(python: Path, *arguments: str) -> int:
+    """Install into the environment of `python`, which needs no pip of its own."""
+    target = [] if python == PYTHON else ["--python", str(python)]
+    return run(PYTHON, "-m", "pip", *target, "install", "--quiet", "--disable-pip-version-check", *arguments)
+
+
+def make_venv() -> None:
+    has_pip = PYTHON.exists() and succeeds_quietly(PYTHON, "-c", "import pip")
     if not has_pip and run(sys.executable, "-m", "venv", "--clear", VENV):
         sys.exit("Could not make .venv. On Debian and Ubuntu, install the python3-venv package.")
-    target = f".[{extra}]" if extra else "."
-    if run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", target):
+
+
+def install(extra: str = "", *pip_options: str) -> None:
+    """Install the checkout into .venv, editable, unless that was done since pyproject.toml last changed."""
+    make_venv()
+    receipt = VENV / f"installed-{extra or 'base'}"
+    wanted = os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()
+    if receipt.exists() and receipt.read_bytes() == wanted:
+        return
+    if pip_install(PYTHON, *pip_options, "--editable", f".[{extra}]" if extra else "."):
         sys.exit("Could not install the project: see pip's message above.")
     receipt.write_bytes(wanted)
 
@@ -72,13 +83,13 @@ def install_test_program(program: str) -> None:
     python = VENV / program / PYTHON.relative_to(VENV)
     if os.environ.get(variable) or shutil.which(program, path=python.parent):
         return
-    if run(sys.executable, "-m", "venv", "--clear", VENV / program) == 0:
-        run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *packages)
+    if run(sys.executable, "-m", "venv", "--clear", "--without-pip", VENV / program) == 0:
+        pip_install(python, "--no-compile", *packages)
 
 
 def installed_browser() -> str | None:
     """The browser to drive, or None for Playwright's own."""
-    on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    on_path = map(shutil.which, BROWSERS)
     return os.environ.get("LINEAGE_REPORT_BROWSER") or next(filter(None, on_path), None)
 
 
@@ -95,20 +106,14 @@ def install_browser_with_apt() -> None:
     if sys.platform == "linux" and shutil.which("apt-get"):
         sudo = ["sudo"] if os.geteuid() != 0 and shutil.which("sudo") else []
         if run(*sudo, "apt-get", "update") == 0:
-            run(*sudo, "apt-get", "install", "--yes", "--no-install-recommends", "chromium")
+            run(*sudo, "apt-get", "install", "--yes", "--no-install-recommends", "chromium-headless-shell")
 
 
-def ensure_browser() -> None:
-    if has_browser():
-        return
+def install_browser() -> None:
+    """Get a browser if there is none. If that fails, the tests that need it skip."""
     for get_browser in (download_browser, install_browser_with_apt):
-        get_browser()
-        if has_browser():
-            return
-    sys.exit(
-        "The tests need Chromium or Chrome, and neither could be installed.\n"
-        "Install one, then put it on PATH or set LINEAGE_REPORT_BROWSER to its executable."
-    )
+        if not has_browser():
+            get_browser()
 
 
 def sample(options: list[str]) -> int:
@@ -117,10 +122,15 @@ def sample(options: list[str]) -> int:
 
 
 def test(options: list[str]) -> int:
-    install("test")
+    # The tests import a small part of what is installed, so pip compiles nothing. Python must then save
+    # its bytecode, or each of the hundreds of processes that the tests start would compile it again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    make_venv()
     with ThreadPoolExecutor() as pool:
-        list(pool.map(install_test_program, TEST_PROGRAMS))
-    ensure_browser()
+        programs = pool.map(install_test_program, TEST_PROGRAMS)
+        install("test", "--no-compile")
+        install_browser()
+        list(programs)
     return run(PYTHON, "-m", "pytest", "--numprocesses", "logical", *options)
 
 

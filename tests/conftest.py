@@ -1,14 +1,41 @@
 import csv
-import subprocess
-import sys
+import gc
 from pathlib import Path
 
 import pytest
 
+from tests.forked_command import run_command
+from tests.parts import skipped_summary
 from tests.servers import mariadb, mysql, postgres, start_mariadb, start_postgres  # noqa: F401
 from tests.standins.snowflake_server import snowflake, snowflake_server  # noqa: F401
+from tests.viewer.chromium import browser  # noqa: F401
 
 HISTORY_COLUMNS = ["job_id", "start_time", "status", "job_type", "cru", "input_objects", "output_objects"]
+# Fixtures that start a server, which takes seconds. All the tests that use one run in the same worker.
+SERVERS = ("spark", "snowflake_server", "bigquery_server", "seaweed", "mariadb", "postgres")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        group = next((name for name in SERVERS if name in item.fixturenames), None)
+        if "browser" in item.fixturenames:
+            # The tests of one file share the pages that it builds.
+            group = group or item.path.stem
+        if group and not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(group))
+
+
+def pytest_collection_finish():
+    # Otherwise each full garbage collection walks through every imported library and every collected test.
+    gc.freeze()
+
+
+def pytest_unconfigure(config):
+    """End the output by saying what was skipped."""
+    terminal = config.pluginmanager.get_plugin("terminalreporter")
+    if terminal and terminal.stats and not config.option.collectonly:
+        terminal.write_line("\n".join(skipped_summary(terminal.stats.get("skipped", []))))
 
 
 @pytest.fixture(autouse=True)
@@ -43,14 +70,13 @@ def history(tmp_path):
 def run():
     """Runs the real command, and checks its exit status and that it shows no traceback."""
 
-    def run_command(*arguments, status=0):
-        command = [sys.executable, "-m", "lineage_report", *map(str, arguments)]
-        result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    def run_and_check(*arguments, status=0):
+        result = run_command([*map(str, arguments)])
         assert "Traceback" not in result.stderr, result.stderr
         assert result.returncode == status, result.stderr
         return result
 
-    return run_command
+    return run_and_check
 
 
 @pytest.fixture

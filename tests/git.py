@@ -4,11 +4,13 @@ import os
 import subprocess
 from pathlib import Path
 
+from tests import parts
+
 
 def git(*arguments):
     author = ("-c", "user.name=test", "-c", "user.email=test@example.com")
     variables = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}
-    subprocess.run(["git", *author, *arguments], check=True, capture_output=True, env=variables)
+    subprocess.run([parts.GIT.find(), *author, *arguments], check=True, capture_output=True, env=variables)
 
 
 def write(files):

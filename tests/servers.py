@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import parts
+
 
 @dataclass
 class Server:
@@ -60,10 +62,6 @@ class MariaDB(Server):
                 pass
 
 
-def _not_installed(what):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
-
-
 def free_port():
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
@@ -81,16 +79,9 @@ def wait_for_port(port, process, log):
         time.sleep(0.1)
 
 
-def _postgres_binaries():
-    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
-    if found[-1] is None:
-        _not_installed("PostgreSQL's initdb")
-    return Path(found[-1]).parent
-
-
 @contextmanager
 def running_postgres(**settings):
-    binaries = _postgres_binaries()
+    binaries = Path(parts.POSTGRESQL.find()).parent
     # PostgreSQL refuses to run as root, and no other user can enter pytest's own folders.
     owner = "postgres" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory(prefix="lineage-postgres-") as name:
@@ -168,9 +159,7 @@ def _serving(server, command):
 
 @contextmanager
 def running_mariadb(**settings):
-    daemon = shutil.which("mariadbd") or shutil.which("mariadbd", path="/usr/sbin")
-    if daemon is None:
-        _not_installed("MariaDB's server, mariadbd,")
+    daemon = parts.MARIADB.find()
     with tempfile.TemporaryDirectory(prefix="lineage-mariadb-") as name:
         server = MariaDB(free_port(), Path(name))
         log, setup = server.folder / "server.log", server.folder / "setup.sql"
@@ -212,10 +201,7 @@ def mariadb(start_mariadb):
 
 @pytest.fixture(scope="session")
 def mysql():
-    """MySQL itself. It is not looked for on PATH, where `mysqld` is often MariaDB."""
-    daemon = os.environ.get("LINEAGE_REPORT_MYSQLD")
-    if not daemon:
-        _not_installed("MySQL's server, which LINEAGE_REPORT_MYSQLD must name,")
+    daemon = parts.MYSQL.find()
     with tempfile.TemporaryDirectory(prefix="lineage-mysql-") as name:
         server = MariaDB(free_port(), Path(name))
         log, setup = server.folder / "server.log", server.folder / "setup.sql"

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -14,6 +13,7 @@ import pytest
 import yaml
 
 from lineage_report import load
+from tests import parts
 from tests.git import commit, git, write
 
 ROOT = Path(__file__).parents[1]
@@ -59,9 +59,10 @@ def scripts_of(service):
     return job["script"] + job["after_script"]
 
 
-@pytest.mark.skipif(not (shutil.which("jq") and shutil.which("curl")), reason="The recipes need jq and curl")
 @pytest.mark.parametrize("service", ["github", "gitlab"])
 def test_a_recipe_posts_one_comment_and_updates_it(service, api, tmp_path):
+    parts.JQ.find()
+    parts.CURL.find()
     git("init")
     commit(
         {"a.sql": "create table a as select x, y from raw;", "b.sql": "create table b as select y from a;"}

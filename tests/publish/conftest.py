@@ -1,8 +1,6 @@
 """A real nginx and a real S3-compatible server, both on loopback."""
 
 import json
-import os
-import shutil
 import socket
 import subprocess
 import time
@@ -10,7 +8,8 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from tests.servers import _not_installed, free_port
+from tests import parts
+from tests.servers import free_port
 
 KEY, SECRET = "dummy-access-key", "dummy-secret-key"
 
@@ -36,7 +35,7 @@ def serving(command, folder, ready):
 @pytest.fixture
 def nginx(tmp_path):
     """The address, under a sub-path, of the folder `site`."""
-    program = shutil.which("nginx") or shutil.which("/usr/sbin/nginx") or _not_installed("nginx")
+    program = parts.NGINX.find()
     port = free_port()
     drafts = "".join(
         f"{kind}_temp_path tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -63,9 +62,7 @@ def sftp_host():
 def seaweed(tmp_path_factory, sftp_host):
     import s3fs
 
-    program = (
-        os.environ.get("LINEAGE_REPORT_WEED") or shutil.which("weed") or _not_installed("SeaweedFS (weed)")
-    )
+    program = parts.SEAWEEDFS.find()
     folder = tmp_path_factory.mktemp("seaweed")
     identity = {
         "name": "test",

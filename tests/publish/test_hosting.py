@@ -2,21 +2,20 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from lineage_report.publish.destinations import s3_options
 from lineage_report.publish.settings import Settings
-from tests.viewer.driver import READY, launch_chromium
+from tests.viewer.driver import READY
 
 pytestmark = pytest.mark.xdist_group("hosting")
 JOBS = [("d.s.a", "d.s.b", 2)]
 
 
-def test_the_site_works_under_a_sub_path(nginx, run, history):
+def test_the_site_works_under_a_sub_path(browser, nginx, run, history):
     Path("lineage-report.toml").write_text('price = 2\ncurrency = "<b>€</b>"')
     run("publish", history(JOBS), "--to", "site", "--name", "每日 run")
-    with sync_playwright() as playwright:
-        page = launch_chromium(playwright).new_page(color_scheme="dark")
+    with browser.new_context(color_scheme="dark") as context:
+        page = context.new_page()
         responses = []
         page.on("response", lambda response: responses.append((response.url, response.status)))
         page.goto(nginx)

@@ -13,7 +13,6 @@ from lineage_report.store import Source, Store
 from tests.standins import bigquery_server as standin
 
 bigquery, bigquery_server = standin.bigquery, standin.bigquery_server
-pytestmark = pytest.mark.xdist_group("bigquery")
 
 
 @pytest.fixture

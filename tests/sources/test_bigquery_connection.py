@@ -11,7 +11,6 @@ from lineage_report.sources.bigquery.connection import GB, Project
 from tests.standins import bigquery_server as standin
 
 bigquery, bigquery_server = standin.bigquery, standin.bigquery_server
-pytestmark = pytest.mark.xdist_group("bigquery")
 
 
 def count_jobs(project):

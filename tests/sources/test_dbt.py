@@ -10,6 +10,7 @@ import duckdb
 import pytest
 
 from lineage_report import LineageError, load
+from tests import parts
 
 pytestmark = pytest.mark.xdist_group("dbt")
 
@@ -85,10 +86,7 @@ snapshots:
 
 
 def run_dbt(root, files, *commands):
-    folder = Path(__file__).parents[2] / ".venv/dbt" / ("Scripts" if os.name == "nt" else "bin")
-    dbt = os.environ.get("LINEAGE_REPORT_DBT") or shutil.which("dbt", path=folder)
-    if not dbt:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("No dbt: `python3 dev.py test` installs it")
+    dbt = parts.DBT.find()
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)

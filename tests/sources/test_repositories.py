@@ -13,6 +13,7 @@ from lineage_report.config import resolve_options
 from lineage_report.errors import LineageError, UsageError
 from lineage_report.sources.file_settings import settings_of
 from lineage_report.sources.locate import locate_files
+from tests.git import git
 
 SQL = "insert into t (a) select a from s;"
 JOBS = "start_time,input_objects,output_objects,cru\n2026-12-01 08:00,a.b.c,a.b.d,1\n"
@@ -105,7 +106,7 @@ def test_the_same_files_are_ignored_as_by_git():
     write({f"{name}.sql": SQL for name in [*names, "x/y/gen_c", "x/build/a", "x/z/a", "x/z/b", "x/z/w/b"]})
     write({".gitignore": "gen_*\r\n!gen_keep.sql\nbuild/\n!build/keep.sql\n/top.sql\n!\nbad\\\n"})
     write({"x/.gitignore": "!gen_b.sql\ny/a.sql\n", "x/z/.gitignore": "*\n!*/\n!b.sql\n"})
-    subprocess.run(["git", "init", "-q"], check=True)
+    git("init")
     command = ["git", "ls-files", "--others", "--exclude-per-directory=.gitignore", "*.sql"]
     kept = sorted(subprocess.check_output(command, text=True).split())
     assert located(".") == kept

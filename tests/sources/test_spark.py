@@ -2,13 +2,10 @@
 
 import csv
 import json
-import os
 import random
-import shutil
 import socket
 import sys
 from datetime import datetime, timedelta
-from importlib.util import find_spec
 from types import SimpleNamespace
 
 import pytest
@@ -19,6 +16,7 @@ from lineage_report import load
 from lineage_report.cli import app
 from lineage_report.errors import LineageError, UsageError
 from lineage_report.sources import clickzetta
+from tests import parts
 from tests.conftest import HISTORY_COLUMNS
 from tests.servers import free_port
 from tests.standins import unity_catalog
@@ -37,8 +35,7 @@ FIGURES = ["table_name", "dml_cru", "dml_job_cnt", "query_cru", "query_job_cnt",
 
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
-    if not (find_spec("pyspark") and (shutil.which("java") or os.environ.get("JAVA_HOME"))):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Spark needs Java 17 and the spark extra")
+    parts.JAVA.find()
     from pyspark.sql import SparkSession
 
     settings = {

@@ -6,10 +6,8 @@ Import the fixtures `bigquery` and `bigquery_server` into a test module to use i
 """
 
 import json
-import os
 import re
 import subprocess
-import sys
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,6 +19,7 @@ from urllib.parse import parse_qsl, urlsplit
 import duckdb
 import pytest
 
+from tests import parts
 from tests.servers import free_port, wait_for_port
 
 PROJECT = "acme-prod"
@@ -352,10 +351,7 @@ def _login(folder, url):
 @contextmanager
 def serve(folder):
     """Start the emulator and its front. Set the result's `environment` before the client is imported."""
-    default = Path(sys.prefix, "bqemulator")
-    python = Path(os.environ.get("LINEAGE_REPORT_BQEMULATOR", default)) / "bin" / "python"
-    if not python.with_name("bqemulator").exists():
-        pytest.skip(f"bqemulator is not installed in {python.parents[1]} (see LINEAGE_REPORT_BQEMULATOR)")
+    python = Path(parts.BQEMULATOR.find()).with_name("python")
     (folder / "bucket").mkdir(parents=True)
     port = free_port()
     off = ("METRICS_ENABLED", "TRACING_ENABLED", "ENABLE_FORMAT_EXTENSIONS")
@@ -390,6 +386,5 @@ def bigquery(bigquery_server, monkeypatch):
     """The stand-in with empty views, and this process's environment pointed at it."""
     for name, value in bigquery_server.environment.items():
         monkeypatch.setenv(name, value)
-    pytest.importorskip("google.cloud.bigquery")
     bigquery_server.reset()
     return bigquery_server

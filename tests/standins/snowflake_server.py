@@ -4,13 +4,13 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
 
+from tests import parts
 from tests.servers import free_port, wait_for_port
 from tests.standins.snowflake_views import VIEWS, columns_of
 
@@ -121,10 +121,7 @@ class Snowflake:
 
 @contextmanager
 def running_snowflake(home):
-    scripts = Path(sys.prefix, "fakesnow", Path(sys.executable).parent.name)
-    program = os.environ.get("LINEAGE_REPORT_FAKESNOW") or shutil.which("fakesnow", path=scripts)
-    if not program:
-        pytest.skip("fakesnow is not installed: run `dev.py test`, or set LINEAGE_REPORT_FAKESNOW to it")
+    program = parts.FAKESNOW.find()
     server, log = Snowflake(home), home / "server.log"
     python, app = shutil.which("python", path=Path(program).parent), Path(__file__).with_stem("snowflake_app")
     command = [python, "-I", app, str(server.port), PASSWORD]

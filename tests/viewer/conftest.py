@@ -3,18 +3,9 @@
 import csv
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from lineage_report import load
-from tests.viewer.driver import READY, WATCH_CANVAS, Report, launch_chromium
-
-
-@pytest.fixture(scope="session")
-def browser():
-    with sync_playwright() as playwright:
-        chromium = launch_chromium(playwright)
-        yield chromium
-        chromium.close()
+from tests.viewer.driver import READY, WATCH_CANVAS, Report
 
 
 @pytest.fixture(scope="session")

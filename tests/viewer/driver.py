@@ -1,10 +1,7 @@
 """Drives a report as a user does, and reads the canvas as a user sees it."""
 
-import os
 import time
 from urllib.parse import parse_qs, urlsplit
-
-from dev import installed_browser
 
 # Notes where each label lands, from the last time that the stage was cleared.
 WATCH_CANVAS = """
@@ -32,15 +29,6 @@ READY = """() => new Promise((resolve) => new PerformanceObserver((list) => {
 }).observe({ type: "mark", buffered: true }))"""
 
 FRAMES = "async () => { for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame); }"
-
-
-def launch_chromium(playwright):
-    """Chromium in English, whatever the machine's language. A page may ask for another with `locale`."""
-    return playwright.chromium.launch(
-        executable_path=installed_browser(),
-        args=["--lang=en-US", "--accept-lang=en-US"],
-        env={**os.environ, "LANGUAGE": "en_US"},
-    )
 
 
 def wait_until(page, expression, arg=None, timeout=30_000):

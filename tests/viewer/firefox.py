@@ -1,7 +1,6 @@
 """Drives Firefox through Selenium, since Playwright can drive only its own build of it."""
 
 import os
-import shutil
 from contextlib import contextmanager
 from unittest.mock import patch
 
@@ -9,7 +8,7 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.servers import _not_installed
+from tests import parts
 from tests.viewer.driver import FRAMES, READY
 
 ENVIRONMENT = {
@@ -68,12 +67,7 @@ COUNT_COLOURS = """(canvas) => {
 
 @contextmanager
 def running_firefox(downloads):
-    binary = (
-        os.environ.get("LINEAGE_REPORT_FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox")
-    )
-    geckodriver = os.environ.get("LINEAGE_REPORT_GECKODRIVER") or shutil.which("geckodriver")
-    if not (binary and geckodriver):
-        _not_installed("geckodriver" if binary else "Firefox")
+    binary, geckodriver = parts.FIREFOX.find(), parts.GECKODRIVER.find()
     options = webdriver.FirefoxOptions()
     options.binary_location = binary
     options.add_argument("-headless")

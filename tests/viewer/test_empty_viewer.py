@@ -1,13 +1,12 @@
 """The viewer with no data: its file picker and its injection point."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect
 
 from lineage_report.report.html import render_page
+from tests.forked_command import run_command
 
 RELATION = 'table_name,upstream\ndb.b,db.a\ndb.c,db.a\ndb.d,"db.b, db.c"\n'
 COST = "table_name,dml_cru,dml_job_cnt,query_cru,query_job_cnt\ndb.a,1,1,,\ndb.b,2,1,0,0\ndb.d,8,0.14,3,5\n"
@@ -15,7 +14,8 @@ DIAMOND = ["4 tables", "4 edges", "3 layers", "1 subgraph"]
 
 
 def run(*arguments):
-    subprocess.run([sys.executable, "-m", "lineage_report", *map(str, arguments)], check=True)
+    result = run_command([*map(str, arguments)])
+    assert result.returncode == 0, result.stderr
 
 
 @pytest.fixture(scope="module")

@@ -157,16 +157,30 @@ def _render(project: Project, action: _Action, is_incremental: bool) -> Rendered
             return NOT_A_TABLE + "javascript}"
 
     out = Output()
-    for part in ("pre_operations", "sql", "post_operations"):
-        blocks = [block for block in action.blocks if block.kind == part and block.text.strip()]
-        if blocks and part == "sql" and kind in _CREATED:
-            first = blocks[0]
-            line = first.line + first.text.removesuffix(first.text.lstrip()).count("\n")
-            out.add(f"CREATE OR REPLACE {_CREATED[kind]} {project.quoted(table)} AS ", line)
-        for block in blocks:
+
+    def blocks_of(part: str) -> list[Block]:
+        return [block for block in action.blocks if block.kind == part and block.text.strip()]
+
+    def write_operations(part: str) -> None:
+        for block in blocks_of(part):
             write_sql(block, out, evaluate)
-            if part != "sql" or block is blocks[-1]:
-                out.add("\n;\n", block.line)
+            out.add("\n;\n", block.line)
+
+    write_operations("pre_operations")
+    if query := blocks_of("sql"):
+        conditions = blocks_of("incremental_where") if is_incremental and kind == "incremental" else []
+        line = query[0].line + query[0].text.removesuffix(query[0].text.lstrip()).count("\n")
+        if kind in _CREATED:
+            out.add(f"CREATE OR REPLACE {_CREATED[kind]} {project.quoted(table)} AS ", line)
+        if conditions:
+            out.add("SELECT * FROM (", line)
+        for block in query:
+            write_sql(block, out, evaluate)
+        for block in conditions[:1]:
+            out.add("\n) AS subquery WHERE ", block.line)
+            write_sql(block, out, evaluate)
+        out.add("\n;\n", query[-1].line)
+    write_operations("post_operations")
     return with_clause_gaps(out.rendered(tuple(gaps)))
 
 

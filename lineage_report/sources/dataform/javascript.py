@@ -80,6 +80,9 @@ class Evaluator:
             case "block", body:
                 inner = scope.new_child()
                 return next(filter(None, (self.run(one, inner) for one in body)), None)
+            case "definitions", definitions:
+                for one in definitions:
+                    self.run(one, scope)
             case "define", str(name), value:
                 scope[name] = NOT_FOLLOWED
                 scope[name] = self.value(value, scope)
@@ -107,6 +110,8 @@ class Evaluator:
             case "constant", value:
                 return value
             case "name", name:
+                if scope[name] is NOT_FOLLOWED:
+                    raise NotFollowedError
                 return scope[name]
             case "template", parts:
                 texts = [self.budget.charge(as_text(self.value(part, scope))) for part in parts]

@@ -1,22 +1,31 @@
-"""Parses the part of JavaScript that Dataform projects use for constants and for small functions."""
+"""Parses JavaScript with tree-sitter, and reduces it to the few kinds of node that `Evaluator` follows."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import tree_sitter_javascript
+from tree_sitter import Language, Parser
+from tree_sitter import Node as SyntaxNode
 
 # A node's kind, then its parts.
 Node = tuple[Any, ...]
 
-_SPACE = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_JAVASCRIPT = Language(tree_sitter_javascript.language())
+_UNSUPPORTED: Node = ("unsupported",)
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
-_TOKEN = re.compile(rf"{_STRING}|\d+(?:\.\d+)?|[\w$]+|\.\.\.|[=!]==?|=>|&&|\|\||\?\?|[<>]=|.|\Z", re.DOTALL)
-_ARROW = re.compile(r"(?:([\w$]+)|\(([\w$,\s]*)\))\s*=>")
 _CODE_PIECE = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/|[{{}}`]", re.DOTALL)
 _TEMPLATE_PIECE = re.compile(r"\\.|`|\$\{", re.DOTALL)
-_NEXT_STATEMENT = r"\n[ \t]{0,%d}(?=[\w$\[])"
-_OPERATORS = (("??", "||"), ("&&",), ("===", "!==", "==", "!="), ("<", ">", "<=", ">="), ("+", "-"), ("*",))
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
-_UNSUPPORTED = frozenset({"for", "while", "do", "switch", "try", "class", "new", "throw", "typeof"})
+_ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
+_CHANGING_METHODS = frozenset({"push", "pop", "shift", "unshift", "splice", "sort", "reverse"})
+
+
+class Statement(NamedTuple):
+    line: int
+    node: Node
+    # The variables that it may assign or change.
+    changed: set[str]
 
 
 class NotFollowedError(Exception):
@@ -37,176 +46,127 @@ def block_end(text: str, at: int) -> int:
     raise NotFollowedError
 
 
-def _unescaped(text: str) -> str:
-    return re.sub(r"(?s)\\(.)", lambda found: {"n": "\n", "t": "\t", "\n": ""}.get(found[1], found[1]), text)
-
-
 def parse_expression(text: str) -> Node:
-    parser = _Parser(text)
-    node = parser.expression()
-    parser.accept(";")
-    parser.expect("")
-    return node
-
-
-def parse_statements(text: str) -> Iterator[tuple[int, Node]]:
-    """Yield each top-level statement with its line. One that cannot be parsed is an `unsupported` node."""
-    parser = _Parser(text)
-    while parser.peek():
-        start = parser.at
-        try:
-            node = parser.statement()
-        except (NotFollowedError, RecursionError):
-            indent = start - text.rfind("\n", 0, start) - 1
-            following = re.compile(_NEXT_STATEMENT % indent).search(text, start)
-            parser.at, node = following.end() if following else len(text), ("unsupported",)
-        yield text.count("\n", 0, start) + 1, node
-
-
-class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text, self.at = text, 0
-
-    def peek(self) -> str:
-        space = _SPACE.match(self.text, self.at)
-        self.at = space.end() if space else self.at
-        token = _TOKEN.match(self.text, self.at)
-        return token[0] if token else ""
-
-    def take(self) -> str:
-        if not (token := self.peek()):
-            raise NotFollowedError
-        self.at += len(token)
-        return token
-
-    def accept(self, token: str) -> bool:
-        if found := self.peek() == token:
-            self.at += len(token)
-        return found
-
-    def expect(self, token: str) -> None:
-        if not self.accept(token):
-            raise NotFollowedError
-
-    def _list(self, closing: str, item: Callable[[], Any]) -> list[Any]:
-        items = []
-        while not self.accept(closing):
-            items.append(item())
-            if self.peek() != closing:
-                self.expect(",")
-        return items
-
-    def statement(self) -> Node:
-        node: Node
-        if self.accept("{"):
-            body = []
-            while not self.accept("}"):
-                body.append(self.statement())
-            node = "block", body
-        elif self.accept("const") or self.accept("let") or self.accept("var"):
-            names = self._list("}", self.take) if self.accept("{") else self.take()
-            self.expect("=")
-            node = "define", names, self.expression()
-        elif self.accept("function"):
-            node = "define", self.take(), self._function()
-        elif self.accept("return"):
-            node = "return", self.expression()
-        elif self.accept("if"):
-            self.expect("(")
-            test = self.expression()
-            self.expect(")")
-            node = "if", test, self.statement(), self.statement() if self.accept("else") else ("block", [])
-        else:
-            node = self.expression()
-            node = ("assign", node, self.expression()) if self.accept("=") else ("evaluate", node)
-        self.accept(";")
-        return node
-
-    def _function(self) -> Node:
-        self.expect("(")
-        parameters = self._list(")", lambda: (self.take(), self.expression() if self.accept("=") else None))
-        return "function", parameters, self.statement()
-
-    def expression(self) -> Node:
-        self.peek()
-        if arrow := _ARROW.match(self.text, self.at):
-            self.at = arrow.end()
-            parameters = [(name, None) for name in re.findall(r"[\w$]+", arrow[0])]
-            return (
-                "function",
-                parameters,
-                self.statement() if self.peek() == "{" else ("return", self.expression()),
-            )
-        node = self._binary(0)
-        if self.accept("?"):
-            chosen = self.expression()
-            self.expect(":")
-            return "choice", node, chosen, self.expression()
-        return node
-
-    def _binary(self, level: int) -> Node:
-        if level == len(_OPERATORS):
-            return self._postfix()
-        node = self._binary(level + 1)
-        while self.peek() in _OPERATORS[level]:
-            node = "binary", self.take(), node, self._binary(level + 1)
-        return node
-
-    def _postfix(self) -> Node:
-        node = self._primary()
-        while True:
-            if self.accept("."):
-                node = "member", node, ("constant", self.take())
-            elif self.accept("["):
-                node = "member", node, self.expression()
-                self.expect("]")
-            elif self.accept("("):
-                node = "call", node, self._list(")", self.expression)
-            else:
-                return node
-
-    def _primary(self) -> Node:
-        token = self.take()
-        if token == "!":
-            return "choice", self._postfix(), ("constant", False), ("constant", True)
-        if token == "-":
-            return "binary", "-", ("constant", 0), self._postfix()
-        if token == "(":
-            node = self.expression()
-            self.expect(")")
-            return node
-        if token == "[":
-            return "array", self._list("]", self.expression)
-        if token == "{":
-            return "object", self._list("}", self._property)
-        if token == "`":
-            return self._template()
-        if token == "function":
-            return self._function()
-        if token[0] in "'\"" and len(token) > 1:
-            return "constant", _unescaped(token[1:-1])
-        if re.fullmatch(r"[0-9]{1,18}(\.[0-9]+)?", token):
-            return "constant", float(token) if "." in token else int(token)
-        if token in _UNSUPPORTED or not re.fullmatch(r"[\w$]+", token):
-            raise NotFollowedError
-        return ("constant", _CONSTANTS[token]) if token in _CONSTANTS else ("name", token)
-
-    def _property(self) -> tuple[str | None, Node]:
-        if self.accept("..."):
-            return None, self.expression()
-        key = self.take().strip("'\"")
-        return key, self.expression() if self.accept(":") else ("name", key)
-
-    def _template(self) -> Node:
-        parts: list[Node] = []
-        while found := _TEMPLATE_PIECE.search(self.text, self.at):
-            parts.append(("constant", self.text[self.at : found.start()]))
-            self.at = found.end()
-            if found[0] == "`":
-                return "template", parts
-            if found[0] == "${":
-                parts.append(self.expression())
-                self.expect("}")
-            else:
-                parts.append(("constant", _unescaped(found[0])))
+    root = _parse(f"({text.rstrip().removesuffix(';')}\n)")
+    if root.has_error:
         raise NotFollowedError
+    return _simplified(_parts(_parts(root)[0])[0])
+
+
+def parse_statements(text: str) -> Iterator[Statement]:
+    for node in _parts(_parse(text)):
+        try:
+            simplified = _UNSUPPORTED if node.has_error else _simplified(node)
+        except RecursionError:
+            simplified = _UNSUPPORTED
+        yield Statement(node.start_point[0] + 1, simplified, _changed_names(node))
+
+
+def _parse(text: str) -> SyntaxNode:
+    return Parser(_JAVASCRIPT).parse(text.encode(errors="replace")).root_node
+
+
+def _text(node: SyntaxNode) -> str:
+    return (node.text or b"").decode()
+
+
+def _parts(node: SyntaxNode) -> list[SyntaxNode]:
+    return [child for child in node.named_children if child.type != "comment"]
+
+
+def _changed_names(statement: SyntaxNode) -> set[str]:
+    names, pending = set(), [statement]
+    while pending:
+        node = pending.pop()
+        parts = _parts(node)
+        pending += parts
+        is_change = node.type == "member_expression" and _text(parts[-1]) in _CHANGING_METHODS
+        if parts and (is_change or node.type.endswith(("assignment_expression", "update_expression"))):
+            names.add(re.split(r"[.\[]", _text(parts[0]))[0])
+    return names
+
+
+def _simplified(node: SyntaxNode) -> Node:
+    parts = _parts(node)
+    match node.type, parts:
+        case "statement_block" | "empty_statement", _:
+            return "block", [*map(_simplified, parts)]
+        case "lexical_declaration" | "variable_declaration", _:
+            return "definitions", [*map(_simplified, parts)]
+        case "variable_declarator", [target, value] if target.type != "array_pattern":
+            names = [*map(_text, _parts(target))] if target.type == "object_pattern" else _text(target)
+            return "define", names, _simplified(value)
+        case "function_declaration", [name, parameters, body]:
+            return "define", _text(name), _function(parameters, body)
+        case "return_statement", [value]:
+            return "return", _simplified(value)
+        case "if_statement", [test, chosen, *other]:
+            return "if", _simplified(test), _simplified(chosen), ("block", [*map(_simplified, other)])
+        case "expression_statement", [inner] if inner.type == "assignment_expression":
+            return "assign", *map(_simplified, _parts(inner))
+        case "expression_statement", [inner]:
+            return "evaluate", _simplified(inner)
+        case "parenthesized_expression" | "template_substitution" | "else_clause", [inner]:
+            return _simplified(inner)
+        case "arrow_function" | "function_expression", [*_, parameters, body]:
+            return _function(parameters, body)
+        case "ternary_expression", _:
+            return "choice", *map(_simplified, parts)
+        case "binary_expression", [left, right]:
+            return "binary", _operator(node), _simplified(left), _simplified(right)
+        case "unary_expression", [value] if _operator(node) == "!":
+            return "choice", _simplified(value), ("constant", False), ("constant", True)
+        case "unary_expression", [value] if _operator(node) == "-":
+            return "binary", "-", ("constant", 0), _simplified(value)
+        case "member_expression", [owner, name]:
+            return "member", _simplified(owner), ("constant", _text(name))
+        case "subscript_expression", [owner, key]:
+            return "member", _simplified(owner), _simplified(key)
+        case "call_expression", [function, arguments] if arguments.type == "arguments":
+            return "call", _simplified(function), [*map(_simplified, _parts(arguments))]
+        case "array", _:
+            return "array", [*map(_simplified, parts)]
+        case "object", _:
+            return "object", [*map(_property, parts)]
+        case "string" | "template_string", _:
+            return "template", [*map(_simplified, parts)]
+    return _leaf(node.type, _text(node))
+
+
+def _leaf(kind: str, text: str) -> Node:
+    if kind == "identifier":
+        return "name", text
+    if kind == "string_fragment":
+        return "constant", text
+    if kind == "escape_sequence":
+        return "constant", _ESCAPES.get(text[1:], text[1:])
+    if kind == "number" and re.fullmatch(r"[0-9]{1,18}(\.[0-9]+)?", text):
+        return "constant", float(text) if "." in text else int(text)
+    return ("constant", _CONSTANTS[kind]) if kind in _CONSTANTS else _UNSUPPORTED
+
+
+def _operator(node: SyntaxNode) -> str:
+    return next(child.type for child in node.children if not child.is_named)
+
+
+def _function(listed: SyntaxNode, body: SyntaxNode) -> Node:
+    parameters: list[tuple[str, Node | None]] = []
+    for parameter in [listed] if listed.type == "identifier" else _parts(listed):
+        name, *default = _parts(parameter) if parameter.type == "assignment_pattern" else [parameter]
+        if name.type != "identifier":
+            return _UNSUPPORTED
+        parameters.append((_text(name), _simplified(default[0]) if default else None))
+    code = _simplified(body)
+    return "function", parameters, code if body.type == "statement_block" else ("return", code)
+
+
+def _property(node: SyntaxNode) -> tuple[str | None, Node]:
+    """Return an object's key and its value. The key is None for `...other`."""
+    match node.type, _parts(node):
+        case "pair", [key, value] if key.type != "computed_property_name":
+            return _text(key).strip("'\""), _simplified(value)
+        case "shorthand_property_identifier", _:
+            return _text(node), ("name", _text(node))
+        case "spread_element", [value]:
+            return None, _simplified(value)
+    return None, _UNSUPPORTED

@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lineage_report.options import Options
-from lineage_report.sources.dataform.javascript import BUILTINS, Evaluator, Scope, as_text, following
+from lineage_report.sources.dataform.javascript import (
+    BUILTINS,
+    NOT_FOLLOWED,
+    Evaluator,
+    Scope,
+    as_text,
+    following,
+)
 from lineage_report.sources.dataform.javascript_syntax import NotFollowedError, parse_statements
 from lineage_report.sources.repository_files import scalars, settings_in, text_inside
 
@@ -59,14 +66,16 @@ class Project:
 
     def run(self, code: str, scope: Scope) -> Iterator[int]:
         """Follow each statement, and yield the line of each one that cannot be followed."""
-        statements = list(parse_statements(code))
-        # A function may be called above its definition.
-        statements.sort(key=lambda one: not (one[1][0] == "define" and one[1][2][0] == "function"))
-        for line, statement in statements:
+        # A function may be called above its definition. No other top-level node has the kind `define`.
+        for line, node, changed in sorted(parse_statements(code), key=lambda one: one.node[0] != "define"):
             try:
                 with following():
-                    self.evaluator.run(statement, scope)
+                    self.evaluator.run(node, scope)
             except NotFollowedError:
+                # Their earlier values would give wrong names. A missing export is already unknown.
+                scope.update(
+                    dict.fromkeys((changed & scope.maps[0].keys()) - {"module", "exports"}, NOT_FOLLOWED)
+                )
                 yield line
 
     def scope_in(self, folder: Path) -> Scope:

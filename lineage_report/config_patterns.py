@@ -37,7 +37,7 @@ def read_patterns(entries: Mapping[str, object], section: str, path: Path) -> tu
 
 
 def _find(lines: list[str], expression: str, start: int) -> int:
-    """Return the index of the first line from `start` on that fits and is no comment, or else `start`."""
-    fits = re.compile(expression).search
-    found = (at for at in range(start, len(lines)) if fits(lines[at]) and lines[at].lstrip()[:1] != "#")
+    """Return the index of the first line from `start` on that matches and is no comment, or else `start`."""
+    matches = re.compile(expression).search
+    found = (at for at in range(start, len(lines)) if matches(lines[at]) and lines[at].lstrip()[:1] != "#")
     return next(found, start)

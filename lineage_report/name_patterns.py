@@ -21,7 +21,7 @@ class NamePattern:
     def expression(self) -> str:
         """A regular expression, valid in RE2 and in Python, that finds a match in a lower-case name.
 
-        It fits the whole name or its last parts, so `sales.orders` also fits `prod.sales.orders`.
+        It matches the whole name or its last parts, so `sales.orders` also matches `prod.sales.orders`.
         """
         return f"(?s)(?:^|[.:]){''.join(map(_translate, _TOKEN.findall(self.glob.lower())))}$"
 

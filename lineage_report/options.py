@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time
 from functools import cache
 from pathlib import Path
@@ -14,7 +14,7 @@ from lineage_report.name_patterns import NamePattern
 from lineage_report.window import DAY, Span
 
 MAX_DAYS = 36_500
-# Prefixes of Kafka topics and of volumes. The capitals tell them from a database called kafka or volume.
+# Prefixes of Kafka topics and of volumes. The capitals set them apart from a database called kafka or volume.
 STORAGE_PREFIXES = ("KAFKA.", "VOLUME.")
 
 
@@ -67,7 +67,7 @@ class Price:
 
 @dataclass(frozen=True)
 class FileRule:
-    """One `[[files]]` entry of the config: settings for the files that fit a glob."""
+    """One `[[files]]` entry of the config: settings for the files that match a glob."""
 
     # The glob as the user wrote it.
     path: str
@@ -126,6 +126,11 @@ class Options:
 
     def is_history(self, path: str | Path) -> bool:
         return bool(self.history and home_expanded(self.history).resolve() == Path(path).resolve())
+
+    def for_one_side(self, sources: Sequence[str]) -> "Options":
+        """Return the options for reading one side of `diff`, which selects tables only when it compares."""
+        # A configured history file would add the same days to both sides.
+        return replace(self, sources=tuple(sources), sample=False, history=None, select=(), exclude=())
 
     def span_ending(self, end: datetime) -> Span:
         return Span(end - DAY * (self.days or 1), end)

@@ -9,11 +9,13 @@ from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime, timedelta
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lineage_report.errors import LineageError
+from lineage_report.window import from_iso
 
 FORMAT = 1
 DATA_PREFIX = "window.LINEAGE_DATA = "
@@ -123,19 +125,25 @@ class BuiltReport:
         upstreams, count = data.get("upstreams", []), len(data.get("names", []))
         if upstreams and not 0 <= min(upstreams) <= max(upstreams) < count:
             raise ValueError("an edge has no upstream")
-        fed = owners(self.each(part, "upstream_counts", count), len(upstreams))
+        fed = group_indexes(self.each(part, "upstream_counts", count), len(upstreams))
         return list(zip(upstreams, fed, strict=True))
 
     def columns(self) -> list[tuple[str, str]]:
         """(table, column) for each column."""
         part = self.part("columns")
         names = part.get("names", [])
-        tables = owners(part.get("counts", []), len(names))
+        tables = group_indexes(part.get("counts", []), len(names))
         return [(self.names[table], name) for table, name in zip(tables, names, strict=True)]
 
     def column_edges(self) -> list[ColumnEdge]:
         kinds = ["indirect" if flag else "direct" for flag in self.part("columns").get("indirect", [])]
         return [(*edge, kind) for edge, kind in zip(self.edges("columns"), kinds, strict=True)]
+
+    def last_times(self, key: str) -> list[datetime | None]:
+        """Return each table's `last_write` or `last_read`, which the page stores as an age in seconds."""
+        until = from_iso(self.part("activity").get("until"))
+        ages = self.each("activity", key)
+        return [None if age is None or until is None else until - timedelta(seconds=age) for age in ages]
 
     def digests(self) -> list[Digest]:
         """How each column is computed, for `diff`. It is empty for a report that is too old to say."""
@@ -153,11 +161,8 @@ class BuiltReport:
 
     def tags(self) -> list[tuple[str, str | None, str, str | None]]:
         """(table, column, name, value) for each tag. The column is None for a tag of the table."""
-        part = self.part("tags")
-        if not part:
-            return []
-        columns = self.columns()
-        rows = zip(part["tables"], part["columns"], part["names"], part["values"], strict=True)
+        rows = rows_of(self.part("tags"), "tables", "columns", "names", "values")
+        columns = self.columns() if rows else []
         return [
             (self.names[table], None if column is None else columns[column][1], name, value)
             for table, column, name, value in rows
@@ -202,11 +207,11 @@ def rows_of(arrays: dict[str, Any], *keys: str) -> list[tuple[Any, ...]]:
     return list(zip(*(arrays[key] for key in keys), strict=True)) if arrays else []
 
 
-def owners(counts: Sequence[int], total: int) -> list[int]:
+def group_indexes(counts: Sequence[int], total: int) -> list[int]:
     """Return the group that each item of a flattened list belongs to, given the size of each group.
 
     For example, the counts [2, 0, 1] give [0, 0, 2]. The counts must add up to `total`.
     """
     if sum(counts) != total or min(counts, default=0) < 0:
-        raise ValueError("the counts do not fit their list")
+        raise ValueError("the counts do not match their list")
     return list(chain.from_iterable(repeat(index, count) for index, count in enumerate(counts)))

@@ -7,7 +7,7 @@ _TOKEN = re.compile(r"\{[^{}]*\}|\[!?+[^\]]+\]|\*+|.", re.DOTALL)
 
 
 def compile_glob(pattern: str) -> re.Pattern[str]:
-    """Return a regular expression for the paths that fit the glob, or that lie in a folder that does.
+    """Return a regular expression for the paths that match the glob, or that lie in a folder that does.
 
     Raises `ValueError`, with the cause and the remedy, if the glob is malformed.
 

@@ -1,4 +1,4 @@
-"""Tells a team's name from a person's, which is a user name and needs --with-users."""
+"""Separates a team's name from a person's, which is a user name and needs --with-users."""
 
 import re
 from collections import defaultdict
@@ -50,7 +50,7 @@ def looks_like_person(name: str) -> bool:
 
 
 def plain_team_names(names: Iterable[str]) -> dict[str, str]:
-    """Map each handle such as `@org/finance` to the team `finance`, unless another handle fits it too."""
+    """Map each handle such as `@org/finance` to the team `finance`, unless another handle ends so too."""
     plain: dict[str, str] = {}
     handles: dict[str, list[str]] = defaultdict(list)
     for name in sorted(set(names), reverse=True):

@@ -1,4 +1,4 @@
-"""Tells tags that classify data, such as `pii`, from those that organize tables, such as `nightly`."""
+"""Separates tags that classify data, such as `pii`, from those that organize tables, such as `nightly`."""
 
 import re
 

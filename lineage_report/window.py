@@ -1,9 +1,12 @@
 """The span of time that figures cover. All times are naive and in UTC."""
 
 import calendar
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+
+from lineage_report.wording import counted_days
 
 INSTANT = timedelta(microseconds=1)
 HOUR = timedelta(hours=1)
@@ -80,6 +83,16 @@ class Window:
     def over(cls, span: Span) -> "Window":
         return cls(span.start, span.end, max(1.0, span.days))
 
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Window":
+        missing = tuple(map(date.fromisoformat, stored.get("missing") or ()))
+        return cls(from_iso(stored["start"]), from_iso(stored["end"]), stored["days"], missing)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the window as a report stores it, in `about`."""
+        missing = [str(day) for day in self.missing] or None
+        return {"start": iso(self.start), "end": iso(self.end), "days": self.days, "missing": missing}
+
     def overlap(self, other: "Window") -> float:
         """Return the fraction of the shorter window that both windows cover, from 0 to 1.
 
@@ -97,7 +110,7 @@ class Window:
         return sorted(set(Span(self.start, self.end).whole_days()).difference(self.missing))
 
     def __str__(self) -> str:
-        length = f"{round(self.days, 2):g} day{'' if self.days == 1 else 's'}" if self.days else ""
+        length = counted_days(self.days)
         length += f", and {len(self.missing):,} missing" if self.missing else ""
         if self.start and self.end:
             return f"{self.start:%Y-%m-%d %H:%M} to {self.end:%Y-%m-%d %H:%M} UTC ({length})"
@@ -158,3 +171,7 @@ def now() -> datetime:
 
 def iso(moment: datetime | None) -> str | None:
     return f"{moment.isoformat()}Z" if moment else None
+
+
+def from_iso(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text).replace(tzinfo=None) if text else None

@@ -82,6 +82,8 @@ def _texts(node, constants):
             return _texts(body, constants) + _texts(orelse, constants)
         case ast.BinOp(left=ast.Constant(value="s"), op=ast.Mult()):
             return ["", "s"]
+        case ast.Call(func=ast.Name(id="counted"), args=[_, ast.Constant(value=noun)]):
+            return [f"{VALUE} {noun}", f"{VALUE} {noun}s"]
         case ast.Name(id=name) if name in constants:
             return _texts(constants[name], {})
     return [VALUE]

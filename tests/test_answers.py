@@ -29,7 +29,7 @@ def test_impact_passes_through_tables_that_are_left_out(history):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("d", "fits 2 tables: p.old.d, p.top.d"), ("mud.b", "Did you mean p.mid.b")]
+    ("name", "message"), [("d", "matches 2 tables: p.old.d, p.top.d"), ("mud.b", "Did you mean p.mid.b")]
 )
 def test_an_unclear_name_says_what_fits(history, name, message):
     with pytest.raises(LineageError, match=message):

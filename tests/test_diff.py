@@ -7,6 +7,7 @@ import pytest
 from lineage_report import load
 from lineage_report.analysis import downstream
 from lineage_report.analysis.graph import Graph, distances
+from lineage_report.cli.summary import print_summary
 from lineage_report.page_format import BuiltReport
 
 OLD = [("s.a", "s.b", 1), ("s.b", "s.c", 2), ("s.c", "s.d", 3), ("hr.pay", "hr.gone", 1)]
@@ -114,3 +115,92 @@ def test_downstream_agrees_with_a_walk_from_each_table(seed, monkeypatch):
         walk = {labels[node]: far for node, far in distances(graph.children, [start]).items() if labels[node]}
         assert found["downstream_count"] == len(walk)
         assert [walk[name] for name in found["downstream"]] == sorted(walk.values())[:4]
+
+
+def daily(source, target, days, **more):
+    return [(source, target, 1, {"start_time": f"2026-12-{day:02} 03:00:00", **more}) for day in days]
+
+
+def week_with_jobs_on_its_first_day(history):
+    def copies(source, target, days, columns="x"):
+        return daily(source, target, days, job_text=f"insert into {target} select {columns} from {source}")
+
+    jobs = [
+        *copies("s.a", "s.b", range(1, 9)),
+        *copies("s.b", "s.c", range(1, 9)),
+        *copies("s.raw", "s.once", [1]),
+        *copies("s.once", "s.b", [1]),
+        *copies("s.a", "s.c", [1]),
+        *copies("s.b", "s.c", [1], "x, y"),
+        *copies("s.a", "s.b", [1], "from where ((("),
+    ]
+    return history(jobs, columns=[*jobs[0][3], "job_id", "status", "input_objects", "output_objects", "cru"])
+
+
+@pytest.mark.parametrize("as_report", [False, True])
+@pytest.mark.parametrize("lengths", [(7, 6), (6, 7)])
+def test_what_a_shorter_window_could_not_see_is_not_compared(history, lengths, as_report):
+    jobs = week_with_jobs_on_its_first_day(history)
+    old, new = (load(jobs, days=days, until="2026-12-08") for days in lengths)
+    changes = new.compare(old.write_html("old.html") if as_report else old)
+    assert (changes.may_differ, changes.summary["tables_not_compared"]) == (False, 4)
+    assert "s.once" not in json.dumps(changes.lists)
+    assert "One side covers more days" in changes.notes[0]
+
+
+def test_equal_windows_on_successive_nights_show_what_stopped(history):
+    jobs = week_with_jobs_on_its_first_day(history)
+    old, new = (load(jobs, days=7, until=f"2026-12-0{day}") for day in (8, 9))
+    changes = new.compare(old.write_html("old.html"))
+    assert [each["table"] for each in changes.lists["tables_removed"]] == ["s.once", "s.raw"]
+    assert (changes.summary["edges_removed"], changes.summary["tables_not_compared"]) == (3, 0)
+
+
+def test_a_later_and_shorter_window_shows_what_stopped_and_what_began(history):
+    jobs = [*daily("s.a", "s.b", range(1, 9)), *daily("s.raw", "s.stopped", range(1, 8))]
+    jobs = history([*jobs, *daily("s.a", "s.weekly", [2]), *daily("s.a", "s.new", [8])])
+    old = load(jobs, days=7, until="2026-12-08").write_html("old.html")
+    changes = load(jobs, days=1, until="2026-12-09").compare(old)
+    assert [each["table"] for each in changes.lists["tables_removed"]] == ["s.raw", "s.stopped"]
+    assert (changes.lists["tables_added"], changes.summary["tables_not_compared"]) == (["s.new"], 1)
+    assert load(jobs, days=8, until="2026-12-09").compare(old).lists["tables_added"] == ["s.new"]
+
+
+def test_code_is_compared_whatever_the_windows(history):
+    jobs = week_with_jobs_on_its_first_day(history)
+    Path("etl.sql").write_text("insert into s.coded select x from s.a")
+    old = load(jobs, "etl.sql", days=7, until="2026-12-08").write_html("old.html")
+    changes = load(jobs, days=6, until="2026-12-08", exclude="s.once").compare(old)
+    assert [each["table"] for each in changes.lists["tables_removed"]] == ["s.coded"]
+    assert changes.summary["tables_not_compared"] == 3
+
+
+def test_a_shorter_log_modifies_nothing():
+    insert = "insert into s.b select x from s.a"
+    runs = [(day, insert) for day in range(1, 9)] + [(1, f"{insert} where x is null")]
+    lines = (f"2026-12-0{day} 03:00:00 UTC [7] LOG:  duration: 9 ms  statement: {sql}\n" for day, sql in runs)
+    Path("pg.log").write_text("".join(sorted(lines)))
+    old, new = (load("pg.log", days=days, until="2026-12-08") for days in (7, 6))
+    assert not new.compare(old).may_differ
+    assert not new.compare(old.write_html("old.html")).may_differ
+
+
+def test_a_log_does_not_differ_from_the_code_that_ran():
+    sql = "insert into s.b select x * 100 as x from s.a where kind = 'sale'"
+    Path("etl.sql").write_text(sql)
+    Path("pg.log").write_text(f"2026-12-01 03:00:00 UTC [7] LOG:  duration: 9 ms  statement: {sql}\n")
+    changes = load("etl.sql").compare(load("pg.log"))
+    assert (changes.may_differ, changes.summary["tables_not_compared"]) == (False, 1)
+
+
+def test_a_cost_is_never_said_to_move_to_the_same_figure(history, capsys):
+    def lineage(own, unattributed):
+        return load(history([("", "s.a", own), ("s.a", "", 0), ("", "", unattributed)]))
+
+    old, new = lineage(0.0101, 0.131), lineage(0.014, 0.132)
+    new.compare(old)
+    new.to_html()
+    print_summary(new)
+    printed = capsys.readouterr().err
+    assert "s.a went from 0.010 to 0.014 CRU/day" in printed
+    assert "unattributed cost went" not in printed

@@ -137,7 +137,7 @@ def test_a_report_without_digests_is_neither_modified_nor_clear():
     old = replace(old, formulas=Formulas(), definitions=replace(old.definitions, is_report=True))
     changes = load("new").compare(old)
     assert (changes.may_differ, changes.summary["tables_not_compared"]) == (False, 2)
-    assert "not compared" in headline(changes.summary)
+    assert "(2 tables not fully compared)" in headline(changes.summary)
 
 
 def test_a_filter_modifies_the_table():

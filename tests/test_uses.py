@@ -127,6 +127,12 @@ def test_a_python_model_and_an_exposure_may_be_affected():
     assert uses(load(dbt_project("target")), "orders.total") == expected
 
 
+def test_a_table_lists_its_exposure_once():
+    lineage = load(dbt_project("target"))
+    assert list(lineage.impact("orders").kind).count("dashboard") == 1
+    assert uses(lineage, "orders") == {("may be affected", "scores.py", 1)}
+
+
 def test_an_edit_to_a_python_model_is_a_change():
     changes = load(dbt_project("new", "def model(dbt, session): pass")).compare(load(dbt_project("old")))
     assert [(gap["change"], gap["source"]) for gap in changes.lists["gaps_changed"]] == [

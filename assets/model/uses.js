@@ -66,15 +66,17 @@ export function isCertain({ kind }) {
 }
 
 /**
- * What `impact` lists for a table.
+ * What `impact` lists for a table. An exposure is left out, as it is already listed as a table downstream.
  * @param {number} origin
  * @param {Iterable<number>} downstream
  * @returns {UseTest}
  */
 export function usesOfTables(origin, downstream) {
   const reached = new Set([origin, ...downstream]);
-  return (table, column, kind) =>
-    kind === "write" ? table === origin : reached.has(table) && (kind !== "read" || column === ROWS);
+  return (table, column, kind) => {
+    if (kind === "write") return table === origin;
+    return reached.has(table) && (kind === "gap" || (kind === "read" && column === ROWS));
+  };
 }
 
 /**

@@ -9,13 +9,9 @@ from lineage_report.analysis.downstream import downstream_of
 from lineage_report.analysis.graph import Graph, distances
 from lineage_report.analysis.production import Production
 from lineage_report.analysis.snapshot import Snapshot
+from lineage_report.wording import column_label
 
 Edge = tuple[ColumnKey, ColumnKey]
-
-
-def column_label(table: str, column: str) -> str:
-    """Return `table.column`, or just `table` for the empty column name, which stands for the table's rows."""
-    return f"{table}.{column}" if column else table
 
 
 class Affected:

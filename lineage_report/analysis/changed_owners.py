@@ -16,16 +16,15 @@ _REWIRED = ("columns_added", "edges_added", "edges_removed", "column_edges_added
 
 
 def teams_of_changes(
-    lists: Mapping[str, Any], old: Snapshot, new: Snapshot, production: Snapshot | None, options: Options
+    lists: Mapping[str, Any], old: Snapshot, new: Snapshot, production: Production | None, options: Options
 ) -> list[dict[str, Any]]:
     """List the owners of the tables that changed, broke or lie downstream.
 
     The config wins, then the new side, then the old one, then production.
     """
     owners: dict[str, tuple[str, bool]] = {}
-    if production and production.owners:
-        key = Production(production, old, new).key
-        owners |= {key(table): owner for table, owner in production.owners.items()}
+    if production:
+        owners |= {production.key(table): owner for table, owner in production.snapshot.owners.items()}
     for side in (old, new):
         owners |= {name_key(table): owner for table, owner in side.owners.items()}
     if not owners and not options.owners:
@@ -36,7 +35,9 @@ def teams_of_changes(
 
     def owner_of(table: str) -> str | None:
         name = table.lower()
-        label = next((label for text, fits, label in patterns if text in name and fits.search(name)), None)
+        label = next(
+            (label for text, pattern, label in patterns if text in name and pattern.search(name)), None
+        )
         owner, person = (
             configured_owner(label, options) if label else owners.get(name_key(table), (None, False))
         )

@@ -6,7 +6,6 @@ from heapq import nsmallest
 from math import isclose
 from typing import Any
 
-from lineage_report.analysis.affected import column_label
 from lineage_report.analysis.changed_owners import teams_of_breakages, teams_of_changes
 from lineage_report.analysis.definitions import name_key
 from lineage_report.analysis.downstream import downstream_of
@@ -14,11 +13,14 @@ from lineage_report.analysis.gap_changes import changed_gaps
 from lineage_report.analysis.graph import Graph
 from lineage_report.analysis.matching_names import named_like, with_public_names
 from lineage_report.analysis.package_changes import changed_packages
+from lineage_report.analysis.production import Production
 from lineage_report.analysis.review import Review
 from lineage_report.analysis.selection import select_tables
 from lineage_report.analysis.snapshot import Snapshot, narrow
 from lineage_report.analysis.tag_changes import tags_reached
+from lineage_report.analysis.unequal_windows import comparable_parts
 from lineage_report.options import Options
+from lineage_report.wording import column_label, counted
 
 MOST_COST_MOVES = 200
 # Costs are rounded to six decimals, and an own cost adds two of them.
@@ -85,35 +87,44 @@ def find_changes(
     `hidden` names the tables that the options left out of the new report. They are ignored in both.
     """
     old = named_like(with_public_names(old, options), new)
-    graph = Graph(len(old.names), old.edges)
     spelled = {name_key(name): name for name in new.names}
+    chosen = old.selected(options)
+    absent = [*hidden]
+    absent += [
+        name for at, name in enumerate(old.names) if at not in chosen and name_key(name) not in spelled
+    ]
+    left_out = set(map(name_key, absent))
+    old, new, unseen = comparable_parts(old, new)
+    unseen -= left_out
     surviving = [spelled.get(name_key(name)) for name in old.names]
-    chosen = select_tables(
-        old.names, graph, options.select, options.exclude, must_match=False, models=old.models
-    )
-    left_out = set(map(name_key, hidden))
     # For each old table: its name in the new report, its old name if it was removed, or None if the options
     # leave it out.
     names = [
-        surviving[index] or (name if index in chosen and name_key(name) not in left_out else None)
-        for index, name in enumerate(old.names)
+        new_name or (None if name_key(name) in left_out else name)
+        for name, new_name in zip(old.names, surviving, strict=True)
     ]
-    lists = {"old": old.stamp, **_table_changes(graph, old, new, names, surviving)}
+    lists = {"old": old.stamp, **_table_changes(old, new, names, surviving)}
     notes = []
+    if unseen:
+        tables = counted(len(unseen), "table")
+        notes.append(f"One side covers more days. What only that side shows of {tables} is not compared.")
     column_lists, skipped = _column_changes(old, new, dict(zip(old.names, names, strict=True)))
     lists |= column_lists
     if skipped:
-        tables = f"{len(skipped):,} table{'' if len(skipped) == 1 else 's'}"
+        tables = counted(len(skipped), "table")
         notes.append(f"The column edges of {tables} are not compared, as only one side has the SQL.")
-    absent = [*hidden, *(name for name, shown in zip(old.names, names, strict=True) if shown is None)]
     without_sql = {"old": old.without_sql, "new": new.without_sql}
     lists["gaps_changed"] = changed_gaps(old.gaps, new.gaps, absent, without_sql)
     lists["gaps_changed"] += changed_packages(old.definitions.packages, new.definitions.packages)
-    review = Review(old, new, production, options, [*filter(None, names), *new.names], absent)
+    outside = None
+    if production:
+        outside = Production(named_like(with_public_names(production, options), new), old, new)
+    review = Review(old, new, outside, options, [*filter(None, names), *new.names], absent)
     lists |= review.lists(lists)
-    lists["teams"] = teams_of_changes(lists, old, new, production, options)
+    lists["teams"] = teams_of_changes(lists, old, new, outside, options)
     notes += review.notes
     reached = tags_reached(old.tags or [], new.tags or [], set(new.names))
+    reached = [each for each in reached if name_key(each["table"]) not in unseen]
     lists["tags_reached"] = [] if old.tags is None else reached
     if (old.tags is None and reached) or (new.tags is None and old.tags):
         notes.append("Tags are not compared, as one report is too old to say where they reach.")
@@ -129,7 +140,7 @@ def find_changes(
             key: len(lists[key])
             for key in (*STRUCTURE, *DEFINITIONS, "gaps_changed", "tags_reached", "breakages")
         },
-        "tables_not_compared": len(review.not_compared),
+        "tables_not_compared": len(review.not_compared | unseen),
         "cost_before": old.total_cost if comparable else None,
     }
     return Changes(
@@ -144,7 +155,7 @@ def find_changes(
 def select_and_compare(
     old: Snapshot, new: Snapshot, options: Options, production: Snapshot | None = None
 ) -> Changes:
-    """Apply --select and --exclude to both sides, and compare them. A selector may fit only one side."""
+    """Apply --select and --exclude to both sides, and compare them. A selector may match only one side."""
     new = with_public_names(new, options)
     if not (options.select or options.exclude):
         return find_changes(old, new, options, (), production)
@@ -152,30 +163,24 @@ def select_and_compare(
     either = [*old.names, *new.names]
     models = [*old.models, *((len(old.names) + index, model) for index, model in new.models)]
     select_tables(either, Graph(len(either), ()), options.select, (), models=models)
-    before, after = (Graph(len(side.names), side.edges) for side in (old, new))
-    selected = select_tables(
-        new.names, after, options.select, options.exclude, must_match=False, models=new.models
-    )
+    selected = new.selected(options)
     # Also keep the tables that the selector matches only in the old report. Otherwise `+orders` would hide
     # that `orders` lost an upstream edge.
-    chosen = select_tables(
-        old.names, before, options.select, options.exclude, must_match=False, models=old.models
-    )
-    once_chosen = {name_key(old.names[index]) for index in chosen}
-    allowed = select_tables(new.names, after, (), options.exclude, models=new.models)
+    once_chosen = {name_key(old.names[index]) for index in old.selected(options)}
+    allowed = new.selected(replace(options, select=()))
     selected |= {index for index in allowed if name_key(new.names[index]) in once_chosen}
     hidden = [name for index, name in enumerate(new.names) if index not in selected]
     return find_changes(old, narrow(new, selected), options, hidden, production)
 
 
 def _table_changes(
-    graph: Graph, old: Snapshot, new: Snapshot, names: list[str | None], surviving: list[str | None]
+    old: Snapshot, new: Snapshot, names: list[str | None], surviving: list[str | None]
 ) -> Json:
     before = {(names[a], names[b]): b for a, b in old.edges if names[a] and names[b]}
     after = dict.fromkeys((new.names[a], new.names[b]) for a, b in new.edges)
     tables = [index for index, name in enumerate(names) if name and not surviving[index]]
     edges = {edge: table for edge, table in before.items() if edge not in after}
-    downstream = downstream_of(graph, [*tables, *edges.values()], surviving)
+    downstream = downstream_of(old.graph, [*tables, *edges.values()], surviving)
     known = set(surviving)
     return {
         "tables_added": [name for name in new.names if name not in known],
@@ -210,7 +215,7 @@ def _column_changes(old: Snapshot, new: Snapshot, names: dict[str, str | None]) 
         for a, b, kind in new.column_edges
         if (a, b, kind) not in before and (new.columns[a][0], new.columns[b][0]) not in failed_before
     ]
-    unknown = new.without_sql | {names[table] for table in old.without_sql}
+    unknown = new.without_sql | {names.get(table) for table in old.without_sql}
     fed = {*(columns[b][0] for _, b, _ in removed), *(new.columns[b][0] for _, b, _ in added)}
     skipped = {table for table in fed & unknown if table}
     removed = [edge for edge in removed if columns[edge[1]][0] not in skipped]

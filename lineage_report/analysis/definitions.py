@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 from lineage_report.options import STORAGE_PREFIXES
-from lineage_report.page_format import BuiltReport
+from lineage_report.page_format import BuiltReport, rows_of
 from lineage_report.store import Store
 from lineage_report.store.records import PackageVersion
 
@@ -15,6 +16,8 @@ from lineage_report.store.records import PackageVersion
 ColumnKey = tuple[str, str]
 
 _FILE_NAME = re.compile(r"\.[A-Za-z]\w{1,5}$")
+# Matches the name of a server log, or of a table of statements that ran.
+_LOG_NAME = re.compile(r"(?i)\.(log|[ct]sv|jsonl|ndjson|parquet|xlsx?|gz|zst)$")
 
 
 def name_key(name: str) -> str:
@@ -25,9 +28,15 @@ def name_key(name: str) -> str:
     return f":{name.lower()}" if name.startswith(STORAGE_PREFIXES) else name.lower()
 
 
-def is_file(location: str | None) -> bool:
-    """Return whether a statement's location is a file, and not a job."""
-    return bool(_FILE_NAME.search(location or ""))
+def name_finder(tables: Iterable[str]) -> Callable[[str], bool]:
+    """Return a test of whether a text may name one of these tables, whose names are in lower case."""
+    last_parts = {name.rpartition(".")[2] for name in tables}
+    return lambda text: not last_parts.isdisjoint(re.findall(r"[\w$#]+", text.lower()))
+
+
+def is_code_file(location: str | None) -> bool:
+    """Return whether a statement's location is a file of code, and not a job or a log."""
+    return bool(location and _FILE_NAME.search(location) and not _LOG_NAME.search(location))
 
 
 def file_name(location: str | None) -> str:
@@ -165,15 +174,16 @@ def _references_in_store(store: Store) -> list[Reference]:
 
 
 def definitions_in_report(report: BuiltReport) -> Definitions:
-    references = _references_in_report(report)
     keys = [(name_key(table), column.lower()) for table, column in report.columns()]
+    references = _references_in_report(report, keys)
     types = {
         key: data_type
         for key, data_type in zip(keys, report.each("columns", "types", len(keys)), strict=True)
         if data_type
     }
-    tables = {each.reader for each in references if each.reader and is_file(each.source)}
+    tables = {each.reader for each in references if each.reader and is_code_file(each.source)}
     if not any(report.each("figures", "dml_job_cnt")):
+        tables |= {each.reader for each in references if each.reader and _FILE_NAME.search(each.source or "")}
         tables |= {table for table, _ in types}
     computed = [(name_key(each.table), each.column.lower()) for each in report.digests()]
     columns: dict[str, set[str]] = defaultdict(set)
@@ -195,7 +205,7 @@ def definitions_in_report(report: BuiltReport) -> Definitions:
     )
 
 
-def _references_in_report(report: BuiltReport) -> list[Reference]:
+def _references_in_report(report: BuiltReport, columns: list[ColumnKey]) -> list[Reference]:
     names, edges = [name_key(name) for name in report.names], report.edges()
     sql, uses = report.part("sql"), report.part("uses")
     numbers = iter(sql.get("statements", ()))
@@ -205,14 +215,12 @@ def _references_in_report(report: BuiltReport) -> list[Reference]:
         found = [(sql["sources"][n], sql["lines"][n], sql["texts"][n]) for n in islice(numbers, count or 0)]
         statements[names[a], names[b]] = found
         references += [Reference(names[a], "", "read", names[b], *each) for each in found or [(None,) * 3]]
-    columns = [(name_key(table), column.lower()) for table, column in report.columns()]
     for (table, column), reader in sorted({(columns[a], columns[b][0]) for a, b, _ in report.column_edges()}):
         # A report ties statements to table edges only, so the best guide is which of them names the column.
         found = statements.get((table, reader)) or [(None, None, None)]
         statement = next((each for each in found if column in (each[2] or "").lower()), found[0])
         references.append(Reference(table, column, "read", reader, *statement))
-    rows = zip(*(uses.get(key, []) for key in ("statements", "tables", "columns", "kinds")), strict=True)
-    for number, index, column, kind in rows:
+    for number, index, column, kind in rows_of(uses, "statements", "tables", "columns", "kinds"):
         table = "" if index is None else names[index]
         source, line = uses["sources"][number], uses["lines"][number]
         references.append(Reference(table, column.lower(), kind, None, source, line, None))

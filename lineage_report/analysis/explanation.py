@@ -1,4 +1,4 @@
-"""Tells how a column is computed: the hops that lead to it, each with its steps."""
+"""Explains how a column is computed: the hops that lead to it, each with its steps."""
 
 import json
 from collections import defaultdict

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
-from lineage_report.analysis.definitions import ColumnKey, is_file, name_key
+from lineage_report.analysis.definitions import ColumnKey, is_code_file, name_key
 from lineage_report.page_format import BuiltReport
 from lineage_report.store import Store
 
@@ -70,7 +70,7 @@ def formulas_in_store(store: Store) -> Formulas:
         order by statement
     """).fetchall():
         formulas.digests.setdefault((name_key(table), column), []).append(
-            Digest._make((*digest, is_file(location), literals))
+            Digest._make((*digest, is_code_file(location), literals))
         )
     for table, column, text, source, line, statement, step, literals in store.db.execute("""
         select distinct table_name, lower(column_name),
@@ -111,7 +111,7 @@ def formulas_in_report(report: BuiltReport) -> Formulas:
         return formulas
     files = dict(enumerate(report.part("sql").get("sources", ())))
     for table, column, checksum, text, file, line in digests:
-        digest = Digest(None, checksum, text, file, line, is_file(file))
+        digest = Digest(None, checksum, text, file, line, is_code_file(file))
         formulas.digests.setdefault((name_key(table), column.lower()), []).append(digest)
     if not part:
         return formulas

@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from lineage_report.analysis.definitions import file_name
-from lineage_report.analysis.uses import WITHHELD_REASON
-from lineage_report.page_format import BuiltReport
+from lineage_report.analysis.definitions import file_name, is_code_file, name_finder
+from lineage_report.analysis.uses import WITHHELD_LOCATION, WITHHELD_REASON
+from lineage_report.page_format import BuiltReport, rows_of
 from lineage_report.sqltext import literal
 from lineage_report.store import Store
 
-# Fits the reason of a gap in code that was read, where only some of the lineage is unknown. A gap with any
+# Matches the reason of a gap in code that was read, where only some of the lineage is unknown. A gap with any
 # other reason counts as unreadable, so that a new kind of failure cannot pass a check.
 _PARTIAL = (
     "(?i)^(?:"
@@ -77,9 +77,7 @@ def gaps_in_store(store: Store) -> list[GapStatement]:
 def gaps_in_report(report: BuiltReport) -> list[GapStatement]:
     uses = report.part("uses")
     named: dict[tuple[str, int | None], list[str]] = {}
-    for statement, table, kind in zip(
-        *(uses.get(key, []) for key in ("statements", "tables", "kinds")), strict=True
-    ):
+    for statement, table, kind in rows_of(uses, "statements", "tables", "kinds"):
         if kind == "gap" and table is not None:
             location = uses["sources"][statement], uses["lines"][statement]
             named.setdefault(location, []).append(report.names[table])
@@ -118,7 +116,7 @@ def changed_gaps(
     """
     key = _best_key(old, new)
     left_out = {name.lower() for name in hidden}
-    hidden_words = {name.rpartition(".")[2] for name in left_out}
+    may_name_hidden = name_finder(left_out)
 
     def counts(gap: GapStatement, other_side: str) -> bool:
         is_left_out = gap.tables and left_out.issuperset(map(str.lower, gap.tables))
@@ -126,7 +124,7 @@ def changed_gaps(
         return not (gap.is_hidden or is_left_out or is_unknown)
 
     def public(text: str, otherwise: str) -> str:
-        return text if hidden_words.isdisjoint(re.findall(r"[\w$#]+", text.lower())) else otherwise
+        return otherwise if may_name_hidden(text) else text
 
     removed = [gap for gap in _unmatched(old, new, key) if counts(gap, "new")]
     added = [gap for gap in _unmatched(new, old, key) if counts(gap, "old")]
@@ -139,7 +137,7 @@ def changed_gaps(
     return [
         {
             "change": change,
-            "source": public(gap.source, "Withheld"),
+            "source": public(gap.source, WITHHELD_LOCATION),
             "line": gap.line,
             "reason": public(gap.reason, WITHHELD_REASON),
             "partial": gap.is_partial,
@@ -148,6 +146,11 @@ def changed_gaps(
         }
         for change, gap in [*changes, *(("removed", gap) for gap in removed)]
     ]
+
+
+def unmatched_in_jobs(gaps: Sequence[GapStatement], others: Sequence[GapStatement]) -> list[GapStatement]:
+    """Return the gaps that come from jobs, not from code, and have no match in `others`."""
+    return [gap for gap in _unmatched(gaps, others, _best_key(gaps, others)) if not is_code_file(gap.source)]
 
 
 def _best_key(old: Sequence[GapStatement], new: Sequence[GapStatement]) -> Callable[[GapStatement], Hashable]:

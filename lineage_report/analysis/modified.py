@@ -25,7 +25,7 @@ class Modification(NamedTuple):
 def modifications(old: Snapshot, new: Snapshot, skipped: set[str]) -> Iterator[Modification]:
     """`skipped` has the tables whose expressions cannot be compared. See `not_compared`."""
     before, after = old.formulas.digests, new.formulas.digests
-    tables = (_with_digests(old) & _with_digests(new)) - skipped
+    tables = ({table for table, _ in before} & {table for table, _ in after}) - skipped
     for key in sorted(key for key in before.keys() | after.keys() if before.get(key) != after.get(key)):
         if key[0] in tables and _differ(before.get(key, []), after.get(key, [])):
             yield _describe(key, old, new)
@@ -72,10 +72,6 @@ def same_text(first: str | None, second: str | None) -> bool:
 def _is_older_report(side: Snapshot) -> bool:
     has_sql = any(each.text for each in side.definitions.references)
     return side.definitions.is_report and not side.formulas.digests and has_sql
-
-
-def _with_digests(side: Snapshot) -> set[str]:
-    return {table for table, _ in side.formulas.digests}
 
 
 def _origins(side: Snapshot) -> dict[str, set[bool]]:

@@ -67,7 +67,7 @@ def add_owners(store: Store, options: Options) -> None:
 
 
 def _mark_unknown_owners(store: Store) -> None:
-    """Tell the tables of a built report that knows of no owners from those that are known to have none."""
+    """Mark the owner as unknown, not absent, for the tables of a built report that has no owners."""
     if store.only_report or not store.sources_without_owners:
         return
     (marked,) = store.row(f"""

@@ -54,19 +54,19 @@ class Production:
 def _match(theirs: list[str], ours: set[str]) -> tuple[dict[str, str], set[str]]:
     """Match names of which one has more parts, such as `prod.sales.orders` and `sales.orders`.
 
-    Returns our name for each of theirs, and those of ours that several of theirs fit.
+    Returns our name for each of theirs, and those of ours that several of theirs match.
     """
     unmatched: dict[str, list[str]] = defaultdict(list)
     for name in set(theirs) - ours:
         unmatched[name.rpartition(".")[2]].append(name)
-    fits: dict[str, list[str]] = defaultdict(list)
+    matches: dict[str, list[str]] = defaultdict(list)
     ambiguous = set()
     for name in ours.difference(theirs):
         others = unmatched.get(name.rpartition(".")[2], ())
         found = [other for other in others if other.endswith(f".{name}") or name.endswith(f".{other}")]
         if len(found) == 1:
-            fits[found[0]].append(name)
+            matches[found[0]].append(name)
         elif found:
             ambiguous.add(name)
-    ambiguous.update(name for names in fits.values() if len(names) > 1 for name in names)
-    return {other: names[0] for other, names in fits.items() if len(names) == 1}, ambiguous
+    ambiguous.update(name for names in matches.values() if len(names) > 1 for name in names)
+    return {other: names[0] for other, names in matches.items() if len(names) == 1}, ambiguous

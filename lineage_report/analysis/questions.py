@@ -21,6 +21,7 @@ from lineage_report.errors import LineageError, UsageError
 from lineage_report.options import STORAGE_PREFIXES
 from lineage_report.sqltext import literal
 from lineage_report.store import Store
+from lineage_report.wording import column_label
 
 COST_ORDERS = {
     "cost": "own_cost",
@@ -42,7 +43,7 @@ class Questions:
         self._analysis = analysis
 
     def find_table(self, name: str) -> str:
-        """Return the full name of the table that a user's `name` refers to. Raises unless exactly one fits.
+        """Return the full name of the table that a user's `name` refers to. Exactly one must match.
 
         Letter case is ignored, and the database and schema may be left out. If no table has the name, it
         may be that of a dbt model.
@@ -61,7 +62,7 @@ class Questions:
         found = [each for each in found if not each.startswith(STORAGE_PREFIXES)] or found
         if len(found) > 1:
             listed = ", ".join(found[:5]) + (", …" if len(found) > 5 else "")
-            raise LineageError(f"'{name}' fits {len(found):,} tables: {listed}. Give the full name.")
+            raise LineageError(f"'{name}' matches {len(found):,} tables: {listed}. Give the full name.")
         if not found:
             endings = {".".join(each.lower().split(".")[-name.count(".") - 1 :]): each for each in names}
             guess = get_close_matches(name.lower(), endings, n=1, cutoff=0.75)
@@ -300,7 +301,7 @@ class Questions:
                or (feeding.column_name = '' and upstream_column is not null)
             order by all
         """).fetchall()
-        return [f"{table}.{column}" if column else table for table, column in listed], edges
+        return [column_label(*each) for each in listed], edges
 
 
 def _check_depth(depth: int | None) -> None:
@@ -318,7 +319,8 @@ def _uses_of_reached(*, of_column: bool, upstream: bool) -> str:
         kinds = ["gap"] if upstream else ["gap", "read", "exposure"]
     else:
         applies = "used.column_name = '' or used.kind <> 'read'"
-        kinds = ["gap", "write"] if upstream else ["gap", "read", "exposure", "write"]
+        # An exposure is left out, as it is already listed as a table downstream.
+        kinds = ["gap", "write"] if upstream else ["gap", "read", "write"]
     return f"""
         with matched as (
             select reached.*, used.kind as use_kind, used.column_name as used_column,

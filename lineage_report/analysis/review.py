@@ -1,24 +1,20 @@
 """Reviews a change: the columns that it adds, removes or modifies, what it breaks, and what is downstream."""
 
-import re
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import Any
 
 from lineage_report.analysis.affected import Affected
 from lineage_report.analysis.breakages import Finding, missing_columns, removed_tables, uses_in_new_tree
-from lineage_report.analysis.definitions import ColumnKey, file_name, name_key
-from lineage_report.analysis.graph import Graph
-from lineage_report.analysis.matching_names import named_like, with_public_names
+from lineage_report.analysis.definitions import ColumnKey, file_name, name_finder, name_key
 from lineage_report.analysis.modified import Modification, modifications, not_compared, same_text
 from lineage_report.analysis.production import Production
-from lineage_report.analysis.selection import select_tables
 from lineage_report.analysis.snapshot import Snapshot
+from lineage_report.analysis.uses import WITHHELD_LOCATION
 from lineage_report.options import Options
 from lineage_report.pseudonyms import public_text
+from lineage_report.wording import counted
 
 Json = dict[str, Any]
-
-_WITHHELD = "Withheld"
 
 
 class Review:
@@ -28,7 +24,7 @@ class Review:
         self,
         old: Snapshot,
         new: Snapshot,
-        production: Snapshot | None,
+        production: Production | None,
         options: Options,
         shown: Iterable[str],
         hidden: Collection[str],
@@ -36,25 +32,17 @@ class Review:
         self._old, self._new, self._options = old, new, options
         self._names = {name_key(name): name for name in shown}
         self._hidden = set(map(name_key, hidden))
-        self._production = (
-            Production(named_like(with_public_names(production, options), new), old, new)
-            if production
-            else None
-        )
+        self._production = production
         if self._production:
             self._name_outside_tables(self._production)
-        self._hidden_words = {name.rpartition(".")[2] for name in self._hidden}
+        self._may_name_hidden = name_finder(self._hidden)
         self.not_compared = not_compared(old, new) & self._names.keys()
         self.notes: list[str] = []
         self._add_notes(len(self.not_compared))
 
     def _name_outside_tables(self, production: Production) -> None:
-        side, options = production.snapshot, self._options
-        graph = Graph(len(side.names), side.edges)
-        chosen = select_tables(
-            side.names, graph, options.select, options.exclude, must_match=False, models=side.models
-        )
-        for index, name in enumerate(side.names):
+        chosen = production.snapshot.selected(self._options)
+        for index, name in enumerate(production.snapshot.names):
             key = production.key(name)
             if index in chosen and key not in self._hidden:
                 self._names.setdefault(key, name)
@@ -139,7 +127,7 @@ class Review:
             if (statement, removed) in seen or (not is_certain and (statement, None) in seen):
                 continue
             seen |= {(statement, removed), (statement, None)}
-            source = _WITHHELD if place.reader in self._hidden else self._location(place.source)
+            source = WITHHELD_LOCATION if place.reader in self._hidden else self._location(place.source)
             item = _place("column" if removed[1] else "table", source, place.line, reason)
             item |= self._column(removed) | {
                 "reader": self._names.get(place.reader or ""),
@@ -184,18 +172,18 @@ class Review:
 
     def _location(self, source: str | None) -> str | None:
         return source and (
-            self._public(public_text(source, keep_users=self._options.with_users)) or _WITHHELD
+            self._public(public_text(source, keep_users=self._options.with_users)) or WITHHELD_LOCATION
         )
 
     def _public(self, text: str | None) -> str | None:
         """Return the text, or None if it may name a table that is left out."""
-        return text if self._hidden_words.isdisjoint(re.findall(r"[\w$#]+", (text or "").lower())) else None
+        return None if text and self._may_name_hidden(text) else text
 
     def _add_notes(self, unknown: int) -> None:
         if unknown:
             self.notes.append(
-                f"The expressions and filters of {unknown:,} table{'' if unknown == 1 else 's'} are not "
-                "compared, as one side is an older report or has them only from jobs."
+                f"The expressions and filters of {counted(unknown, 'table')}"
+                " are not compared, as one side is an older report or has them only from jobs."
             )
         if self._production and not self._production.shares_tables:
             self.notes.append(
@@ -205,7 +193,7 @@ class Review:
         elif self._production and (count := len(self._production.ambiguous)):
             self.notes.append(
                 f"Readers in production are not checked for {count:,} of the tables, as several tables there "
-                "fit each name. Set the database and schema that production uses."
+                "match each name. Set the database and schema that production uses."
             )
 
 
@@ -231,7 +219,7 @@ def _readable_statements(side: Snapshot) -> set[tuple[str, str]]:
 
 
 def _precision(finding: Finding) -> tuple[bool, bool, bool]:
-    """Sort the findings in one statement, so that the one that tells the most comes first."""
+    """Sort the findings in one statement, so that the most exact one comes first."""
     place = finding.reference
     return (
         not finding.is_certain,
@@ -246,7 +234,7 @@ def _place(kind: str, source: str | None, line: int | None, reason: str) -> Json
 
 
 def _rewired(changes: Mapping[str, Any], explained: set[ColumnKey]) -> set[ColumnKey]:
-    """Return the columns of existing tables whose inputs changed, and the tables where no column tells."""
+    """Return the columns of existing tables whose inputs changed, or the table if no column shows it."""
     new_tables = set(map(name_key, changes["tables_added"]))
     columns = {
         (name_key(edge["table"]), edge["column"].lower())

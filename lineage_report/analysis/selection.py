@@ -65,9 +65,9 @@ def matching(names: Sequence[str], expression: str, parts: int) -> set[int]:
 
     If none does, it is matched against only the last `parts` dotted parts of each name.
     """
-    fits = re.compile(expression, re.IGNORECASE).fullmatch
-    return {index for index, name in enumerate(names) if fits(name)} or {
-        index for index, name in enumerate(names) if fits(".".join(name.split(".")[-parts:]))
+    matches = re.compile(expression, re.IGNORECASE).fullmatch
+    return {index for index, name in enumerate(names) if matches(name)} or {
+        index for index, name in enumerate(names) if matches(".".join(name.split(".")[-parts:]))
     }
 
 
@@ -76,7 +76,7 @@ def _split(selectors: Sequence[str]) -> list[str]:
 
 
 def _expression(glob: str) -> str:
-    """A regular expression for a glob. It also fits the scrubbed form of a path such as /home/ann/x."""
+    """A regular expression for a glob. It also matches the scrubbed form of a path such as /home/ann/x."""
     return "|".join(
         f"{translate(each)}|{re.escape(each)}" for each in {glob, public_text(glob), with_labels(glob)}
     )
@@ -98,10 +98,10 @@ def _excluded(names: Sequence[str], glob: str, models: ModelNames) -> set[int]:
     `hr.*` matches `prod.hr.salaries` and `mysql:hr.salaries`, even if other names match it in full.
     `prod.hr.*` also matches `hr.salaries`, whose database is unknown.
     """
-    fits = re.compile(_expression(glob), re.IGNORECASE).fullmatch
+    matches = re.compile(_expression(glob), re.IGNORECASE).fullmatch
     # The glob without its database. It must still name a schema, or `prod.*.*` would take every short name.
     parts = glob.split(".")
-    fits_short = (
+    matches_short = (
         len(parts) == 3
         and parts[1].strip("*?")
         and re.compile(_expression(".".join(parts[1:])), re.IGNORECASE).fullmatch
@@ -109,7 +109,8 @@ def _excluded(names: Sequence[str], glob: str, models: ModelNames) -> set[int]:
     return matching_models(models, _expression(glob)) | {
         index
         for index, name in enumerate(names)
-        if any(map(fits, _endings(name))) or (fits_short and name.count(".") == 1 and fits_short(name))
+        if any(map(matches, _endings(name)))
+        or (matches_short and name.count(".") == 1 and matches_short(name))
     }
 
 

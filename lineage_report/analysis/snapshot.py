@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,14 @@ from lineage_report.analysis.definitions import (
 )
 from lineage_report.analysis.formulas import Formulas, formulas_in_report, formulas_in_store
 from lineage_report.analysis.gap_changes import GapStatement, gaps_in_report, gaps_in_store
-from lineage_report.analysis.selection import ModelNames, dbt_model_names
+from lineage_report.analysis.graph import Graph
+from lineage_report.analysis.selection import ModelNames, dbt_model_names, select_tables
 from lineage_report.analysis.tag_changes import HeldTag, tags_in_report, tags_in_store
-from lineage_report.measures import own_cost
-from lineage_report.page_format import BuiltReport, ColumnEdge, owners
+from lineage_report.measures import LAST_TIMES, own_cost
+from lineage_report.options import Options
+from lineage_report.page_format import BuiltReport, ColumnEdge, group_indexes
 from lineage_report.store import Store
+from lineage_report.window import Window
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,9 @@ class Snapshot:
     # The tables that have an upstream but no known statement. Their column edges are unknown, not absent.
     without_sql: set[str]
     own_costs: list[float | None]
+    # When a job last wrote or queried each table.
+    last_jobs: list[datetime | None]
+    window: Window
     # Each of these two costs is None if it is unknown, or only a lower bound.
     total_cost: float | None
     unattributed_cost: float | None
@@ -54,6 +61,16 @@ class Snapshot:
     def column_keys(self) -> list[ColumnKey]:
         return [(name_key(table), column.lower()) for table, column in self.columns]
 
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(len(self.names), self.edges)
+
+    def selected(self, options: Options) -> set[int]:
+        """Return the indexes of the tables that --select and --exclude keep. There may be none."""
+        return select_tables(
+            self.names, self.graph, options.select, options.exclude, must_match=False, models=self.models
+        )
+
     def emptied(self) -> "Snapshot":
         """Return a snapshot like this one with nothing in it, for a side whose sources do not exist."""
         return replace(narrow(self, set()), gaps=[], definitions=Definitions(), formulas=Formulas(), tags=[])
@@ -71,6 +88,7 @@ class Snapshot:
         dml_shares: Sequence[float | None],
         query_shares: Sequence[float | None],
         *,
+        last_jobs: list[datetime | None],
         gaps: list[GapStatement],
         models: ModelNames,
         definitions: Definitions,
@@ -93,6 +111,8 @@ class Snapshot:
             column_edges,
             without_sql={names[table] for table in unexplained} - {columns[b][0] for _, b, _ in column_edges},
             own_costs=[cost and round(cost, 6) for cost in own_costs],
+            last_jobs=last_jobs,
+            window=Window.from_json(about["window"]),
             total_cost=complete["total"],
             unattributed_cost=complete["unattributed"],
             failing={(names[a], names[b]) for a, b in failing},
@@ -111,11 +131,11 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
 
     Costs are rounded as the page rounds them, so a report never differs from its own sources.
     """
-    names, dml_shares, query_shares = (
+    names, dml_shares, query_shares, last_jobs = (
         values or []
         for values in store.row("""
             select list(table_name order by id), list(round(dml_share, 6) order by id),
-                   list(round(query_share, 6) order by id)
+                   list(round(query_share, 6) order by id), list(greatest(last_write, last_read) order by id)
             from tables
         """)
     )
@@ -138,6 +158,7 @@ def take_snapshot(store: Store, about: Mapping[str, Any]) -> Snapshot:
         store.db.execute("select upstream_id, table_id from relations where failing").fetchall(),
         dml_shares,
         query_shares,
+        last_jobs=last_jobs,
         gaps=gaps_in_store(store),
         models=dbt_model_names(store, names),
         definitions=definitions_in_store(store),
@@ -158,13 +179,13 @@ def read_snapshot(path: Path) -> Snapshot:
         with_sql = [
             edges[edge][1]
             for edge, number in zip(
-                owners(report.part("sql").get("statement_counts", []), len(made)), made, strict=True
+                group_indexes(report.part("sql").get("statement_counts", []), len(made)), made, strict=True
             )
             if withheld[number] != "not in history"
         ]
         failing = [edges[position] for position in report.part("graph").get("failing") or ()]
         columns = report.columns(), report.column_edges()
-        gaps = gaps_in_report(report)
+        last_times = zip(*map(report.last_times, LAST_TIMES), strict=True)
         models = [(table, model) for table, model in report.part("graph").get("model_names") or ()]
         return Snapshot.of(
             report.about,
@@ -174,7 +195,8 @@ def read_snapshot(path: Path) -> Snapshot:
             with_sql,
             failing,
             *shares,
-            gaps=gaps,
+            last_jobs=[max(filter(None, times), default=None) for times in last_times],
+            gaps=gaps_in_report(report),
             models=models,
             definitions=definitions_in_report(report),
             formulas=formulas_in_report(report),
@@ -194,6 +216,7 @@ def narrow(snapshot: Snapshot, selected: set[int]) -> Snapshot:
         models=[(tables[index], model) for index, model in snapshot.models if index in tables],
         names=[snapshot.names[index] for index in tables],
         own_costs=[snapshot.own_costs[index] for index in tables],
+        last_jobs=[snapshot.last_jobs[index] for index in tables],
         edges=[(tables[a], tables[b]) for a, b in snapshot.edges if a in tables and b in tables],
         columns=[snapshot.columns[index] for index in columns],
         column_edges=[

@@ -24,8 +24,8 @@ def tag_impact(store: Store, tag: str) -> duckdb.DuckDBPyRelation:
     `tag` is `name` or `name=value`, in any letter case. Here a table's tag always covers its columns.
     """
     asked = f"lower({literal(tag.strip())})"
-    fits = f"(lower({_LABEL}) = {asked} or (lower(name) = {asked} and not {IS_NEGATIVE}))"
-    (is_known,) = store.row(f"select exists (from all_tags where {fits})")
+    is_asked = f"(lower({_LABEL}) = {asked} or (lower(name) = {asked} and not {IS_NEGATIVE}))"
+    (is_known,) = store.row(f"select exists (from all_tags where {is_asked})")
     if not is_known:
         near = similar_tags(store, tag)
         remedy = (
@@ -34,7 +34,7 @@ def tag_impact(store: Store, tag: str) -> duckdb.DuckDBPyRelation:
             else "Tags come from [tags] in the config, from dbt and from a warehouse's catalog."
         )
         raise LineageError(f"No table or column has the tag '{tag}'. {remedy}")
-    store.db.execute(f"create or replace temp table asked_tags as from all_tags where {fits}")
+    store.db.execute(f"create or replace temp table asked_tags as from all_tags where {is_asked}")
     store.stage("arrivals", ARRIVAL_COLUMNS, follow_tags(store, "from asked_tags"))
     _add_possible_tables(store)
     return store.db.sql(f"""

@@ -2,6 +2,7 @@
 
 from lineage_report.store import Store
 
+WITHHELD_LOCATION = "Withheld"
 WITHHELD_REASON = "Withheld: it may name a table that is left out"
 # Matches a gap's reason if the statement may touch tables that its text does not name.
 _MAY_TOUCH_ANY_TABLE = "(?i)dynamic sql|only known when|is not among the scripts"

@@ -6,9 +6,11 @@ import typer
 
 from lineage_report.cli.progress import showing_progress
 from lineage_report.cli.shared import takes_options
-from lineage_report.cli.summary import print_summary
+from lineage_report.cli.summary import print_note, print_summary
 from lineage_report.errors import UsageError
 from lineage_report.options import Options
+from lineage_report.report import formats
+from lineage_report.wording import column_label
 
 if TYPE_CHECKING:
     import duckdb
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
 Format = Annotated[
     Literal["table", "json", "csv", "mermaid"], typer.Option("--format", help="How to print it.")
 ]
+
+Record = dict[str, Any]
+# The table, and the column if any, whose impact is listed.
+Origin = tuple[str, str | None]
 
 TOP_IN_A_TABLE = 20
 
@@ -61,8 +67,7 @@ def impact(
         raise UsageError("Name a TABLE or a TABLE.COLUMN, or give --tag TAG.")
     lineage = _read(options)
     answer = lineage.questions.impact(table, upstream=upstream, depth=depth)
-    _print(lineage, answer, form, lineage.questions.find(table))
-    records = (dict(zip(answer.columns, row, strict=True)) for row in answer.fetchall())
+    records = _print(lineage, answer, form, lineage.questions.find(table))
     _print_teams(lineage.questions.teams(records), form)
 
 
@@ -106,9 +111,7 @@ def costs(
         answer = answer.limit(TOP_IN_A_TABLE)
     _print(lineage, answer, form)
     if is_cut:
-        typer.echo(
-            f"Note    These are the top {TOP_IN_A_TABLE} of {count:,} tables. --top N shows more.", err=True
-        )
+        print_note(f"These are the top {TOP_IN_A_TABLE} of {count:,} tables. --top N shows more.")
     if unread or by == "saving":
         _warn_of_readers(lineage, answer)
 
@@ -147,26 +150,47 @@ def _read(options: Options) -> "Lineage":
 
 
 def _print(
-    lineage: "Lineage",
-    answer: "duckdb.DuckDBPyRelation",
-    form: str,
-    origin: tuple[str, str | None] | None = None,
-) -> None:
-    from lineage_report.analysis.affected import column_label
-    from lineage_report.analysis.questions import USE_COLUMNS
-    from lineage_report.report import formats
-    from lineage_report.report.explanation_text import explanation_text
-
+    lineage: "Lineage", answer: "duckdb.DuckDBPyRelation", form: str, origin: Origin | None = None
+) -> list[Record]:
+    """Print the summary and the answer, and return the answer's rows."""
     rows = answer.fetchall()
+    records = [dict(zip(answer.columns, row, strict=True)) for row in rows]
     print_summary(lineage)
     if form in ("json", "csv"):
-        typer.echo((formats.as_json if form == "json" else formats.as_csv)(answer.columns, rows))
-        return
-    records = [dict(zip(answer.columns, row, strict=True)) for row in rows]
-    reached = [record for record in records if not record.get("use")]
-    uses = [
+        typer.echo(formats.as_data(form, answer.columns, rows))
+    elif form == "mermaid":
+        listed = [(each["table_name"], each.get("column_name")) for each in records if not each.get("use")]
+        names, edges = lineage.questions.diagram([origin, *listed] if origin else listed)
+        uses = [(name, f"{use} - {at}") for name, use, at, *_ in _uses(records)]
+        typer.echo(formats.as_mermaid(names, edges, uses))
+    else:
+        _print_tables(answer.columns, records, origin)
+    return records
+
+
+def _print_tables(columns: list[str], records: list[Record], origin: Origin | None) -> None:
+    from lineage_report.analysis.questions import USE_COLUMNS
+    from lineage_report.report.explanation_text import explanation_text
+
+    reached, uses = [record for record in records if not record.get("use")], _uses(records)
+    columns = [name for name in columns if name not in (*USE_COLUMNS, "hops")]
+    if reached:
+        # A row with an empty column name is about which rows the table has.
+        shown = (record | {"column_name": record.get("column_name") or "(rows)"} for record in reached)
+        typer.echo(formats.as_table(columns, [[record[name] for name in columns] for record in shown]))
+    elif not uses:
+        typer.echo("Nothing was found in these sources.")
+    if origin and (hops := [hop for record in reached for hop in record.get("hops", ())]):
+        typer.echo(explanation_text(column_label(*origin), hops), nl=False)
+    if uses:
+        table = formats.as_table(("name", "use", "location", "used by", "reason"), uses)
+        typer.echo(("\n" if reached else "") + f"Uses and gaps ({len(uses):,})\n{table}")
+
+
+def _uses(records: list[Record]) -> list[tuple[str, str, str, str | None, str | None]]:
+    return [
         (
-            column_label(record["table_name"], record.get("column_name", "")),
+            column_label(record["table_name"], record.get("column_name")),
             record["use"],
             formats.location(record["source"], record["line"]),
             record["routine"],
@@ -175,23 +199,6 @@ def _print(
         for record in records
         if record.get("use")
     ]
-    if form == "mermaid":
-        listed = [(record["table_name"], record.get("column_name")) for record in reached]
-        names, edges = lineage.questions.diagram([origin, *listed] if origin else listed)
-        typer.echo(formats.as_mermaid(names, edges, [(name, f"{use} - {at}") for name, use, at, *_ in uses]))
-        return
-    columns = [name for name in answer.columns if name not in (*USE_COLUMNS, "hops")]
-    if reached:
-        # A row with an empty column name is about which rows the table has.
-        shown = (record | {"column_name": record.get("column_name") or "(rows)"} for record in reached)
-        typer.echo(formats.as_table(columns, [[record[name] for name in columns] for record in shown]))
-    elif not uses:
-        typer.echo("Nothing was found in these sources.")
-    if origin and (hops := [hop for record in reached for hop in record.get("hops", ())]):
-        typer.echo(explanation_text(column_label(origin[0], origin[1] or ""), hops), nl=False)
-    if uses:
-        table = formats.as_table(("name", "use", "location", "used by", "reason"), uses)
-        typer.echo(("\n" if reached else "") + f"Uses and gaps ({len(uses):,})\n{table}")
 
 
 def _print_teams(teams: list[dict[str, Any]], form: str) -> None:
@@ -209,9 +216,6 @@ def _print_teams(teams: list[dict[str, Any]], form: str) -> None:
 
 def _warn_of_readers(lineage: "Lineage", answer: "duckdb.DuckDBPyRelation") -> None:
     """Print a note for each statement that may read a table that the result shows as unread."""
-    from lineage_report.report.formats import location, printable
-
     unread = [name for (name,) in answer.filter("unread").select("table_name").fetchall()]
     for table, source, line in lineage.questions.possible_readers(unread) if unread else ():
-        note = f"{location(source, line)} may read {table or 'any table, as it has a gap'}"
-        typer.echo(f"Note    {printable(note)}", err=True)
+        print_note(f"{formats.location(source, line)} may read {table or 'any table, as it has a gap'}")

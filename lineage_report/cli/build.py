@@ -8,7 +8,7 @@ import typer
 
 from lineage_report.cli.progress import showing_progress
 from lineage_report.cli.shared import refuse_to_overwrite_history, takes_options
-from lineage_report.cli.summary import print_summary
+from lineage_report.cli.summary import print_note, print_summary
 from lineage_report.errors import UsageError
 from lineage_report.options import Options
 
@@ -70,7 +70,7 @@ def build(
             lineage.write_html(output)
         print_summary(lineage, output)
         if first_run:
-            typer.echo("Note    There was no earlier report to compare with.", err=True)
+            print_note("There was no earlier report to compare with.")
     if open_page:
         import webbrowser
 

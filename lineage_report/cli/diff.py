@@ -104,6 +104,4 @@ def _read(sources: Sequence[str], options: Options) -> "Snapshot":
     path = home_expanded(sources[0])
     if len(sources) == 1 and has_suffix(path, REPORT.suffixes) and path.is_file():
         return read_snapshot(path)
-    # A configured history file would add the same days to both sides.
-    alone = replace(options, sources=tuple(sources), sample=False, history=None, select=(), exclude=())
-    return Lineage(alone).snapshot()
+    return Lineage(options.for_one_side(sources)).snapshot()

@@ -48,7 +48,7 @@ def health(
         # A check that can see nothing must not pass.
         raise LineageError(_CANNOT_TELL)
     if form != "table":
-        typer.echo((formats.as_json if form == "json" else formats.as_csv)(answer.columns, rows))
+        typer.echo(formats.as_data(form, answer.columns, rows))
     elif rows:
         typer.echo(formats.as_table(answer.columns, rows))
     elif counts:

@@ -4,13 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from lineage_report.report.formats import counted, printable, readable_number
+from lineage_report.report.formats import printable, readable_number
+from lineage_report.wording import counted
 
 if TYPE_CHECKING:
     from lineage_report.lineage import Lineage
 
 
 def print_summary(lineage: "Lineage", output: object = None) -> None:
+    from lineage_report.report.findings import health_summary
+
     about = lineage.about
     lines = [
         ("Window", _window(lineage)),
@@ -20,14 +23,22 @@ def print_summary(lineage: "Lineage", output: object = None) -> None:
         ("SQL", _sql(about["sql"])),
         ("Warning", (about["sql"] or {}).get("warning")),
         ("Cost", _cost(about)),
-        ("Health", _health(about["health"])),
+        ("Health", health_summary(about["health"])),
         ("Changes", _changes(lineage)),
         *(("Found", _finding(finding)) for finding in about.get("findings", [])),
         *(("Note", note) for note in (*about["notes"], *lineage.warnings)),
         *(("Note", note) for note in (lineage.changes.notes if lineage.changes else ())),
         ("Output", output),
     ]
-    typer.echo("\n".join(f"{label:<7} {printable(str(text))}" for label, text in lines if text), err=True)
+    typer.echo("\n".join(_line(label, text) for label, text in lines if text), err=True)
+
+
+def print_note(note: str) -> None:
+    typer.echo(_line("Note", note), err=True)
+
+
+def _line(label: str, text: object) -> str:
+    return f"{label:<7} {printable(str(text))}"
 
 
 def _window(lineage: "Lineage") -> str:
@@ -51,11 +62,6 @@ def _finding(finding: dict[str, Any]) -> str:
 def _sql(counts: dict[str, int] | None) -> str | None:
     nouns = {"statements": "statement", "column_edges": "column edge", "gaps": "gap"}
     return ", ".join(counted(counts[key], noun) for key, noun in nouns.items()) if counts else None
-
-
-def _health(counts: dict[str, Any] | None) -> str | None:
-    found = [f"{counts[key]:,} {key}" for key in ("failing", "late", "stale") if counts and counts[key]]
-    return ", ".join(found) or None
 
 
 def _changes(lineage: "Lineage") -> str | None:

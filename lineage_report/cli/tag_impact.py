@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from lineage_report.analysis.affected import column_label
-from lineage_report.cli.summary import print_summary
+from lineage_report.cli.summary import print_note, print_summary
 from lineage_report.report import formats
+from lineage_report.wording import column_label
 
 if TYPE_CHECKING:
     from lineage_report.lineage import Lineage
@@ -23,22 +23,18 @@ def print_tag_impact(lineage: "Lineage", tag: str, form: str) -> list[str]:
     records = [dict(zip(answer.columns, row, strict=True)) for row in rows]
     print_summary(lineage)
     if form in ("json", "csv"):
-        typer.echo((formats.as_json if form == "json" else formats.as_csv)(answer.columns, rows))
+        typer.echo(formats.as_data(form, answer.columns, rows))
     else:
         typer.echo(_as_mermaid(records) if form == "mermaid" else _as_tables(records))
     if similar := lineage.questions.similar_tags(tag):
-        note = f"Tags with a similar name are not listed: {', '.join(similar)}."
-        typer.echo(f"Note    {formats.printable(note)}", err=True)
+        print_note(f"Tags with a similar name are not listed: {', '.join(similar)}.")
     if lineage.about["selected"]:
-        typer.echo("Note    Tables that are left out are not listed, and the tag may reach them.", err=True)
+        print_note("Tables that are left out are not listed, and the tag may reach them.")
     return [each["table_name"] for each in records if each["reach"] in ("tagged", "inherited", "possible")]
 
 
 def _name(record: Record, table: str = "table_name", column: str = "column_name") -> str | None:
-    if record[table] is None or record[column] is None:
-        name: str | None = record[table]
-        return name
-    return column_label(record[table], record[column])
+    return None if record[table] is None else column_label(record[table], record[column])
 
 
 def _upstream(record: Record) -> str | None:

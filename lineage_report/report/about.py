@@ -8,10 +8,10 @@ from lineage_report.analysis.figures import Analysis
 from lineage_report.options import Options
 from lineage_report.store import JobCounts, Store
 from lineage_report.window import iso, now
+from lineage_report.wording import counted
 
 
 def describe(store: Store, analysis: Analysis, options: Options) -> dict[str, Any]:
-    window = analysis.coverage.window
     jobs = _job_counts(analysis)
     extents = [source.extent for source in store.sources if source.extent]
     history = None
@@ -29,12 +29,7 @@ def describe(store: Store, analysis: Analysis, options: Options) -> dict[str, An
         "scope": "a synthetic retail warehouse"
         if options.sample and not options.sources
         else "; ".join(scopes),
-        "window": {
-            "start": iso(window.start),
-            "end": iso(window.end),
-            "days": window.days,
-            "missing": [str(day) for day in window.missing] or None,
-        },
+        "window": analysis.coverage.window.to_json(),
         "history": history,
         "unit": analysis.coverage.unit,
         "price": asdict(options.price) if options.price and analysis.coverage.unit else None,
@@ -78,7 +73,7 @@ def _unread_warning(store: Store, statements: int) -> str | None:
     """)
     if unread * 2 <= statements:
         return None
-    warning = f"{unread:,} of {statements:,} SQL statement{'s' * (statements > 1)} could not be read."
+    warning = f"{unread:,} of {counted(statements, 'SQL statement')} could not be read."
     if reason == "The statement cannot be parsed":
         reason += ". If its dialect was not detected, give it with --dialect"
     return f"{warning} The main reason: {reason}." if reason else warning

@@ -7,10 +7,10 @@ from itertools import takewhile
 from operator import eq
 from typing import Any, NamedTuple
 
-from lineage_report.analysis.affected import column_label
 from lineage_report.analysis.changes import Changes
 from lineage_report.report import teams
-from lineage_report.report.formats import as_table, counted, location, printable, readable_number
+from lineage_report.report.formats import as_table, location, printable, readable_number
+from lineage_report.wording import column_label, counted
 
 Json = Mapping[str, Any]
 
@@ -52,7 +52,7 @@ def headline(summary: Json) -> str:
         counts.insert(0, counted(summary["breakages"], "breakage"))
     line = ", ".join(counts) or "No table, edge or column edge changed"
     if unknown := summary["tables_not_compared"]:
-        line += f" (the expressions of {counted(unknown, 'table')} are not compared)"
+        line += f" ({counted(unknown, 'table')} not fully compared)"
     return line
 
 

@@ -10,8 +10,9 @@ from typing import Any
 
 from lineage_report.analysis.changes import Changes
 from lineage_report.report.change_formats import headline
-from lineage_report.report.formats import counted, readable_number
+from lineage_report.report.formats import readable_number, readable_pair
 from lineage_report.store import Store
+from lineage_report.wording import counted, counted_days
 
 Json = Mapping[str, Any]
 
@@ -64,9 +65,15 @@ def find_findings(
     return [finding for finding in found if finding]
 
 
+def health_summary(counts: Json | None) -> str:
+    """Return text such as "1 failing, 3 stale" for `about.health`. It is empty if nothing is wrong."""
+    return ", ".join(
+        f"{counts[key]:,} {key}" for key in ("failing", "late", "stale") if counts and counts[key]
+    )
+
+
 def _broken(store: Store, about: Json, health: Json) -> Finding | None:
-    counts = about["health"]
-    summary = ", ".join(f"{counts[key]:,} {key}" for key in ("failing", "late", "stale") if counts[key])
+    summary = health_summary(about["health"])
     if not summary:
         return None
     if not health["problems"]:
@@ -101,7 +108,7 @@ def _unread(store: Store, about: Json, branches: list[Json] | None) -> Finding |
     (cost,) = store.row(f"select dml_share from tables where id = {int(main)}")
     # The window is named, because a short one misses weekly and monthly readers.
     days = about["window"]["days"]
-    unread = f"unread for {round(days, 1):g} day{'' if days == 1 else 's'}" if days else "unread"
+    unread = f"unread for {counted_days(days, 1)}" if days else "unread"
     detail = f"is {unread}" if cost is None else f"costs {_per_day(cost, about)}, {unread}"
     return Finding("unread", "Could be stopped", summary, _name(store, main), detail)
 
@@ -159,7 +166,8 @@ def _is_notable(move: Json, about: Json) -> bool:
 
 
 def _move(move: Json, about: Json) -> str:
-    return f"went from {readable_number(move['before'])} to {_per_day(move['after'], about)}"
+    before, after = readable_pair(move["before"], move["after"])
+    return f"went from {before} to {after} {about['unit']}/day"
 
 
 def _per_day(cost: float, about: Json) -> str:

@@ -40,12 +40,17 @@ def as_table(columns: Sequence[str], rows: Rows) -> str:
     return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))
 
 
-def as_json(columns: Sequence[str], rows: Rows) -> str:
+def _as_json(columns: Sequence[str], rows: Rows) -> str:
     rounded = ([round(value, 6) if isinstance(value, float) else value for value in row] for row in rows)
     return json.dumps([dict(zip(columns, row, strict=True)) for row in rounded], indent=2)
 
 
-def as_csv(columns: Sequence[str], rows: Rows) -> str:
+def as_data(form: str, columns: Sequence[str], rows: Rows) -> str:
+    """Format rows for a program to read. `form` is "json" or "csv"."""
+    return _as_json(columns, rows) if form == "json" else _as_csv(columns, rows)
+
+
+def _as_csv(columns: Sequence[str], rows: Rows) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([columns, *([*map(_stored, row)] for row in rows)])
     return text.getvalue().removesuffix("\n")
@@ -84,12 +89,15 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def readable_number(value: float) -> str:
     return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:,.2f}"
+
+
+def readable_pair(first: float, second: float) -> tuple[str, str]:
+    """Format two different numbers, with more decimals if they would otherwise look the same."""
+    texts = readable_number(first), readable_number(second)
+    longer = ((f"{first:,.{decimals}f}", f"{second:,.{decimals}f}") for decimals in range(3, 7))
+    return next((pair for pair in (texts, *longer) if pair[0] != pair[1]), texts)
 
 
 def _readable(value: object) -> str:

@@ -32,10 +32,7 @@ def read_both(revision: str, options: Options) -> tuple[Snapshot, Snapshot]:
     The base is the merge base of `revision` and HEAD. No sources means the current folder. `select` and
     `exclude` are left for the comparison to apply.
     """
-    # A configured history file would add the same days to both sides.
-    options = replace(
-        options, sources=options.sources or (".",), sample=False, history=None, select=(), exclude=()
-    )
+    options = options.for_one_side(options.sources or (".",))
     with checked_out(revision, options.sources) as filling, reusing_results():
         # The working tree goes first, so that its dialects are those that `build` detects.
         new, not_in_new = _read(options)

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,9 @@ import duckdb
 
 from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, MEASURES, exported_name
 from lineage_report.options import Options
-from lineage_report.page_format import BuiltReport, owners
+from lineage_report.page_format import BuiltReport, group_indexes
 from lineage_report.resolve.use_facts import add_report_uses
-from lineage_report.sources.report_health import health_rows, report_time
+from lineage_report.sources.report_health import health_rows
 from lineage_report.sources.report_steps import add_report_steps, redact_facts
 from lineage_report.sources.report_tags import report_tags
 from lineage_report.sources.unpriced import unpriced_counts
@@ -29,7 +28,7 @@ from lineage_report.store.rows import (
     StatementRow,
     StatementTableRow,
 )
-from lineage_report.window import Window
+from lineage_report.window import Window, from_iso
 
 # Splits the user from a location such as `jobs.csv, job 17 by ann` or `query.log, by ann`. Reports with no
 # separate `users` list store the two together.
@@ -116,9 +115,7 @@ def _locations_and_users(report: BuiltReport, part: str) -> list[tuple[str, str 
 
 def _describe(report: BuiltReport, has_figures: bool) -> Source:
     about = report.about
-    stated = about["window"]
-    missing = tuple(map(date.fromisoformat, stated.get("missing") or ()))
-    window = Window(report_time(stated["start"]), report_time(stated["end"]), stated["days"], missing)
+    window = Window.from_json(about["window"])
     has_costs = bool(has_figures or about["unit"] or about["jobs"])
     saw_jobs = (
         has_costs
@@ -127,7 +124,7 @@ def _describe(report: BuiltReport, has_figures: bool) -> Source:
         or report.part("graph").get("failing")
         or any(source["kind"] == "table relations" for source in about["sources"])
     )
-    oldest, newest = (report_time((about["history"] or {}).get(end)) for end in ("oldest", "newest"))
+    oldest, newest = (from_iso((about["history"] or {}).get(end)) for end in ("oldest", "newest"))
     return Source(
         "report",
         report.path.name,
@@ -144,18 +141,11 @@ def _describe(report: BuiltReport, has_figures: bool) -> Source:
 
 def _figures(report: BuiltReport) -> list[Row]:
     """Return a built report's figures for each table, as rows for the store's table `report_figures`."""
-    until = report_time(report.part("activity").get("until"))
     columns = [
         report.names,
         *(report.each("figures", exported_name(name)) for name in COST_FIGURES),
         *(report.each("activity", name) for name in ACTIVITY_FIGURES),
-        *(
-            [
-                None if age is None or until is None else until - timedelta(seconds=age)
-                for age in report.each("activity", name)
-            ]
-            for name in LAST_TIMES
-        ),
+        *map(report.last_times, LAST_TIMES),
         *(report.each("figures", name) for name in ("cumulative_cost", "saving", "unread", "allocated_cost")),
     ]
     return list(zip(*columns, strict=True))
@@ -219,7 +209,7 @@ def _add_statements(facts: Facts, report: BuiltReport, source: int, edges: list[
             StatementRow(number, source, location, line, routine, text, None, link, user, why_no_text)
         )
     made = part["statements"]
-    for number, edge in zip(made, owners(part["statement_counts"], len(made)), strict=True):
+    for number, edge in zip(made, group_indexes(part["statement_counts"], len(made)), strict=True):
         table, upstream = edges[edge]
         facts.statement_edges.append(StatementEdgeRow(number, table, upstream))
         facts.statement_tables += [

@@ -1,10 +1,8 @@
 """Reads the health of the tables from a built report."""
 
-from datetime import datetime
-
 from lineage_report.page_format import BuiltReport
-from lineage_report.sources.producers import utc_time
 from lineage_report.store.rows import HealthRow
+from lineage_report.window import from_iso
 
 _STATUSES = (None, "ok", "stale", "late", "failing")
 
@@ -13,7 +11,7 @@ def health_rows(report: BuiltReport, source: int) -> list[HealthRow]:
     part, names = report.part("health"), report.names
     if not part:
         return []
-    judged_at = report_time(report.about["health"]["as_of"])
+    judged_at = from_iso(report.about["health"]["as_of"])
     rows = {
         table: HealthRow(source, names[table], _STATUSES[status], judged_at=judged_at)
         for table, status in enumerate(part["statuses"])
@@ -25,12 +23,8 @@ def health_rows(report: BuiltReport, source: int) -> list[HealthRow]:
     for problem in part["problems"]:
         rows[problem["table"]] = rows[problem["table"]]._replace(
             evidence=problem["evidence"],
-            since=report_time(problem["since"]),
+            since=from_iso(problem["since"]),
             is_root=problem["is_root"],
             holds_up=problem["holds_up"],
         )
     return list(rows.values())
-
-
-def report_time(text: str | None) -> datetime | None:
-    return utc_time(text) if text else None

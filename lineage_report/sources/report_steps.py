@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lineage_report.page_format import BuiltReport, owners, rows_of
+from lineage_report.page_format import BuiltReport, group_indexes, rows_of
 from lineage_report.store import Facts
 from lineage_report.store.rows import (
     ColumnDigestRow,
@@ -36,7 +36,7 @@ def add_report_steps(facts: Facts, report: BuiltReport, source: int) -> list[Col
     _add_steps(facts, report, texts)
     without_statement: list[ColumnEdgeRow] = []
     hops = rows_of(part["hops"], "statements", "expression_ids", "transforms", "steps", *_LINE_KEYS)
-    for edge, hop in zip(owners(part["hop_counts"], len(hops)), hops, strict=True):
+    for edge, hop in zip(group_indexes(part["hop_counts"], len(hops)), hops, strict=True):
         upstream, fed, kind = edges[edge]
         statement, text, transform, step, *lines = hop
         ends = (*columns[fed], *columns[upstream])

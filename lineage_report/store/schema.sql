@@ -132,7 +132,7 @@ create table table_health (
     since timestamp, -- A write after this time, in any source, ends the failure or the delay.
     last_write timestamp,
     judged_at timestamp,
-    is_scheduled boolean, -- It is failing or late and has a rhythm, so it is shown even with no job in the window.
+    is_scheduled boolean, -- It is failing or late and has a schedule, so it is shown even with no job in the window.
     upstream varchar, -- These three come only from a built report. This is its nearest root cause.
     is_root boolean,
     holds_up integer,
@@ -682,7 +682,7 @@ create table shown_digests (
     line integer
 );
 
--- The same edges by name, as they are exported.
+-- The rows of `shown_column_edges` by name, as they are exported.
 create view column_lineage as
 select fed.table_name, fed.column_name, feeding.table_name as upstream,
        feeding.column_name as upstream_column, kind, expression, transform

@@ -52,10 +52,10 @@ export const changes = {
   "changes.atLine": "{source}, line {line}",
   "changes.downstreamCount": "{count} downstream",
   "changes.columnCounts": "{changed} modified, {went} removed, {came} new",
-  "changes.expressionsNotCompared": {
-    one: "The expressions and filters of {count} table are not compared, as one report is older or has them only from jobs.",
+  "changes.notFullyCompared": {
+    one: "{count} table is not fully compared, as one report covers fewer days, is from an older release, or has its SQL only from jobs.",
     other:
-      "The expressions and filters of {count} tables are not compared, as one report is older or has them only from jobs.",
+      "{count} tables are not fully compared, as one report covers fewer days, is from an older release, or has their SQL only from jobs.",
   },
   "changes.leftOutTable": "a table that is left out",
   "changes.tagDetail": "In {columns}, from {sources}",

@@ -46,8 +46,8 @@ export const changes = {
   "changes.atLine": "{source} 第 {line} 行",
   "changes.downstreamCount": "{count} 个下游",
   "changes.columnCounts": "修改 {changed}，删除 {went}，新增 {came}",
-  "changes.expressionsNotCompared":
-    "有 {count} 张表的表达式和过滤条件未比较，因为其中一份报告版本较旧，或只从作业中获得这些信息。",
+  "changes.notFullyCompared":
+    "有 {count} 张表未完整比较，因为其中一份报告覆盖的天数较少、版本较旧，或只从作业中获得其 SQL。",
   "changes.leftOutTable": "未包含在报告中的表",
   "changes.tagDetail": "位于 {columns}，来自 {sources}",
   "changes.earlierReport": "上一份报告",

@@ -120,8 +120,8 @@ export const chineseNotes = () => ({
   "{#count} tag[|s] newly inherited by a table": "{count} 个标签传播到了新的表",
   "{#count} breakage[|s]": "{count} 处破坏性变更",
   "No table, edge or column edge changed": "表、依赖和字段依赖均无变化",
-  "{*changes} (the expressions of {#count} table[|s] are not compared)":
-    "{changes}（未比较 {count} 张表的表达式）",
+  "{*changes} ({#count} table[|s] not fully compared)":
+    "{changes}（{count} 张表未完整比较）",
   "{#count} of {#total} SQL statement[|s] could not be read.": "{total} 条 SQL 语句中有 {count} 条无法解析。",
   "{#count} of {#total} SQL statement[|s] could not be read. The main reason: {*reason}.":
     "{total} 条 SQL 语句中有 {count} 条无法解析。主要原因：{reason}。",
@@ -153,11 +153,13 @@ export const chineseNotes = () => ({
   none: "没有成本",
   "them in {*unit}": "以 {unit} 计",
   "them in {*unit} without queries": "以 {unit} 计且不含查询",
+  "One side covers more days. What only that side shows of {#count} table[|s] is not compared.":
+    "其中一方覆盖的天数较多，因此未比较 {count} 张表仅在该方出现的内容。",
   "The expressions and filters of {#count} table[|s] are not compared, as one side is an older report or has them only from jobs.":
     "其中一方是旧版报告或仅有来自作业的信息，因此未比较 {count} 张表的表达式和过滤条件。",
   "Readers in production are not checked, as it has none of these tables. Set the database and schema that production uses.":
     "生产环境中没有这些表，因此未检查生产环境的读取方。请设置生产环境使用的数据库和 Schema。",
-  "Readers in production are not checked for {#count} of the tables, as several tables there fit each name. Set the database and schema that production uses.":
+  "Readers in production are not checked for {#count} of the tables, as several tables there match each name. Set the database and schema that production uses.":
     "有 {count} 张表的名称在生产环境中对应多张表，因此未检查其读取方。请设置生产环境使用的数据库和 Schema。",
 
   // SQL that is withheld

@@ -113,12 +113,12 @@ export function changedColumns(changes) {
 }
 
 /**
- * Says so if the expressions of some tables could not be compared.
+ * Says so if some tables could not be fully compared.
  * @param {import("../../model/data.js").About} about
  */
 export function notComparedNote(about) {
   const count = about.changes?.tables_not_compared;
   if (!count) return null;
-  const text = t("changes.expressionsNotCompared", { count });
+  const text = t("changes.notFullyCompared", { count });
   return h("p", { class: "muted" }, text);
 }

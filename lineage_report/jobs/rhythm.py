@@ -158,7 +158,7 @@ def _may_share_a_time_of_day(starts: list[float], needed: int) -> bool:
     """Quickly rule out the many tables whose runs are spread over the day."""
     times = sorted([start % DAY for start in starts])
     ends = times[needed - 1 :] + [time + DAY for time in times[: needed - 1]]
-    return min(map(sub, ends, times)) <= 2 * _WANDER
+    return bool(min(map(sub, ends, times)) <= 2 * _WANDER)
 
 
 def _from_usual(time: float, usual: float) -> float:

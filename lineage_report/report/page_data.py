@@ -3,7 +3,8 @@
 import gzip
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Mapping
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from datetime import date
@@ -32,6 +33,10 @@ KINDS = ("table", "kafka", "volume", "view", "path", "dashboard")
 # A part with more characters than this is compressed. Smaller ones stay readable in the file.
 HEAVY = 100_000
 _THREADS = 3
+# These are always compressed, so that the browser need not parse them to show the first view.
+_NOT_IN_FIRST_VIEW = ("steps", "digests")
+# These take the most memory, so they are built one after another.
+_COLUMN_PARTS = ("steps", "columns", "digests")
 _TOTALS = ("dml", "query", "unattributed", "not_selected")
 _UNKNOWN = cost_is_unknown("sum(unpriced)", "sum(jobs)")
 
@@ -59,14 +64,14 @@ def page_data(
         "digests": digests_part,
     }
 
-    def query(part: Callable[[Store], str]) -> object:
+    def query(names: Iterable[str]) -> dict[str, object]:
         with store.for_thread() as own:
-            # The first view needs neither of these, so the browser should not have to parse them.
-            return _packed(part(own), always=part in (steps_part, digests_part))
+            return {name: _packed(queried[name](own), always=name in _NOT_IN_FIRST_VIEW) for name in names}
 
+    groups = [_COLUMN_PARTS, *([name] for name in queried if name not in _COLUMN_PARTS)]
     # DuckDB and zlib release the GIL, so threads can build the parts in parallel.
     with ThreadPoolExecutor(_THREADS) as pool:
-        packed = pool.map(query, queried.values())
+        packed = pool.map(query, groups)
         ranked = rankings(store, analysis)
         texts = {
             "changes": json.dumps(changes and changes.part, ensure_ascii=False, separators=(",", ":")),
@@ -74,7 +79,8 @@ def page_data(
             **inherited_parts(store, analysis, ranked),
         }
         rest = {name: _packed(text) for name, text in texts.items()}
-        parts = dict(zip(queried, packed, strict=True)) | rest
+        found = ChainMap(*packed)
+        parts = {name: found[name] for name in queried} | rest
     # Taken from the finished parts, so that a finding agrees with the view that it links to.
     findings = find_findings(
         store, about, _unpacked(parts["rankings"]) or {}, _unpacked(parts.get("health")), changes

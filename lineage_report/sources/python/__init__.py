@@ -13,7 +13,7 @@ from lineage_report.sources.fixtures import TEST_FOLDERS
 from lineage_report.store import PendingScript, Source, Store
 
 if TYPE_CHECKING:
-    from lineage_report.sources.python.program import Program
+    from lineage_report.sources.python.scripts import FollowedFile
 
 # A file with none of these words, in lower case, has no lineage, and is not parsed.
 _WORDS = (
@@ -44,18 +44,18 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
         lower = text.lower()
         if any(word in lower for word in _WORDS) and not ("dbt" in text and _DBT_MODEL.search(text)):
             texts[path] = text
-    programs: dict[Path, Program] = {}
+    followed: list[FollowedFile] = []
     if texts:
         from lineage_report.sources.python.scripts import follow_files, scripts_of
         from lineage_report.sources.sql_templates import render_with_task_params
 
-        programs, params = follow_files(texts, [*paths, *store.files], options)
+        followed, params = follow_files(texts, [*paths, *store.files], options)
         store.last_readers.append(lambda: render_with_task_params(store, params, options))
-    if found := [*programs, *failures]:
+    if found := [*(file.path for file in followed), *failures]:
         label = files_label(found)
         source = store.add(Source("Python files", label, scope=f"the SQL and DataFrames in {label}"))
-        for path, program in programs.items():
-            store.scripts += scripts_of(source, path, program)
+        for file in followed:
+            store.scripts += scripts_of(source, file)
         for path, reason in failures.items():
             store.scripts.append(PendingScript(source, "", public_path(path), gaps=((1, reason),)))
     store.skipped.python_tests += tests

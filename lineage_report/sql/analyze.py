@@ -18,6 +18,7 @@ from lineage_report.sql.detect import detect_dialect, likeliest_dialect
 from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.file_dialects import with_file_dialects
 from lineage_report.sql.garbage_collection import with_infrequent_gc
+from lineage_report.sql.ordering import run_in_order
 from lineage_report.sql.parallel import Pool, worker_count
 from lineage_report.sql.result import Script, SqlLineage
 from lineage_report.sql.reusing import ReusingRunner, with_earlier_dialects
@@ -182,13 +183,13 @@ def _run_until_stable(
         migrations = Migrations(scripts, given)
         outcomes |= migrations.outcomes
         catalog = Catalog(given, _updates(outcomes))
-    defining = len(scripts) > 1 and [
-        index for index in everything if _DEFINES.search(scripts[index].text.lower())
-    ]
-    pending = defining or list(everything)
+    defining = len(scripts) > 1 and {
+        index: scripts[index] for index in everything if _DEFINES.search(scripts[index].text.lower())
+    }
+    results = run_in_order(defining, runner, catalog) if defining else runner.run(everything, catalog)
     reported = time.monotonic()
     for _ in range(MAX_PASSES):
-        for index, outcome in runner.run(pending, catalog):
+        for index, outcome in results:
             outcomes[index] = outcome
             if time.monotonic() - reported > _PROGRESS_SECONDS:
                 reported = time.monotonic()
@@ -203,6 +204,7 @@ def _run_until_stable(
         ]
         if not pending:
             break
+        results = runner.run(pending, catalog)
     return [outcomes[index] for index in range(len(scripts))], catalog
 
 

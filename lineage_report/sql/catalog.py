@@ -216,18 +216,15 @@ class GivenTables:
 class Catalog:
     """Looks up tables and routines. The scripts' updates are merged only when a lookup needs them."""
 
-    def __init__(self, given: GivenTables, scripts: Mapping[int, CatalogUpdates]) -> None:
-        self._given = given
-        self._scripts = scripts
+    def __init__(self, given: GivenTables, updates: dict[int, CatalogUpdates]) -> None:
+        """`updates` has what each script adds, by the index of the script."""
+        self.given, self.updates = given, updates
         # The last name part of every table that the scripts say something about.
-        self._mentioned: set[str] = set()
-        for updates in scripts.values():
-            self._mentioned.update(
-                map(
-                    last_part,
-                    chain(updates.definitions, updates.alterations, updates.written, *updates.distinct),
-                )
-            )
+        self._mentioned = {
+            last_part(name)
+            for one in updates.values()
+            for name in chain(one.definitions, one.alterations, one.written, *one.distinct)
+        }
         self._merged: _MergedUpdates | None = None
         self._sorted_tables: list[str] | None = None
 
@@ -239,19 +236,19 @@ class Catalog:
         if _KEY_SEPARATOR in name:
             return _OBSERVED if self._mentioned and self._merge().is_observed(name) else _UNKNOWN_TABLE
         is_mentioned = self._mentioned and last_part(name) in self._mentioned
-        entry = self._merge().table(name) if is_mentioned else self._given.table(name)
+        entry = self._merge().table(name) if is_mentioned else self.given.table(name)
         return entry._replace(wildcard_matches=self._wildcard_matches(name)) if name.endswith("*") else entry
 
     def _wildcard_matches(self, wildcard: str) -> tuple[str, ...]:
         """Return the known tables that a wildcard reads. BigQuery's wildcards read no views."""
         if self._sorted_tables is None:
-            defined = [item for updates in self._scripts.values() for item in updates.definitions.items()]
-            names = {*self._given.names, *(name for name, _ in defined)}
+            defined = [item for updates in self.updates.values() for item in updates.definitions.items()]
+            names = {*self.given.names, *(name for name, _ in defined)}
             self._sorted_tables = sorted(names - {name for name, definition in defined if definition.is_view})
         return tuple(wildcard_matches(wildcard, self._sorted_tables))
 
     def _merge(self) -> "_MergedUpdates":
-        self._merged = self._merged or _MergedUpdates(self._given, self._scripts)
+        self._merged = self._merged or _MergedUpdates(self.given, self.updates)
         return self._merged
 
 

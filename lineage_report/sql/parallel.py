@@ -18,7 +18,7 @@ from queue import SimpleQueue
 from typing import IO, cast
 
 from lineage_report.errors import LineageError
-from lineage_report.sql.catalog import Catalog
+from lineage_report.sql.catalog import Catalog, GivenTables
 from lineage_report.sql.garbage_collection import with_infrequent_gc
 from lineage_report.sql.result import Script
 from lineage_report.sql.runner import Runner, failed
@@ -46,6 +46,7 @@ class _Worker:
     def __init__(self, scripts: Sequence[Script]) -> None:
         self._scripts = scripts
         self._process: subprocess.Popen[bytes] | None = None
+        self._given: GivenTables | None = None
         self.is_closed = False
 
     def run(self, indexes: list[int], catalog: Catalog) -> Iterator[Batch]:
@@ -54,7 +55,11 @@ class _Worker:
         while pending and not self.is_closed:
             process = self._process or self._start()
             try:
-                _send((list(pending), catalog, 0 if one_by_one else _BATCH_SECONDS), process.stdin)
+                # The given tables may be many, and are the same in every pass.
+                given = None if catalog.given is self._given else catalog.given
+                seconds = 0 if one_by_one else _BATCH_SECONDS
+                _send((list(pending), given, catalog.updates, seconds), process.stdin)
+                self._given = catalog.given
                 while pending:
                     batch = pickle.load(cast(IO[bytes], process.stdout))
                     yield batch
@@ -87,7 +92,7 @@ class _Worker:
         return process
 
     def stop(self) -> None:
-        process, self._process = self._process, None
+        process, self._process, self._given = self._process, None, None
         if process:
             process.kill()
             with suppress(OSError), process:
@@ -98,20 +103,22 @@ class Pool:
     """Shares scripts among worker processes.
 
     A script always goes to the same worker, which may still have its syntax trees cached. Without a `count`,
-    no worker starts until a pass has enough text for several.
+    no worker starts until the scripts that it was asked to run have enough text for several.
     """
 
     def __init__(self, scripts: Sequence[Script], count: int = 0) -> None:
         self._scripts = list(scripts)
         self._workers = [_Worker(self._scripts) for _ in range(count)]
         self._assigned_workers: dict[int, int] = {}
+        self._asked: set[int] = set()
         self._threads = ThreadPoolExecutor(_cores() + count)
         self._local_runner = Runner(self._scripts)
 
     def run(self, indexes: Sequence[int], catalog: Catalog) -> Iterator[tuple[int, Outcome]]:
         if not self._workers:
-            count = worker_count([self._scripts[index] for index in indexes])
-            if count < 2:
+            self._asked.update(indexes)
+            count = worker_count([self._scripts[index] for index in self._asked])
+            if count < 2 or len(indexes) < 2:
                 yield from self._local_runner.run(indexes, catalog)
                 return
             self._workers = [_Worker(self._scripts) for _ in range(count)]
@@ -161,11 +168,13 @@ def _serve() -> None:
     with suppress(EOFError, BrokenPipeError):
         runner = Runner(pickle.load(requests))
         _send("ready", replies)
+        given = GivenTables({})
         while True:
-            indexes, catalog, seconds = pickle.load(requests)
+            indexes, new_given, updates, seconds = pickle.load(requests)
+            given = new_given or given
             batch: Batch = []
             due = time.monotonic() + seconds
-            for count, result in enumerate(runner.run(indexes, catalog), 1):
+            for count, result in enumerate(runner.run(indexes, Catalog(given, updates)), 1):
                 batch.append(result)
                 if count == len(indexes) or time.monotonic() >= due:
                     _send(batch, replies)

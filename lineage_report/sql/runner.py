@@ -37,7 +37,7 @@ class Runner:
             try:
                 program = self._program(index)
                 outcome = self._run(index, program, catalog)
-                if index not in self._programs and _may_run_again(outcome):
+                if index not in self._programs and _may_run_again(program.script, outcome):
                     self._cache(index, program)
                 self._unprinted += len(program.script.text)
                 if self._unprinted > MAX_UNPRINTED_CHARACTERS and not program.is_long:
@@ -90,14 +90,14 @@ class Runner:
         return program
 
 
-def _may_run_again(outcome: Outcome) -> bool:
+def _may_run_again(script: Script, outcome: Outcome) -> bool:
     """Return whether a later pass is likely to analyze this script again.
 
-    A script with definitions first runs before the catalog is complete, and a script with gaps may have them
-    resolved by what other scripts show.
+    A script with definitions first runs before the catalog is complete, though a file runs after those that
+    create its tables. A script with gaps may have them resolved by what other scripts show.
     """
     updates = outcome.updates
-    return bool(updates.definitions or updates.routines or outcome.has_gaps)
+    return bool((updates.definitions and not script.is_file) or updates.routines or outcome.has_gaps)
 
 
 def failed(index: int, script: Script, reason: str) -> Outcome:

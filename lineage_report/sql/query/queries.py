@@ -143,6 +143,8 @@ def _after_where(scope: Scope, node: exp.Select, fields: list[Field]) -> None:
             add_keys(scope, [on], fields, "DISTINCT ON")
         else:
             scope.add_indirect(fields, "DISTINCT")
+            # A `*` that cannot be expanded makes no edge, but all its columns are compared.
+            scope.used += [field.direct for field in fields if field.is_star]
     for key, clause in ORDERINGS.items():
         if ordering := args.get(key):
             add_keys(scope, ordering.expressions, fields, clause)

@@ -66,17 +66,20 @@ class Outcome:
 
     def is_stale(self, catalog: Catalog) -> bool:
         """Return whether the script must be analyzed again, because this catalog could change its result."""
-        has_gaps = self.has_gaps
+        needs_columns = any(
+            one.gaps or (one.writes and any(column == STAR for _, column in one.uses))
+            for one in self.statements
+        )
         for name, before in self.table_lookups.items():
             now = catalog.table(name)
             if now is before:
                 continue
             if now.wildcard_matches != before.wildcard_matches:
                 return True
-            # A change to a complete column list always matters. A partial list can only resolve gaps, so a
-            # change to it matters only if the script has gaps, or already relied on a partial list.
+            # A change to a complete column list always matters. A partial list can only resolve gaps, or
+            # name some columns of a `*`. So it matters only for those, or if the script already relied on it.
             if now.layout != before.layout or (
-                (has_gaps or before.known_columns) and now.known_columns != before.known_columns
+                (needs_columns or before.known_columns) and now.known_columns != before.known_columns
             ):
                 return True
         return any(catalog.routine(name) != before for name, before in self.routine_lookups.items())

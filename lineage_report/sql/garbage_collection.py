@@ -6,6 +6,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 _ALLOCATIONS = 500_000
+_YOUNG_OBJECTS = 10_000
 # After how much of a long script the collector's middle generation is scanned, and at the least its oldest.
 _MIDDLE_CHARACTERS, _OLD_CHARACTERS = 2**17, 2**20
 
@@ -49,3 +50,9 @@ def free_trees(start: int, end: int) -> None:
     if gc.isenabled():
         intervals = _MIDDLE_CHARACTERS, max(_OLD_CHARACTERS, 2 ** end.bit_length() // 4)
         gc.collect(sum(start // interval < end // interval for interval in intervals))
+
+
+def free_young_trees() -> None:
+    """Free the syntax trees of a file that is done. That is quickest while they are in the CPU's cache."""
+    if gc.isenabled() and gc.get_count()[0] > _YOUNG_OBJECTS:
+        gc.collect(0)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lineage_report.sql.catalog import Catalog
 from lineage_report.sql.detect import best_dialect
+from lineage_report.sql.garbage_collection import free_young_trees
 from lineage_report.sql.result import Gap, Script, Statement
 from lineage_report.sql.session.describing import DescribingSession
 from lineage_report.sql.session.program import Program, StartAgainError
@@ -34,18 +35,24 @@ class Runner:
 
     def run(self, indexes: Sequence[int], catalog: Catalog) -> Iterator[tuple[int, Outcome]]:
         for index in indexes:
-            try:
-                program = self._program(index)
-                outcome = self._run(index, program, catalog)
-                if index not in self._programs and _may_run_again(program.script, outcome):
-                    self._cache(index, program)
-                self._unprinted += len(program.script.text)
-                if self._unprinted > MAX_UNPRINTED_CHARACTERS and not program.is_long:
-                    outcome.print_expressions()
-            except Exception as error:
-                reason = f"The script could not be analyzed ({type(error).__name__})"
-                outcome = failed(index, self._scripts[index], reason)
+            outcome = self._outcome(index, catalog)
+            if self._unprinted > MAX_UNPRINTED_CHARACTERS:
+                free_young_trees()
             yield index, outcome
+
+    def _outcome(self, index: int, catalog: Catalog) -> Outcome:
+        try:
+            program = self._program(index)
+            outcome = self._run(index, program, catalog)
+            if index not in self._programs and _may_run_again(program.script, outcome):
+                self._cache(index, program)
+            self._unprinted += len(program.script.text)
+            if self._unprinted > MAX_UNPRINTED_CHARACTERS and not program.is_long:
+                outcome.print_expressions()
+        except Exception as error:
+            reason = f"The script could not be analyzed ({type(error).__name__})"
+            return failed(index, self._scripts[index], reason)
+        return outcome
 
     def close(self) -> None:
         self._programs.clear()

@@ -14,7 +14,7 @@ from lineage_report.sources.python.program import Program
 from lineage_report.sources.python.repository import Repository
 from lineage_report.sql.embedded.branches import Finding
 from lineage_report.sql.embedded.text import Text
-from lineage_report.sql.garbage_collection import with_infrequent_gc
+from lineage_report.sql.garbage_collection import free_young_trees, with_infrequent_gc
 from lineage_report.store import PendingScript
 
 
@@ -40,15 +40,18 @@ def follow_files(
     repository = Repository(files, options.encoding)
     followed = []
     called_elsewhere: set[Hashable] = set()
-    for path, text in texts.items():
-        repository.forget_trees()
+
+    def follow(path: Path, text: str) -> FollowedFile:
         code, settings = read_code(path, text), settings_of(path, options)
         program = Program(path, code, repository, settings)
         program.run()
-        called_elsewhere |= program.called
-        followed.append(
-            FollowedFile(path, settings, code.lines, code.gaps, program.findings, program.imported)
-        )
+        called_elsewhere.update(program.called)
+        return FollowedFile(path, settings, code.lines, code.gaps, program.findings, program.imported)
+
+    for path, text in texts.items():
+        repository.forget_trees()
+        followed.append(follow(path, text))
+        free_young_trees()
     # A helper that another file calls was followed there, where its arguments are known.
     params: dict[Path, list[Mapping[str, object]]] = defaultdict(list)
     for file in followed:

@@ -7,24 +7,23 @@ from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from datetime import date
 from functools import partial
 from typing import Any
 
 from lineage_report.analysis.changes import Changes
 from lineage_report.analysis.figures import Analysis
 from lineage_report.analysis.rankings import rankings
-from lineage_report.analysis.unpriced import cost_is_unknown
 from lineage_report.measures import ACTIVITY_FIGURES, COST_FIGURES, LAST_TIMES, exported_name
 from lineage_report.page_format import FORMAT
 from lineage_report.report.allocation_part import allocation_part
+from lineage_report.report.daily_part import daily_part
 from lineage_report.report.findings import find_findings
 from lineage_report.report.folders_part import FOLDERS
 from lineage_report.report.health_part import health_part
 from lineage_report.report.inherited import inherited_parts
 from lineage_report.report.owners_part import owners_part
 from lineage_report.report.scripts_part import scripts_part
-from lineage_report.report.sql_parts import columns_part, gaps_part, sql_part, uses_part
+from lineage_report.report.sql_parts import columns_part, gaps_part, ordered_arrays, sql_part, uses_part
 from lineage_report.report.step_parts import digests_part, steps_part
 from lineage_report.report.tag_parts import tag_flow_part
 from lineage_report.store import Store
@@ -37,8 +36,6 @@ _THREADS = 3
 _NOT_IN_FIRST_VIEW = ("steps", "digests")
 # These take the most memory, so they are built one after another.
 _COLUMN_PARTS = ("steps", "columns", "digests")
-_TOTALS = ("dml", "query", "unattributed", "not_selected")
-_UNKNOWN = cost_is_unknown("sum(unpriced)", "sum(jobs)")
 
 
 def page_data(
@@ -50,7 +47,7 @@ def page_data(
         "owners": owners_part,
         "health": health_part,
         "activity": _activity,
-        "daily": partial(_daily, days=analysis.coverage.whole_days),
+        "daily": partial(daily_part, days=analysis.coverage.whole_days),
         "allocation": partial(allocation_part, splits=analysis.splits, about=about),
         "columns": columns_part,
         "sql": sql_part,
@@ -78,9 +75,9 @@ def page_data(
             "rankings": json.dumps(ranked, separators=(",", ":")),
             **inherited_parts(store, analysis, ranked),
         }
-        rest = {name: _packed(text) for name, text in texts.items()}
+        others = {name: _packed(text) for name, text in texts.items()}
         found = ChainMap(*packed)
-        parts = {name: found[name] for name in queried} | rest
+        parts = {name: found[name] for name in queried} | others
     # Taken from the finished parts, so that a finding agrees with the view that it links to.
     findings = find_findings(
         store, about, _unpacked(parts["rankings"]) or {}, _unpacked(parts.get("health")), changes
@@ -145,14 +142,9 @@ def _details(store: Store) -> str:
 def _tags(store: Store) -> str:
     if not store.row("select count(*) from shown_tags")[0]:
         return "null"
-    arrays = ", ".join(
-        f"'{key}', list({column} order by table_id, column_id nulls first, name, value nulls first)"
-        for key, column in (
-            ("tables", "table_id"),
-            ("columns", "column_id"),
-            ("names", "name"),
-            ("values", "value"),
-        )
+    arrays = ordered_arrays(
+        {"tables": "table_id", "columns": "column_id", "names": "name", "values": "value"},
+        "table_id, column_id nulls first, name, value nulls first",
     )
     return str(store.row(f"select json_object({arrays}) from shown_tags")[0])
 
@@ -181,58 +173,6 @@ def _arrays(values: Mapping[str, str]) -> str:
     return ", ".join(
         f"'{name}', if(count({value}) > 0, list({value} order by id), null)" for name, value in values.items()
     )
-
-
-def _daily(store: Store, days: list[date]) -> str:
-    if not days:
-        return "null"
-    totals = ", ".join(
-        f"'{name}', list(if(unknown, null, round(coalesce({name}, 0), 6)) order by job_day)"
-        for name in _TOTALS
-    )
-    (text,) = store.row(f"""
-        with days as ({_numbered(days)}),
-        totals as (
-            select job_day, sum(dml) filter (id is not null) as dml,
-                   sum(query) filter (id is not null) as query,
-                   sum(cost) filter (table_name is null) as unattributed,
-                   sum(cost) filter (id is null and table_name is not null) as not_selected,
-                   {_UNKNOWN} as unknown
-            from days left join daily_costs using (job_day) group by job_day
-        )
-        select json_object('days', list(job_day order by job_day), {totals}) from totals
-    """)
-    return f'{text.removesuffix("}")},"tables":[{",".join(_daily_cells(store, days))}]}}'
-
-
-def _daily_cells(store: Store, days: list[date]) -> list[str]:
-    """Return each table's cost on each day as a JSON value, in one flat list ordered by table, then day.
-
-    Costs are rounded to three significant digits, with halves rounded up.
-    """
-    (tables,) = store.row("select count(*) from tables")
-    # After rounding, few costs are distinct, so grouping the cells by cost is twice as fast as sorting them.
-    costs = store.db.execute(f"""
-        with cells as (
-            select id::bigint * {len(days)} + ordinal as cell, greatest(sum(cost), 1e-300) as total,
-                   {_UNKNOWN} as unknown, 10 ** (2 - floor(log10(total))) as scale
-            from daily_costs join ({_numbered(days)}) using (job_day)
-            where id is not null
-            group by cell having unknown or sum(cost) > 0
-        )
-        select if(unknown, null, floor(total * scale + 0.5) / scale), list(cell) from cells group by 1
-    """)
-    texts = ["0"] * (tables * len(days))
-    for cost, cells in costs.fetchall():
-        text = "null" if cost is None else repr(float(f"{cost:.3g}"))
-        for cell in cells:
-            texts[cell] = text
-    return texts
-
-
-def _numbered(days: list[date]) -> str:
-    dates = [str(day) for day in days]
-    return f"select unnest({dates}::date[]) as job_day, unnest(range({len(days)})) as ordinal"
 
 
 def _packed(text: str, *, always: bool = False) -> object:

@@ -1,5 +1,7 @@
 """The parts of the page's data that come from SQL, as JSON text: columns, statements and gaps."""
 
+from collections.abc import Mapping
+
 from lineage_report.store import Store
 
 # The distinct expressions of `columns`, each with its index.
@@ -16,6 +18,11 @@ NUMBERED_STATEMENTS = """
         select statement from resolved.statement_edges semi join relations using (table_name, upstream)
     ) or (location is not null and statement in (select statement from shown_hops))
 """
+
+
+def ordered_arrays(values: Mapping[str, str], order: str) -> str:
+    """Return the arguments of `json_object` for one array of each of `values`, all in the same order."""
+    return ", ".join(f"'{key}', list({value} order by {order})" for key, value in values.items())
 
 
 def columns_part(store: Store) -> str:
@@ -95,7 +102,7 @@ def gaps_part(store: Store) -> str:
         "users": "user_name",
         "checksums": "checksum",
     }
-    arrays = ", ".join(f"'{key}', list({value} order by rowid)" for key, value in columns.items())
+    arrays = ordered_arrays(columns, "rowid")
     return str(store.row(f"select if(count(*) = 0, 'null', json_object({arrays})) from shown_gaps")[0])
 
 
@@ -107,10 +114,7 @@ def uses_part(store: Store) -> str:
             f"'{key}', (select list({value} order by number) from locations)"
             for key, value in locations.items()
         ),
-        *(
-            f"'{key}', list({value} order by number, table_id, column_name, kind)"
-            for key, value in rows.items()
-        ),
+        ordered_arrays(rows, "number, table_id, column_name, kind"),
     ]
     (text,) = store.row(f"""
         with numbered as materialized (

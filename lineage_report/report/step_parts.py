@@ -1,4 +1,4 @@
-"""The parts of the page's data that tell how each column is computed, as JSON text."""
+"""The parts of the page's data that show how each column is computed, as JSON text."""
 
 from collections.abc import Mapping
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lineage_report.sql.result import Gap, Statement
 from lineage_report.store import PendingScript
+from lineage_report.templating.result import line_at
 
 
 def in_file_terms(statements: list[Statement], scripts: Sequence[PendingScript]) -> list[Statement]:
@@ -42,4 +43,4 @@ def in_file_terms(statements: list[Statement], scripts: Sequence[PendingScript])
 
 
 def file_line(script: PendingScript, line: int) -> int:
-    return script.lines[max(0, min(line - script.first_line, len(script.lines) - 1))]
+    return line_at(script.lines, line - script.first_line + 1)

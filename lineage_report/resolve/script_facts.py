@@ -40,7 +40,7 @@ def renamer(names: Names, script: PendingScript) -> Rename:
 
 
 def _is_other_input(script: PendingScript, spelled: str) -> bool:
-    """Return whether a name in a job's SQL that its lists lack is certain to be a table."""
+    """Return whether a name in a job's SQL that is not in its lists is certain to be a table."""
     if not (script.job and script.job.other_inputs) or "${" in spelled:
         return False
     after_dot = rf"\.[\"`\[]?{re.escape(spelled.rpartition('.')[2])}(?!\w)"
@@ -59,7 +59,7 @@ def _without_consequences(
 def _as_listed(names: Names, listed: set[str], script: PendingScript, spelled: str) -> str | None:
     """Return the name that a job's recorded inputs and outputs (`listed`) give to a table in its SQL.
 
-    Returns None if several fit, or if none does and the job can have no other input of this name.
+    Returns None if several match, or if none does and the job can have no other input of this name.
     """
     name = names.get(spelled)
     if name is None or name in listed:
@@ -67,14 +67,14 @@ def _as_listed(names: Names, listed: set[str], script: PendingScript, spelled: s
     # A topic or a volume is matched by its prefix alone, as the job's lists name it after its table.
     prefix = next((prefix for prefix in STORAGE_PREFIXES if name.startswith(prefix)), None)
     if prefix:
-        fits = [each for each in listed if each.startswith(prefix)]
+        matches = [each for each in listed if each.startswith(prefix)]
     else:
         tail = f".{name.lower()}"
         tables = (each for each in listed if not each.startswith(STORAGE_PREFIXES))
-        fits = [each for each in tables if f".{each}".endswith(tail) or tail.endswith(f".{each}")]
-    if not fits and _is_other_input(script, spelled):
+        matches = [each for each in tables if f".{each}".endswith(tail) or tail.endswith(f".{each}")]
+    if not matches and _is_other_input(script, spelled):
         return script.job.full_names.get(name, name) if script.job else name
-    return fits[0] if len(fits) == 1 else None
+    return matches[0] if len(matches) == 1 else None
 
 
 def _values_spelled_as_names(statement: Statement) -> frozenset[str]:

@@ -1,12 +1,16 @@
 """Turns a statement's steps and digests into the store's facts, with their text redacted."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 from lineage_report.resolve.rendered_scripts import file_line
 from lineage_report.sql.bare_values import value_names
 from lineage_report.sql.column_steps import StatementSteps, StatementText
-from lineage_report.sql.redact import may_hold_credentials, names_secret, numbers_to_hide, redact_credentials
+from lineage_report.sql.redact import (
+    may_hold_credentials,
+    names_secret,
+    needs_credentials_redacted,
+    numbers_to_hide,
+)
 from lineage_report.sql.shown_lines import ShownLines
 from lineage_report.store import Facts, PendingScript
 from lineage_report.store.rows import ColumnDigestRow, ColumnStepRow, EarlierStatementRow, StepInputRow
@@ -40,7 +44,7 @@ class StepWriter:
             *(numbers_to_hide(one.text, one.dialect) for one in (steps.statement, *steps.earlier))
         )
         self._has_credentials = any(
-            _has_credentials(one)
+            needs_credentials_redacted(one.text, one.dialect)
             for one in (steps.statement, *steps.earlier)
             # If literals are hidden, only the checksums depend on the answer, and the full test is slow.
             if keeps_literals or may_hold_credentials(one.text)
@@ -137,9 +141,3 @@ class StepWriter:
         if line < script.first_line:
             return None
         return file_line(script, line) if script.lines else line
-
-
-# Many statements may share an earlier one.
-@lru_cache(maxsize=256)
-def _has_credentials(statement: StatementText) -> bool:
-    return redact_credentials(statement.text, statement.dialect) != statement.text

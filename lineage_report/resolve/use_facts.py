@@ -21,7 +21,8 @@ _DOTTED_NAME = re.compile(rf"(?:{_PART})(?:\.+(?:{_PART}))*")
 # Finds strings and comments with a regular expression, as the SQL tokenizer may fail on a gap's text. `/*!
 # ... */` is not taken for a comment, because MySQL runs what is in it.
 _STRING_OR_COMMENT = re.compile(rf"({STRING})|(?!/\*!)(?:{COMMENT})")
-_LONGEST_NAME = 4
+_QUOTES = re.compile(r'["`\[\]]')
+_MAX_NAME_PARTS = 4
 
 
 def add_statement_uses(
@@ -72,9 +73,9 @@ def possible_table_names(text: str) -> set[str]:
     code = _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", text).lower()
     # Quotes may hold one name or a whole statement, so the text is also read without them.
     names: set[str] = set()
-    for dotted in {*_DOTTED_NAME.findall(code), *_DOTTED_NAME.findall(re.sub(r'["`\[\]]', "", code))}:
-        parts = [part for part in re.sub(r'["`\[\]]', "", dotted).split(".") if part]
-        names.update(accumulate(parts[:_LONGEST_NAME], "{}.{}".format))
+    for dotted in {*_DOTTED_NAME.findall(code), *_DOTTED_NAME.findall(_QUOTES.sub("", code))}:
+        parts = [part for part in _QUOTES.sub("", dotted).split(".") if part]
+        names.update(accumulate(parts[:_MAX_NAME_PARTS], "{}.{}".format))
     return names
 
 

@@ -42,13 +42,10 @@ class Alteration(NamedTuple):
             )
         if self.new in columns:
             return tuple(columns)
-        at = (
-            columns.index(self.after) + 1
-            if self.after in columns
-            else 0
-            if self.after == ""
-            else len(columns)
-        )
+        if self.after in columns:
+            at = columns.index(self.after) + 1
+        else:
+            at = 0 if self.after == "" else len(columns)
         return (*columns[:at], self.new, *columns[at:])
 
 

@@ -54,17 +54,19 @@ def _marker_scores(text: str) -> Counter[str]:
     return dialect_scores([part.replace("${", "{") for part in excerpts([text], _MARKER_CHARACTERS)])
 
 
-def _clear_fits(scores: Counter[str]) -> list[str]:
+def _marked_dialects(scores: Counter[str]) -> list[str]:
     return leading_dialects(scores) if max(scores.values(), default=0) >= _CLEAR_SCORE else []
 
 
 def _dialects_in_use(texts: dict[str, str], scores: Scores, main: str) -> list[str]:
     """Return the main dialect, and each other one that is needed for files that fit none before it."""
     used = [main]
-    left = {path: fits for path in texts if (fits := _clear_fits(scores[path])) and main not in fits}
+    left = {
+        path: marked for path in texts if (marked := _marked_dialects(scores[path])) and main not in marked
+    }
     while left:
-        candidate = Counter(fits[0] for fits in left.values()).most_common(1)[0][0]
-        group = [path for path, fits in left.items() if candidate in fits]
+        candidate = Counter(marked[0] for marked in left.values()).most_common(1)[0][0]
+        group = [path for path, marked in left.items() if candidate in marked]
         group.sort(key=lambda path: -scores[path][candidate])
         sample = [texts[path] for path in group[:_TRIAL_FILES]]
         own, other = (unread_count(sample, _TRIAL_CHARACTERS, each) for each in (candidate, main))
@@ -82,8 +84,8 @@ def _dialects_in_use(texts: dict[str, str], scores: Scores, main: str) -> list[s
 def _choose(scores: Scores, used: list[str]) -> dict[str, str]:
     """Give each file the dialect that it fits or, if it fits several, the commonest in the nearest folder."""
     fitting = {
-        path: [each for each in used if each in fits] or used
-        for path, fits in zip(scores, map(_clear_fits, scores.values()), strict=True)
+        path: [each for each in used if each in marked] or used
+        for path, marked in zip(scores, map(_marked_dialects, scores.values()), strict=True)
     }
     votes: Scores = defaultdict(Counter)
     for path, dialects in fitting.items():

@@ -17,6 +17,9 @@ MAX_SHOWN_CHARACTERS = 20_000
 # Among the `values` to hide, this stands for every number.
 EVERY_NUMBER = "0-9"
 
+# This character marks where a comment was, until `_without_comment_marks` removes it.
+_COMMENT = "\0"
+
 _SECRET_WORD = re.compile(SECRET_WORDS)
 # Each word for a secret contains one of these stems, which are much quicker to search for.
 _SECRET_STEMS = (*PLAIN_SECRET_WORDS.split("|"), "key", "access")
@@ -141,7 +144,7 @@ def holds_credential(text: str, dialect: str | None) -> bool:
         return True
     if names_secret(text):
         is_computed = _takes_credentials(lowered) or _COMPUTES_SECRET.search(lowered)
-        return bool(is_computed) or redact_credentials(text, dialect) != text
+        return bool(is_computed) or needs_credentials_redacted(text, dialect)
     # With no word that names it, a credential is known only by its form, which is a long run of characters.
     return any(HIDDEN in scrub(run) for run in _LONG_RUN.findall(text))
 
@@ -225,6 +228,12 @@ def redact_credentials(text: str, dialect: str | None) -> str | None:
     return bare_values.without_arguments(result, dialect) if _has_credential_call(result.lower()) else result
 
 
+# It is asked more than once for a statement, and many statements may share an earlier one.
+@lru_cache(maxsize=256)
+def needs_credentials_redacted(text: str, dialect: str | None) -> bool:
+    return redact_credentials(text, dialect) != text
+
+
 def may_hold_credentials(text: str) -> bool:
     """A quick test that is false for most SQL whose literals hold no key, password or token."""
     lowered = text.lower()
@@ -267,10 +276,6 @@ def _is_small_interval(code_before: str, piece: str) -> bool:
 
 def _hide_paths(code: str) -> str:
     return _PATH.sub("?", _HOME.sub("?", code)) if "/" in code or "\\" in code else code
-
-
-# This character marks where a comment was, until `_without_comment_marks` removes it.
-_COMMENT = "\0"
 
 
 def _without_comment_marks(text: str) -> str:

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from lineage_report.sql.words import words
+
 # A history file stores this in place of every hidden number, and so it has another spelling for a real 1.
 PLACEHOLDER, STORED_ONE = "1", "01"
 
@@ -29,24 +31,7 @@ _TOKEN = re.compile(
 )
 
 _ARITHMETIC = frozenset(["+", "-", "*", "/", "%", "^", "div", "mod"])
-_COMPARISONS = frozenset(
-    [
-        "=",
-        "<",
-        ">",
-        "~",
-        "!",
-        "in",
-        "is",
-        "like",
-        "ilike",
-        "rlike",
-        "regexp",
-        "similar",
-        "between",
-        "overlaps",
-    ]
-)
+_COMPARISONS = words("= < > ~ ! in is like ilike rlike regexp similar between overlaps")
 # No number stays between one of these words and the next clause.
 _HIDING_CLAUSES = frozenset(
     ["where", "prewhere", "on", "having", "qualify", "when", "values", "call", "exec", "execute"]

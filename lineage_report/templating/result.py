@@ -1,6 +1,12 @@
 """What rendering a template gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+
+def line_at(lines: Sequence[int], number: int) -> int:
+    """Given the file's line for each line of a text, return the one for line `number`, or the nearest."""
+    return lines[min(max(number, 1), len(lines)) - 1]
 
 
 @dataclass(frozen=True)
@@ -12,7 +18,7 @@ class Rendered:
     gaps: tuple[tuple[int, str], ...] = ()
 
     def file_line(self, line: int) -> int:
-        return self.lines[min(line, len(self.lines)) - 1] if self.lines else line
+        return line_at(self.lines, line) if self.lines else line
 
     def through(self, source: "Rendered") -> "Rendered":
         """Given that this was made from the text of `source`, point it at the lines of that one's file."""

@@ -32,12 +32,12 @@ def read(store: Store, paths: list[Path], options: Options) -> None:
 
     projects = [path for path in paths if path.name == artifacts.PROJECT_FILE]
     others = [path for path in paths if path not in projects]
-    stray = [path for path in others if path in store.found_files and not artifacts.has_manifest(path)]
+    orphans = [path for path in others if path in store.found_files and not artifacts.has_manifest(path)]
     # With nothing else to read, the missing manifest is the error to report.
-    if stray and set(store.files) - set(stray):
-        names = ", ".join(map(public_path, stray))
+    if orphans and set(store.files) - set(orphans):
+        names = ", ".join(map(public_path, orphans))
         store.notes.append(f"Skipped dbt artifacts that have no manifest.json beside them: {names}.")
-        others = [path for path in others if path not in stray]
+        others = [path for path in others if path not in orphans]
     found = map(artifacts.manifest_of, others)
     manifests = list({path.resolve(): path for path in found}.values())
     if projects:

@@ -1,4 +1,4 @@
-"""Tells dbt's files from others, and loads them."""
+"""Recognizes dbt's artifacts, such as manifest.json, and loads them."""
 
 import json
 import re
@@ -89,6 +89,11 @@ def reporting_damage(manifest: Path | None) -> Iterator[None]:
 def materialization(node: Node) -> str | None:
     materialized = (node.get("config") or {}).get("materialized")
     return str(materialized) if materialized else None
+
+
+def catalog_columns(cataloged: Node) -> list[Node]:
+    """Return the columns of a table in catalog.json, in their order."""
+    return sorted(cataloged.get("columns", {}).values(), key=lambda column: column["index"])
 
 
 def is_ephemeral(node: Node) -> bool:

@@ -25,9 +25,7 @@ def compile_node(parsed: Parsed, environment: Environment, tables: ProjectTables
     """Fill in the node's `queries`, `hooks`, `gaps` and `depends_on`."""
     resource, node = parsed.resource, parsed.node
     this = None if resource.kind == "exposure" else tables.relation(resource.key)
-    context = Context(
-        environment, resource.package, tables, node, this, execute=True, parsed_names=parsed.model_names
-    )
+    context = Context(environment, resource.package, tables, node, this, parsed_names=parsed.model_names)
     renderings, gaps = _renderings(parsed, context)
     queries = [
         with_placeholders_readable(replace(one, gaps=tuple(gaps))) for one in without_repeats(renderings)

@@ -38,10 +38,19 @@ def merged(configs: Iterable[Yaml]) -> Yaml:
     return result
 
 
+def config_of(node: Yaml) -> Yaml:
+    return mapping(node.get("config"))
+
+
+def meta_of(node: Yaml) -> Yaml:
+    """Return the `meta` of a node or a column. A table's own overrides that of its dbt source."""
+    return mapping(node.get("source_meta")) | mapping(node.get("meta")) | mapping(config_of(node).get("meta"))
+
+
 def own_config(entry: Yaml) -> Yaml:
     """Return the config of an entry in a YAML file, with the `tags` and `meta` that stand beside it."""
     beside: Yaml = {key: entry[key] for key in ("tags", "meta") if key in entry}
-    return merged((beside, mapping(entry.get("config"))))
+    return merged((beside, config_of(entry)))
 
 
 def _key(written: object) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import Any, NoReturn, Protocol
 
-from lineage_report.sources.dbt.configs import merged, variables
+from lineage_report.sources.dbt.configs import config_of, merged, variables
 from lineage_report.sources.dbt.files import Yaml, mapping
 from lineage_report.sources.dbt.macros import Macros, Namespace
 from lineage_report.sources.dbt.packages import Package
@@ -16,17 +16,22 @@ from lineage_report.sources.dbt.relations import Relation, column, quoted
 from lineage_report.templating import Return, Sandbox, TemplateFailure, Unknown
 
 _UNSET: Any = object()
+# The functions that are methods of `Context`. The last two are only for the macros in stand_ins/.
+_METHODS = ("ref", "source", "env_var", "doc", "render", "is_incremental", "known_columns", "add_gap")
 _RUN_TIME_VALUES = ("run_started_at", "invocation_id", "modules", "graph", "results", "schemas", "thread_id")
+
+
+AddGap = Callable[[str], object]
 
 
 class Tables(Protocol):
     """Looks up what `ref` and `source` name. `gap` is called if there is no such table."""
 
     def ref(
-        self, package: str | None, name: str, version: object, user: str, gap: Callable[[str], None]
+        self, package: str | None, name: str, version: object, user: str, gap: AddGap
     ) -> Relation | None: ...
 
-    def source(self, source: str, table: str, gap: Callable[[str], None]) -> Relation: ...
+    def source(self, source: str, table: str, gap: AddGap) -> Relation: ...
 
     def has_model(self, name: str) -> bool: ...
 
@@ -84,7 +89,6 @@ class Context(Mapping[str, Any]):
     tables: Tables | None = None
     node: Yaml = field(default_factory=dict)
     this: Relation | None = None
-    execute: bool = False
     extra: Yaml = field(default_factory=dict)
     config_calls: list[Yaml] = field(default_factory=list)
     depends_on: dict[str, None] = field(default_factory=dict)
@@ -117,18 +121,9 @@ class Context(Mapping[str, Any]):
 
     def _builtin(self, name: str) -> Any:
         environment = self.environment
+        if name in _METHODS:
+            return getattr(self, f"_{name}")
         match name:
-            case (
-                "ref"
-                | "source"
-                | "env_var"
-                | "doc"
-                | "render"
-                | "is_incremental"
-                | "known_columns"
-                | "add_gap"
-            ):
-                return getattr(self, f"_{name}")
             case "run_query" | "load_result":
                 return lambda *_, **__: self._from_warehouse(name)
             case "var":
@@ -140,7 +135,7 @@ class Context(Mapping[str, Any]):
             case "model":
                 return template_view(self.node)
             case "execute":
-                return self.execute
+                return self.tables is not None
             case "project_name":
                 return self.package.name
             case "target":
@@ -154,8 +149,7 @@ class Context(Mapping[str, Any]):
             case "sql_dialect":
                 return environment.dialect or ""
             case "api":
-                same = dict.fromkeys(("translate_type",), str)
-                return {"Relation": {"create": self._relation}, "Column": same}
+                return {"Relation": {"create": self._relation}, "Column": {"translate_type": str}}
         return None
 
     def _target(self, name: str) -> str | None:
@@ -165,9 +159,6 @@ class Context(Mapping[str, Any]):
     def _add_gap(self, reason: str) -> str:
         self.environment.sandbox.running.add_gap(reason)
         return ""
-
-    def _gap(self, reason: str) -> None:
-        self._add_gap(reason)
 
     def _used(self, relation: Relation | None, name: str) -> Relation | Unknown:
         if relation and relation.key:
@@ -179,22 +170,21 @@ class Context(Mapping[str, Any]):
         self.model_names.add(name)
         if not self.tables:
             return Relation(None, "models", name)
-        if not (name in self.parsed_names or self.tables.has_model(name)) or "${" in "".join(
-            (*package, name)
-        ):
-            self._gap("The name in a ref() is known only when dbt runs")
+        is_known = name in self.parsed_names or self.tables.has_model(name)
+        if not is_known or any("${" in part for part in (*package, name)):
+            self._add_gap("The name in a ref() is known only when dbt runs")
             return Unknown("ref")
         owner, version = package[0] if package else None, v if version is None else version
-        return self._used(self.tables.ref(owner, name, version, self.package.name, self._gap), name)
+        return self._used(self.tables.ref(owner, name, version, self.package.name, self._add_gap), name)
 
     def _source(self, source_name: object, table_name: object) -> Relation | Unknown:
         source, table = str(source_name), str(table_name)
         if not self.tables:
             return Relation(None, source, table)
         if "${" in source + table:
-            self._gap("The name in a source() is known only when dbt runs")
+            self._add_gap("The name in a source() is known only when dbt runs")
             return Unknown("source")
-        return self._used(self.tables.source(source, table, self._gap), table)
+        return self._used(self.tables.source(source, table, self._add_gap), table)
 
     def _env_var(self, var: str, default: object = _UNSET) -> object:
         return Unknown(str(var)) if default is _UNSET else default
@@ -205,15 +195,15 @@ class Context(Mapping[str, Any]):
     def _render(self, text: object) -> str:
         rendered = self.environment.sandbox.render(str(text), self)
         for _, reason in rendered.gaps:
-            self._gap(reason)
+            self._add_gap(reason)
         return rendered.text
 
     def _is_incremental(self) -> bool | Unknown:
-        is_incremental = mapping(self.node.get("config")).get("materialized") == "incremental"
+        is_incremental = config_of(self.node).get("materialized") == "incremental"
         return Unknown("is_incremental") if is_incremental and self.tables else False
 
     def _from_warehouse(self, name: str) -> Unknown:
-        self._gap(f"The template calls {name}, whose answer only the warehouse has")
+        self._add_gap(f"The template calls {name}, whose answer only the warehouse has")
         return Unknown(name, str(self.environment.sandbox.running.line))
 
     def _known_columns(self, relation: object) -> list[str] | None:
@@ -256,7 +246,7 @@ class Context(Mapping[str, Any]):
 def template_view(node: Yaml) -> Yaml:
     """Return a copy of a node for a template, which may change it."""
     columns = {name: dict(about) for name, about in mapping(node.get("columns")).items()}
-    return node | {"config": merged([mapping(node.get("config"))]), "columns": columns, "gaps": []}
+    return node | {"config": merged([config_of(node)]), "columns": columns, "gaps": []}
 
 
 class _Var:
@@ -282,9 +272,7 @@ class _Config:
         return ""
 
     def get(self, name: str, default: object = None, **_: object) -> Any:
-        return merged([mapping(self._context.node.get("config")), *self._context.config_calls]).get(
-            name, default
-        )
+        return merged([config_of(self._context.node), *self._context.config_calls]).get(name, default)
 
     require = get
 

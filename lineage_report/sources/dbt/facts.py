@@ -7,7 +7,13 @@ from lineage_report.options import Options
 from lineage_report.path_labels import without_home
 from lineage_report.resolve.naming import table_names
 from lineage_report.resolve.use_facts import add_checksums
-from lineage_report.sources.dbt.artifacts import Artifacts, Node, is_ephemeral, materialization
+from lineage_report.sources.dbt.artifacts import (
+    Artifacts,
+    Node,
+    catalog_columns,
+    is_ephemeral,
+    materialization,
+)
 from lineage_report.sources.dbt.owners import owner_rows
 from lineage_report.sources.dbt.settings import build_settings
 from lineage_report.sources.dbt.tags import tag_rows
@@ -32,7 +38,8 @@ from lineage_report.store.rows import (
 )
 
 _WITH_CODE = ("model", "snapshot")
-_SHOWN = (*_WITH_CODE, "seed", "source", "exposure")
+_BUILT = (*_WITH_CODE, "seed")
+_SHOWN = (*_BUILT, "source", "exposure")
 _VIEWS = ("view", "materialized_view")
 # These adapters leave the connection in the engine's default schema. The others use the target's.
 _SEARCHED_SCHEMAS = {
@@ -139,7 +146,7 @@ class _Project:
                 f"The {self.label} has no timings. They come from the run_results.json of `dbt build` or "
                 "`dbt run`, which other commands, such as `dbt docs generate`, overwrite."
             )
-        buildable = sum(self.nodes[key]["resource_type"] in (*_WITH_CODE, "seed") for key in self.names)
+        buildable = sum(self.nodes[key]["resource_type"] in _BUILT for key in self.names)
         return (
             f"The timings in the {self.label} are those of one run, taken as one day's. "
             f"It ran {len(self.results):,} of {buildable:,} models, seeds and snapshots."
@@ -162,9 +169,7 @@ class _Project:
             column.strip('"`').lower(): about
             for column, about in (self.nodes[key].get("columns") or {}).items()
         }
-        columns = sorted(
-            self.catalog.get(key, {}).get("columns", {}).values(), key=lambda each: each["index"]
-        )
+        columns = catalog_columns(self.catalog.get(key, {}))
         for ordinal, column in enumerate(columns):
             description = documented.get(column["name"].lower(), {}).get("description") or column.get(
                 "comment"
@@ -173,8 +178,7 @@ class _Project:
                 ColumnRow(self.source, name, column["name"], ordinal, column.get("type"), description)
             )
         if not columns:
-            # The docs may list only some columns. So these get no ordinal, and are never used to expand a
-            # `*`.
+            # The docs may list only some columns. So these get no ordinal, and never expand a `*`.
             self.facts.table_columns += [
                 ColumnRow(
                     self.source, name, column, None, about.get("data_type"), about.get("description") or None
@@ -278,14 +282,14 @@ def _listed_name(key: str, node: Node) -> str:
 def _model_name(node: Node, table: str) -> str | None:
     """Return the name that `ref` knows a table by, if that is not the table's own."""
     name: str = node.get("name") or table.rpartition(".")[2]
-    is_other = node["resource_type"] in (*_WITH_CODE, "seed") and name.lower() != table.rpartition(".")[2]
+    is_other = node["resource_type"] in _BUILT and name.lower() != table.rpartition(".")[2]
     return name if is_other else None
 
 
 def _folder(node: Node, project: str) -> str | None:
     """Return the folder of a model, seed or snapshot. One from an installed package starts with its name."""
     kind, package = node["resource_type"], node.get("package_name")
-    if kind not in ("model", "seed", "snapshot"):
+    if kind not in _BUILT:
         return None
     # `path` starts below the project's model or seed folder, and has backslashes if dbt ran on Windows.
     subfolders = (node.get("path") or "").replace("\\", "/").split("/")[:-1]

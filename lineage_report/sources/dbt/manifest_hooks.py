@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lineage_report.sources.dbt.artifacts import Artifacts, Node
+from lineage_report.sources.dbt.configs import config_of
 from lineage_report.sources.dbt.files import as_list, mapping
 from lineage_report.sources.dbt.target import with_callers
 
@@ -33,7 +34,7 @@ def add_manifest_hooks(artifacts: Artifacts) -> None:
 def _hook_texts(node: Node) -> Iterator[str]:
     if node.get("resource_type") == "operation":
         yield node.get("compiled_code") or node.get("raw_code") or ""
-    config, this = mapping(node.get("config")), node.get("relation_name")
+    config, this = config_of(node), node.get("relation_name")
     for hook in (*as_list(config.get("pre-hook")), *as_list(config.get("post-hook"))):
         yield _THIS.sub(lambda found: this or found[0], str(mapping(hook).get("sql", hook)))
 

@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 
 from lineage_report.sources.dbt.artifacts import Node
-from lineage_report.sources.dbt.files import as_list, mapping
+from lineage_report.sources.dbt.configs import config_of, meta_of
+from lineage_report.sources.dbt.files import as_list
 from lineage_report.store.rows import OwnerRow
 
 
 def owner_rows(source: int, table: str, node: Node) -> Iterator[OwnerRow]:
-    config = mapping(node.get("config"))
-    if group := _name(config.get("group") or node.get("group")):
+    if group := _name(config_of(node).get("group") or node.get("group")):
         yield OwnerRow(source, table, group, "dbt group", False)
     if owner := _name(node.get("owner")):
         yield OwnerRow(source, table, owner, "dbt exposure")
-    # A table's own `meta` wins over that of the dbt source that holds it.
-    meta = mapping(node.get("source_meta")) | mapping(node.get("meta")) | mapping(config.get("meta"))
-    for key, value in meta.items():
+    for key, value in meta_of(node).items():
         if str(key).lower() in ("team", "owner") and (name := _name(value)):
             yield OwnerRow(source, table, name, f"dbt {str(key).lower()}")
 

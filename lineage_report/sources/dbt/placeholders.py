@@ -7,6 +7,7 @@ it show that it is a query, a CTE or a clause, it is replaced by one of those, w
 import re
 
 from lineage_report.sql.quote_patterns import QUOTED_NAME_ON_ONE_LINE, STRING
+from lineage_report.sql.words import words
 from lineage_report.templating import Rendered
 
 _TOKEN = re.compile(
@@ -17,47 +18,17 @@ _PLACEHOLDER = re.compile(r"\$\{[\w.]+\}")
 # stand_ins/dbt_utils.sql writes this for the columns of a table whose columns are not known.
 _STAR = re.compile(r"/\*star\*/(.*?)/\*end star\*/")
 _SET_OPERATORS = {"union", "intersect", "except", "minus"}
-_BEFORE_VALUE = {
-    *(
-        "select",
-        "distinct",
-        "from",
-        "join",
-        "where",
-        "and",
-        "or",
-        "not",
-        "on",
-        "by",
-        "having",
-        "qualify",
-        "as",
-    ),
-    *(
-        "case",
-        "when",
-        "then",
-        "else",
-        "in",
-        "is",
-        "like",
-        "ilike",
-        "rlike",
-        "between",
-        "limit",
-        "offset",
-        "top",
-    ),
-    *("interval", "over", "using", "date", "timestamp", "zone", "lateral", "all", "regexp", "table", "of"),
-}
+_BEFORE_VALUE = words(
+    "select distinct from join where and or not on by having qualify as case when then else in is like ilike "
+    "rlike between limit offset top interval over using date timestamp zone lateral all regexp table of"
+)
 
 
 def with_placeholders_readable(rendered: Rendered) -> Rendered:
     text, gaps = rendered.text, list(rendered.gaps)
 
     def add_gap(offset: int, reason: str) -> None:
-        index = text.count("\n", 0, offset)
-        line = rendered.lines[min(index, len(rendered.lines) - 1)] if rendered.lines else index + 1
+        line = rendered.file_line(text.count("\n", 0, offset) + 1)
         if all(line != other for other, _ in gaps):
             gaps.append((line, reason))
 
@@ -73,14 +44,14 @@ def with_placeholders_readable(rendered: Rendered) -> Rendered:
     if "${" not in text:
         return Rendered(text, rendered.lines, tuple(gaps))
     tokens = [token for token in _TOKEN.finditer(text) if not token["comment"]]
-    words = [token[0].lower() for token in tokens] + [""] * 3
+    lowered = [token[0].lower() for token in tokens] + [""] * 3
     pieces, copied = [], 0
     # The last two words, and for each open parenthesis the last of WITH and SELECT inside it.
     before, clauses = ["", ""], [""]
     for at, token in enumerate(tokens):
-        written = [words[at]]
+        written = [lowered[at]]
         if _PLACEHOLDER.fullmatch(token[0]):
-            replacement = _replacement(token[0], at, before, words[at + 1 : at + 4], clauses[-1])
+            replacement = _replacement(token[0], at, before, lowered[at + 1 : at + 4], clauses[-1])
             if replacement is not None:
                 add_gap(token.start(), f"The SQL that {token[0][2:-1]} stands for is not known")
                 pieces += [text[copied : token.start()], replacement]

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from lineage_report.options import Options
 from lineage_report.path_labels import public_path
 from lineage_report.reuse import once
-from lineage_report.sources.dbt.artifacts import PROJECT_FILE, Artifacts, Node, is_ephemeral
+from lineage_report.sources.dbt.artifacts import PROJECT_FILE, Artifacts, Node, catalog_columns, is_ephemeral
 from lineage_report.sources.dbt.compiling import compile_node, inline_ephemeral_models, render_hooks
 from lineage_report.sources.dbt.configs import is_enabled
 from lineage_report.sources.dbt.context import Context, Environment
@@ -53,8 +53,7 @@ class Project:
         run_vars = mapping(mapping(earlier.run_results.get("args")).get("vars"))
         environment = self._environment = Environment(root, run_vars | dict(settings.vars))
         # Projects that were copied from one template often keep its name.
-        label = f"{root.name}_{len(projects) + 1}" if root.name in projects else root.name
-        self._label = label
+        label = self._label = f"{root.name}_{len(projects) + 1}" if root.name in projects else root.name
         self._tables = projects[label] = ProjectTables(environment, projects)
 
         stated = profile_target(root, environment.setting) | earlier_target(earlier)
@@ -119,13 +118,13 @@ class Project:
                         for part in ("database", "schema", "alias", "identifier", "relation_name")
                     }
             self._tables.add(key, node, is_latest=resource.is_latest)
-        self._keep_namesakes_apart()
+        self._keep_same_names_apart()
         # The run knows the models of packages that are not installed here.
         for key, old in self._earlier.nodes.items():
             if old.get("package_name") not in self._environment.vars:
                 self._tables.add(key, old, is_latest=old.get("version") == old.get("latest_version"))
 
-    def _keep_namesakes_apart(self) -> None:
+    def _keep_same_names_apart(self) -> None:
         """Show an unknown database, where `shop.orders` would otherwise be taken for `raw.shop.orders`."""
         nodes = [node for node in self._tables.nodes.values() if "schema" in node]
         in_a_database = {_table_of(node) for node in nodes if node["database"]}
@@ -179,9 +178,7 @@ class Project:
                 }
             if resource.kind == "seed":
                 header = seed_header(resource, node["config"].get("delimiter"))
-                if [name.lower() for name in header] != [
-                    name.lower() for name in _columns(catalog.get(key, {}))
-                ]:
+                if _lower(header) != _lower(_columns(catalog.get(key, {}))):
                     edited.add(key)
                     catalog[key] = {
                         "columns": {name: {"name": name, "index": at} for at, name in enumerate(header)}
@@ -207,10 +204,10 @@ class Project:
 
     def _has_stale_catalog(self, key: str) -> bool:
         """`dbt parse` and `dbt run` write a new manifest, and leave the old catalog beside it."""
-        listed = {name.lower() for name in _columns(self._earlier.catalog.get(key, {}))}
+        listed = set(_lower(_columns(self._earlier.catalog.get(key, {}))))
         if not (self._checks_catalog and listed and self._parsed[key].resource.kind == "model"):
             return False
-        selected = {name.lower() for name in self._tables.columns(key) or ()}
+        selected = set(_lower(self._tables.columns(key)))
         return bool(selected) and selected != listed
 
     def _vars_changed(self, key: str, old: Node) -> bool:
@@ -220,8 +217,8 @@ class Project:
             return True
         if _is_incomplete(node):
             return False
-        now = {name.lower() for name in self._tables.columns(key) or ()}
-        before = {name.lower() for name in _columns(self._earlier.catalog.get(key, {}))}
+        now = set(_lower(self._tables.columns(key)))
+        before = set(_lower(_columns(self._earlier.catalog.get(key, {}))))
         parents = set(mapping(old.get("depends_on")).get("nodes") or ())
         return set(self._tables.parents(key)) != parents or bool(now and before and now != before)
 
@@ -258,9 +255,7 @@ class Project:
                 for name in ("on-run-start", "on-run-end")
                 for hook in as_list(package.settings.get(name))
             ]
-            texts, reasons = render_hooks(
-                hooks, Context(self._environment, package, self._tables, execute=True)
-            )
+            texts, reasons = render_hooks(hooks, Context(self._environment, package, self._tables))
             self._tables.nodes[f"operation.{package.name}"] = {
                 "resource_type": "operation",
                 "original_file_path": public_path(package.root / PROJECT_FILE),
@@ -278,7 +273,8 @@ def _is_incomplete(node: Node) -> bool:
 
 
 def _columns(cataloged: Node) -> list[str]:
-    return [
-        column["name"]
-        for column in sorted(cataloged.get("columns", {}).values(), key=lambda each: each["index"])
-    ]
+    return [column["name"] for column in catalog_columns(cataloged)]
+
+
+def _lower(names: list[str] | None) -> list[str]:
+    return [name.lower() for name in names or ()]

@@ -27,6 +27,7 @@ class Relation:
     dialect: str | None = None
     # The id of the model, seed or source, if it is one.
     key: str | None = None
+    # Macros read this, to recognize an ephemeral model.
     is_cte: bool = False
 
     def __repr__(self) -> str:
@@ -53,12 +54,12 @@ class Relation:
         if not isinstance(name, str):
             raise TypeError
         known = {
-            "name": self.identifier,
-            "table": self.identifier,
+            **dict.fromkeys(("name", "table"), self.identifier),
             "project": self.database,
             "dataset": self.schema,
+            "metadata": {"type": "Relation"},
         }
-        return (known | {"metadata": {"type": "Relation"}}).get(name, Unknown(f"relation.{name}"))
+        return known.get(name, Unknown(f"relation.{name}"))
 
 
 class _ColumnType(Unknown):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
 
 from lineage_report.reuse import kept_results
-from lineage_report.sources.dbt.context import Context, Tables
+from lineage_report.sources.dbt.context import AddGap, Context, Tables
 from lineage_report.sources.dbt.files import Yaml
 from lineage_report.sources.dbt.relations import Relation
 
@@ -34,7 +34,7 @@ class _RecordedTables:
         self._tables = tables
         self.lookups: list[_TableLookup] = []
 
-    def _ask(self, method: str, *arguments: object, gap: Callable[[str], None] | None = None) -> Any:
+    def _ask(self, method: str, *arguments: object, gap: AddGap | None = None) -> Any:
         answer, gaps = _answer(self._tables, method, arguments)
         self.lookups.append((method, arguments, list(answer) if isinstance(answer, list) else answer, gaps))
         for reason in gaps:
@@ -42,13 +42,11 @@ class _RecordedTables:
                 gap(reason)
         return answer
 
-    def ref(
-        self, package: str | None, name: str, version: object, user: str, gap: Callable[[str], None]
-    ) -> Relation | None:
+    def ref(self, package: str | None, name: str, version: object, user: str, gap: AddGap) -> Relation | None:
         found: Relation | None = self._ask("ref", package, name, version, user, gap=gap)
         return found
 
-    def source(self, source: str, table: str, gap: Callable[[str], None]) -> Relation:
+    def source(self, source: str, table: str, gap: AddGap) -> Relation:
         found: Relation = self._ask("source", source, table, gap=gap)
         return found
 
@@ -77,7 +75,7 @@ def rendered_once(template: Hashable, context: Context, render: Callable[[], T])
         environment.dialect,
         *environment.target.items(),
         context.package.name,
-        context.execute,
+        tables is None,
         context.this and repr(vars(context.this)),
         repr(context.node),
     )

@@ -5,6 +5,7 @@ import json
 from lineage_report.path_labels import public_path
 from lineage_report.scrub import scrub
 from lineage_report.sources.dbt.artifacts import Node
+from lineage_report.sources.dbt.configs import config_of
 from lineage_report.sources.dbt.files import as_list, mapping
 from lineage_report.sources.dbt.packages import Package
 from lineage_report.store.records import PackageVersion
@@ -24,7 +25,7 @@ _PACKAGE_FILES = ("packages.yml", "dependencies.yml", "package-lock.yml")
 
 def build_settings(node: Node) -> str | None:
     """Return the `settings` of a row of `objects`."""
-    config = mapping(node.get("config"))
+    config = config_of(node)
     given = (name for name in _BUILD_SETTINGS if config.get(name) not in (None, [], _DEFAULTS.get(name)))
     return "\n".join(f"{name}: {_as_text(config[name])}" for name in given) or None
 
@@ -34,12 +35,7 @@ def package_versions(project: Package) -> list[PackageVersion]:
     found = []
     for path in (project.root / name for name in _PACKAGE_FILES):
         for entry in map(mapping, as_list(project.reader.yaml(path).get("packages"))):
-            if (
-                name := entry.get("package")
-                or entry.get("git")
-                or entry.get("private")
-                or entry.get("tarball")
-            ):
+            if name := next(filter(None, map(entry.get, ("package", "git", "private", "tarball"))), None):
                 name = " ".join(filter(None, map(str, (name, entry.get("subdirectory") or ""))))
                 version = entry.get("version") or entry.get("revision") or "any"
                 found.append(PackageVersion(public_path(path), scrub(name), scrub(_as_text(version))))

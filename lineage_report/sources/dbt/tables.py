@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from lineage_report.reuse import once
 from lineage_report.sources.dbt.artifacts import Node, is_ephemeral
-from lineage_report.sources.dbt.context import Environment
+from lineage_report.sources.dbt.context import AddGap, Environment
 from lineage_report.sources.dbt.queries import CTE_PREFIX
 from lineage_report.sources.dbt.relations import Relation
 from lineage_report.sql.analyze import analyze_sql
@@ -40,9 +40,7 @@ class ProjectTables:
             return Relation(None, None, CTE_PREFIX + name, dialect, key, is_cte=True)
         return Relation(node.get("database"), node["schema"], name, dialect, key)
 
-    def ref(
-        self, package: str | None, name: str, version: object, user: str, gap: Callable[[str], None]
-    ) -> Relation | None:
+    def ref(self, package: str | None, name: str, version: object, user: str, gap: AddGap) -> Relation | None:
         wanted, root = (name, None if version is None else str(version)), self._environment.root
         found = self._models.get(wanted, {})
         for owner in [package] if package else [user, root.name, *found]:
@@ -63,7 +61,7 @@ class ProjectTables:
         gap(f"It refers to the model {name}, whose package or project is not in the repository")
         return self._outside(f"model.{package}.{name}", None, str(Unknown(package or "package")), name)
 
-    def source(self, source: str, table: str, gap: Callable[[str], None]) -> Relation:
+    def source(self, source: str, table: str, gap: AddGap) -> Relation:
         if key := self._sources.get((source, table)):
             return self.relation(key)
         gap(f"It refers to the source {source}.{table}, which is disabled or not declared")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lineage_report.sensitive import is_sensitive
 from lineage_report.sources.dbt.artifacts import Node
+from lineage_report.sources.dbt.configs import config_of, meta_of
 from lineage_report.sources.dbt.files import as_list, mapping
 from lineage_report.store.rows import TagRow
 
@@ -19,12 +20,10 @@ def tag_rows(source: int, table: str, node: Node) -> list[TagRow]:
 
 def _tags(entry: Node) -> Iterator[tuple[str, str | None]]:
     """Yield (name, value). dbt has `tags` and `meta` both at the top of an entry and under `config`."""
-    config = mapping(entry.get("config"))
-    for tag in (*as_list(entry.get("tags")), *as_list(config.get("tags"))):
+    for tag in (*as_list(entry.get("tags")), *as_list(config_of(entry).get("tags"))):
         if isinstance(tag, str | int):
             yield str(tag).strip(), None
-    meta = mapping(entry.get("source_meta")) | mapping(entry.get("meta")) | mapping(config.get("meta"))
-    for key, value in meta.items():
+    for key, value in meta_of(entry).items():
         if str(value).lower() in ("true", "yes"):
             yield str(key), None
         # Other text in `meta` is often a person's name or a tool's setting.

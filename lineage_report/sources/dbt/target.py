@@ -3,6 +3,7 @@
 import re
 
 from lineage_report.sources.dbt.artifacts import Artifacts, Node
+from lineage_report.sources.dbt.configs import config_of
 from lineage_report.sources.dbt.files import Yaml, mapping
 
 _NAMING = ("database", "schema", "alias", "target_database", "target_schema")
@@ -13,22 +14,18 @@ def earlier_target(earlier: Artifacts) -> dict[str, str]:
     target = {"type": earlier.adapter}
     built = [node for node in earlier.nodes.values() if node.get("resource_type") in ("model", "seed")]
     # A node with no custom schema shows the target's own, so those come last and win.
-    for node in sorted(built, key=lambda node: not _config(node).get("schema")):
-        custom = _config(node).get("schema")
+    for node in sorted(built, key=lambda node: not config_of(node).get("schema")):
+        custom = config_of(node).get("schema")
         if not custom or node["schema"].endswith(f"_{custom}"):
             target["schema"] = node["schema"].removesuffix(f"_{custom}") if custom else node["schema"]
-        if not _config(node).get("database") and (node.get("relation_name") or "").count(".") > 1:
+        if not config_of(node).get("database") and (node.get("relation_name") or "").count(".") > 1:
             target["database"] = node["database"]
     return {name: value for name, value in target.items() if value}
 
 
-def _config(node: Node) -> Yaml:
-    return mapping(node.get("config"))
-
-
 def has_same_name(written: Yaml, config: Yaml, old: Node) -> bool:
     """Return whether a node's settings for its name are those of the run. `written` has them unrendered."""
-    before, before_written = mapping(old.get("config")), mapping(old.get("unrendered_config"))
+    before, before_written = config_of(old), mapping(old.get("unrendered_config"))
     return all(
         config.get(key) == before.get(key) or (key in written and written[key] == before_written.get(key))
         for key in _NAMING

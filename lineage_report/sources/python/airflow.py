@@ -2,7 +2,14 @@
 
 import re
 
-from lineage_report.sources.python.context import Context, dialect_in, path_sql, sql_file_name, table_sql
+from lineage_report.sources.python.context import (
+    Context,
+    dialect_in,
+    name_quote,
+    path_sql,
+    sql_file_name,
+    table_sql,
+)
 from lineage_report.sql.embedded.text import Text, concat
 from lineage_report.sql.embedded.values import MISSING, Call, Unknown, Value, as_text, is_scalar
 from lineage_report.templating import Unknown as TemplateUnknown
@@ -10,13 +17,9 @@ from lineage_report.templating import Unknown as TemplateUnknown
 OPERATOR = re.compile(r"(?:Operator(?:Async)?|Sensor|Transfer)$")
 _SQL = ("sql", "hql", "bql", "query", "sql_query", "select_query", "source_sql")
 _TARGETS = (
-    *(
-        "destination_dataset_table",
-        "destination_project_dataset_table",
-        "destination_table",
-        "target_table_name",
-    ),
-    *("hive_table", "mysql_table", "oracle_table", "mssql_table", "redshift_table", "snowflake_table"),
+    *("destination_dataset_table", "destination_project_dataset_table", "destination_table"),
+    *("target_table_name", "hive_table", "mysql_table", "oracle_table", "mssql_table", "redshift_table"),
+    "snowflake_table",
 )
 _SOURCES = ("source_project_dataset_tables", "source_project_dataset_table")
 _STORES = {"GCS": "gs", "GoogleCloudStorage": "gs", "S3": "s3"}
@@ -42,7 +45,7 @@ def operator(context: Context, call: Call) -> None:
         items = context.items(value)
         return [] if value is MISSING else [value] if items is None else items
 
-    quote = "`" if dialect in ("bigquery", "mysql", "hive", "spark", "databricks") else '"'
+    quote = name_quote(dialect)
     sql, target = first(*_SQL), first(*_TARGETS)
     sources = [table_sql(_dotted(each), quote) for each in listed(first(*_SOURCES))]
     files = listed(first("destination_cloud_storage_uris"))

@@ -72,9 +72,8 @@ class Column(Modelled):
         return self.item(Text.of(name))
 
     def item(self, key: Value) -> Value:
-        if name := known(key):
-            return Column(self.context, f"{self.operand}[{literal(self.context, key).sql}]", (name,))
-        return Column(self.context, f"{self.operand}[{literal(self.context, key).sql}]")
+        sql = f"{self.operand}[{literal(self.context, key).sql}]"
+        return Column(self.context, sql, (name,) if (name := known(key)) else ())
 
     def operator(self, operator: ast.AST, operands: list[Value]) -> Value:
         columns = [literal(self.context, operand) for operand in operands]

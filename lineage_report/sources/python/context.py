@@ -18,6 +18,7 @@ from lineage_report.sql.embedded.values import Import, Module, Unknown, Value, V
 from lineage_report.sql.session.naming import storage_name
 from lineage_report.templating import Rendered, TemplateFailure
 from lineage_report.templating.airflow import render_sql
+from lineage_report.templating.result import line_at
 from lineage_report.templating.variables import fill_variables
 
 # A word in the name of a library, an operator or a URL's scheme, and the dialect that it speaks.
@@ -47,12 +48,17 @@ _PLAIN_NAME = re.compile(r"(?:\w|\$\{[\w:.-]+\})+")
 
 
 def dialect_in(name: str) -> str | None:
-    """
+    """Return the dialect that the last library in a name speaks.
+
     >>> dialect_in("psycopg2.connect().cursor()"), dialect_in("SnowflakeOperator")
     ('postgres', 'snowflake')
     """
     found = _LIBRARY.findall(name.lower())
     return _DIALECTS[found[-1]] if found else None
+
+
+def name_quote(dialect: str | None) -> str:
+    return "`" if dialect in ("bigquery", "mysql", "hive", "spark", "databricks") else '"'
 
 
 def table_sql(name: Value, quote: str = "`") -> str:
@@ -147,13 +153,16 @@ class Context(Interpreter):
             else:
                 results = render_sql(text.shown, variables, params, self._included)
         except TemplateFailure as failure:
-            self.gap(failure.reason, _line_of(text, failure.line))
+            self.gap(failure.reason, line_at(text.lines, failure.line))
             return
         for result in results:
             numbers = [*result.lines, *range(len(result.lines) + 1, result.text.count("\n") + 2)]
-            lines = tuple(_line_of(text, number) for number in numbers[: result.text.count("\n") + 1])
+            lines = tuple(line_at(text.lines, number) for number in numbers[: result.text.count("\n") + 1])
             ready, gaps = prepared(Text(result.text, lines))
-            for line, reason in [*gaps, *((_line_of(text, line), reason) for line, reason in result.gaps)]:
+            for line, reason in [
+                *gaps,
+                *((line_at(text.lines, line), reason) for line, reason in result.gaps),
+            ]:
                 self.gap(reason, line)
             if ready.value.strip():
                 self.findings.append(Finding(self.line, ready, "", dialect, session, is_definition))
@@ -166,10 +175,6 @@ def sql_file_name(value: Value) -> str:
     name = Text.of(value.file) if isinstance(value, Unknown) else as_text(value)
     shown = name.shown.strip()
     return shown if shown.endswith((".sql", ".hql")) and "\n" not in shown else ""
-
-
-def _line_of(text: Text, number: int) -> int:
-    return text.lines[min(max(number, 1), len(text.lines)) - 1]
 
 
 def _names(imported: Import) -> tuple[str, ...]:

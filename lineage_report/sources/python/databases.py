@@ -2,7 +2,14 @@
 
 import re
 
-from lineage_report.sources.python.context import Context, dialect_in, path_sql, sql_file_name, table_sql
+from lineage_report.sources.python.context import (
+    Context,
+    dialect_in,
+    name_quote,
+    path_sql,
+    sql_file_name,
+    table_sql,
+)
 from lineage_report.sql.embedded.text import Text, concat, joined
 from lineage_report.sql.embedded.unknowns import UNKNOWN_SQL
 from lineage_report.sql.embedded.values import (
@@ -16,7 +23,9 @@ from lineage_report.sql.embedded.values import (
     inputs_of,
     known,
 )
+from lineage_report.sql.words import words
 
+# What may come before the first word of a statement: spaces, comments, Jinja tags and parentheses.
 START = r"(?:\s|--[^\n]*+|/\*.*?\*/|\{[%#].*?[%#]\}|\()*+"
 _NAME = r"[^\s(]+"
 _MOVES_DATA = (
@@ -55,20 +64,9 @@ _PROSE = re.compile(
 )
 _SQL_KEYWORDS = ("sql", "query", "operation", "statement", "hql", "command", "sql_text", "QueryString", "Sql")
 # These methods change which rows a pandas frame has, or their types, but not where a column comes from.
-_KEEPS_COLUMNS = frozenset(
-    {
-        "copy",
-        "dropna",
-        "drop_duplicates",
-        "sort_values",
-        "head",
-        "tail",
-        "sample",
-        "astype",
-        "fillna",
-        "query",
-    }
-    | {"convert_dtypes", "round", "result", "to_dataframe", "to_pandas", "df", "fetchdf", "fetch_pandas_all"}
+_KEEPS_COLUMNS = words(
+    "copy dropna drop_duplicates sort_values head tail sample astype fillna query convert_dtypes round "
+    "result to_dataframe to_pandas df fetchdf fetch_pandas_all"
 )
 _ONLY_LOOKS = frozenset({"info", "describe", "to_csv", "to_parquet", "to_excel", "to_json"})
 
@@ -199,7 +197,7 @@ class Rows(Modelled):
 
 
 def write_rows(context: Context, frame: Value, call: Call) -> Value:
-    table, connection, quote = call.get(0, "name", "destination_table"), call.get(1, "con"), '"'
+    table, connection = call.get(0, "name", "destination_table"), call.get(1, "con")
     if call.name == "write_pandas":
         connection, frame, table = call.get(0, "conn"), call.get(1, "df"), call.get(2, "table_name")
     elif call.name == "load_table_from_dataframe":
@@ -212,7 +210,7 @@ def write_rows(context: Context, frame: Value, call: Call) -> Value:
     is_bigquery = call.name in ("to_gbq", "load_table_from_dataframe")
     own = "bigquery" if is_bigquery else context.dialect_of(connection)
     dialect = next((each.dialect for each in sources if each.dialect), own)
-    quote = "`" if dialect in ("bigquery", "mysql", "hive", "spark", "databricks") or is_bigquery else '"'
+    quote = name_quote("bigquery" if is_bigquery else dialect)
     target = _qualified(table, call.kwargs.get("schema") if call.name != "to_gbq" else None, quote)
     if isinstance(frame, Rows) and frame.is_exact:
         context.record(concat([f"INSERT INTO {target} BY NAME ", frame.queries[0]]), dialect)

@@ -55,7 +55,7 @@ _JOINS = {
 _QUALIFIER = re.compile(r"'[^']*'|(?<![\w.`])`?([^\W\d]\w*)`?\.(?=[`\w*])")
 _UNQUALIFIED = re.compile(
     r"'[^']*'|\bAS `[^`]*`|(?<![.`\w])(`[^`]*`)(?:\.`[^`]*`)*|(?<=\.)`[^`]*`"
-    r"|(?<![^ ])(\*)(?= EXCEPT| REPLACE| RENAME|,|$)"
+    r"|(?<![^ ])(\*)(?= EXCEPT| REPLACE| RENAME|,|\0)"
 )
 
 
@@ -143,13 +143,9 @@ class Frame(Modelled):
             return Unknown(name)
         if name in ("sparkSession", "_jdf"):
             return Unknown("spark", "spark")
-        return (
-            self
-            if name == "na"
-            else super().attribute(name)
-            if name in ("rdd", "stat")
-            else self.item(Text.of(name))
-        )
+        if name in ("rdd", "stat"):
+            return super().attribute(name)
+        return self if name == "na" else self.item(Text.of(name))
 
     def item(self, key: Value) -> Value:
         context = self.spark.context
@@ -185,10 +181,9 @@ class Frame(Modelled):
         return sql, "".join(f" CROSS JOIN {view}" for view in others)
 
     def select(self, columns: str, clauses: str = "") -> "Frame":
-        sql, others = self._qualified(
-            f"{columns} \0 {clauses}".replace("* \0", "*, \0", columns == "*"), [self]
-        )
-        columns, _, clauses = sql.replace("*, \0", "* \0").partition(" \0 ")
+        # Both parts are resolved together, because a view that either one needs is joined for both.
+        sql, others = self._qualified(f"{columns}\0 {clauses}", [self])
+        columns, _, clauses = sql.partition("\0 ")
         return self.spark.view(f"SELECT {columns} FROM {self.view}{others} {clauses}", [self])
 
     def call(self, call: Call) -> Value:

@@ -31,21 +31,14 @@ from lineage_report.sql.embedded.values import (
     inputs_of,
     known,
 )
+from lineage_report.sql.words import words
 
 _SESSION = re.compile(
     r"(?i)(?:spark_?(?:session)?|sql_?context|hive_?context|sqlctx)\W*$|SparkSession.*(?:Create|Session)\(\)$"
 )
 _FUNCTIONS = re.compile(r"pyspark\.sql\.(?:\w+\.)?functions$|^F$")
 _PIPELINES = ("dlt", "pyspark.pipelines")
-_DATASETS = (
-    "table",
-    "view",
-    "materialized_view",
-    "temporary_view",
-    "create_table",
-    "create_view",
-    "append_flow",
-)
+_DATASETS = words("table view materialized_view temporary_view create_table create_view append_flow")
 _MAGIC_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}|\$\{(\w+)\}|\{(\w+)\}|(?<![\w$])\$([A-Za-z_]\w*)\b(?!\$)")
 _MAGIC_OPTIONS = re.compile(
     r"\s*(?:(\w[\w+]*)://\S*|\w+\s*<<|--?[a-z][\w-]*(?:[ =](?!(?i:select|with)\b)\S+)?)"
@@ -108,13 +101,8 @@ class Program(Context):
         name = Text.of(getattr(function.node, "name", "")) if name is MISSING else name
         self.line = function.node.lineno
         frame = self.spark.frame(self.invoke(function, Call("", [])))
-        how = (
-            "name"
-            if call.name == "append_flow"
-            else "replace"
-            if call.name.endswith(("table", "ed_view"))
-            else "view"
-        )
+        is_table = call.name.endswith(("table", "materialized_view"))
+        how = "name" if call.name == "append_flow" else "replace" if is_table else "view"
         write(frame, table_sql(name), how)
 
     def instantiate(self, of: Class, call: Call) -> Value:

@@ -16,6 +16,7 @@ from lineage_report.sql.embedded.branches import Finding
 from lineage_report.sql.embedded.text import Text
 from lineage_report.sql.garbage_collection import free_young_trees, with_infrequent_gc
 from lineage_report.store import PendingScript
+from lineage_report.templating.result import line_at
 
 
 @dataclass
@@ -68,11 +69,7 @@ def follow_files(
 
 def scripts_of(source: int, file: FollowedFile) -> list[PendingScript]:
     location, settings = public_path(file.path), file.settings
-
-    def in_file(line: int) -> int:
-        return file.lines[min(max(line, 1), len(file.lines)) - 1]
-
-    gaps = [*file.gaps, *((in_file(one.line), one.reason) for one in file.findings if not one.sql)]
+    gaps = file.gaps + [(line_at(file.lines, one.line), one.reason) for one in file.findings if not one.sql]
     sessions: dict[tuple[str | None, Hashable], list[Text]] = defaultdict(list)
     for finding in [*file.imported, *file.findings]:
         if finding.sql:
@@ -89,7 +86,9 @@ def scripts_of(source: int, file: FollowedFile) -> list[PendingScript]:
             dialect=dialect,
             database=settings.database,
             schema=settings.schema,
-            lines=tuple(in_file(line) for sql in statements for line in (*sql.lines, sql.lines[-1])),
+            lines=tuple(
+                line_at(file.lines, line) for sql in statements for line in (*sql.lines, sql.lines[-1])
+            ),
         )
         for (dialect, _), statements in sessions.items()
     ]

@@ -59,7 +59,7 @@ def _with_option(spark: Spark, options: Variables, call: Call) -> Variables:
     return options | {str(key).lower(): value for key, value in given.items()}
 
 
-def _place(options: Variables, path: Value) -> str:
+def _table_or_path(options: Variables, path: Value) -> str:
     """Return the table, topic or file that a reader's or writer's options name."""
     kind = as_text(options.get("format")).value.lower()
     if topic := options.get("subscribe", options.get("topic")):
@@ -90,7 +90,7 @@ class Reader(Modelled):
         paths = spark.context.items(first := call.get(0, "path")) or (
             call.args if call.name == "parquet" else []
         )
-        queries = dict.fromkeys(f"SELECT * FROM {_place(options, path)}" for path in paths or [first])
+        queries = dict.fromkeys(f"SELECT * FROM {_table_or_path(options, path)}" for path in paths or [first])
         return spark.view(" UNION ALL ".join(queries), is_written_by_user=True)
 
 
@@ -114,7 +114,7 @@ class Writer(Modelled):
         elif name in ("save", "start", *_FORMATS):
             if known(options.get("format")) in ("console", "noop", "memory"):
                 return Unknown()
-            target = _place(options, call.get(0, "path"))
+            target = _table_or_path(options, call.get(0, "path"))
         else:
             return replace(self, options=options)
         replaces = name.startswith(("create", "replace")) or (

@@ -6,7 +6,7 @@ its catalog lookups, and is analyzed again.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lineage_report.sql.catalog import Catalog, CatalogUpdates, NameIndex
@@ -59,8 +59,7 @@ def _in_batches(texts: Mapping[int, str]) -> Iterator[_Batch]:
     [_Batch(scripts=[1], upstream=set()), _Batch(scripts=[0], upstream={1})]
     """
     creators, uses = _tables_of(texts)
-    graph: dict[_Node, list[str] | list[int]] = {**uses, **creators}
-    depths = _depths(graph)
+    depths = _depths(dict([*uses.items(), *creators.items()]))
     batches = defaultdict(list)
     for index in texts:
         # A path alternates between scripts and tables.
@@ -90,7 +89,7 @@ def _tables_of(texts: Mapping[int, str]) -> tuple[dict[str, list[int]], dict[int
     return creators, uses
 
 
-def _depths(graph: Mapping[_Node, list[str] | list[int]]) -> dict[_Node, int]:
+def _depths(graph: Mapping[_Node, Sequence[_Node]]) -> dict[_Node, int]:
     """Return the length of the longest path from each node, leaving out any edge that closes a cycle."""
     depths: dict[_Node, int] = {}
     seen = set()

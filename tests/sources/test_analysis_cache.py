@@ -182,6 +182,8 @@ def test_an_outline_holds_all_that_other_scripts_need():
         *("definitions", "alterations", "written", "distinct", "routines"),
         # Only SQL files give these, and their analyses are never stored.
         "changes",
+        # Only `analyze_sql` reads this, and it stores nothing.
+        "is_fully_parsed",
     }
 
 

@@ -37,7 +37,7 @@ class Outcome:
     # What the script says about types, descriptions and spellings, in order.
     changes: list[Change] = field(default_factory=list)
     # False if another dialect might read more of the script.
-    is_fully_parsed: bool = False
+    is_fully_parsed: bool = field(default=False, compare=False)
     table_lookups: dict[str, Entry] = field(default_factory=dict)
     routine_lookups: dict[str, tuple[str, int] | None] = field(default_factory=dict)
 

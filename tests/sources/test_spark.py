@@ -122,30 +122,29 @@ def test_files_on_a_master(spark, jobs):
     assert spark.conf.get("spark.sql.session.timeZone") == "Asia/Shanghai"
 
 
-def test_a_repeated_id_counts_once_at_its_highest_cost(spark, history):
+def test_repeated_ids(spark, history):
+    """The cases share one history, because Spark takes many seconds to plan the search for repeats."""
+    # A repeated id counts once, at its highest cost.
     runs = [("a", "03-01 22:00", 1), (" a", "03-01 22:00", 2), ("a", "03-01 23:30", 4)]
     runs += [("", "03-01 22:00", 8)] * 2
-    path = history([("s.a", "s.b", cru, {"job_id": id, "start_time": f"2026-{at}"}) for id, at, cru in runs])
-    found, expected = (load(source, **WINDOW) for source in (f"spark://local?path={path}", path))
-    assert_frame_equal(found.tables, expected.tables)
-    assert found.about["cost"]["total"] == 22
-
-
-def test_other_jobs_with_one_id_and_lists_saved_as_arrays(spark, history):
+    jobs = [("r.a", "r.b", cru, {"job_id": id, "start_time": f"2026-{at}"}) for id, at, cru in runs]
+    # Other jobs with one id all count. Their lists are saved as arrays.
     lists = ['["s.a","s.c"]', "[s.a, s.c]", "['s.a', 's.c']", "{s.a,s.c}"]
-    runs = [
-        (each, "[s.b]", 1, {"job_id": "a", "start_time": f"2026-03-01 2{n}:00"})
+    jobs += [
+        (each, "[s.b]", 1, {"job_id": "b", "start_time": f"2026-03-01 2{n}:00"})
         for n, each in enumerate(lists)
     ]
-    found = load(f"spark://local?path={history(runs)}", **WINDOW)
-    assert (found.about["jobs"]["total"], found.edge_count, len(found.tables)) == (4, 2, 3)
-
-
-def test_of_two_copies_with_one_cost_the_fuller_stays(spark, history):
-    path = history([(*lists, 0, {"job_id": "a"}) for lists in (("s.z", ""), ("s.a", "s.b"))])
-    assert [
-        load(source, until="2026-12-02").edge_count for source in (f"spark://local?path={path}", path)
-    ] == [1, 1]
+    # Of two copies with one cost, the fuller stays.
+    copy = {"job_id": "c", "start_time": "2026-03-01 22:00"}
+    jobs += [("t.a", "", 0, copy | {"status": ""}), ("t.a", "t.b", 0, copy)]
+    path = history(jobs)
+    found, expected = (load(source, **WINDOW) for source in (f"spark://local?path={path}", path))
+    assert_frame_equal(found.tables, expected.tables)
+    for lineage in (found, expected):
+        assert (lineage.about["jobs"]["total"], lineage.about["cost"]["total"]) == (4 + 4 + 1, 22 + 4 + 0)
+        assert sorted(lineage.tables.table_name) == ["r.a", "r.b", "s.a", "s.b", "s.c", "t.a", "t.b"]
+        edges = sorted(lineage.relations.itertuples(index=False, name=None))
+        assert edges == [("r.b", "r.a"), ("s.b", "s.a"), ("s.b", "s.c"), ("t.b", "t.a")]
 
 
 def test_a_table_of_two_columns_through_connect(spark, history):

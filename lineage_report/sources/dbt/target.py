@@ -19,7 +19,7 @@ def earlier_target(earlier: Artifacts) -> dict[str, str]:
         if not custom or node["schema"].endswith(f"_{custom}"):
             target["schema"] = node["schema"].removesuffix(f"_{custom}") if custom else node["schema"]
         if not config_of(node).get("database") and (node.get("relation_name") or "").count(".") > 1:
-            target["database"] = node["database"]
+            target["database"] = node.get("database") or target.get("database", "")
     return {name: value for name, value in target.items() if value}
 
 

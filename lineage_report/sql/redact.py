@@ -32,12 +32,12 @@ _PATH = re.compile(r"(?<![\w)\]?*/])(?:~|\b[a-z]:)?[/\\][\w.~-]+[/\\][^\s,;)]*",
 _PRIVATE_NAME = re.compile(rf"://|\w@[\w-]+\.\w|{SECRET_NAME}\s*=|{_HOME.pattern}", re.I)
 _SETTING = re.compile(r"((?:\A|;)\s*+set\s+\w+[.:][\w.:-]+\s*=\s*)[^;]+", re.I)
 _QUOTED_VALUE = "|".join(quoted(mark, doubled=False) for mark in '"`[')
+# The lookahead at the start only saves time: it rules out spaces and punctuation with one test.
 _BARE_SECRET = re.compile(
-    rf"""(
+    rf"""(?=\w\w)(
         \bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+(?:(?:values|password)\s+)?
       | \b(?:login|user|role)\s[^;]{{0,200}}?\bpassword\s+(?!=)
-      | {SECRET_NAME}\s+(?=")
-      | {SECRET_NAME}["`\]]?\s*(?::?=>?|:(?!:))\s*
+      | {SECRET_NAME} (?: \s+(?=") | ["`\]]?\s*(?::?=>?|:(?!:))\s* )
     )
     (?! [\s?'@(>] | (?:null|case)\b | \w+\( | \w+\.\w*?{SECRET_NAME}(?![^\s,;)]) )
     (?: {_QUOTED_VALUE} | \{{[^}}]*\}} | [^\s;]*[^\s,;)] )

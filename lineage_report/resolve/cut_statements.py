@@ -8,7 +8,7 @@ from lineage_report.sql.dialects import get_dialect
 from lineage_report.sql.script.tokens import tokenize
 
 CUT_REASON = "The warehouse keeps only the start of this statement's text"
-# A name is whole if one of these follows it, and a query can end just before any of them.
+# A name is complete if one of these follows it, and a query can end just before any of them.
 _CLAUSE_STARTS = {
     *(TokenType.COMMA, TokenType.WHERE, TokenType.GROUP_BY, TokenType.ORDER_BY, TokenType.ON, TokenType.JOIN),
     *(TokenType.UNION, TokenType.EXCEPT, TokenType.INTERSECT, TokenType.SEMICOLON),
@@ -19,7 +19,7 @@ _JOIN_WORDS = {
 }
 
 
-def whole_names(text: str, dialect: str, database: str | None, schema: str | None) -> ListedObjects:
+def objects_before_cut(text: str, dialect: str, database: str | None, schema: str | None) -> ListedObjects:
     """Return the tables that the text reads and writes before its last, unfinished clause."""
     tokens = tokenize(text, get_dialect(dialect))
     kinds = [token.token_type for token in tokens]

@@ -125,13 +125,13 @@ class LoggedStatements:
         """Apply the naming rules to a list, and remove the temporary tables of the script's session."""
         script = self._scripts[key]
         temporary = effects(script.setup + script.text).made
-        # A lasting table in another schema may have the same name. The SQL analysis tells them apart.
-        lasting = {
+        # A persistent table in another schema may have the same name. The SQL analysis tells them apart.
+        persistent = {
             name.lower() for each in self._statements.get(key, ()) for name in each.reads | each.writes
         }
 
         def rename(name: str) -> str | None:
-            is_temporary = name.rpartition(".")[2] in temporary and name not in lasting
+            is_temporary = name.rpartition(".")[2] in temporary and name not in persistent
             return None if is_temporary else self._names.get(name)
 
         return listed._replace(views=frozenset(filter(_is_own_view, listed.views))).renamed(rename)
@@ -204,8 +204,8 @@ class LoggedStatements:
         return found
 
     def _called(self, key: int) -> list[Statement]:
-        script = self._scripts.get(key)
-        if not (script and (call := _CALL.match(script.text))):
+        script = self._scripts[key]
+        if not (call := _CALL.match(script.text)):
             return []
         name = re.sub('[`"]', "", call[1])
         database = script.database or self._options.naming.database

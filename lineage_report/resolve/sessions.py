@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Final, NamedTuple
 
 from lineage_report.resolve.temporary_tables import MAKES, WORD, Step, TemporaryTables, as_setup, effects
+from lineage_report.sql.garbage_collection import with_infrequent_gc
 from lineage_report.sqltext import literal
 from lineage_report.store import Row, Store
 
@@ -29,6 +30,7 @@ class Setup(NamedTuple):
     readers: frozenset[int] = frozenset()
 
 
+@with_infrequent_gc()
 def find_setups(store: Store, runs: str, into: str, *, order: str | None) -> list[Setup]:
     """Find the setup of each run, and return the distinct setups. Number 0 is the empty setup.
 
@@ -43,13 +45,13 @@ def find_setups(store: Store, runs: str, into: str, *, order: str | None) -> lis
     # An array, as a large log has millions of these.
     numbered = array("q")
     still_open: list[Row] = []
-    texts = _list_near_statements(store, runs)
-    for _, found in groupby(_near_runs(store, runs, order or "file, line"), itemgetter(0)):
-        near = list(found)
-        near = near if order else _in_likely_order(near, texts)
-        followed, readers, left_open = _follow_session(near, texts)
+    texts = _list_candidates(store, runs)
+    for _, found in groupby(_runs_with_temporary_tables(store, runs, order or "file, line"), itemgetter(0)):
+        session = list(found)
+        session = session if order else _in_likely_order(session, texts)
+        followed, readers, left_open = _follow_session(session, texts)
         still_open += left_open
-        for (_, file, line, fingerprint, _, _, _), (steps, writes) in zip(near, followed, strict=True):
+        for (_, file, line, fingerprint, _, _, _), (steps, writes) in zip(session, followed, strict=True):
             fingerprints = tuple([step.fingerprint for step in steps]) if steps else ()
             read_by = readers.get(fingerprint, _NO_READERS)
             number = numbers.setdefault((fingerprints, writes, read_by), len(setups))
@@ -66,17 +68,13 @@ def find_setups(store: Store, runs: str, into: str, *, order: str | None) -> lis
 def _save_numbers(store: Store, into: str, numbered: "array[int]", keys: list[str]) -> None:
     """Create the table `into`. `numbered` has each run's file, line and setup number, one after another."""
     store.stage("setup_keys", ["setup integer", "setup_key varchar"], list(enumerate(keys)))
-    store.stage(into, ["file integer", "line bigint", "setup integer", "setup_key varchar"], [])
-    unpacked = ", ".join(
-        f"""unnest(from_json(?, '["bigint"]')) as {name}""" for name in ("file", "line", "setup")
-    )
+    columns = ["file integer", "line bigint", "setup integer"]
+    store.stage(into, [*columns, "setup_key varchar"], [])
     for start in range(0, len(numbered), 3 * _ROWS_AT_ONCE):
-        part = numbered[start : start + 3 * _ROWS_AT_ONCE].tolist()
-        store.db.execute(
-            f"insert into {into} by name from (select {unpacked}) join setup_keys using (setup)",
-            [str(part[column::3]) for column in range(3)],
-        )
-    store.db.execute("drop table setup_keys")
+        part = numbered[start : start + 3 * _ROWS_AT_ONCE]
+        store.stage("numbered_runs", columns, list(zip(part[::3], part[1::3], part[2::3], strict=True)))
+        store.db.execute(f"insert into {into} by name from numbered_runs join setup_keys using (setup)")
+    store.db.execute("drop table setup_keys; drop table if exists numbered_runs")
 
 
 def _follow_session(
@@ -107,10 +105,10 @@ def _follow_session(
     )
 
 
-def _list_near_statements(store: Store, runs: str) -> dict[str, str]:
-    """Create `near_statements`, those whose SQL names any temporary table. Returns each fingerprint's SQL."""
+def _list_candidates(store: Store, runs: str) -> dict[str, str]:
+    """Create `candidates`, the statements that name any temporary table. Returns each fingerprint's SQL."""
     store.db.execute(f"""
-        create or replace temp table near_statements as
+        create or replace temp table candidates as
         with statements_found as materialized (
             select fingerprint, min(sql_text) as sql_text, lower(min(sql_text)) as lowered,
                    regexp_extract_all(lowered, {literal(MAKES)}, 1) as makes
@@ -124,25 +122,25 @@ def _list_near_statements(store: Store, runs: str) -> dict[str, str]:
             where word in (select unnest(makes) from statements_found) group by fingerprint
         ) using (fingerprint)
     """)
-    return dict(store.db.execute("select fingerprint, sql_text from near_statements").fetchall())
+    return dict(store.db.execute("select fingerprint, sql_text from candidates").fetchall())
 
 
-def _near_runs(store: Store, runs: str, order: str) -> Iterator[_Run]:
+def _runs_with_temporary_tables(store: Store, runs: str, order: str) -> Iterator[_Run]:
     """Yield the runs whose SQL names a temporary table of their session, sorted by session and `order`."""
     result = store.db.execute(f"""
-        with near as (select * exclude (sql_text) from {runs} join near_statements using (fingerprint)),
+        with own as (select * exclude (sql_text) from {runs} join candidates using (fingerprint)),
         made as (
             select session, list(distinct name) as names
-            from (select session, unnest(makes) as name from near) group by session
+            from (select session, unnest(makes) as name from own) group by session
         )
-        select near.session, file, line, fingerprint, failed, step, statement_key
-        from near join made on near.session is not distinct from made.session
-        where list_has_any(near.names, made.names)
-        order by near.session, {order}
+        select own.session, file, line, fingerprint, failed, step, statement_key
+        from own join made on own.session is not distinct from made.session
+        where list_has_any(own.names, made.names)
+        order by own.session, {order}
     """)
     while rows := result.fetchmany(2048):
         yield from rows
-    store.db.execute("drop table near_statements")
+    store.db.execute("drop table candidates")
 
 
 def _in_likely_order(runs: list[_Run], texts: dict[str, str]) -> list[_Run]:

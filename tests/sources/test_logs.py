@@ -196,6 +196,16 @@ def write_log(*entries, zone="UTC"):
     return "pg.log"
 
 
+@pytest.mark.parametrize("distinct", [3, 300])
+def test_each_run_keeps_its_own_text_and_session(distinct):
+    entries = [(1, n % 3, f"set search_path to s{n}") for n in range(3)]
+    sql = "insert into t{} select x from a where y = '\x1e{}'"
+    entries += [(1, n % 3, sql.format(n % 3, n % distinct)) for n in range(301)]
+    tables = figures(load(write_log(*entries)), "db.")
+    counts = {name: row.dml_job_cnt for name, row in tables.items() if row.dml_job_cnt}
+    assert counts == {"s0.t0": 101, "s1.t1": 100, "s2.t2": 100}
+
+
 def test_sessions_keep_their_own_temporary_tables_and_search_path():
     log = write_log(
         (1, 1, "create temp table t as select x from a"),

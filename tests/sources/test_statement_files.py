@@ -53,6 +53,8 @@ def test_bigquery(name):
     tables = figures(lineage, "p.d.")
     assert (tables["b"].dml_cru, tables["a"].query_cru) == (2, 2)
     assert lineage.about["unit"] == "slot seconds"
+    # The load job has no SQL, but its table is listed.
+    assert not any("no SQL" in note for note in lineage.notes)
 
 
 def test_zeros_after_the_last_statement_make_no_new_table():
@@ -145,3 +147,15 @@ def test_without_a_session_column_users_keep_their_own_temporary_tables():
         "ann,1,insert into c select x from t\nbob,1,insert into d select x from t\n"
     )
     assert set(map(tuple, load("runs.csv").relations.values)) == {("c", "a"), ("d", "b")}
+
+
+@pytest.mark.parametrize(
+    "columns",
+    ["id,sql,other,more", "id,sql,time,seconds", "QUERY_ID,QUERY_TEXT,START_TIME,TOTAL_ELAPSED_TIME"],
+)
+def test_rows_with_no_sql_are_counted_in_a_note(columns):
+    texts = ["insert into s.b select x from s.a", None, " \n"]
+    rows = [(number, sql, "2026-12-01 08:00:00", 1) for number, sql in enumerate(texts)]
+    lineage = load(write("runs.csv", columns, *rows, [None] * 4))
+    assert edges(lineage) == {("s.b", "s.a")}
+    assert "Rows of runs.csv that have no SQL, so their tables are unknown: 2." in lineage.notes

@@ -222,6 +222,8 @@ export const chineseNotes = () => ({
     "{label} 中没有时间信息，因此全部按 {days} 天计算。请用 --days 指定它覆盖的天数。",
   "{file} covers {#count} databases and has no datname column, so their tables are told apart only by schema and name.":
     "{file} 涉及 {count} 个数据库但没有 datname 列，因此只能按 Schema 和表名区分各表。",
+  "Rows of {file} that have no SQL, so their tables are unknown: {#count}.":
+    "{file} 中有 {count} 行没有 SQL，因此无法确定它们涉及的表。",
   "Lines of {file} that could not be read: {#count}.": "{file} 中有 {count} 行无法读取。",
   "Lines of {file} that could not be read: {#count}. The first {#listed} are gaps.":
     "{file} 中有 {count} 行无法读取，前 {listed} 行已列为缺口。",

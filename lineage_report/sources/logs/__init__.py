@@ -12,10 +12,11 @@ from lineage_report.errors import LineageError
 from lineage_report.formats.text import start_of
 from lineage_report.options import Options
 from lineage_report.sources.logs import mysql, postgres, postgres_formats
-from lineage_report.sources.logs.batches import BatchWriter, RunColumns
+from lineage_report.sources.logs.batches import BatchWriter
 from lineage_report.sources.logs.clock import Clock
 from lineage_report.sources.logs.records import Log, open_log, other_encoding
-from lineage_report.sources.runs.spool import Damage, RunFile, run_file, saved_in
+from lineage_report.sources.logs.run_columns import RunColumns
+from lineage_report.sources.runs.spool import Damage, RunFile, run_file
 from lineage_report.store import Store
 
 if TYPE_CHECKING:
@@ -28,18 +29,18 @@ _HEAD_CHARACTERS = 65_536
 
 class Format(NamedTuple):
     engine: str
-    sign: str
+    signature: str
     runs: Callable[[Log], Iterator[RunColumns]]
 
 
 _TABULAR_FORMATS = (
-    Format("postgres", postgres_formats.CSV_SIGN, postgres.csv_runs),
-    Format("postgres", postgres_formats.JSON_SIGN, postgres.json_runs),
+    Format("postgres", postgres_formats.CSV_SIGNATURE, postgres.csv_runs),
+    Format("postgres", postgres_formats.JSON_SIGNATURE, postgres.json_runs),
 )
 _TEXT_FORMATS = (
-    Format("mysql", mysql.SLOW_SIGN, mysql.slow_runs),
-    Format("mysql", mysql.GENERAL_SIGN, mysql.general_runs),
-    Format("postgres", postgres_formats.STDERR_SIGN, postgres.stderr_runs),
+    Format("mysql", mysql.SLOW_SIGNATURE, mysql.slow_runs),
+    Format("mysql", mysql.GENERAL_SIGNATURE, mysql.general_runs),
+    Format("postgres", postgres_formats.STDERR_SIGNATURE, postgres.stderr_runs),
 )
 _ENGINES = {
     "postgres": ("PostgreSQL log", "Set log_min_duration_statement = 0, with lc_messages in English."),
@@ -87,24 +88,24 @@ def _format(path: Path) -> Format | None:
     # A cell of a table may quote a log.
     is_table = re.search(r"\.(csv|\w*json\w*)(\.gz)?$", path.name.lower())
     forms = _TABULAR_FORMATS if is_table else _TABULAR_FORMATS + _TEXT_FORMATS
-    signs = [(found.start(), form) for form in forms if (found := re.search(form.sign, head, re.MULTILINE))]
-    return min(signs, key=lambda sign: sign[0])[1] if signs else None
+    matches = ((re.search(form.signature, head, re.MULTILINE), form) for form in forms)
+    starts = {form: found.start() for found, form in matches if found}
+    return min(starts, key=starts.__getitem__, default=None)
 
 
 def _read_file(
     writer: BatchWriter, path: Path, form: Format, encoding: str | None, options: Options
-) -> tuple[Log, list[Path]]:
+) -> tuple[Log, str]:
     log.info("Reading %s", path.name)
     with open_log(path, encoding) as file:
         opened = Log(path, file, Clock(path, options.timezone), Damage())
-        batches = writer.write(form.runs(opened), opened.damage)
+        relation = writer.write(form.runs(opened), opened.damage)
     if opened.damage.has_undecoded_names and not encoding and (found := other_encoding(path)):
         return _read_file(writer, path, form, found, options)
-    return opened, batches
+    return opened, relation
 
 
-def _run_file(store: Store, read: Log, batches: list[Path]) -> RunFile:
-    relation = saved_in(batches)
+def _run_file(store: Store, read: Log, relation: str) -> RunFile:
     if read.rolled_back:
         store.stage(lines := f"rolled_back_{uuid4().hex}", ["line bigint"], list(zip(read.rolled_back)))
         relation = f"(select * replace (line in (from {lines}) as rolled_back) from {relation})"

@@ -1,80 +1,100 @@
 """Saves a log's runs through DuckDB in batches, since DuckDB's memory grows with what it copies at once."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import lru_cache
+from itertools import count
 from pathlib import Path
+from secrets import token_hex
 from typing import TYPE_CHECKING, Any, Self
 
 from lineage_report.formats.scan import scratch_file
 from lineage_report.jobs.queries import duckdb_fingerprint
-from lineage_report.sources.logs.records import ROW_CHARACTERS, in_columns
-from lineage_report.sources.runs.spool import Damage, copy_to, select_runs
-from lineage_report.sqltext import fingerprint, literal
+from lineage_report.sources.logs.records import ROW_CHARACTERS
+from lineage_report.sources.logs.run_columns import RunColumns, run_columns
+from lineage_report.sources.runs.spool import Damage, copy_to, run_values, saved_in, short_hash
+from lineage_report.sqltext import literal
 from lineage_report.store import Store
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
-
-# One run, as the values of _FIELDS. A plain tuple is five times quicker to make than a named one, and a log
-# has millions of runs.
-Run = tuple[int, float | None, float | None, str, str, bool, int]
-_FIELDS = {
-    "line": int,
-    # When it started.
-    "epoch": float,
-    "seconds": float,
-    "origin": object,
-    "sql": object,
-    "failed": bool,
-    "calls": int,
-}
-# Many runs, as an array for each of _FIELDS.
-RunColumns = dict[str, "NDArray[Any]"]
-_NOT_DECODED = "A name in the statement is not in UTF-8. Convert the log to UTF-8"
 
 MAX_STATEMENT_CHARACTERS = 4_000_000
 _BATCH_CHARACTERS = 8_000_000
-# One thread would keep up with the parser, but it often waits for Python's lock, which the parser holds.
-_WRITERS = 3
+# The start of a batch, which shows whether its statements repeat.
+_SAMPLE_CHARACTERS = 200_000
+_WRITERS = 2
 # Seconds from 1970 to the year 9000. No true time or duration is longer.
 _MAX_SECONDS = 2.2e11
+_NOT_DECODED = "A name in the statement is not in UTF-8. Convert the log to UTF-8"
+# Stands between statements that are joined into one string. It is random, so that no statement contains it.
+_BOUNDARY = "\x1e" + token_hex(6)
+_SAVED_COLUMNS = (
+    *("line", "start_time", "cost", "calls", "failed", "sql_text"),
+    *("database_name", "schema_name", "user_name", "session"),
+)
+
+_Table = dict[str, "NDArray[Any]"]
 
 
-@lru_cache(maxsize=4096)
-def origin(database: str | None, schema: str | None, user: str | None, process: str, session: str) -> str:
-    """Pack a run's database, schema, user, process and session into one string.
+class _Batch:
+    """Runs in the form that DuckDB takes fastest.
 
-    `session` tells apart sessions that had the same process id.
+    DuckDB must wait for Python's lock to read Python strings, and the parser holds that lock. So a batch has
+    few strings: each block's statements are joined into one, and each origin is replaced by a number.
     """
-    # A user's name that cannot be decoded is left out, as the run is still of use without it.
-    user = None if user and "\ufffd" in user else user
-    return "\x1f".join(part or "" for part in (database, schema, user, process, session))
 
+    def __init__(self) -> None:
+        self.characters = 0
+        self._sample: list[str] = []
+        self._numbers: list[_Table] = []
+        self._texts: list[str] = []
+        self._origins: dict[str, int] = defaultdict(count().__next__)
 
-def numbers(values: Sequence[str | float | None]) -> "NDArray[np.float64]":
-    """Return the values as an array. None becomes NaN, which DuckDB takes for NULL."""
-    import numpy as np
+    def add(self, runs: RunColumns, engine: str, damage: Damage) -> None:
+        """Add the runs that are not damaged."""
+        import numpy as np
 
-    return np.fromiter(values, float, len(values))
+        text = _BOUNDARY.join(runs.texts)
+        impossible = (runs.starts < 0) | (np.fmax(runs.starts, runs.seconds) >= _MAX_SECONDS)
+        is_undecoded = "\ufffd" in text or "\ufffd" in "".join(runs.origins)
+        if is_undecoded or len(text) > MAX_STATEMENT_CHARACTERS or impossible.any():
+            runs = _without_damaged(runs, impossible.tolist(), engine, damage)
+            text = _BOUNDARY.join(runs.texts)
+        if runs.texts:
+            self._texts.append(text)
+        if self.characters < _SAMPLE_CHARACTERS:
+            self._sample += runs.texts
+        origins = np.fromiter(map(self._origins.__getitem__, runs.origins), int, len(runs.origins))
+        self._numbers.append(
+            {
+                "line": runs.lines,
+                "epoch": runs.starts,
+                "cost": runs.seconds,
+                "origin": origins,
+                "failed": runs.failed,
+                "calls": runs.calls,
+            }
+        )
+        self.characters += len(text) + ROW_CHARACTERS * len(origins)
 
+    @property
+    def repeats_texts(self) -> bool:
+        """Whether many runs have exactly the same text, as those of prepared statements do."""
+        return len(set(self._sample)) < 0.75 * len(self._sample)
 
-def run_columns(fields: Sequence[Any]) -> RunColumns:
-    """Return runs from a sequence for each field. Without the last two, each ran once and succeeded."""
-    import numpy as np
+    def tables(self) -> dict[str, _Table]:
+        import numpy as np
 
-    count = len(fields[0])
-    given = {
-        name: values if isinstance(values, np.ndarray) else np.fromiter(values, kind, count)
-        for (name, kind), values in zip(_FIELDS.items(), fields, strict=False)
-    }
-    return {"failed": np.zeros(count, bool), "calls": np.ones(count, int)} | given
-
-
-def in_blocks(runs: Iterator[Run]) -> Iterator[RunColumns]:
-    return map(run_columns, in_columns(runs, text=list(_FIELDS).index("sql")))
+        numbers = {name: np.concatenate([each[name] for each in self._numbers]) for name in self._numbers[0]}
+        return {
+            "batch_numbers": numbers,
+            "batch_texts": {"joined": np.array(self._texts, object)},
+            "batch_origins": {
+                "number": np.arange(len(self._origins)),
+                "packed": np.array(list(self._origins), object),
+            },
+        }
 
 
 class BatchWriter:
@@ -86,7 +106,9 @@ class BatchWriter:
     def __init__(self, store: Store, engine: str, default_schema: str | None, *, finds_copies: bool) -> None:
         """`finds_copies` says whether the runs will be compared with another file's, by a hash."""
         self._store, self._engine = store, engine
-        self._query = _batch_query(engine, default_schema, finds_copies)
+        self._default_schema = literal(default_schema) if default_schema else "null"
+        self._finds_copies = finds_copies
+        self._fingerprint = duckdb_fingerprint("sql_text", engine)
         self._threads = ThreadPoolExecutor(_WRITERS)
         self._writing: deque[Future[None]] = deque()
 
@@ -98,58 +120,89 @@ class BatchWriter:
         while self._writing and not error:
             self._writing.popleft().result()
 
-    def write(self, runs: Iterator[RunColumns], damage: Damage) -> list[Path]:
-        """Start to write the runs, and return the files that they go to, of which there is at least one."""
-        files, more = [], True
-        while more:
-            batch, more = _next_batch(runs, self._engine, damage)
-            if len(self._writing) >= _WRITERS:
+    def write(self, runs: Iterator[RunColumns], damage: Damage) -> str:
+        """Start to write the runs, and return a FROM clause for them."""
+        files = []
+        for batch in _batches(runs, self._engine, damage):
+            if len(self._writing) > _WRITERS:
                 self._writing.popleft().result()
             files.append(scratch_file(self._store.scratch))
             self._writing.append(self._threads.submit(self._write_batch, batch, files[-1]))
-        return files
+        values = run_values({name: name for name in _SAVED_COLUMNS})
+        return f"(select {values}, fingerprint, identity from {saved_in(files)})"
 
-    def _write_batch(self, batch: RunColumns, file: Path) -> None:
+    def _write_batch(self, batch: _Batch, file: Path) -> None:
         with self._store.for_thread() as store:
             # Text columns hold only strings, so DuckDB need not sample them to find their type.
             store.db.execute("set pandas_analyze_sample = 0")
-            store.db.register("batch", batch)
-            store.db.execute(copy_to(file, self._query))
+            for name, table in batch.tables().items():
+                store.db.register(name, table)
+            store.db.execute(copy_to(file, self._query(batch), _BATCH_CHARACTERS // ROW_CHARACTERS))
 
-
-def _batch_query(engine: str, default_schema: str | None, finds_copies: bool) -> str:
-    """A SELECT of the runs in the table `batch`. It works on each distinct origin and text only once."""
-    names = ("database", "schema", "login", "process", "session_name")
-    parts = ", ".join(f"nullif(parts[{number}], '') as {name}" for number, name in enumerate(names, 1))
-    rows = f"""
-        batch
-        join (
-            select origin, split(origin::varchar, chr(31)) as parts, {parts},
-                   concat(process, '/', session_name) as session_key
-            from (select distinct origin from batch)
-        ) using (origin)
-        join (
-            select sql, sql::varchar as sql_text, {duckdb_fingerprint("sql_text", engine)} as digest
-            from (select distinct sql from batch)
-        ) using (sql)
-    """
-    columns = {
-        **{name: name for name in ("line", "calls", "failed", "sql_text")},
-        "start_time": "make_timestamp((epoch * 1e6)::bigint)",
-        "cost": "seconds",
-        "database_name": "database",
-        "schema_name": f"coalesce(schema, {literal(default_schema)})" if default_schema else "schema",
-        "user_name": "login",
-        "session": "session_key",
-        "fingerprint": "digest",
-        "identity": "0",
-    }
-    if finds_copies:
-        columns["run_id"] = "concat(floor(epoch)::bigint, ' ', process)"
+    def _query(self, batch: _Batch) -> str:
+        """Return a SELECT of the batch's runs, with _SAVED_COLUMNS, `fingerprint` and `identity`."""
+        runs = f"select *, {self._fingerprint} as fingerprint from given"
+        if batch.repeats_texts:
+            # The join costs less than fingerprinting the same text again.
+            runs = f"""
+                from given join (
+                    select *, {self._fingerprint} as fingerprint from (select distinct sql_text from given)
+                ) using (sql_text)
+            """
         # Only some forms of log keep a last semicolon.
         text = "if(sql_text like '%;', rtrim(sql_text, e'; \\r\\n'), sql_text)"
-        columns["identity"] = fingerprint("run_id", text)
-    return select_runs(rows, columns, engine)
+        identity = short_hash("concat(floor(epoch)::bigint, ' ', process)", text)
+        # Origins are looked up in a list. In a join, DuckDB would take the runs for the smaller side.
+        return f"""
+            with given as (
+                from batch_numbers positional join (
+                    select unnest(split(joined::varchar, {literal(_BOUNDARY)})) as sql_text from batch_texts
+                )
+            ), listed as (
+                select list({{
+                    database_name: nullif(parts[1], ''),
+                    schema_name: coalesce(nullif(parts[2], ''), {self._default_schema}),
+                    user_name: nullif(parts[3], ''),
+                    process: parts[4],
+                    session: concat(parts[4], '/', parts[5])
+                }} order by number) as origins
+                from (select number, split(packed::varchar, chr(31)) as parts from batch_origins)
+            )
+            select {", ".join(_SAVED_COLUMNS)}, fingerprint,
+                   {identity if self._finds_copies else "0::bigint"} as identity
+            from (
+                select *, unnest(details), make_timestamp((epoch * 1e6)::bigint) as start_time
+                from (select *, origins[origin + 1] as details from ({runs}), listed)
+            )
+        """
+
+
+def _batches(runs: Iterator[RunColumns], engine: str, damage: Damage) -> Iterator[_Batch]:
+    """Yield at least one batch."""
+    batch = _Batch()
+    batch.add(run_columns([()] * len(RunColumns._fields)), engine, damage)
+    for block in runs:
+        if batch.characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch = _Batch()
+        batch.add(block, engine, damage)
+    yield batch
+
+
+def _without_damaged(runs: RunColumns, impossible: list[bool], engine: str, damage: Damage) -> RunColumns:
+    kept = [False] * len(impossible)
+    rows = zip(runs.lines.tolist(), runs.origins, runs.texts, strict=True)
+    for row, (line, origin, sql) in enumerate(rows):
+        if len(sql) > MAX_STATEMENT_CHARACTERS:
+            damage.add(line, f"The statement is over {MAX_STATEMENT_CHARACTERS:,} characters")
+        elif impossible[row]:
+            damage.add(line, "The time or the duration is damaged")
+        elif "\ufffd" in origin or ("\ufffd" in sql and _has_damaged_name(sql, engine)):
+            damage.add(line, _NOT_DECODED)
+            damage.has_undecoded_names = True
+        else:
+            kept[row] = True
+    return runs.only(kept)
 
 
 def _has_damaged_name(sql: str, engine: str) -> bool:
@@ -169,39 +222,3 @@ def _has_damaged_name(sql: str, engine: str) -> bool:
                 texts.append(token.text)
             before = word(token)
     return False
-
-
-def _next_batch(runs: Iterator[RunColumns], engine: str, damage: Damage) -> tuple[RunColumns, bool]:
-    """Read the next batch of runs, without the damaged ones. Also returns whether more runs may follow."""
-    import numpy as np
-
-    blocks, room = [run_columns([()] * len(_FIELDS))], _BATCH_CHARACTERS
-    for block in runs:
-        text = "".join(block["sql"].tolist())
-        impossible = (block["epoch"] < 0) | (np.fmax(block["epoch"], block["seconds"]) >= _MAX_SECONDS)
-        is_undecoded = "\ufffd" in text or "\ufffd" in "".join(block["origin"].tolist())
-        if is_undecoded or len(text) > MAX_STATEMENT_CHARACTERS or impossible.any():
-            block = _without_damaged(block, impossible, engine, damage)
-        blocks.append(block)
-        if (room := room - len(text) - ROW_CHARACTERS * len(impossible)) <= 0:
-            break
-    return {name: np.concatenate([block[name] for block in blocks]) for name in _FIELDS}, room <= 0
-
-
-def _without_damaged(
-    runs: RunColumns, impossible: "NDArray[np.bool]", engine: str, damage: Damage
-) -> RunColumns:
-    kept = []
-    for row, (line, sender, sql) in enumerate(
-        zip(runs["line"].tolist(), runs["origin"], runs["sql"], strict=True)
-    ):
-        if len(sql) > MAX_STATEMENT_CHARACTERS:
-            damage.add(line, f"The statement is over {MAX_STATEMENT_CHARACTERS:,} characters")
-        elif impossible[row]:
-            damage.add(line, "The time or the duration is damaged")
-        elif "\ufffd" in sender or ("\ufffd" in sql and _has_damaged_name(sql, engine)):
-            damage.add(line, _NOT_DECODED)
-            damage.has_undecoded_names = True
-        else:
-            kept.append(row)
-    return {name: column[kept] for name, column in runs.items()}

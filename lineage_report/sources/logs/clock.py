@@ -23,6 +23,7 @@ class Clock:
 
     def zoned_epoch(self, time: str) -> float:
         """Convert a time that ends in its zone, such as `2026-01-31 14:30:00.500 UTC`."""
+        # Slicing is much faster than the pattern, and works for the form that PostgreSQL itself writes.
         if time[23:24] == " " and (zone := time[24:]):
             return self.minute(time[:16], zone) + float(time[17:23])
         if not (found := _ZONED.fullmatch(" ".join(time.split()))):

@@ -1,28 +1,31 @@
 """Reads the general query log and the slow query log of MySQL and MariaDB.
 
-Each has a `_SIGN` pattern, which recognizes it from the start of a file. A statement is known to have
+Each has a `_SIGNATURE` pattern, which recognizes it from the start of a file. A statement is known to have
 failed only if the slow log has an Errno field.
 """
 
 import re
 from collections.abc import Iterator
 
-from lineage_report.sources.logs.batches import Run, RunColumns, in_blocks, origin
 from lineage_report.sources.logs.records import Log, lines_until
+from lineage_report.sources.logs.run_columns import Run, RunColumns, in_blocks, origin
 
 _BANNER = r"\S.*, Version: .*started with:|T(?:cp p|CP P)ort: \d+|Time\s+Id\s+Command\s+Argument"
 _USE = re.compile(r"use\s+`?([^`;\s]+)`?\s*;?\s*$", re.IGNORECASE)
 
-GENERAL_SIGN = r"^(?:\d{4}-\d\d-\d\dT\S+|\d{6} [ \d]\d:\d\d:\d\d|\t)\t *\d+ (?:Query|Connect|Execute)\t"
+GENERAL_SIGNATURE = r"^(?:\d{4}-\d\d-\d\dT\S+|\d{6} [ \d]\d:\d\d:\d\d|\t)\t *\d+ (?:Query|Connect|Execute)\t"
 _COMMAND = (
     r"(?:(\d{4}-\d\d-\d\dT[\d:.]+)(Z|[-+][\d:]+)|(\d{6} [ \d]\d:\d\d:\d\d)|\t)"
     r"\t *(\d+) ([A-Z][A-Za-z_ ]+)(?:\t|\r?(?=\n|\Z))"
 )
-# In the pattern for the next record's start, _COMMAND's groups are made non-capturing.
-_GENERAL_RECORD = lines_until(re.sub(r"\((?!\?)", "(?:", _COMMAND) + "|" + _BANNER, _COMMAND)
+# _COMMAND's groups are made non-capturing.
+_GENERAL_START = re.sub(r"\((?!\?)", "(?:", _COMMAND) + "|" + _BANNER
+_GENERAL_RECORD = lines_until(_GENERAL_START, _COMMAND)
 _CONNECT = re.compile(r"(\S*)@\S* (?:as \S+ )?on (\S*)")
 
-SLOW_SIGN = r"^# (?:User@Host|Query_time): |\A.*started with:\s*\n.*\nTime\s+Id\s+Command\s+Argument\s*\Z"
+SLOW_SIGNATURE = (
+    r"^# (?:User@Host|Query_time): |\A.*started with:\s*\n.*\nTime\s+Id\s+Command\s+Argument\s*\Z"
+)
 _SLOW_START = f"# User@Host:|# Time: |{_BANNER}"
 # The head of an entry, without its last line break.
 _ENTRY = (
@@ -48,7 +51,8 @@ def _general_runs(log: Log) -> Iterator[Run]:
     # The user, database and session of each thread id.
     threads: dict[str, tuple[str | None, str | None, str]] = {}
     epoch = None
-    for line, record, iso, zone, short, thread, command, argument in log.records(_GENERAL_RECORD):
+    records = log.records(_GENERAL_START, _GENERAL_RECORD)
+    for line, record, iso, zone, short, thread, command, argument in records:
         if not command:
             _skip_unexpected(_BANNER, log, line, record)
             continue
@@ -79,7 +83,7 @@ def _general_runs(log: Log) -> Iterator[Run]:
 def _slow_runs(log: Log) -> Iterator[Run]:
     # The server writes `use` only when the database differs from the last entry's, of whatever thread.
     database = None
-    for line, record, fields, user, used, time, statement in log.records(_SLOW_RECORD):
+    for line, record, fields, user, used, time, statement in log.records(_SLOW_START, _SLOW_RECORD):
         if not fields:
             _skip_unexpected(f"# Time: |{_BANNER}", log, line, record)
             continue

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from lineage_report.sources.logs.batches import Run, RunColumns, numbers, run_columns
 from lineage_report.sources.logs.postgres_formats import (
     Messages,
     csv_messages,
@@ -11,6 +10,7 @@ from lineage_report.sources.logs.postgres_formats import (
 )
 from lineage_report.sources.logs.postgres_session import Session
 from lineage_report.sources.logs.records import Log
+from lineage_report.sources.logs.run_columns import Run, RunColumns, numbers, run_columns
 
 # Far more sessions than a server has at once. A session is assumed to have ended once at least this many
 # others have logged a message since its last one.
@@ -38,9 +38,9 @@ def _runs(log: Log, blocks: Iterator[Messages]) -> Iterator[RunColumns]:
     pieced: list[Run] = []
     for lines, times, prefixes, milliseconds, steps, names, texts in blocks:
         seconds = numbers(milliseconds) / 1000
-        # It stays None for each message that is not a run by itself.
-        origins: list[str | None] = [None] * len(lines)
-        for row, prefix, step, text in zip(range(len(lines)), prefixes, steps, texts, strict=True):
+        # It has an empty string for each message that is not a run by itself.
+        origins: list[str] = []
+        for line, prefix, step, text, timed in zip(lines, prefixes, steps, texts, milliseconds, strict=True):
             session = recent.get(prefix.connection)
             if session is None:
                 session = older.pop(prefix.connection, None) or Session(prefix, pieced, log.rolled_back)
@@ -50,14 +50,16 @@ def _runs(log: Log, blocks: Iterator[Messages]) -> Iterator[RunColumns]:
                 recent[prefix.connection] = session
             if prefix is not session.prefix:
                 session.set_prefix(prefix)
-            if step == "statement" and text and milliseconds[row]:
-                origins[row] = session.start(lines[row], text)
+            if step == "statement" and text and timed:
+                origins.append(session.start(line, text))
             else:
-                duration = seconds.item(row) if milliseconds[row] else None
-                session.add(lines[row], times.item(row), duration, step, names[row], text)
-        whole = run_columns([lines, times - seconds, seconds, origins, texts])
-        is_run = whole["origin"].astype(bool)
-        yield whole if np.all(is_run) else {name: column[is_run] for name, column in whole.items()}
+                row = len(origins)
+                origins.append("")
+                duration = seconds.item(row) if timed else None
+                session.add(line, times.item(row), duration, step, names[row], text)
+        failed, calls = np.zeros(len(lines), bool), np.ones(len(lines), int)
+        runs = RunColumns(np.fromiter(lines, int), times - seconds, seconds, origins, texts, failed, calls)
+        yield runs if all(origins) else runs.only(origins)
         yield from _take(pieced)
     _finish([*older.values(), *recent.values()])
     yield from _take(pieced)

@@ -1,6 +1,6 @@
 """Reads the messages in PostgreSQL's three log formats: stderr, csvlog and jsonlog.
 
-Each format has a `_SIGN` pattern, which recognizes it from the start of a file.
+Each format has a `_SIGNATURE` pattern, which recognizes it from the start of a file.
 """
 
 import csv
@@ -10,13 +10,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from itertools import chain, repeat
+from itertools import chain, count, groupby, repeat
 from math import inf, nan
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lineage_report.sources.logs.batches import numbers
 from lineage_report.sources.logs.clock import Clock
-from lineage_report.sources.logs.records import Log, in_columns
+from lineage_report.sources.logs.records import Log, in_columns, split_in_columns
+from lineage_report.sources.logs.run_columns import numbers
 
 if TYPE_CHECKING:
     import numpy as np
@@ -43,15 +43,16 @@ _PREFIX = (
     rf"(?:(|(?:[^:\n]|:(?!  )){{1,300}}?){_TIME}|)"
     rf"([^:\n]*+(?:(?:(?<!{'|'.join(name[-3:] for name in _SEVERITIES)}|UG\d):|:(?!  ))[^:\n]*+){{0,50}}+):  "
 )
-_SQLSTATE = r"(?:[0-9A-Z]{5}: |)"
-# A line, and the lines after it that start with a tab. The last group is the rest of the message.
-_STDERR_RECORD = re.compile(
-    rf"(?!\Z)((?:(?!\t){_PREFIX}(?:(?<=LOG:  ){_SQLSTATE}{_RUN}|{_SQLSTATE})|)(.*+(?:\n\t.*+)*+)\n?+)",
-    re.MULTILINE | re.ASCII,
+_SQLSTATE = r"(?:[0-9A-Z][0-9A-Z]{4}: |)"
+# The lines of a message after its first start with a tab.
+_STDERR_START = r"(?!\t)"
+# The line break before a message, and all that precedes its text.
+_STDERR_HEAD = re.compile(
+    rf"\n(?=[^\t])(?:{_PREFIX}(?:(?<=LOG:  ){_SQLSTATE}{_RUN}|{_SQLSTATE})|)", re.MULTILINE | re.ASCII
 )
 # The number of a line in its session, as in `[%p-%l]` and `[%p]: [%l-1]`.
 _LINE_COUNTER = re.compile(r"\]:? \[\d+-\d+\]|-\d+\]")
-STDERR_SIGN = r"^[^\t\n]{0,300}(?:LOG|STATEMENT):  "
+STDERR_SIGNATURE = r"^[^\t\n]{0,300}(?:LOG|STATEMENT):  "
 
 # These patterns are loose, because saving a log from a spreadsheet changes separators, quotes and numbers.
 _SEPARATOR = r"[,;\t|]"
@@ -61,7 +62,7 @@ _CSV_START = (
     rf'"?\d[-\d/.]{{5,9}}[ T\xa0]\d\d?:\d\d[^,;\t|\n]*+{_SEPARATOR}(?:{_CELL}){{10,14}}?'
     rf'[ "]*(?:{"|".join(_SEVERITIES)})\d?"?{_SEPARATOR}'
 )
-CSV_SIGN = rf"\A(?:.*\n){{0,5}}?{_CSV_START}"
+CSV_SIGNATURE = rf"\A(?:.*\n){{0,5}}?{_CSV_START}"
 # A record's first cells mark its start, so one that is cut short does not swallow the next.
 _CSV_RECORD = re.compile(rf'(?!\Z)([^"\n]*+(?:"[^"\n]*+(?:\n(?!{_CSV_START})[^"\n]*+)*+"?+[^"\n]*+)*+\n?+)')
 _CSV_HEADER = re.compile(r"\W*(log.time\b|sep=|$)", re.IGNORECASE)
@@ -69,8 +70,7 @@ _CSV_HEADER = re.compile(r"\W*(log.time\b|sep=|$)", re.IGNORECASE)
 _CSV_TITLE = re.compile(r'(?!"?\d)(?:"[^"]*"|[^",;\t|]*+)(?:[,;|\s]|"")*+')
 _CSV_COLUMNS = 22
 
-_JSON_RECORD = re.compile(r"(?!\Z)(.*+\n?+)")
-JSON_SIGN = r'^\{(?=.*"timestamp" ?:)(?=.*"backend_type" ?:|"timestamp").*"error_severity" ?:'
+JSON_SIGNATURE = r'^\{(?=.*"timestamp" ?:)(?=.*"backend_type" ?:|"timestamp").*"error_severity" ?:'
 
 
 @dataclass(slots=True, eq=False)
@@ -118,31 +118,36 @@ def stderr_messages(log: Log) -> Iterator[Messages]:
             return read_numberless(_LINE_COUNTER.sub("]", text or ""))
         return _DAMAGED
 
-    @lru_cache(maxsize=64)
     def read_minute(minute: str | None, zone: str | None) -> float:
         with suppress(ValueError):
             return log.clock.minute(minute, zone or "") if minute else nan
         return inf
 
-    for block in log.blocks(_STDERR_RECORD):
-        lines, records, befores, minutes, seconds, zones, afters, milliseconds, steps, names, texts = block
+    for first_line, block, first_bytes in log.blocks(_STDERR_START):
+        lines = (first_line + np.flatnonzero(first_bytes != ord("\t"))).tolist()
+        columns = split_in_columns(_STDERR_HEAD, f"\n{block}")
+        befores, minutes, seconds, zones, afters, milliseconds, steps, names, texts = columns
         if any(befores):
             afters = [
                 before + after if before else after for before, after in zip(befores, afters, strict=True)
             ]
         prefixes = list(map(read_prefix, afters))
-        times = numbers(list(map(read_minute, minutes, zones))) + numbers(seconds)
+        # Many messages in a row have the same minute.
+        minute_starts: list[float] = []
+        for minute_and_zone, same in groupby(zip(minutes, zones, strict=True)):
+            minute_starts += [read_minute(*minute_and_zone)] * len(list(same))
+        times = numbers(minute_starts) + numbers(seconds)
         for row in np.flatnonzero(times == inf).tolist():
             prefixes[row] = _DAMAGED
         # A last line with no line break may be cut off, even in the middle of a table's name.
-        if records and records[-1][-1] != "\n" and not records[-1].rstrip().endswith((";", " ms")):
+        if lines and block[-1] != "\n" and not block.rstrip().endswith((";", " ms")):
             prefixes[-1] = _DAMAGED
         distinct = set(prefixes)
         if _DAMAGED in distinct:
             for row in (row for row, prefix in enumerate(prefixes) if prefix is _DAMAGED):
                 steps[row] = None
-                if records[row][0] != "\t":
-                    log.skip(lines[row], records[row].partition("\n")[0])
+                if afters[row] is not None or texts[row].partition("\n")[0].strip():
+                    log.damage.add(lines[row])
         # A prefix may also have the session's start, %s, which is never later than the line's own time.
         if any(prefix.other_time > 0 for prefix in distinct):
             times = np.fmax(times, [prefix.other_time for prefix in prefixes])
@@ -203,7 +208,7 @@ def _prefix_of(*cells: str | None) -> Prefix:
 
 def _csv_rows(log: Log) -> Iterator[tuple[int, float, Prefix, str]]:
     csv.field_size_limit(2**31 - 1)
-    records = log.records(_CSV_RECORD)
+    records = log.records(_CSV_START, _CSV_RECORD)
     top = []
     for line, record in records:
         if not _CSV_TITLE.fullmatch(record):
@@ -239,9 +244,15 @@ def _decoded(lines: list[str]) -> list[Any]:
     return _decoded(lines[:half]) + _decoded(lines[half:]) if half else [None]
 
 
+def _json_entries(log: Log) -> Iterator[tuple[int, str, Any]]:
+    """Yield each line's number, text and JSON value."""
+    for first_line, block, _ in log.blocks(""):
+        records = block.removesuffix("\n").split("\n")
+        yield from zip(count(first_line), records, _decoded(records), strict=False)
+
+
 def _json_rows(log: Log) -> Iterator[tuple[int, float, Prefix, str]]:
-    blocks = (zip(*block, _decoded(block[1]), strict=True) for block in log.blocks(_JSON_RECORD))
-    for line, record, entry in chain.from_iterable(blocks):
+    for line, record, entry in _json_entries(log):
         try:
             if "\\u" in record:
                 # Raises for half of a surrogate pair, which is valid JSON but cannot be stored as UTF-8.

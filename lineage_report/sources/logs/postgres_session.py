@@ -6,31 +6,16 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Final
 
-from lineage_report.sources.logs.batches import Run, origin
+from lineage_report.sources.logs.postgres_commands import COMMAND, STATEMENT, search_path
 from lineage_report.sources.logs.postgres_formats import Prefix
-from lineage_report.sql.quote_patterns import COMMENT, DOLLAR_QUOTE, quoted
+from lineage_report.sources.logs.run_columns import Run, origin
 
 # A single statement that starts with one of these changes neither the search path nor the transaction.
 _PLAIN_STARTS = frozenset(
     spelled for word in ("select", "insert", "update", "delete") for spelled in (word, word.upper())
 )
-_QUOTED = "|".join(("[eE]" + quoted("'", backslash=True), quoted("'"), quoted('"')))
-# One statement of a text, without the comments before it.
-_STATEMENT = re.compile(
-    rf"""(?:\s++|{COMMENT})*+((?:[^;'"$/eE-]++|{_QUOTED}|({DOLLAR_QUOTE})(?s:.*?)\2|{COMMENT}|[^;])+)"""
-)
-_COMMAND = re.compile(
-    r"""set\s+(?:(?P<local>local)\s+|session\s+)?(?:"?search_path"?\s*(?:to\b|=)|schema\b)(?P<path>.+)
-    |(?P<reset>reset\s+(?:search_path|all)|discard\s+all)\b
-    |(?P<begin>begin|start\s+transaction)\b
-    |savepoint\s+(?P<savepoint>\S+)
-    |rollback\s+(?:work\s+|transaction\s+)?to\s+(?:savepoint\s+)?(?P<back_to>\S+)
-    |(?:(?P<rollback>rollback|abort)|commit|end|prepare\s+transaction)\b(?P<chain>[\w\s]*\band\s+chain)?""",
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
-)
 _CONNECTED = re.compile(r"connection authorized: user=(\S+) database=(\S+)")
 _DISCONNECTED = ("disconnection: ", "unexpected EOF on client connection")
-_COMMENT = re.compile(COMMENT)
 # Prepared statements and savepoints for each session. Past this, the oldest is assumed never to be used.
 _MAX_NAMES = 1_000
 # Positions in a Run, which is a plain tuple for speed.
@@ -105,7 +90,7 @@ class Session:
     def add(
         self, line: int, time: float, seconds: float | None, step: str | None, name: str | None, text: str
     ) -> None:
-        """Record a message that is not a whole run. The arguments are a row of `Messages`."""
+        """Record a message that is not a run by itself. The arguments are a row of `Messages`."""
         if not (step and text):
             self._add_other(line, time, seconds, text)
             return
@@ -186,8 +171,8 @@ class Session:
     def _follow(self, line: int, sql: str) -> None:
         """Record what the SQL does to the transaction and to the search path."""
         is_one = ";" not in sql[:-1] and sql[0].isalpha()
-        for statement in (sql.removesuffix(";"),) if is_one else map(itemgetter(1), _STATEMENT.finditer(sql)):
-            if statement[:6] not in _PLAIN_STARTS and (command := _COMMAND.match(statement)):
+        for statement in (sql.removesuffix(";"),) if is_one else map(itemgetter(1), STATEMENT.finditer(sql)):
+            if statement[:6] not in _PLAIN_STARTS and (command := COMMAND.match(statement)):
                 self._follow_command(command)
             else:
                 self._add_uncommitted(line, statement)
@@ -202,9 +187,9 @@ class Session:
     def _follow_command(self, command: re.Match[str]) -> None:
         match command.lastgroup:
             case "path" if command["local"]:
-                self._set_paths(self.path, _search_path(command["path"]))
+                self._set_paths(self.path, search_path(command["path"]))
             case "path":
-                self._set_paths(_search_path(command["path"]), None)
+                self._set_paths(search_path(command["path"]), None)
             case "reset":
                 self._set_paths(None, None)
             case "begin":
@@ -248,18 +233,3 @@ class Session:
         if (path, local_path) != (self.path, self.local_path):
             self.path, self.local_path = path, local_path
             self.set_prefix(self.prefix)
-
-
-def search_path_change(sql: str) -> tuple[bool, str | None] | None:
-    """If the statement sets or resets the search path, return whether it has LOCAL, and the new path."""
-    statement = _STATEMENT.match(sql)
-    command = statement and _COMMAND.match(statement[1])
-    if not (command and command.lastgroup in ("path", "reset")):
-        return None
-    return bool(command["local"]), command["path"] and _search_path(command["path"])
-
-
-def _search_path(schemas: str) -> str | None:
-    names = (name.strip(" \t\r\n'\"") for name in _COMMENT.sub("", schemas).split(","))
-    own = [name for name in names if name.lower() not in ("", "$user", "pg_catalog", "pg_temp", "default")]
-    return ", ".join(own) or None

@@ -7,17 +7,28 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import accumulate, chain, repeat
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 from lineage_report.errors import LineageError
 from lineage_report.formats.text import HEAD_BYTES, encoding_of, open_bytes, stream_text
 from lineage_report.sources.logs.clock import Clock
 from lineage_report.sources.runs.spool import Damage
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
 MAX_RECORD_CHARACTERS = 100_000_000
 BLOCK_CHARACTERS = 1 << 17
 # The size of a message or a run without its text, as counted towards the size of a block or a batch.
 ROW_CHARACTERS = 80
+
+
+class Block(NamedTuple):
+    first_line: int
+    text: str
+    # The first byte of each line.
+    first_bytes: "NDArray[np.uint8]"
 
 
 @dataclass(frozen=True)
@@ -29,40 +40,60 @@ class Log:
     # The lines of the statements whose transaction was rolled back.
     rolled_back: "array[int]" = field(default_factory=lambda: array("q"))
 
-    def records(self, record: re.Pattern[str]) -> Iterator[tuple[Any, ...]]:
-        """Yield each record's line number, followed by the pattern's groups."""
-        return chain.from_iterable(zip(*block, strict=True) for block in self.blocks(record))
+    def blocks(self, start: str) -> Iterator[Block]:
+        """Yield the log in blocks of complete records.
 
-    def blocks(self, record: re.Pattern[str]) -> Iterator[list[list[Any]]]:
-        """Yield many records at a time, as a list of their line numbers and a list for each group.
-
-        The pattern must match whole lines, starting at any line. Its first group must be the whole record.
+        A line that begins with the pattern `start` must be the first of a record.
         """
-        line, rest, width = 1, "", record.groups + 1
-        last: list[Any] = []
-        while block := self.file.read(max(BLOCK_CHARACTERS, len(rest))):
-            # `split` gives all groups in one flat list, which is quicker to make than a tuple for each match.
-            parts = record.split(rest + block + self.file.readline(MAX_RECORD_CHARACTERS))
-            # The block's last record may go on in the next.
-            last = parts[-width:-1]
-            rest = last[0]
-            groups = [parts[group:-width:width] for group in range(1, width)]
-            lines = list(accumulate(map(str.count, groups[0], repeat("\n")), initial=line))
-            line = lines.pop()
+        before_last_record = re.compile(rf"(?s:.*)\n(?!\Z)(?={start})")
+        line, rest = 1, ""
+        while more := self.file.read(max(BLOCK_CHARACTERS, len(rest))):
+            rest += more + self.file.readline(MAX_RECORD_CHARACTERS)
+            # The last record may go on in the next block.
+            if found := before_last_record.match(rest):
+                block, rest = _block(line, found[0]), rest[found.end() :]
+                line += len(block.first_bytes)
+                yield block
             if len(rest) >= MAX_RECORD_CHARACTERS:
                 raise LineageError(
                     f"{self.path}: the entry on line {line:,} has {MAX_RECORD_CHARACTERS:,} characters "
                     "or more, which is the limit. Remove it, or copy the log again."
                 )
-            yield [lines, *groups]
-        if last:
-            yield [[value] for value in (line, *last)]
+        if rest:
+            yield _block(line, rest)
+
+    def records(self, start: str, record: re.Pattern[str]) -> Iterator[tuple[Any, ...]]:
+        """Yield each record's line number, followed by the groups of the pattern `record`.
+
+        That must match whole lines, starting at any line. Its first group must be the whole record.
+        """
+        return chain.from_iterable(_records(block, record) for block in self.blocks(start))
 
     def skip(self, line: int, text: str) -> None:
         """Count each line of the text that is not blank as damaged."""
         for number, each in enumerate(text.split("\n"), line):
             if each.strip():
                 self.damage.add(number)
+
+
+def _block(first_line: int, text: str) -> Block:
+    import numpy as np
+
+    data = np.frombuffer(f"\n{text}".encode(), np.uint8)
+    return Block(first_line, text, data[1:][np.flatnonzero(data[:-1] == ord("\n"))])
+
+
+def _records(block: Block, record: re.Pattern[str]) -> Iterator[tuple[Any, ...]]:
+    groups = split_in_columns(record, block.text)[:-1]
+    lines = accumulate(map(str.count, groups[0], repeat("\n")), initial=block.first_line)
+    return zip(lines, *groups, strict=False)
+
+
+def split_in_columns(pattern: re.Pattern[str], text: str) -> list[list[Any]]:
+    """Return a list for each of the pattern's groups, and a last one with the text after each match."""
+    # `split` gives all groups in one flat list, which is quicker to make than a tuple for each match.
+    parts, width = pattern.split(text), pattern.groups + 1
+    return [parts[column::width] for column in range(1, width + 1)]
 
 
 def in_columns(rows: Iterator[tuple[Any, ...]], text: int) -> Iterator[list[tuple[Any, ...]]]:

@@ -4,7 +4,7 @@ from lineage_report.errors import LineageError
 from lineage_report.formats import Table, read_errors
 from lineage_report.jobs.feed import JobFeed
 from lineage_report.options import Options
-from lineage_report.sources.logs.postgres_session import search_path_change
+from lineage_report.sources.logs.postgres_commands import search_path_change
 from lineage_report.sources.redshift.query_text import (
     WHOLE_TEXTS,
     has_pieces,
@@ -15,8 +15,15 @@ from lineage_report.sources.redshift.query_text import (
     unescaped,
 )
 from lineage_report.sources.runs.feed import StatementRuns
-from lineage_report.sources.runs.spool import RunFile, save_rows, spool, user_number
-from lineage_report.sqltext import fingerprint
+from lineage_report.sources.runs.spool import (
+    RunFile,
+    note_empty_statements,
+    save_rows,
+    short_hash,
+    spool,
+    user_number,
+)
+from lineage_report.sqltext import fingerprint as fingerprint
 from lineage_report.store import Store
 
 # A later export has these queries again, with their outcome and their whole time.
@@ -87,10 +94,11 @@ def _spool(store: Store, table: Table, options: Options) -> RunFile:
         "run_id": "id",
         "sql_text": unescaped("escaped_text"),
         "is_cut": "lacks_text",
-        "identity": fingerprint("run_id", "epoch_us(start_time)", "database_name"),
+        "identity": short_hash("run_id", "epoch_us(start_time)", "database_name"),
     }
     file = spool(store, table.path, rows, columns, "redshift")
     store.db.execute("drop table redshift_calls; drop table redshift_rolled_back; drop table redshift_paths")
+    note_empty_statements(store, file)
     return file
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lineage_report.jobs.statements import as_unreadable
 from lineage_report.options import Options
-from lineage_report.resolve.cut_statements import CUT_REASON, whole_names
+from lineage_report.resolve.cut_statements import CUT_REASON, objects_before_cut
 from lineage_report.resolve.listed_objects import ListedObjects, TablesOfRun, every_edge
 from lineage_report.resolve.logged_statements import LoggedStatements
 from lineage_report.resolve.scripts import SessionScript
@@ -66,7 +66,7 @@ class AnalyzedRuns:
             self._names_in_sql[run.fingerprint, run.database, run.schema] |= listed[run.key].names_in_sql
         scripts = {run.key: self._script(run) for run in (*earlier, *runs) if self._is_analyzed(run)}
         for run in (run for run in runs if run.is_cut and run.sql and run.key in scripts):
-            own = self._listed.get(run.key) or whole_names(
+            own = self._listed.get(run.key) or objects_before_cut(
                 run.sql or "", dialect or "", run.database, run.schema
             )
             self._listed[run.key] = own._replace(gap=CUT_REASON)

@@ -10,8 +10,15 @@ from lineage_report.jobs.warehouse import ALL_TIME
 from lineage_report.options import Options
 from lineage_report.sources.runs.feed import StatementRuns
 from lineage_report.sources.runs.grouped import Warehouse
-from lineage_report.sources.runs.spool import Damage, run_file, save_each, save_rows, saved_in, select_runs
-from lineage_report.sqltext import fingerprint
+from lineage_report.sources.runs.spool import (
+    Damage,
+    note_empty_statements,
+    run_file,
+    save_each,
+    save_rows,
+    saved_in,
+    select_runs,
+)
 from lineage_report.store import Store
 
 _COLUMNS = {
@@ -24,7 +31,6 @@ _COLUMNS = {
     "calls": "is_job",
     "session": "session_key",
     "run_id": "export_id",
-    "identity": fingerprint("run_id", "epoch_us(start_time)", "database_name", "sql_text"),
 }
 
 
@@ -69,6 +75,8 @@ def exported_runs(
         )
         for (file,) in numbers
     ]
+    for file in files:
+        note_empty_statements(store, file)
     return StatementRuns(
         store,
         files,

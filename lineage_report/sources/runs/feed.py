@@ -19,7 +19,7 @@ from lineage_report.resolve.sessions import find_setups
 from lineage_report.sources.runs.analysis import SCRATCH, AnalyzedRuns, ChosenRun, ReadObjects
 from lineage_report.sources.runs.definitions import Definition, Definitions
 from lineage_report.sources.runs.open_sessions import OpenSessions
-from lineage_report.sources.runs.spool import MAX_LISTED_GAPS, RunFile
+from lineage_report.sources.runs.spool import MAX_LISTED_GAPS, RunFile, short_hash
 from lineage_report.sqltext import fingerprint
 from lineage_report.store import Facts, Row, Source, Store
 from lineage_report.store.rows import GapRow, StatementRow
@@ -27,11 +27,8 @@ from lineage_report.window import DAY, FAR_FUTURE, Span, micros
 
 # A run's file and line are one number, file * 2**40 + line, so that `max` finds a statement's last run.
 _LINE_BITS = 40
-_STATEMENT_KEY = (
-    f"({fingerprint('fingerprint', 'database_name', 'schema_name', 'objects_key')} >> 65)::bigint"
-)
-_RUN_PARTS = ("fingerprint", "database_name", "schema_name", "concat(setup_key, objects_key)")
-_RUN_KEY = f"({fingerprint(*_RUN_PARTS)} >> 65)::bigint"
+_STATEMENT_KEY = short_hash("fingerprint", "database_name", "schema_name", "objects_key")
+_RUN_KEY = short_hash("fingerprint", "database_name", "schema_name", "concat(setup_key, objects_key)")
 _SECOND, _CHECKSUM = "date_trunc('second', start_time)", f"identity & {CHECKSUMS - 1}"
 
 

@@ -60,7 +60,8 @@ class GroupedRuns(StatementRuns):
         unit: str | None,
     ) -> None:
         """`rows` is a FROM clause with COLUMNS, whose times count from `epoch`."""
-        whole = f"""(
+        # Only one row has each text and each list of objects, so the other rows get them from it.
+        filled = f"""(
             with given as (select *, row_number() over (order by last_ms) as line from {rows})
             select given.* replace (texts.sql_text as sql_text, lists.objects as objects) from given
             left join (
@@ -84,7 +85,7 @@ class GroupedRuns(StatementRuns):
         }
         super().__init__(
             store,
-            [spool(store, path, whole, columns, warehouse.system)],
+            [spool(store, path, filled, columns, warehouse.system)],
             options,
             kind=warehouse.export_kind,
             system=warehouse.system,

@@ -14,7 +14,7 @@ from lineage_report.window import Span, last_hour, last_midnight, now
 @dataclass(kw_only=True)
 class LiveRuns(WarehouseJobs):
     warehouse: Warehouse
-    # The history is whole only before this time, and `delay` says why in a sentence. No later job is read.
+    # The history is complete only before this time, and `delay` says why in a sentence. No later job is read.
     complete_until: datetime
     delay: str
     _runs: GroupedRuns | None = field(default=None, init=False)
@@ -27,7 +27,7 @@ class LiveRuns(WarehouseJobs):
         return complete
 
     def activity(self, asked: Span | None) -> Activity:
-        # A history file stores days, so it gets only those that are whole.
+        # A history file stores days, so it gets only those that are complete.
         end = (last_midnight if self.options.history else last_hour)(self.complete_until)
         return Activity(hour for hour in super().activity(asked).all_hours if hour.first_job < end)
 

@@ -69,6 +69,14 @@ class RunFile:
     damage: Damage
 
 
+def short_hash(*values: str) -> str:
+    """SQL for a hash of the values that fits in a BIGINT."""
+    return f"({fingerprint(*values)} >> 65)::bigint"
+
+
+_IDENTITY = short_hash("run_id", "epoch_us(start_time)", "database_name", "sql_text")
+
+
 def spool(store: Store, path: Path, rows: str, columns: dict[str, str], dialect: str | None) -> RunFile:
     """Write one input file's runs to a temporary Parquet file. The arguments are those of `select_runs`."""
     return run_file(store, path, save_rows(store, select_runs(rows, columns, dialect)), Damage())
@@ -77,23 +85,24 @@ def spool(store: Store, path: Path, rows: str, columns: dict[str, str], dialect:
 def select_runs(rows: str, columns: dict[str, str], dialect: str | None) -> str:
     """Return a SELECT of the runs in the FROM clause `rows`, with the columns that `StatementRuns` reads.
 
-    `columns` maps names in RUN_COLUMNS to the SQL that fills them. `columns["identity"]` is SQL for a number
-    that is the same for a copy of the run in another file. `columns["fingerprint"]` is needed only if that
-    has already been worked out, and `columns["file"]` only if the runs are of several files.
+    `columns` maps names in RUN_COLUMNS to the SQL that fills them. It may also have these:
+
+    - `identity`: SQL for a `short_hash` that is the same for a copy of the run in another file.
+    - `fingerprint`, if that has already been worked out.
+    - `file`, if the runs are of several files.
     """
-    columns = {"calls": "1", "failed": "false", "rolled_back": "false", **columns}
-    values = ", ".join(
-        f"({columns.get(name, 'null')})::{kind} as {name}" for name, kind in RUN_COLUMNS.items()
-    )
-    if "fingerprint" in columns:
-        values += f", {columns['fingerprint']} as fingerprint"
-    if "file" in columns:
-        values += f", {columns['file']} as file"
+    given = "".join(f", {columns[name]} as {name}" for name in ("fingerprint", "file") if name in columns)
     added = "" if "fingerprint" in columns else f", {duckdb_fingerprint('sql_text', dialect)} as fingerprint"
     return f"""
-        select * exclude (run_id), ({columns["identity"]} >> 65)::bigint as identity
-        from (select *{added} from (select {values} from {rows}))
+        select * exclude (run_id){added}, ({columns.get("identity", _IDENTITY)})::bigint as identity
+        from (select {run_values(columns)}{given} from {rows})
     """
+
+
+def run_values(columns: dict[str, str]) -> str:
+    """Return a select list of all RUN_COLUMNS, from the SQL for some of them."""
+    columns = {"calls": "1", "failed": "false", "rolled_back": "false", **columns}
+    return ", ".join(f"({columns.get(name, 'null')})::{kind} as {name}" for name, kind in RUN_COLUMNS.items())
 
 
 def user_number(name: str) -> str:
@@ -106,6 +115,16 @@ def run_file(store: Store, path: Path, relation: str, damage: Damage) -> RunFile
         f"select count(*), sum(cost), min(start_time), max(start_time) from {relation}"
     )
     return RunFile(path, relation, runs, cost, oldest, newest, damage)
+
+
+def note_empty_statements(store: Store, file: RunFile) -> None:
+    """Add a note if the file has jobs with neither SQL nor listed objects, as their tables are unknown."""
+    (count,) = store.row(f"""
+        select count(*) from {file.relation}
+        where calls > 0 and objects_key is null and not regexp_matches(coalesce(sql_text, ''), '\\S')
+    """)
+    if count:
+        store.note_once(f"Rows of {file.path.name} that have no SQL, so their tables are unknown: {count:,}.")
 
 
 def save_rows(store: Store, query: str) -> str:
@@ -140,8 +159,10 @@ def _copy(store: Store, work: Callable[[], object]) -> None:
     store.db.execute(f"set threads = {store.threads}; reset preserve_insertion_order")
 
 
-def copy_to(file: Path, query: str) -> str:
-    return f"copy ({query}) to {literal(str(file))} (format parquet, row_group_size 10000)"
+def copy_to(file: Path, query: str, rows_per_group: int = 10_000) -> str:
+    # Without a low limit, DuckDB spends much time on a dictionary of texts that are all different.
+    options = f"row_group_size {rows_per_group}, dictionary_size_limit 2000, write_bloom_filter false"
+    return f"copy ({query}) to {literal(str(file))} (format parquet, {options})"
 
 
 def saved_in(files: Iterable[Path]) -> str:

@@ -14,7 +14,7 @@ from lineage_report.path_labels import files_label, public_path
 from lineage_report.resolve.scripts import SessionScript
 from lineage_report.resolve.temporary_tables import TemporaryTables, as_setup
 from lineage_report.sources.runs.feed import StatementRuns
-from lineage_report.sources.runs.spool import RunFile, spool, user_number
+from lineage_report.sources.runs.spool import RunFile, note_empty_statements, spool, user_number
 from lineage_report.sources.statement_files.layouts import STATISTICS, Layout, find_layout
 from lineage_report.store import Source, Store
 
@@ -62,6 +62,7 @@ def read(store: Store, tables: list[Table], options: Options) -> list[JobFeed]:
             file = spool(store, table.path, table.relation, columns, dialect)
         if layout.kind == STATISTICS:
             _check_statistics(store, table, file)
+        note_empty_statements(store, file)
         groups[layout, "start_time" in columns].append(file)
     feeds: list[JobFeed] = []
     for (layout, dated), files in groups.items():
@@ -116,9 +117,8 @@ def _add_scripts(store: Store, layout: Layout, files: list[RunFile]) -> None:
         while batch := rows.fetchmany(2048):
             for line, session, database, schema, fingerprint, sql in batch:
                 steps, _ = sessions[session, database].follow(texts.setdefault(fingerprint, sql), fingerprint)
-                if (
-                    key := (database, schema, fingerprint, *(step.fingerprint for step in steps))
-                ) not in seen:
+                key = (database, schema, fingerprint, *(step.fingerprint for step in steps))
+                if key not in seen:
                     seen.add(key)
                     store.scripts.append(
                         SessionScript(

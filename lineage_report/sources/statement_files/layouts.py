@@ -7,7 +7,6 @@ from lineage_report.errors import LineageError
 from lineage_report.formats import Table
 from lineage_report.measures import FAILED_STATUSES
 from lineage_report.sources.kinds import SQL_COLUMNS
-from lineage_report.sqltext import fingerprint
 
 _COLUMNS = {
     "sql": SQL_COLUMNS,
@@ -44,7 +43,7 @@ _COSTS = {
 }
 # The columns that make a file of statements a record of runs.
 RUN_COLUMNS = (*_COLUMNS["time"], *_COSTS)
-_WHOLE_COSTS = ("total_elapsed_time", "total_slot_ms", "total_bytes_billed")
+_INTEGER_COSTS = ("total_elapsed_time", "total_slot_ms", "total_bytes_billed")
 # Matches any part of a status, since some warehouses use longer ones, such as FAILED_WITH_ERROR.
 _FAILED = "(?i)cancel|" + "|".join(FAILED_STATUSES)
 STATISTICS = "pg_stat_statements"
@@ -65,26 +64,27 @@ def find_layout(
 
     `system` is the warehouse that the file is known to be from, if any.
     """
-    has = set(table.columns)
-    kind, system = (STATISTICS, "postgres") if _is_statistics(has) else ("statements", system)
+    present = set(table.columns)
+    kind, system = (STATISTICS, "postgres") if _is_statistics(present) else ("statements", system)
     costs = _COSTS | ({"total_time": ("seconds", 1000)} if kind == STATISTICS else {})
     roles = {
-        role: next(filter(has.__contains__, names), "") for role, names in {**_COLUMNS, "cost": costs}.items()
+        role: next(filter(present.__contains__, names), "")
+        for role, names in {**_COLUMNS, "cost": costs}.items()
     }
-    if system == "bigquery" and "creation_time" in has:
+    if system == "bigquery" and "creation_time" in present:
         # JOBS is partitioned by it, so live queries and exports select their jobs by it.
         roles["time"] = "creation_time"
     for role, name in configured.items():
-        if role != "unit" and name in has:
+        if role != "unit" and name in present:
             roles[role] = name
-        elif role != "unit" and not system and configured.get("sql", roles["sql"]) in has:
+        elif role != "unit" and not system and configured.get("sql", roles["sql"]) in present:
             raise LineageError(f"{table.path} has no {name} column, which [statements] gives as its {role}.")
     unit, per = costs.get(roles["cost"], ("units", 1))
     if "unit" in configured and (not system or configured.get("cost") == roles["cost"]):
         unit, per = configured["unit"], per if configured["unit"] == unit else 1
 
     def text(name: str) -> str:
-        return table.text(name) if name in has else "null::varchar"
+        return table.text(name) if name in present else "null::varchar"
 
     sql = text(roles["sql"])
     columns = {
@@ -96,23 +96,22 @@ def find_layout(
         "user_name": text(roles["user"]),
         "session": text(roles["session"]),
         "run_id": text(roles["id"]),
-        "identity": fingerprint("run_id", "epoch_us(start_time)", "database_name", "sql_text"),
         "failed": f"coalesce(regexp_matches({text(roles['status'])}, '{_FAILED}'), false)",
     }
     if roles["time"]:
         columns["start_time"] = table.time(roles["time"])
     if roles["cost"]:
-        read = table.whole_number if roles["cost"] in _WHOLE_COSTS else table.number
+        read = table.whole_number if roles["cost"] in _INTEGER_COSTS else table.number
         columns["cost"] = f"{table.not_negative(roles['cost'], read(roles['cost']))} / {per}"
-    if "calls" in has:
+    if "calls" in present:
         columns["calls"] = f"coalesce({table.whole_number('calls')}, 1)"
     if kind == STATISTICS:
         columns["session"] = f"concat({text('dbid')}, {columns['database_name']}, '/', {text('userid')})"
-        if "toplevel" in has and "cost" in columns:
+        if "toplevel" in present and "cost" in columns:
             # The time of a nested statement is already in its caller's.
             columns["cost"] = f"if(lower({text('toplevel')}) in ('f', 'false'), 0, {columns['cost']})"
     return Layout(kind, system, unit if roles["cost"] else None, roles["cost"]), columns
 
 
-def _is_statistics(has: set[str]) -> bool:
-    return {"query", "calls"} <= has and bool(has & {"queryid", "total_exec_time", "total_time"})
+def _is_statistics(present: set[str]) -> bool:
+    return {"query", "calls"} <= present and bool(present & {"queryid", "total_exec_time", "total_time"})

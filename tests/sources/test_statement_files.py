@@ -54,7 +54,7 @@ def test_bigquery(name):
     assert (tables["b"].dml_cru, tables["a"].query_cru) == (2, 2)
     assert lineage.about["unit"] == "slot seconds"
     # The load job has no SQL, but its table is listed.
-    assert not any("no SQL" in note for note in lineage.notes)
+    assert not any("no SQL" in note for note in lineage.about["notes"])
 
 
 def test_zeros_after_the_last_statement_make_no_new_table():
@@ -158,4 +158,4 @@ def test_rows_with_no_sql_are_counted_in_a_note(columns):
     rows = [(number, sql, "2026-12-01 08:00:00", 1) for number, sql in enumerate(texts)]
     lineage = load(write("runs.csv", columns, *rows, [None] * 4))
     assert edges(lineage) == {("s.b", "s.a")}
-    assert "Rows of runs.csv that have no SQL, so their tables are unknown: 2." in lineage.notes
+    assert "Rows of runs.csv that have no SQL, so their tables are unknown: 2." in lineage.about["notes"]

@@ -17,6 +17,7 @@ from lineage_report.sources.logs.clock import Clock
 from lineage_report.sources.logs.records import Log, open_log, other_encoding
 from lineage_report.sources.logs.run_columns import RunColumns
 from lineage_report.sources.runs.spool import Damage, RunFile, run_file
+from lineage_report.sql.garbage_collection import with_infrequent_gc
 from lineage_report.store import Store
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ class Format(NamedTuple):
     engine: str
     signature: str
     runs: Callable[[Log], Iterator[RunColumns]]
+    # How the log writes a line break within a statement.
+    line_break: str = "\n"
 
 
 _TABULAR_FORMATS = (
@@ -40,7 +43,12 @@ _TABULAR_FORMATS = (
 _TEXT_FORMATS = (
     Format("mysql", mysql.SLOW_SIGNATURE, mysql.slow_runs),
     Format("mysql", mysql.GENERAL_SIGNATURE, mysql.general_runs),
-    Format("postgres", postgres_formats.STDERR_SIGNATURE, postgres.stderr_runs),
+    Format(
+        "postgres",
+        postgres_formats.STDERR_SIGNATURE,
+        postgres.stderr_runs,
+        postgres_formats.STDERR_LINE_BREAK,
+    ),
 )
 _ENGINES = {
     "postgres": ("PostgreSQL log", "Set log_min_duration_statement = 0, with lc_messages in English."),
@@ -52,6 +60,7 @@ def claims(path: Path) -> bool:
     return _format(path) is not None
 
 
+@with_infrequent_gc()
 def read(store: Store, paths: list[Path], options: Options) -> list["JobFeed"]:
     from lineage_report.sources.runs.feed import StatementRuns
 
@@ -99,7 +108,7 @@ def _read_file(
     log.info("Reading %s", path.name)
     with open_log(path, encoding) as file:
         opened = Log(path, file, Clock(path, options.timezone), Damage())
-        relation = writer.write(form.runs(opened), opened.damage)
+        relation = writer.write(form.runs(opened), opened.damage, form.line_break)
     if opened.damage.has_undecoded_names and not encoding and (found := other_encoding(path)):
         return _read_file(writer, path, form, found, options)
     return opened, relation

@@ -120,26 +120,30 @@ class BatchWriter:
         while self._writing and not error:
             self._writing.popleft().result()
 
-    def write(self, runs: Iterator[RunColumns], damage: Damage) -> str:
-        """Start to write the runs, and return a FROM clause for them."""
+    def write(self, runs: Iterator[RunColumns], damage: Damage, line_break: str) -> str:
+        """Start to write the runs, and return a FROM clause for them.
+
+        Each `line_break` in their statements becomes a plain one.
+        """
         files = []
         for batch in _batches(runs, self._engine, damage):
             if len(self._writing) > _WRITERS:
                 self._writing.popleft().result()
             files.append(scratch_file(self._store.scratch))
-            self._writing.append(self._threads.submit(self._write_batch, batch, files[-1]))
+            query = self._query(batch, line_break)
+            self._writing.append(self._threads.submit(self._write_batch, batch, query, files[-1]))
         values = run_values({name: name for name in _SAVED_COLUMNS})
         return f"(select {values}, fingerprint, identity from {saved_in(files)})"
 
-    def _write_batch(self, batch: _Batch, file: Path) -> None:
+    def _write_batch(self, batch: _Batch, query: str, file: Path) -> None:
         with self._store.for_thread() as store:
             # Text columns hold only strings, so DuckDB need not sample them to find their type.
             store.db.execute("set pandas_analyze_sample = 0")
             for name, table in batch.tables().items():
                 store.db.register(name, table)
-            store.db.execute(copy_to(file, self._query(batch), _BATCH_CHARACTERS // ROW_CHARACTERS))
+            store.db.execute(copy_to(file, query, _BATCH_CHARACTERS // ROW_CHARACTERS))
 
-    def _query(self, batch: _Batch) -> str:
+    def _query(self, batch: _Batch, line_break: str) -> str:
         """Return a SELECT of the batch's runs, with _SAVED_COLUMNS, `fingerprint` and `identity`."""
         runs = f"select *, {self._fingerprint} as fingerprint from given"
         if batch.repeats_texts:
@@ -152,12 +156,11 @@ class BatchWriter:
         # Only some forms of log keep a last semicolon.
         text = "if(sql_text like '%;', rtrim(sql_text, e'; \\r\\n'), sql_text)"
         identity = short_hash("concat(floor(epoch)::bigint, ' ', process)", text)
+        texts = f"split(replace(joined::varchar, {literal(line_break)}, chr(10)), {literal(_BOUNDARY)})"
         # Origins are looked up in a list. In a join, DuckDB would take the runs for the smaller side.
         return f"""
             with given as (
-                from batch_numbers positional join (
-                    select unnest(split(joined::varchar, {literal(_BOUNDARY)})) as sql_text from batch_texts
-                )
+                from batch_numbers positional join (select unnest({texts}) as sql_text from batch_texts)
             ), listed as (
                 select list({{
                     database_name: nullif(parts[1], ''),

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from itertools import chain, count, groupby, repeat
+from itertools import chain, count, groupby
 from math import inf, nan
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -45,6 +45,7 @@ _PREFIX = (
 )
 _SQLSTATE = r"(?:[0-9A-Z][0-9A-Z]{4}: |)"
 # The lines of a message after its first start with a tab.
+STDERR_LINE_BREAK = "\n\t"
 _STDERR_START = r"(?!\t)"
 # The line break before a message, and all that precedes its text.
 _STDERR_HEAD = re.compile(
@@ -151,7 +152,7 @@ def stderr_messages(log: Log) -> Iterator[Messages]:
         # A prefix may also have the session's start, %s, which is never later than the line's own time.
         if any(prefix.other_time > 0 for prefix in distinct):
             times = np.fmax(times, [prefix.other_time for prefix in prefixes])
-        texts = list(map(str.rstrip, map(str.replace, texts, repeat("\n\t"), repeat("\n"))))
+        texts = list(map(str.rstrip, texts))
         yield Messages(lines, times, prefixes, milliseconds, steps, names, texts)
 
 

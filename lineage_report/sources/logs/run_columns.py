@@ -33,7 +33,7 @@ class RunColumns(NamedTuple):
         import numpy as np
 
         rows = np.fromiter(compress(range(len(kept)), kept), int)
-        return self._make(
+        return RunColumns._make(
             each[rows] if isinstance(each, np.ndarray) else list(compress(each, kept)) for each in self
         )
 

@@ -43,7 +43,7 @@ def test_bigquery(name):
                 ('child', 'INSERT', 'insert into d.b select x from d.a', null),
                 ('bad', 'INSERT', 'insert into d.c select x from d.a', null),
                 ('saves', 'SELECT', 'select x from `p.d.b`', 'd'),
-                ('reads', 'SELECT', 'select x from d.a', '_anon'),
+                ('reads', 'SELECT', 'select x from d.a', '_0f3a9c1e5b7d2f4a6c8e0b1d3f5a7c9e2b4d6f8a'),
                 ('load', null, null, 'd')
             ) as jobs(job_id, statement_type, query, dataset)
         ) to '{name}'

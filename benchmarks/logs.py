@@ -147,8 +147,11 @@ def main() -> None:
             seconds, cpu, peak = measure(_LOAD, path)
             beside = ""
             if options.against:
-                other = measure(_LOAD, path, options.against)[0]
-                beside = f", {other / seconds:.1f} times as fast as {options.against} ({other:.1f} s)"
+                other, other_cpu, _ = measure(_LOAD, path, options.against)
+                beside = (
+                    f", {other / seconds:.1f} times as fast as {options.against} "
+                    f"({other:.1f} s, {other_cpu:.1f} s of CPU)"
+                )
         print(
             f"{name}, {megabytes:,} MB: {seconds:.1f} s, {cpu:.1f} s of CPU "
             f"({cpu / floor:.0f} times splitting its lines), peak {peak:,.0f} MB{beside}",

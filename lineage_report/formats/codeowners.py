@@ -23,7 +23,7 @@ class _Rule:
     is_exclusion: bool
     owner: str | None
 
-    def fits(self, path: list[str]) -> bool:
+    def matches(self, path: list[str]) -> bool:
         reached = {0}
         for part in self.parts:
             if part == "**":
@@ -61,7 +61,9 @@ class CodeOwners:
         parts = path.split("/")
         candidates = sorted(number for name in {"", *parts} for number in self._by_name.get(name, ()))
         matches = [
-            rule for number in candidates if (rule := self._rules[number]).text in path and rule.fits(parts)
+            rule
+            for number in candidates
+            if (rule := self._rules[number]).text in path and rule.matches(parts)
         ]
         # GitLab judges each section alone, so one that excludes the file leaves it to the others.
         settled = {rule.section for rule in matches if rule.is_exclusion}

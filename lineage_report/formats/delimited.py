@@ -100,7 +100,7 @@ def scan_delimited(db: duckdb.DuckDBPyConnection, file: Path, known: set[str], s
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
     head, tail = _head_and_tail(file, _SAMPLE_BYTES, _BIG_FILE_BYTES)
     dialect, titles, header = _find_header(head, known)
-    rows = _sample_rows(head, tail, dialect, len(titles) + 1)
+    rows, is_closed = _sample_rows(file, head, tail, dialect, len(titles) + 1)
     data = _data(rows, header)
     names = header.cells
     # Some programs end every data row with a delimiter, so allow one more column, with no name. If there is
@@ -109,7 +109,7 @@ def scan_delimited(db: duckdb.DuckDBPyConnection, file: Path, known: set[str], s
         names = [*names, ""]
 
     regular, skip = file, len(titles)
-    if not (tail and _is_regular(dialect, titles, [header, *rows], len(names))):
+    if not (tail and is_closed and _is_regular(dialect, titles, [header, *rows], len(names))):
         regular, skip = _rewrite(file, dialect, header, names, scratch), 0
     read = partial(_source, width=len(names), delimiter=dialect.delimiter, skip=skip)
     parallel = bool(tail) and (
@@ -130,22 +130,37 @@ def scan_delimited(db: duckdb.DuckDBPyConnection, file: Path, known: set[str], s
 def _scan_like(dialect: Dialect, header: Row, file: Path) -> Scan:
     """Return the `Scan` that a file has if it is regular and begins with `header`. Few rows are looked at."""
     head, tail = _head_and_tail(file, _SERIES_SAMPLE_BYTES, 2 * _SERIES_SAMPLE_BYTES)
+    rows, is_closed = _sample_rows(file, head, tail, dialect, 1)
+    if not is_closed:
+        raise BadFile(BAD_QUOTES)
     width = len(header.cells)
     return Scan(
         (file,),
         partial(_source, width=width, delimiter=dialect.delimiter, skip=0, parallel=True),
         header.cells,
-        sample=_sample(_data(_sample_rows(head, tail, dialect, 1), header), width),
+        sample=_sample(_data(rows, header), width),
         locate=partial(_locate, file, dialect, header),
         delimiter=dialect.delimiter,
+        check=partial(csv_source, width=width, delimiter=dialect.delimiter, parallel=True, has_nulls=False),
     )
 
 
-def _sample_rows(head: str, tail: str, dialect: Dialect, skip: int) -> list[Row]:
-    """Return the first rows after `skip` others, and the last rows if the file is big."""
+def _sample_rows(file: Path, head: str, tail: str, dialect: Dialect, skip: int) -> tuple[list[Row], bool]:
+    """Return the first rows after `skip` others, and the last rows if the file is big.
+
+    The second result is false if the file may end inside a quoted cell. DuckDB can drop such a row silently.
+    """
     rows = list(islice(dialect.parse(head), skip, None if tail else _SAMPLE_ROWS))
+    if not tail:
+        return rows, head.count('"') % 2 == 0
     # Drop the last row read from the start of a big file, as it may be cut off.
-    return rows[:-1] + _whole_rows(tail, dialect, rows[:-1]) if tail else rows
+    last_rows = _complete_rows(tail, dialect, rows[:-1])
+    return rows[:-1] + last_rows, bool(last_rows) or _count_quotes(file) % 2 == 0
+
+
+def _count_quotes(file: Path) -> int:
+    with file.open("rb") as stream:
+        return sum(block.count(b'"') for block in iter(partial(stream.read, _BIG_FILE_BYTES), b""))
 
 
 def _data(rows: list[Row], header: Row) -> list[list[str]]:
@@ -199,7 +214,7 @@ def _find_header(head: str, known: set[str]) -> tuple[Dialect, list[Row], Row]:
     return max(choices, key=lambda choice: choice[0])[1:]
 
 
-def _whole_rows(tail: str, dialect: Dialect, head_rows: list[Row]) -> list[Row]:
+def _complete_rows(tail: str, dialect: Dialect, head_rows: list[Row]) -> list[Row]:
     """Return the complete rows in `tail`, the end of a big file, or [] if they cannot be parsed reliably.
 
     `tail` starts in the middle of a row. A later line starts a new row if the number of quotes from there to

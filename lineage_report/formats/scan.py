@@ -43,6 +43,8 @@ class Scan:
     """The number of rows, if the files state it."""
     like: Callable[[Path], "Scan"] | None = None
     """Gives the likely `Scan` of another file with the same first line, without checking its rows."""
+    check: Callable[[Sequence[Path]], str] | None = None
+    """For a `Scan` from `like`, gives a FROM clause that fails if a row is not regular."""
 
     @property
     def source(self) -> str:
@@ -115,15 +117,22 @@ def numbered(columns: str, files: Sequence[Path]) -> str:
 
 
 def csv_source(
-    files: Sequence[Path], width: int, *, delimiter: str = ",", skip: int = 0, parallel: bool = False
+    files: Sequence[Path],
+    width: int,
+    *,
+    delimiter: str = ",",
+    skip: int = 0,
+    parallel: bool = False,
+    has_nulls: bool = True,
 ) -> str:
     columns = ", ".join(f"{cell(index)}: '{TEXT}'" for index in range(width))
-    # `nullstr` leaves out the empty string on purpose. DuckDB ignores an extra cell at the end of a row if it
-    # is null, which would hide a row whose cells have shifted.
+    # DuckDB ignores an extra cell at the end of a row if it is null, which would hide a row whose cells have
+    # shifted. So the empty string is never null, and without `has_nulls` only a text that no file has is.
+    null = "NULL" if has_nulls else uuid.uuid4().hex
     return (
         f"read_csv({file_argument(files)}, columns = {{{columns}}}, delim = {literal(delimiter)},"
         f" skip = {skip}, header = true, auto_detect = false, strict_mode = true, compression = 'none',"
-        f""" quote = '"', escape = '"', nullstr = 'NULL', allow_quoted_nulls = false,"""
+        f""" quote = '"', escape = '"', nullstr = '{null}', allow_quoted_nulls = false,"""
         f" parallel = {parallel}, max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES})"
     )
 

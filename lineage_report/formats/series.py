@@ -48,9 +48,9 @@ def in_series(tables: Iterable[Table]) -> list[Table]:
 
 def readable(tables: Sequence[Table]) -> list[Table]:
     """Return those of these tables, all of one layout, whose files DuckDB can read just as they are."""
-    if len(tables) < _WORTH_SEARCHING:
+    if len(tables) < _WORTH_SEARCHING or not (check := tables[0].scan.check):
         return []
-    if can_read(tables[0].db, Series(tables).scan.source, "COLUMNS(*)"):
+    if can_read(tables[0].db, check([file for table in tables for file in table.scan.files]), "COLUMNS(*)"):
         return list(tables)
     middle = len(tables) // 2
     return readable(tables[:middle]) + readable(tables[middle:])

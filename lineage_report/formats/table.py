@@ -3,7 +3,7 @@
 import json
 import re
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
@@ -93,6 +93,10 @@ class Table:
         """The number of rows if the file states it, and otherwise a generous guess from its size."""
         return self.scan.rows or sum(file.stat().st_size for file in self.scan.files) // _SHORT_ROW_BYTES
 
+    def first_of(self, *columns: str) -> str | None:
+        """Return the first of these columns that the table has."""
+        return next((column for column in columns if column in self.columns), None)
+
     def text(self, column: str) -> str:
         return f"nullif({self.raw_text(column)}, '')"
 
@@ -164,16 +168,20 @@ class Table:
         fail = self._fail(self._index[column], "negative", f"printf('%.15g', {number})")
         return f"CASE WHEN {number} < 0 THEN {fail} ELSE {number} END"
 
-    def time(self, column: str) -> str:
-        """Return SQL that reads the column as a TIMESTAMP in UTC."""
+    def time(self, column: str, *, is_utc: bool = False) -> str:
+        """Return SQL that reads the column as a TIMESTAMP in UTC.
+
+        `is_utc` is for a system that always writes UTC without saying so, where --timezone must not apply.
+        """
         index = self._index[column]
+        to_utc: Callable[[str], str] = str if is_utc else self._to_utc
         if self._types[index] == TIMESTAMPTZ:
             value = times.in_utc(numbers.finite(cell(index)))
         elif _LOCAL_TIME.fullmatch(self._types[index]):
-            value = self._to_utc(numbers.finite(f"{cell(index)}::TIMESTAMP"))
+            value = to_utc(numbers.finite(f"{cell(index)}::TIMESTAMP"))
         else:
             orders = self._date_orders(index)
-            value = times.parse(self._raw(index), orders[0] if len(orders) == 1 else None, self._to_utc)
+            value = times.parse(self._raw(index), orders[0] if len(orders) == 1 else None, to_utc)
         return self._or_fail(index, "time", value)
 
     def likely_newest(self, column: str) -> datetime | None:
@@ -203,7 +211,8 @@ class Table:
             if problem in _AMBIGUOUS and re.match(_AMBIGUOUS[problem], value):
                 problem = f"ambiguous_{problem}"
             column = f"column {normalize(self.scan.header[index])}"
-            part = self._part_with(index, value)
+            holders = (part for part in self.parts if part is self or part._has_value(index, problem, value))
+            part = next(holders, self)
             location = ", ".join(filter(None, [part._locate(index, value), column]))
             return LineageError(f"{part.path}: {location}: {quoted(value)} {_PROBLEMS[problem]}")
         causes = chain(
@@ -214,21 +223,17 @@ class Table:
             return LineageError(f"{cause.path}: {reworded(error)}")
         return None
 
-    def _part_with(self, index: int, value: str) -> "Table":
-        """Return the first of `parts` with this value in a column. A long value may have been cut short."""
-        if len(self.parts) == 1:
-            return self
-        column = self._raw(index)
-        is_same = f"left({column}, 200) = {literal(value)} OR {self._is_same_number(column, value)}"
-        query = f"SELECT min({self.part_number}) FROM {self.scan.source} WHERE {is_same}"
+    def _has_value(self, index: int, problem: str, value: str) -> bool:
+        """Return whether a column has the value that an error quotes. A long value may have been cut."""
+        is_same = f"left({self._raw(index)}, 200) = {literal(value)}"
+        if problem == "negative":
+            # That error quotes the number as it was read, and not the cell's text.
+            is_same = " OR ".join(
+                f"{numbers.parse(self._raw(index), mark)}::FLOAT = {float(value)}::FLOAT" for mark in ".,"
+            )
         with suppress(duckdb.Error):
-            if (number := self.db.cursor().sql(query).fetchall()[0][0]) is not None:
-                return self.parts[int(number)]
-        return self
-
-    @staticmethod
-    def _is_same_number(column: str, value: str) -> str:
-        return f"{numbers.parse(column, '.')} = try_cast({literal(value)} AS DOUBLE)"
+            return bool(self.db.cursor().sql(f"FROM {self.scan.source} WHERE {is_same} LIMIT 1").fetchall())
+        return False
 
     def _is_named_in(self, error: duckdb.Error) -> bool:
         return bool(re.search(rf'{re.escape(str(self.scan.files[0].absolute()))}("|$)', str(error), re.M))

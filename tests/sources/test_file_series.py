@@ -119,14 +119,32 @@ def test_files_that_show_different_decimal_marks_each_keep_their_own(tmp_path):
         ("x,2026-11-12 00:00:00,SUCCEED,-2.50,a,b", r"25.csv: .*column cru: .* is negative"),
         ("x,soon,SUCCEED,1,a,b", r'25.csv: line 2, column start_time: "soon"'),
         ("x,2026-11-12 00:00:00,SUCCEED", r"25.csv: line 2: the row has 3 cell"),
+        ("x,2026-11-12 00:00:00,SUCCEED,1,a,b,NULL", r"25.csv: line 2: the row has 7 cell"),
         (f"x,2026-11-12 00:00:00,SUCCEED,1,{'a' * 3000},b", r"25.csv has a list of objects that stops"),
     ],
-    ids=["number", "negative", "time", "width", "cut"],
+    ids=["number", "negative", "time", "width", "extra null", "cut"],
 )
 def test_an_error_names_the_file_that_caused_it(folder, row, message):
     (folder / "25.csv").write_text(text_of([row, *hourly_rows()[25]]), encoding="utf-8")
     with pytest.raises(LineageError, match=message):
         load(folder, days=2)
+
+
+@pytest.mark.parametrize("copies", [1, 30, 8_000], ids=["tiny", "small", "big"])
+def test_a_file_that_is_cut_inside_a_quoted_cell_is_refused(folder, copies):
+    path = folder / "25.csv"
+    path.write_text(text_of(hourly_rows()[25][:1] * copies * 3) + 'x,2026-11-12 00:00:00,,1,a,"b,', "utf-8")
+    for source in (folder, path):
+        with pytest.raises(LineageError, match=r"25.csv: line \d+: a quoted cell is not closed"):
+            load(source, days=2)
+
+
+def test_a_negative_cost_with_a_decimal_comma_is_found_in_its_file(tmp_path):
+    for name, cost in (("a", "0,5"), ("b", "-1,250")):
+        row = f"{name};2026-11-12 01:00:00;SUCCEED;{cost};x;y"
+        (tmp_path / f"{name}.csv").write_text(f"{HEADER.replace(',', ';')}\n{row}")
+    with pytest.raises(LineageError, match=r"b.csv: .* is negative"):
+        load(tmp_path)
 
 
 def test_names_that_share_duckdbs_hash_stay_apart(history):

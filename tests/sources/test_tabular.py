@@ -367,7 +367,7 @@ BROKEN = {
     "cut cell": (CLEAN + 'j3,1,,"secret', "line 4: a quoted cell"),
     "shifted row": (CLEAN + "j3,1,,secret,\n", "line 4: the row has 5 cell"),
     "big cut row": (TOP + BULK * 2 + "secret,1", "row 40002: the row has 2 cell"),
-    "big cut cell": (TOP + BULK * 2 + 'j3,1,,"secret', "row 40002: a quoted cell"),
+    "big cut cell": (TOP + BULK * 2 + 'j3,1,,"secret', "line 40002: a quoted cell"),
     "big shifted row": (TOP + BULK + "j3,1,,secret,\n" + BULK, "row 20002: the row has 5 cell"),
     "big with a bad byte": ((TOP + BULK * 2 + "j,,,secret").encode() + b"\xff\n" + BULK.encode(), "not text"),
     "truncated envelope": (dumps({"columns": HEADER, "rows": ROWS, "count": 3}), "truncated"),

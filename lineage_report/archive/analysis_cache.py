@@ -3,9 +3,10 @@
 import logging
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import duckdb
@@ -16,6 +17,7 @@ from lineage_report.archive.cached_runner import CachedRunner, NewAnalysis, dige
 from lineage_report.archive.file import ArchiveFile
 from lineage_report.archive.masking import WITHHELD
 from lineage_report.errors import LineageError
+from lineage_report.jobs.steps import check_edge_count
 from lineage_report.options import Options
 from lineage_report.resolve.script_facts import FactWriter, renamer
 from lineage_report.resolve.scripts import add_analyzed, analyze_pending, named_tables
@@ -46,14 +48,7 @@ def add_cached_lineage(
 ) -> None:
     """Analyze the queued scripts as `add_script_lineage` does, with a cache for those of `source`."""
     analyses = _AnalysisCache(store, source, options)
-    # The jobs' own lists tell which edges they make, so that the page can say why those have no SQL.
-    edges = [
-        (script.location, table, upstream)
-        for script in store.scripts
-        if script.job and script.text == WITHHELD
-        for table in script.job.outputs
-        for upstream in script.job.inputs
-    ]
+    edges = list(_withheld_edges(store))
     store.stage("withheld_edges", ["location varchar", "table_name varchar", "upstream varchar"], edges)
     analyses.add_facts()
     # Remove the WITHHELD placeholder, so that the report does not show it as the job's SQL.
@@ -76,6 +71,14 @@ def add_cached_lineage(
                 "The history file could not take the SQL's analyses, so it is read again next time."
             )
     store.db.execute("".join(f"drop table analyzed_{table};" for table in _TABLES))
+
+
+def _withheld_edges(store: Store) -> Iterator[tuple[str, str, str]]:
+    """Yield the edges of each job whose SQL could not be stored, so that the page can say why it has none."""
+    for script in store.scripts:
+        if (job := script.job) and script.text == WITHHELD:
+            check_edge_count(len(job.inputs) * len(job.outputs), script.location)
+            yield from product([script.location], job.outputs, job.inputs)
 
 
 @cache

@@ -10,10 +10,6 @@ LAST_TIMES = ("last_write", "last_read")
 UNPRICED_COUNTS = ("dml_unpriced_cnt", "query_unpriced_cnt")
 # A sum of costs is unknown when more than one in this many of its jobs has no cost.
 JOBS_PER_UNPRICED = 20
-FAILED_STATUSES = (
-    *("FAILED", "FAIL", "FAILURE", "ERROR", "ERRORED", "INCIDENT", "CANCELLED", "CANCELED"),
-    *("KILLED", "ABORTED", "ABORT", "TIMEOUT", "TIMEDOUT", "TIMED_OUT"),
-)
 
 
 def exported_name(measure: str) -> str:

@@ -44,14 +44,27 @@ class Update(NamedTuple):
 def update_archive(store: Store, file: ArchiveFile, feed: JobFeed, options: Options) -> None:
     source = feed.source
     origin = SAMPLE if options.sample else str(feed.origin)
-    header = Header(origin, source.label, source.scope, source.system, source.unit, rules_of(options.naming))
-    header = replace(header, counts_jobs=feed.counts_jobs)
+    header = Header(
+        origin,
+        source.label,
+        source.scope,
+        source.system,
+        source.unit,
+        rules_of(options.naming),
+        counts_jobs=feed.counts_jobs,
+    )
     if is_export := not feed.is_live:
         # Each night's export may have a name of its own.
         header = replace(header, label=file.path.name, scope=f"the jobs kept in {file.path.name}")
     if file.header:
         file.header.refuse_other(header, file.path)
     activity, covered = _what_the_source_has(file, feed, options)
+    if not file.header and len(parts := feed.separated(None)) > 1:
+        raise LineageError(
+            f"{parts[0].source.label} and {parts[1].source.label} are of different workspaces and cover "
+            "different days, but a history file has one window. Export the same days of each, or give each "
+            "workspace its own history file."
+        )
     note_strays(store, source.label, activity)
     wanted = _wanted_days(file, options, covered, everything=not feed.is_live) if covered else []
     richer, shared = _days_with_other_runs(store, file, feed)

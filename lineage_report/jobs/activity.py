@@ -94,36 +94,36 @@ class Activity:
         A part matters if other days spend over 5% of their cost in the same hours.
         """
         if day.start < self.start:
-            lacked = Span(day.start, max(day.start, last_hour(self.start)))
+            missing = Span(day.start, max(day.start, last_hour(self.start)))
             # A window of one day has no other days to compare with, so the days after it are used.
             others = Span(day.end, end if end > day.end else max(day.end, self.newest + INSTANT))
             later = [DAY * number for number in range(1, ceil(others.days) + 1)]
             cost = self._cost_in(others)
-            lacked_cost = {by.days: self._cost_in(lacked.moved(by)) for by in later}
+            missing_cost = {by.days: self._cost_in(missing.moved(by)) for by in later}
             # The day is complete if those hours have costs only on other weekdays, and not on its own.
-            same_weekday = [spent for days, spent in lacked_cost.items() if days % 7 == 0]
-            if sum(lacked_cost.values()) > LACKING_SHARE * cost and (any(same_weekday) or not same_weekday):
+            same_weekday = [spent for days, spent in missing_cost.items() if days % 7 == 0]
+            if sum(missing_cost.values()) > LACKING_SHARE * cost and (any(same_weekday) or not same_weekday):
                 return True
-        if not (parts := _lacked_parts(day, holes)):
+        if not (parts := _missing_parts(day, holes)):
             return False
         same_weekday_others, alike = self._comparable_days(day, holes)
         if not self.jobs_in(day):
             return self._lacks_usual_jobs(day, parts, same_weekday_others or alike)
         return all(self._lacks_usual_jobs(day, parts, days) for days in (same_weekday_others or alike, alike))
 
-    def _lacks_usual_jobs(self, day: Span, lacked: list[Span], others: list[timedelta]) -> bool:
-        """Return whether the other days suggest that jobs ran in the `lacked` parts of this day.
+    def _lacks_usual_jobs(self, day: Span, missing: list[Span], others: list[timedelta]) -> bool:
+        """Return whether the other days suggest that jobs ran in the `missing` parts of this day.
 
         They do if about three in four of them have more jobs than this day, and spend over 5% of their cost
         at those times of day. `others` has the time from this day to each of them.
         """
-        telling = sum(
+        agreeing = sum(
             self.jobs_in(day.moved(by)) > self.jobs_in(day)
-            and sum(self._cost_in(part.moved(by)) for part in lacked)
+            and sum(self._cost_in(part.moved(by)) for part in missing)
             > LACKING_SHARE * self._cost_in(day.moved(by))
             for by in others
         )
-        return telling > 0 and telling >= 3 * len(others) // 4
+        return agreeing > 0 and agreeing >= 3 * len(others) // 4
 
     def covers_a_whole_day(self, span: Span) -> bool:
         holes = self.holes(span.end) if self.hours else []
@@ -135,7 +135,7 @@ class Activity:
 
     def may_lack_jobs(self, span: Span, holes: list[Span]) -> bool:
         """Return whether other days usually have jobs at the times of day that are missing from this span."""
-        parts = _lacked_parts(span, holes)
+        parts = _missing_parts(span, holes)
         others = self._comparable_days(Span(span.end - DAY, span.end), holes)[1] if parts else []
         jobs = [sum(self.jobs_in(part.moved(by)) for part in parts) for by in others]
         return bool(jobs) and median_low(jobs) > 0
@@ -228,7 +228,7 @@ def read_activity(store: Store, rows: str) -> Activity:
     return Activity(map(Hour._make, hours.fetchall()))
 
 
-def _lacked_parts(span: Span, holes: list[Span]) -> list[Span]:
+def _missing_parts(span: Span, holes: list[Span]) -> list[Span]:
     """Return the parts of a span for which jobs are missing.
 
     Each hole is first shortened by WANDER at both ends, since a job may start a little early or late.

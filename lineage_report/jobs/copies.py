@@ -6,6 +6,8 @@ time, a job that was still waiting has no time or an earlier one, and overlappin
 time of an id that each uses for one job only.
 """
 
+from lineage_report.jobs.statuses import UNFINISHED, WAITING
+
 # SQL expressions over a row of `jobs`, used to recognize copies of one job and to choose which to keep.
 COPY_KEYS = {
     "id": "nullif(trim(job_id), '')",
@@ -15,12 +17,12 @@ COPY_KEYS = {
     "cost": "cost",
     "status": "coalesce(upper(trim(status)), '')",
 }
+TIME_COLUMNS = ("start_time", "end_time")
 WORKSPACE_COLUMNS = ("workspace_name", "workspace", "workspace_id")
-_WAITING = "'QUEUED', 'QUEUEING', 'PENDING', 'WAITING', 'SUBMITTED', 'SETUP', 'RESUMING_CLUSTER'"
-_UNFINISHED = f"{_WAITING}, 'RUNNING', 'STARTED', 'EXECUTING', 'IN_PROGRESS', 'CANCELLING'"
 # A millisecond, a second and a minute, in microseconds.
 _ROUNDINGS = "(values (1000), (1000000), (60000000)) as steps(step)"
-_NAME = r"""'[^]\x5b{},\x22\x27\s]+'"""
+# A pattern for one name in a list of objects, whatever brackets and quotes the list has.
+LISTED_NAME = r"""'[^]\x5b{},\x22\x27\s]+'"""
 
 
 def copies_query(keys: str, dialect: str) -> str:
@@ -41,7 +43,7 @@ def copies_query(keys: str, dialect: str) -> str:
     return f"""
         with counted as (
             select file, overlap_group, row_key, id, workspace, started, inputs, outputs, cost, status,
-                   count(*) as copies, status in ({_UNFINISHED}) as unfinished
+                   count(*) as copies, status in {UNFINISHED} as unfinished
             from {keys}
             group by file, overlap_group, row_key, id, workspace, started, inputs, outputs, cost, status
         ), ranked as (
@@ -75,7 +77,7 @@ def copies_query(keys: str, dialect: str) -> str:
                and {compatible}
             union all
             select a.id, {pair}
-            from (select * from jobs where started is null or status in ({_WAITING})) a join jobs b
+            from (select * from jobs where started is null or status in {WAITING}) a join jobs b
             on a.ordinal > b.ordinal and coalesce(a.started <= b.started, true) and {compatible}
         ), beaten as (
             select distinct id, greatest(one, other) as ordinal, true as is_beaten
@@ -89,7 +91,7 @@ def copies_query(keys: str, dialect: str) -> str:
 
 def _covers(row: str, other: str, dialect: str) -> str:
     """Return SQL that tests whether `row` lists every input and output of `other`, in any list format."""
-    name = _NAME if dialect == "duckdb" else f"r{_NAME}"
+    name = LISTED_NAME if dialect == "duckdb" else f"r{LISTED_NAME}"
     test = "list_has_all({0}, {1})" if dialect == "duckdb" else "size(array_except({1}, {0})) = 0"
     return " and ".join(
         test.format(*(f"regexp_extract_all(lower({each}.{side}), {name}, 0)" for each in (row, other)))

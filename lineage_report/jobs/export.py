@@ -1,9 +1,11 @@
 """Jobs in local files. All the files are one feed, which DuckDB checks and totals in a single scan."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from lineage_report.errors import LineageError
@@ -15,15 +17,18 @@ from lineage_report.jobs.queries import duckdb_step
 from lineage_report.jobs.repeats import ID_HASH, JobFiles, paths_of, without_repeated_jobs
 from lineage_report.jobs.statements import as_unreadable
 from lineage_report.jobs.steps import fill_result, fill_totals
+from lineage_report.jobs.workspaces import files_with_own_windows
 from lineage_report.options import Options
 from lineage_report.store import Source, Store
-from lineage_report.window import HOUR, Span, last_hour, micros, time_of_day
+from lineage_report.window import DAY, HOUR, Span, last_hour, micros, time_of_day
 
 log = logging.getLogger(__name__)
 
 # DuckDB's memory limit for a scan. Without one, it keeps all groups, and the whole of a CSV that one thread
 # reads, in memory. The lists of ids come on top, as they cannot go to disk while they grow.
 _MEGABYTES, _MEGABYTES_PER_THREAD, _BYTES_PER_ID = 400, 100, 12
+# A history file gets a text for each statement and day. Those cannot go to disk either.
+_BYTES_PER_TEXT = 4000
 _ID_BUCKETS = 64
 # The columns that make a kind of job, and hashes of them. DuckDB's own is quick, but two names that differ
 # only in every eighth byte may share it. The scan shows when that happens, and is then made again with MD5.
@@ -51,19 +56,36 @@ class _Scan(NamedTuple):
 
 
 class JobExport(JobFeed):
-    def __init__(self, store: Store, source: Source, files: list[JobFiles], options: Options) -> None:
-        self.source = source
+    def __init__(self, store: Store, files: list[JobFiles], options: Options, paths: Sequence[Path]) -> None:
+        """`paths` are the files as the report names them."""
+        label = label_of(paths)
+        self.source = Source("job history", label, scope=f"the jobs in {label}", unit="CRU")
         if all(file.time_column for file in files):
             self.origin = f"job history files with times in {options.timezone}"
         self._store, self._files, self._options = store, files, options
         self._tables = [file.table for file in files]
         self._scanned: _Scan | None = None
-        self._activity = Activity([])
+        self._activity: Activity | None = None
 
     def activity(self, asked: Span | None) -> Activity:
-        if not self._scanned:
+        if not self._activity:
             self._within_memory(partial(self._scan, self._likely_scan(asked)))
+        assert self._activity
         return self._activity
+
+    def separated(self, asked: Span | None) -> list[JobFeed]:
+        self.activity(asked)
+        with read_errors(self._tables):
+            groups = files_with_own_windows(self._store)
+        return [self._part(numbers) for numbers in groups] or [self]
+
+    def _part(self, numbers: list[int]) -> "JobExport":
+        """Return a feed of some of the files, from which the repeated jobs have already been removed."""
+        chosen, paths = f"where file in {numbers}", paths_of(self._files)
+        files = [replace(each, jobs=f"(from {each.jobs} {chosen})") for each in self._files]
+        part = JobExport(self._store, files, self._options, [paths[number] for number in numbers])
+        part._activity = read_activity(self._store, f"(from scanned_hours {chosen})")
+        return part
 
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         if by_day and span:
@@ -101,12 +123,19 @@ class JobExport(JobFeed):
         self._store.db.execute(f"create or replace temp view jobs as from file_jobs where {_inside(span)}")
         dialect = self._options.dialect or "clickzetta"
         values = {"text_dialect": dialect, "by_day": by_day, "with_users": self._options.with_users}
+        fetch = partial(fill_result, self._store, "job_statements", self._options.naming, **values)
         with read_errors(self._tables):
-            self._within_memory(
-                partial(fill_result, self._store, "job_statements", self._options.naming, **values)
-            )
+            self._within_memory(fetch, texts=self._daily_statements(span) if by_day and span else 0)
             self._mark_cut_statements()
         return dialect
+
+    def _daily_statements(self, span: Span) -> int:
+        """Estimate the number of distinct statements, counting each once for every day on which it ran."""
+        (count,) = self._store.row(f"""
+            select count(distinct (kind, slot // {micros(DAY)})) from kind_totals join job_kinds using (kind)
+            where outputs <> '' and last_start >= {micros(span.start)} and first_start < {micros(span.end)}
+        """)
+        return int(count)
 
     def close(self) -> None:
         for table in ("job_kinds", "kind_totals", "repeated_jobs"):
@@ -130,13 +159,13 @@ class JobExport(JobFeed):
             asked = self._options.span_ending(last_hour(newest) + HOUR)
         return _Scan(span_to_fetch(asked), time_of_day(asked.end))
 
-    def _within_memory(self, work: Callable[[], object]) -> None:
+    def _within_memory(self, work: Callable[[], object], texts: int = 0) -> None:
         ids = sum(file.table.estimated_rows for file in self._files if file.has_ids)
-        megabytes = _MEGABYTES + _MEGABYTES_PER_THREAD * self._store.threads + ids * _BYTES_PER_ID // 10**6
-        self._store.with_memory_limit(work, megabytes)
+        on_top = (ids * _BYTES_PER_ID + texts * _BYTES_PER_TEXT) // 10**6
+        self._store.with_memory_limit(work, _MEGABYTES + _MEGABYTES_PER_THREAD * self._store.threads + on_top)
 
     def _scan(self, scan: _Scan) -> None:
-        store, is_first = self._store, not self._scanned
+        store, is_first = self._store, not self._activity
         self._read(scan, with_ids=is_first and any(file.has_ids for file in self._files))
         self._refuse_cut_lists()
         if is_first:
@@ -177,7 +206,7 @@ class JobExport(JobFeed):
             create or replace temp table id_hashes (bucket ubigint, hashes ubigint[]);
             create or replace temp table scanned_hours (
                 file integer, first_job timestamp, last_job timestamp, jobs bigint, cost double,
-                undated bigint, may_be_cut boolean
+                undated bigint, may_be_cut boolean, workspace varchar, output_objects varchar
             );
             create or replace temp table distinct_kinds as
             select {kind} as kind, * from (select {", ".join(f"'' as {name}" for name in _KIND)}) where false;
@@ -193,12 +222,13 @@ class JobExport(JobFeed):
             ),
             scanned as materialized (
                 select file, start_time, started, slot, cost, inside, {", ".join(_KIND)},
-                       is_grouped, {id_hash} as id_hash, {_MAY_BE_CUT} as may_be_cut
+                       is_grouped, workspace, {id_hash} as id_hash, {_MAY_BE_CUT} as may_be_cut
                 from ({duckdb_step("job_runs", naming, period_offset=micros(scan.period_offset))})
             ), hours as (
                 insert into scanned_hours
                 select file, min(start_time), max(start_time), count(*), sum(cost),
-                       count_if(inside is null), bool_or(inside and may_be_cut)
+                       count_if(inside is null), bool_or(inside and may_be_cut),
+                       any_value(workspace), any_value(nullif(outputs, ''))
                 from scanned group by file, started // {micros(HOUR)}
             ), ids as (
                 insert into id_hashes
@@ -245,6 +275,10 @@ class JobExport(JobFeed):
                 f"Statements that cz-cli cut at {_CUT_AT:,} characters are listed as gaps. Export the job "
                 "history with --no-truncate to get their column lineage."
             )
+
+
+def label_of(paths: Sequence[Path]) -> str:
+    return paths[0].name + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
 
 
 def _inside(span: Span | None) -> str:

@@ -93,6 +93,10 @@ class JobFeed(Protocol):
         `asked` is the span that will probably be fetched next, so a file can total it in the same scan.
         """
 
+    def separated(self, asked: Span | None) -> list["JobFeed"]:
+        """Return a feed for each part that needs its own window. Closing this feed closes them too."""
+        return [self]
+
     def fetch_totals(self, span: Span | None, period_offset: timedelta, *, by_day: bool = False) -> None:
         """Fill `job_costs` and `job_edges`. The window's periods begin `period_offset` after midnight."""
 

@@ -26,6 +26,8 @@ _WRITES = """
            coalesce(last_failure, if(last_write is null, coalesce(first_dml, slot), null)) as last_failure,
            failed_cnt > 0 and first_write is null and last_write is not null as is_unordered
     from job_costs where table_name is not null and write_cnt > 0 and slot is not null
+        -- Otherwise none of these jobs has finished.
+        and (last_write is not null or failed_cnt is distinct from 0)
 """
 
 

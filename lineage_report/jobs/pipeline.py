@@ -37,6 +37,8 @@ def add_jobs(store: Store, feeds: Sequence[JobFeed], options: Options) -> None:
         for feed in feeds:
             if not feed.counts_jobs:
                 _add_lineage_only(store, feed, options)
+        asked = options.span_ending(end) if end else None
+        counted = [part for feed in counted for part in feed.separated(asked)]
         for feed in counted:
             _add_feed(store, feed, end, "The history" if len(counted) == 1 else feed.source.label, options)
 

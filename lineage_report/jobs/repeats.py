@@ -26,7 +26,7 @@ _ROW_KEY = fingerprint("file", *_KEYS.values())
 _IDS_AT_ONCE = 8_000_000
 _KEYS_AT_ONCE = 250_000
 # Files that overlap in time, directly or through others, share a group. One with no times overlaps all.
-_OVERLAP_GROUPS = """
+OVERLAP_GROUPS = """
     select file, count_if(oldest > coalesce(reached, oldest)) over (order by oldest) as overlap_group
     from (
         select *, max(newest) over (order by oldest rows unbounded preceding exclude current row) as reached
@@ -116,7 +116,7 @@ def _list_repeats(store: Store, files: list[JobFiles]) -> None:
     _refuse_rounded_ids(store, paths_of(files))
     store.stage("repeated_jobs", ["file integer", "row_key uhugeint", "keeps_one boolean"], [])
     for part in _parts("hash(id)", count, _KEYS_AT_ONCE):
-        keys = f"(from job_keys join ({_OVERLAP_GROUPS}) using (file) where {part})"
+        keys = f"(from job_keys join ({OVERLAP_GROUPS}) using (file) where {part})"
         store.db.execute(f"insert into repeated_jobs {copies_query(keys, 'duckdb')}")
     store.db.execute("drop table job_keys; drop table repeated_ids")
 
@@ -153,7 +153,7 @@ def _refuse_overlap(store: Store, files: list[JobFiles]) -> None:
     Without ids, a copy of a job cannot be told from a second job that looks the same.
     """
     overlapping = store.db.execute(
-        f"select file from ({_OVERLAP_GROUPS}) qualify count(*) over (partition by overlap_group) > 1"
+        f"select file from ({OVERLAP_GROUPS}) qualify count(*) over (partition by overlap_group) > 1"
     )
     if not (numbers := [number for (number,) in overlapping.fetchall()]):
         return

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from hashlib import sha256
 from typing import Protocol
 
 import duckdb
@@ -155,7 +156,12 @@ class WarehouseJobs(JobFeed):
             ) from None
 
 
-def driver_message(error: Exception, secrets: Iterable[str] = ()) -> str:
+def name_digest(name: str) -> str:
+    """Return a short hash of an account's or a server's name, which identifies it without revealing it."""
+    return sha256(name.lower().encode()).hexdigest()[:12]
+
+
+def driver_message(error: Exception | str, secrets: Iterable[str] = ()) -> str:
     """The first line of a driver's error, without the secrets or the signatures of URLs."""
     text = str(error).strip() or type(error).__name__
     return scrub(text, dict.fromkeys(secrets, HIDDEN)).splitlines()[0][:400]

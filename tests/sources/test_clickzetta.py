@@ -125,7 +125,7 @@ def test_connector_is_used_without_cz_cli(site):
 def test_neither_way_is_installed(site, monkeypatch):
     site.cli.unlink()
     monkeypatch.setitem(sys.modules, "clickzetta", None)
-    assert "pip install 'lineage-report[clickzetta]'`, or put cz-cli on PATH" in failure("clickzetta://")
+    assert 'pip install ".[clickzetta]"` in a clone, or put cz-cli on PATH' in failure("clickzetta://")
 
 
 def test_scope_and_label(site):

@@ -19,6 +19,7 @@ from lineage_report import LineageError, load
 from lineage_report.archive import file as kept_file
 from lineage_report.archive import update
 from lineage_report.report.page_data import page_data
+from lineage_report.store import Store
 from tests.conftest import HISTORY_COLUMNS
 from tests.sources.test_spark import spark  # noqa: F401
 from tests.standins.clickzetta_site import Site
@@ -166,6 +167,27 @@ def test_sql_that_is_not_stored_is_a_gap_that_says_so(history):
     gaps = load(history(daily(1, 3, job_text=text), columns=COLUMNS), history=KEPT).gaps
     assert "not in the history file" in gaps.reason.item() and gaps.statement.isna().all()
     assert "hush" not in stored_text()
+
+
+def test_a_stored_job_without_sql_is_held_to_the_limit_on_edges(history, monkeypatch):
+    text = r"insert into a.b.clean select x from a.b.raw where y = 'hush\'s'"
+    load(history(daily(1, 3, job_text=text), columns=COLUMNS), history=KEPT)
+    monkeypatch.setattr("lineage_report.jobs.steps.MAX_EDGES_OF_A_JOB", 0)
+    with pytest.raises(LineageError, match="inputs times its outputs make 1 edges"):
+        load(history=KEPT)
+
+
+def test_the_memory_limit_allows_for_a_text_for_each_statement_and_day(history, monkeypatch):
+    limits, run = [], Store.with_memory_limit
+    monkeypatch.setattr(Store, "with_memory_limit", lambda *given: limits.append(given[2]) or run(*given))
+    monkeypatch.setattr("lineage_report.jobs.export._BYTES_PER_TEXT", 10**6)
+    text = "insert into b select x from a"
+    jobs = [
+        ("a", "b", 1, {"start_time": f"2026-12-0{day} 01:00:00", "job_text": text}) for day in range(1, 6)
+    ]
+    load(history(jobs * 2, columns=COLUMNS), history=KEPT)
+    scan, statements = limits
+    assert statements - scan == 5
 
 
 def test_a_skipped_night_is_caught_up(history):

@@ -68,6 +68,12 @@ def test_edges_and_costs_of_finished_queries():
     assert not figure(lineage, "core.sales", "unread")
 
 
+def test_times_are_utc_whatever_the_timezone():
+    file = save("history.csv", [query(1, "insert into core.sales select id from raw.sales")])
+    written = figure(load(file, timezone="Asia/Shanghai"), "core.sales", "last_write")
+    assert f"{written:%d %H:%M}" == "01 01:01"
+
+
 def test_temporary_tables_belong_to_their_session():
     rows = [
         query(1, "create temp table t as select id from raw.a"),

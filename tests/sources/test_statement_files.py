@@ -159,3 +159,10 @@ def test_rows_with_no_sql_are_counted_in_a_note(columns):
     lineage = load(write("runs.csv", columns, *rows, [None] * 4))
     assert edges(lineage) == {("s.b", "s.a")}
     assert "Rows of runs.csv that have no SQL, so their tables are unknown: 2." in lineage.about["notes"]
+
+
+def test_bigquery_times_are_utc_whatever_the_timezone():
+    columns = "job_id,creation_time,project_id,statement_type,total_slot_ms,total_bytes_billed,query"
+    row = ("j", "2026-12-01 08:00:00", "p", "INSERT", 1, 1, "insert into d.b select x from d.a")
+    lineage = load(write("jobs.csv", columns, row), timezone="Asia/Shanghai")
+    assert str(lineage.window.end) == "2026-12-01 09:00:00"

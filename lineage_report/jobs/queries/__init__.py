@@ -11,12 +11,12 @@ from datetime import datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
 from textwrap import indent
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from lineage_report.jobs.queries.fingerprint import fingerprint_patterns, posix, posix_group
-from lineage_report.measures import FAILED_STATUSES, JOBS_PER_UNPRICED, MEASURES, exported_name
+from lineage_report.jobs.statuses import FAILURE_WORDS, UNFINISHED
+from lineage_report.measures import JOBS_PER_UNPRICED, MEASURES, exported_name
 from lineage_report.options import Naming
 from lineage_report.window import (
     DAY,
@@ -108,8 +108,27 @@ def duckdb_step(step: str, naming: Naming, **values: object) -> str:
 
 def duckdb_fingerprint(column: str, text_dialect: str | None) -> str:
     """Return DuckDB SQL for the fingerprint of the statement in `column`."""
-    macros: Any = _environment("duckdb").get_template("macros.sql").module
-    return to_duckdb(macros.fingerprint(column, fingerprint_patterns(text_dialect)))
+    return _duckdb_macro("fingerprint", column, fingerprint_patterns(text_dialect))
+
+
+def duckdb_failed(status: str) -> str:
+    """Return DuckDB SQL for whether the SQL expression `status` means that a job failed."""
+    return _status_test("failed").replace("job_status", status)
+
+
+def duckdb_unfinished(status: str) -> str:
+    """Return DuckDB SQL for whether the SQL expression `status` means that a job has not finished."""
+    return _status_test("unfinished").replace("job_status", status)
+
+
+@cache
+def _status_test(macro: str) -> str:
+    """The callers' SQL is already DuckDB's, so it goes in only after the macro has been translated."""
+    return _duckdb_macro(macro, "job_status")
+
+
+def _duckdb_macro(name: str, *arguments: object) -> str:
+    return to_duckdb(getattr(_environment("duckdb").get_template("macros.sql").module, name)(*arguments))
 
 
 def to_duckdb(query: str) -> str:
@@ -126,7 +145,8 @@ def _environment(dialect: str, *folders: Path) -> Environment:
     environment.globals.update(has_overhead=False, by_day=False, dbt_suffix=DBT_SUFFIX)
     environment.globals.update(slot_margin=SLOT_MARGIN, slot_step=SLOT_STEP)
     environment.globals.update(far_future=FAR_FUTURE, lacking_share=LACKING_SHARE)
-    environment.globals.update(jobs_per_unpriced=JOBS_PER_UNPRICED, failed_statuses=FAILED_STATUSES)
+    environment.globals.update(jobs_per_unpriced=JOBS_PER_UNPRICED)
+    environment.globals.update(failure_words=FAILURE_WORDS, unfinished_statuses=UNFINISHED)
     environment.globals.update(fingerprint_patterns=fingerprint_patterns, with_sessions=_with_sessions)
     environment.filters.update(
         micros=micros, exported_name=exported_name, posix=posix, posix_group=posix_group

@@ -1,5 +1,9 @@
-{%- macro failed() -%}
-coalesce(upper(trim(status)), '') in ({{ failed_statuses | map("text") | join(", ") }})
+{%- macro failed(status="status") -%}
+coalesce({{ matches("upper(%s)" % status, failure_words) }} and upper(trim({{ status }})) not like 'SUCC%', false)
+{%- endmacro -%}
+
+{%- macro unfinished(status="status") -%}
+(coalesce(upper(trim({{ status }})), '') in ({{ unfinished_statuses | map("text") | join(", ") }}) and not {{ failed(status) }})
 {%- endmacro -%}
 
 {%- macro compaction() -%}
@@ -8,6 +12,7 @@ coalesce(upper(trim(job_type)), '') = 'COMPACTION_JOB'
 
 {%- macro job_flags() -%}
 case when {{ failed() }} then 1 else 0 end as is_failed,
+  case when {{ unfinished() }} then 1 else 0 end as is_unfinished,
   case when {{ compaction() }} then 1 else 0 end as is_compaction
 {%- endmacro -%}
 

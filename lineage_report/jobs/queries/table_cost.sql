@@ -12,7 +12,7 @@ select
   sum(jobs * is_dml * (1 - is_compaction)) as write_cnt,
   sum(jobs * is_read) as read_cnt,
   sum(jobs * is_dml * is_failed) as failed_cnt,
-  max(case when is_dml = 1 and is_compaction + is_failed = 0 then last_start end) as last_write,
+  max(case when is_dml = 1 and is_compaction + is_failed + is_unfinished = 0 then last_start end) as last_write,
   max(case when is_read = 1 then last_start end) as last_read,
   sum(unpriced * is_dml) as dml_unpriced_cnt,
   sum(unpriced * is_query) as query_unpriced_cnt,
@@ -24,7 +24,7 @@ select
   min(case when is_query = 1 then first_start end) as first_query,
   min(case when is_tally = 1 then first_start end) as first_job,
   max(case when is_tally = 1 then last_start end) as last_job,
-  min(case when is_dml = 1 and is_compaction + is_failed = 0 then first_start end) as first_write,
+  min(case when is_dml = 1 and is_compaction + is_failed + is_unfinished = 0 then first_start end) as first_write,
   max(case when is_dml = 1 and is_compaction = 0 and is_failed = 1 then last_start end) as last_failure
 from job_groups
 join charges using (list_key)

@@ -137,7 +137,7 @@ class Project:
     def _explain(self, error: Exception, sql: str) -> LineageError:
         reason, text = _reason_and_message(error)
         secrets = (getattr(self._credentials, name, None) for name in ("token", "refresh_token"))
-        said = driver_message(Exception(text), [each for each in secrets if isinstance(each, str)])
+        said = driver_message(text, [each for each in secrets if isinstance(each, str)])
         said = said.rstrip(".")
         kind, status = type(error).__name__, getattr(error, "code", None)
         if kind == "DefaultCredentialsError" or not self._credentials:

@@ -109,5 +109,5 @@ def _field(record: str, name: str) -> str:
 
 def _dotted(project: str, dataset: str, name: str) -> str:
     """Return SQL for a table's name, which is null in the same datasets as in queries/job_rows.sql."""
-    lasting = let("d", dataset, f"if(not regexp_matches(d, '{TEMPORARY_DATASET}'), d, null)")
-    return f"coalesce({project} || '.', '') || {lasting} || coalesce('.' || {name}, '')"
+    persistent = let("d", dataset, f"if(not regexp_matches(d, '{TEMPORARY_DATASET}'), d, null)")
+    return f"coalesce({project} || '.', '') || {persistent} || coalesce('.' || {name}, '')"

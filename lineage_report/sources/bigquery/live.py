@@ -11,7 +11,7 @@ from lineage_report.jobs.queries import Engine
 from lineage_report.jobs.warehouse import ALL_TIME
 from lineage_report.options import Options
 from lineage_report.sources.bigquery.catalog import add_catalog
-from lineage_report.sources.bigquery.connection import Project
+from lineage_report.sources.bigquery.connection import GB, Project
 from lineage_report.sources.bigquery.history import BIGQUERY, BYTES, SLOTS, choose_unit, engine
 from lineage_report.sources.runs.live import LiveRuns
 from lineage_report.store import Source, Store
@@ -41,7 +41,7 @@ class BigQueryJobs(LiveRuns):
 
     def close(self) -> None:
         self.store.note_once(
-            f"This run's own queries were billed {self.project.billed_bytes / 2**30:,.2f} GB, "
+            f"This run's own queries were billed {self.project.billed_bytes / GB:,.2f} GB, "
             f"under a cap of {self.project.max_gb:,g} GB."
         )
         super().close()

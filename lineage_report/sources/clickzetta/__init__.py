@@ -1,11 +1,10 @@
 """A live ClickZetta warehouse, reached through cz-cli or through the Python connector."""
 
 import os
-from hashlib import sha256
 from pathlib import Path
 
 from lineage_report.jobs.queries import Engine
-from lineage_report.jobs.warehouse import Connection, WarehouseJobs
+from lineage_report.jobs.warehouse import Connection, WarehouseJobs, name_digest
 from lineage_report.options import Options
 from lineage_report.sources.clickzetta.address import Address, parse_url
 from lineage_report.sources.clickzetta.cli import CliWarehouse, cli_available
@@ -45,7 +44,7 @@ def _workspace_digest(address: Address) -> str:
     """
     settings = choose_profile(address.profile or os.environ.get("CZ_PROFILE")) | profile_environment()
     keys = ("instance",) if address.instance_wide else ("instance", "workspace")
-    return sha256("\n".join(settings.get(key, "").lower() for key in keys).encode()).hexdigest()[:12]
+    return name_digest("\n".join(settings.get(key, "") for key in keys))
 
 
 def connect(url: str) -> Connection:

@@ -54,5 +54,5 @@ def _import_connector(address: Address) -> ModuleType:
         other_way = "" if address.via else ", or put cz-cli on PATH"
         raise LineageError(
             f"The ClickZetta Python connector is not installed ({safe_excerpt(str(error))}). "
-            f"Run `pip install 'lineage-report[clickzetta]'`{other_way}."
+            f'Run `pip install ".[clickzetta]"` in a clone{other_way}.'
         ) from None

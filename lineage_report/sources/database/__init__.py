@@ -10,13 +10,13 @@ from lineage_report.store import Store
 
 _START_CHARACTERS = 65_536
 _CONTAINER = re.compile(r'"(?:servers|databases|queries)"\s*:\s*\[')
-_TELLTALE = re.compile(r'"(?:physicalInstance|dbVendor|databaseModel|sourceCode|tables|views)"\s*:')
+_OWN_KEY = re.compile(r'"(?:physicalInstance|dbVendor|databaseModel|sourceCode|tables|views)"\s*:')
 _OTHER_FORMAT = re.compile(r'"(?:dbt_schema_version|eventTime|dbobjs)"\s*:')
 
 
 def claims(path: Path) -> bool:
     start = start_of(path, _START_CHARACTERS).lstrip()
-    found = _CONTAINER.search(start) and _TELLTALE.search(start) and not _OTHER_FORMAT.search(start)
+    found = _CONTAINER.search(start) and _OWN_KEY.search(start) and not _OTHER_FORMAT.search(start)
     return start.startswith("{") and bool(found)
 
 

@@ -94,13 +94,13 @@ def _read_server(entry: Json) -> Server:
     for query in entry.get("queries") or ():
         name = _name(query.get("database"), query.get("schema"), query.get("name"))
         if name not in server.relations:
-            fits = (
+            spellings = (
                 name,
                 name._replace(database=""),
                 name._replace(schema=""),
                 Name(name.schema, "", name.name),
             )
-            name = next((spelled[fit.folded] for fit in fits if fit.folded in spelled), name)
+            name = next((spelled[each.folded] for each in spellings if each.folded in spelled), name)
         kind, sql = (query.get("type") or "query").lower(), (query.get("sourceCode") or "").strip()
         package, is_withheld = query.get("groupName") or "", bool(query.get("withheld"))
         server.definitions.append(Definition(name, kind, sql, package, is_withheld))

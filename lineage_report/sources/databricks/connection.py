@@ -5,10 +5,9 @@ import logging
 import os
 import re
 from contextlib import closing, suppress
-from hashlib import sha256
 
 from lineage_report.errors import LineageError, UsageError, WarehouseTimeout
-from lineage_report.jobs.warehouse import Answer, driver_message
+from lineage_report.jobs.warehouse import Answer, driver_message, name_digest
 from lineage_report.options import Options
 from lineage_report.sources.databricks.feed import SYSTEM_TABLES, DatabricksJobs, engine
 from lineage_report.store import Source, Store
@@ -107,7 +106,7 @@ def open_url(store: Store, url: str, options: Options) -> DatabricksJobs:
         raise
     scope = "the lineage that Unity Catalog recorded in one region"
     source = Source("live warehouse", "Databricks", scope=scope, system="databricks", unit="DBU")
-    origin = f"Databricks ({sha256(warehouse.host.lower().encode()).hexdigest()[:12]})"
+    origin = f"Databricks ({name_digest(warehouse.host)})"
     system_tables = engine(tables, with_users=options.with_users)
     return DatabricksJobs(store, options, warehouse, system_tables, source, origin, hosts=hosts)
 

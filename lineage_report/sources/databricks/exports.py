@@ -188,14 +188,14 @@ def _stage(store: Store, name: str, tables: list[Table]) -> int:
 
 
 def _time_column(table: Table) -> str | None:
-    return next((column for column in ("event_time", "event_date") if column in table.columns), None)
+    return table.first_of("event_time", "event_date")
 
 
 def _value(table: Table, column: str) -> str:
     kind = "timestamp" if column.endswith("_time") else "double" if column in _NUMBERS else "varchar"
     spellings = (column, *(f"{struct}{dot}{column}" for struct in _STRUCTS for dot in "._"))
     found = _time_column(table) if column == "event_time" else None
-    found = found or next((name for name in spellings if name in table.columns), None)
+    found = found or table.first_of(*spellings)
     if found:
         text = _or_null(f"trim({table.text(found)})")
         if column in _KEYWORDS:
@@ -204,7 +204,7 @@ def _value(table: Table, column: str) -> str:
         if kind == "varchar":
             return table.identifier(found, text) if column.endswith("_id") else text
         return f"if({text} is null, null, {(table.number if kind == 'double' else table.time)(found)})"
-    struct = next((name for name in _STRUCTS if name in table.columns), None)
+    struct = table.first_of(*_STRUCTS)
     if struct and column in _STRUCT_FIELDS:
         # A struct is JSON in a download, and DuckDB's own text when it comes from Parquet.
         field = rf"""regexp_extract({table.text(struct)}, '\b{column}\W*?[:=][\s\pZ"'']*([\w.+-]+)', 1)"""

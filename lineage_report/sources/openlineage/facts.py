@@ -15,7 +15,6 @@ from lineage_report.sources.openlineage.datasets import Influence
 from lineage_report.sources.openlineage.names import Table, topics_by_cluster
 from lineage_report.sources.openlineage.runs import MergedEvents, Work
 from lineage_report.sources.openlineage.schemas import Schemas
-from lineage_report.sources.producers import known_dialect
 from lineage_report.sql.redact import shown_sql
 from lineage_report.store import Facts, ListedJob, PendingScript, Store
 from lineage_report.store.rows import (
@@ -118,7 +117,7 @@ class LineageWriter:
         Otherwise the facts hold the lineage that the events state, and the script is None.
         """
         facts = Facts()
-        dialect = known_dialect(work.dialect) or known_dialect(home.partition("@")[0])
+        dialect = work.dialect_in(home)
         written = work.outputs | work.stated.targets
         outputs = [tables[table] for table in tables if table in written]
         read = work.inputs.union(upstream for _, upstream in work.stated.edges | work.renames)

@@ -13,14 +13,14 @@ from lineage_report.formats.text import start_of, stream_text
 MAX_EVENT_CHARACTERS = 100_000_000
 
 _CHUNK = 1 << 18
-_TELLTALES = (re.compile(r'"(eventTime|runId)"\s*:'), re.compile(r'"namespace"\s*:|openlineage\.io'))
+_SIGNS = (re.compile(r'"(eventTime|runId)"\s*:'), re.compile(r'"namespace"\s*:|openlineage\.io'))
 _SPANS_LINES = re.compile(r'\s*(\[\s*[{\]]|\{\s*\n\s+")')
 _BETWEEN_EVENTS = re.compile(r"[\s,\[\]]*")
 
 
 def claims(path: Path) -> bool:
     start = start_of(path, _CHUNK)
-    return all(telltale.search(start) for telltale in _TELLTALES)
+    return all(sign.search(start) for sign in _SIGNS)
 
 
 def read_events(path: Path) -> Iterator[tuple[int, Any]]:

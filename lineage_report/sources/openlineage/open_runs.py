@@ -9,7 +9,6 @@ from typing import NamedTuple
 from lineage_report.sources.openlineage.datasets import Influence, Stated
 from lineage_report.sources.openlineage.names import Table
 from lineage_report.sources.openlineage.runs import MergedEvents, Work
-from lineage_report.sources.producers import known_dialect
 from lineage_report.sql.redact import shown_sql
 
 
@@ -48,7 +47,7 @@ def open_run_rows(events: MergedEvents) -> Iterator[OpenRunRow]:
             events.symlinks.get(table, table) for table in (*sorted(work.outputs), *sorted(work.inputs))
         ]
         system = next((table.system for table in tables if table.system and not table.is_topic), "")
-        dialect = known_dialect(work.dialect) or known_dialect(system.partition("@")[0])
+        dialect = work.dialect_in(system)
         listed = {"input": work.inputs, "output": work.outputs, "target": work.stated.targets}
         pairs = {"edge": work.stated.edges, "rename": work.renames}
         rows = [(role, *named(table)) for role, found in listed.items() for table in found]

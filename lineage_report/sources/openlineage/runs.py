@@ -17,7 +17,7 @@ from lineage_report.sources.openlineage.datasets import (
     text,
 )
 from lineage_report.sources.openlineage.names import Table
-from lineage_report.sources.producers import utc_time
+from lineage_report.sources.producers import known_dialect, utc_time
 
 Value = TypeVar("Value", bound=Hashable)
 # The event types that end a run, from best to worst. If a run has several, the worst counts.
@@ -38,6 +38,10 @@ class Work(NamedTuple):
     stated: Stated = NOTHING_STATED
     # Each is a table's new name and its old one.
     renames: frozenset[tuple[Table, Table]] = frozenset()
+
+    def dialect_in(self, system: str) -> str | None:
+        """Return the dialect that the events state, or else that of the system which has the run's tables."""
+        return known_dialect(self.dialect) or known_dialect(system.partition("@")[0])
 
     def followed_by(self, newer: "Work") -> "Work":
         """Merge this with what a later event of the same run states."""

@@ -16,8 +16,8 @@ _FULL_LISTS = ("written columns", "read columns")
 
 
 class Schemas:
-    def __init__(self, runs: MergedEvents, works: Collection[Work]) -> None:
-        self._runs = runs
+    def __init__(self, events: MergedEvents, works: Collection[Work]) -> None:
+        self._events = events
         # The columns that lineage shows each table to have.
         self._shown: dict[Table, set[str]] = defaultdict(set)
         for influences in {work.influences for work in works}:
@@ -28,7 +28,7 @@ class Schemas:
 
     def add_sql(self, sql: str, dialect: str | None, tables: dict[str, Table]) -> None:
         """Note SQL that may use columns which a facet lacks. Add all of it before calling `columns`."""
-        if any(self._runs.detail(table, *_FULL_LISTS) for table in tables.values()):
+        if any(self._events.detail(table, *_FULL_LISTS) for table in tables.values()):
             self._scripts.append((Script(sql, dialect=dialect, objects=tuple(tables)), tables))
 
     def column_names(self, *tables: Table) -> set[str]:
@@ -38,17 +38,19 @@ class Schemas:
 
     def columns(self, table: Table) -> tuple[list[Column], bool]:
         """Return the columns that the events list for a table, and whether it may have others too."""
-        if not self._runs.detail(table, *_FULL_LISTS):
+        if not self._events.detail(table, *_FULL_LISTS):
             return self._listed(table), True
         listed = self._listed(table)
         names = {name.lower() for name, *_ in listed} | {""}
-        written = {name for name, *_ in self._runs.detail(table, "written columns") or ()}
+        written = {name for name, *_ in self._events.detail(table, "written columns") or ()}
         shown = map(str.lower, written | self._shown[table] | self._shown_by_sql[table])
         # Lineage may name a field inside a column, as in `address.city`.
         return listed, any(name not in names and name.partition(".")[0] not in names for name in shown)
 
     def _listed(self, table: Table) -> list[Column]:
-        return self._runs.detail(table, *_FULL_LISTS) or self._runs.detail(table, "documented columns") or []
+        return (
+            self._events.detail(table, *_FULL_LISTS) or self._events.detail(table, "documented columns") or []
+        )
 
     @cached_property
     def _shown_by_sql(self) -> dict[Table, set[str]]:

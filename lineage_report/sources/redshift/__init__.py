@@ -3,6 +3,7 @@
 from lineage_report.errors import LineageError
 from lineage_report.formats import Table, read_errors
 from lineage_report.jobs.feed import JobFeed
+from lineage_report.jobs.queries import duckdb_failed, duckdb_unfinished
 from lineage_report.options import Options
 from lineage_report.sources.logs.postgres_commands import search_path_change
 from lineage_report.sources.redshift.query_text import (
@@ -26,16 +27,13 @@ from lineage_report.sources.runs.spool import (
 from lineage_report.sqltext import fingerprint as fingerprint
 from lineage_report.store import Store
 
-# A later export has these queries again, with their outcome and their whole time.
-_UNFINISHED = "('planning', 'queued', 'running', 'returning')"
-_FAILED = "('failed', 'canceled', 'cancelled')"
 _MICROSECONDS = 1_000_000
 # How much of `query_text` must agree with the pieces. Two clusters may give one id to different queries.
 _COMPARED_CHARACTERS = 200
 
 
 def read(store: Store, tables: list[Table], options: Options) -> list[JobFeed]:
-    histories = [table for table in tables if _time_column(table)]
+    histories = [table for table in tables if _cost_column(table)]
     if not histories:
         raise LineageError(
             f"{tables[0].path} looks like Redshift's SYS_QUERY_TEXT, which does not say how a query ended. "
@@ -49,9 +47,9 @@ def read(store: Store, tables: list[Table], options: Options) -> list[JobFeed]:
     return [StatementRuns(store, files, options, kind=kind, system="redshift", unit="seconds", order=order)]
 
 
-def _time_column(table: Table) -> str | None:
+def _cost_column(table: Table) -> str | None:
     """Return the column to take costs from. Execution time is better, as it leaves out waiting in a queue."""
-    return next((name for name in ("execution_time", "elapsed_time") if name in table.columns), None)
+    return table.first_of("execution_time", "elapsed_time")
 
 
 def _spool(store: Store, table: Table, options: Options) -> RunFile:
@@ -66,7 +64,7 @@ def _spool(store: Store, table: Table, options: Options) -> RunFile:
     store.db.execute(f"""
         create or replace temp table redshift_rolled_back as
         select row_line from {queries} where transaction is not null
-        qualify bool_or(is_rollback or outcome in {_FAILED}) over (partition by process, transaction)
+        qualify bool_or(is_rollback or has_failed) over (partition by process, transaction)
     """)
     _list_search_paths(store, queries)
     start = f"left(first_piece, {_COMPARED_CHARACTERS})"
@@ -84,7 +82,7 @@ def _spool(store: Store, table: Table, options: Options) -> RunFile:
         "start_time": "started",
         # The statements of a procedure have rows of their own, which already hold its time.
         "cost": "if(has_children, 0, seconds)",
-        "failed": f"coalesce(outcome in {_FAILED}, false)",
+        "failed": "has_failed",
         "rolled_back": "row_line in (from redshift_rolled_back)",
         "database_name": "database",
         "schema_name": "search_path" if options.naming.schema else "coalesce(search_path, 'public')",
@@ -115,7 +113,7 @@ def _list_search_paths(store: Store, queries: str) -> None:
         create or replace temp table redshift_paths as
         with marked as (
             select row_line, process, account, transaction, started, is_local,
-                   if(is_local is null or outcome in {_FAILED}, null, coalesce(path, '')) as new_path
+                   if(is_local is null or has_failed, null, coalesce(path, '')) as new_path
             from {queries} left join path_changes using (first_piece)
             where process in (select process from {queries} semi join path_changes using (first_piece))
         )
@@ -131,10 +129,13 @@ def _list_search_paths(store: Store, queries: str) -> None:
 
 
 def _finished_queries(table: Table) -> str:
-    """Return a FROM clause with one row for each finished query, with clean values."""
+    """Return a FROM clause with one row for each finished query, with clean values.
+
+    A later export has the unfinished queries again, with their outcome and their whole time.
+    """
 
     def text(*names: str) -> str:
-        name = next((name for name in names if name in table.columns), None)
+        name = table.first_of(*names)
         return f"nullif(trim({table.text(name)}), '')" if name else "null::varchar"
 
     def micros(name: str | None) -> str:
@@ -142,11 +143,12 @@ def _finished_queries(table: Table) -> str:
             return "null::double"
         return table.not_negative(name, table.whole_number(name))
 
-    started, seconds = table.time("start_time"), f"{micros(_time_column(table))} / {_MICROSECONDS}"
+    started = table.time("start_time", is_utc=True)
+    seconds = f"{micros(_cost_column(table))} / {_MICROSECONDS}"
     duration = f"coalesce({micros('elapsed_time')}, {micros('execution_time')})"
     is_cached = f"lower({text('result_cache_hit')}) in ('t', 'true', '1')"
     first_piece = trimmed(table.text("query_text")) if "query_text" in table.columns else "null::varchar"
-    opening = next((table.text(name) for name in ("query_text", "text") if name in table.columns), "''")
+    opening = table.text(column) if (column := table.first_of("query_text", "text")) else "''"
     piece = table.whole_number("sequence") if has_pieces(table) else "null"
     # A history that is joined to its pieces repeats each query.
     once = "qualify row_number() over (partition by id, started order by piece) = 1"
@@ -155,13 +157,14 @@ def _finished_queries(table: Table) -> str:
             select row_number() over () + 1 as row_line, {query_id(table)} as id, {started} as started,
                    {started} + to_microseconds({duration}::bigint) as ended,
                    coalesce({seconds}, if({is_cached}, 0, null)) as seconds,
-                   lower({text("status")}) as outcome, {text("database_name")} as database,
+                   {duckdb_failed(text("status"))} as has_failed, {text("database_name")} as database,
                    {text("username", "user_name", "usename", "user_id")} as account,
                    {text("session_id")} as process, {first_piece} as first_piece, {piece} as piece,
                    regexp_matches({opening}, '(?is)^(\s|\\[nrt]|/\*.*?\*/)*call\s') as is_call,
                    {text("transaction_id")} as transaction,
+                   {duckdb_unfinished(text("status"))} as is_unfinished,
                    regexp_matches({opening}, '(?i)^\s*(rollback|abort)\b') as is_rollback
             from {table.relation}
         )
-        where coalesce(outcome, '') not in {_UNFINISHED} {once if has_pieces(table) else ""}
+        where not is_unfinished {once if has_pieces(table) else ""}
     )"""

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from lineage_report.formats import Table, read_errors
-from lineage_report.jobs.queries import Engine, to_duckdb
+from lineage_report.jobs.queries import Engine, duckdb_unfinished, to_duckdb
 from lineage_report.jobs.warehouse import ALL_TIME
 from lineage_report.options import Options
 from lineage_report.sources.runs.feed import StatementRuns
@@ -28,6 +28,7 @@ _COLUMNS = {
     },
     **{name: f"nullif({name}, '')" for name in ("database_name", "schema_name", "objects_key")},
     "start_time": "make_timestamp(started)",
+    "unfinished": duckdb_unfinished("status"),
     "calls": "is_job",
     "session": "session_key",
     "run_id": "export_id",

@@ -109,13 +109,17 @@ class StatementRuns(JobFeed):
         is_failed = f"(failed or (rolled_back and outputs not in ('', '{SCRATCH}')))"
         groups = f"""
             select {fingerprint("inputs", "outputs")} as list_key, {is_failed}::integer as is_failed,
-                   0 as is_compaction, * exclude (key, failed, rolled_back, last_run)
+                   unfinished::integer as is_unfinished, 0 as is_compaction,
+                   * exclude (key, failed, unfinished, rolled_back, last_run)
             from run_groups join run_lists using (key)
         """
         started = f"make_timestamp(coalesce(last_start, {micros(FAR_FUTURE)}))"
+        succeeded = f"max({started}) filter (not (failed or unfinished or rolled_back))"
+        # As in table_relation.sql, an unfinished run is taken to end like the one before it.
         edges = f"""
             select {_day(by_day)} as job_day, table_name, upstream, max({started}) as last_run,
-                   max({started}) filter (not (failed or rolled_back)) as last_success
+                   if(max({started}) filter (failed or rolled_back) > coalesce({succeeded}, '-infinity'),
+                      {succeeded}, max({started})) as last_success
             from run_groups join run_pairs using (key) group by all
         """
         fill_totals(store, groups, Naming(), by_day=by_day, edges=edges)
@@ -207,14 +211,14 @@ class StatementRuns(JobFeed):
                 select *, epoch_us(start_time) as started
                 from {self._runs_in(span)} where (calls > 0 or cost is not null)
             )
-            select {_RUN_KEY} as key, failed, rolled_back, slot, sum(calls)::double as jobs,
+            select {_RUN_KEY} as key, failed, unfinished, rolled_back, slot, sum(calls)::double as jobs,
                    sum(coalesce(unpriced, if(cost is null, calls, 0)))::double as unpriced,
                    sum(cost) as cost, min(started) filter (calls > 0) as first_start,
                    max(coalesce(epoch_us(last_start), started)) filter (calls > 0) as last_start,
                    max((file::bigint << {_LINE_BITS}) + line) as last_run
             from ({duckdb_step("run_slots", Naming(), period_offset=micros(period_offset))})
             group by fingerprint, database_name, schema_name, setup_key, objects_key,
-                     failed, rolled_back, slot
+                     failed, unfinished, rolled_back, slot
         """)
 
     def _chosen_runs(self) -> list[ChosenRun]:

@@ -79,7 +79,8 @@ class OpenSessions:
         return f"""
             with timed_runs as (select *, epoch_us(start_time) as started from moved_runs)
             select {fingerprint("inputs", "outputs")} as list_key, slot, inputs, outputs, 0 as is_failed,
-                   0 as is_compaction, sign * jobs as jobs, sign * if(cost is null, jobs, 0) as unpriced,
+                   0 as is_unfinished, 0 as is_compaction,
+                   sign * jobs as jobs, sign * if(cost is null, jobs, 0) as unpriced,
                    sign * cost as cost, if(sign > 0 and jobs > 0, started, null) as first_start,
                    first_start as last_start
             from ({duckdb_step("run_slots", Naming(), period_offset=0)})

@@ -18,6 +18,8 @@ RUN_COLUMNS = {
     "cost": "double",
     "calls": "bigint",
     "failed": "boolean",
+    # True if the statement was still running or waiting when the file was saved.
+    "unfinished": "boolean",
     # True if the statement succeeded, but its transaction was rolled back.
     "rolled_back": "boolean",
     "database_name": "varchar",
@@ -101,7 +103,7 @@ def select_runs(rows: str, columns: dict[str, str], dialect: str | None) -> str:
 
 def run_values(columns: dict[str, str]) -> str:
     """Return a select list of all RUN_COLUMNS, from the SQL for some of them."""
-    columns = {"calls": "1", "failed": "false", "rolled_back": "false", **columns}
+    columns = {"calls": "1", "failed": "false", "unfinished": "false", "rolled_back": "false", **columns}
     return ", ".join(f"({columns.get(name, 'null')})::{kind} as {name}" for name, kind in RUN_COLUMNS.items())
 
 

@@ -62,7 +62,7 @@ class Account:
         self._session: Any = None
         self._columns: dict[str, set[str] | None] = {}
         name, self._settings, file = _named_connection(name)
-        self._place = f"[{name}] in {file}"
+        self._location = f"[{name}] in {file}"
         self._secrets = [str(value) for key, value in self._settings.items() if _SECRET_SETTING.search(key)]
         # Identifies the account. It has no user name or secret.
         self.account = str(self._settings.get("account") or self._settings.get("host", name)).lower()
@@ -73,7 +73,7 @@ class Account:
                     session_parameters=self._settings.get("session_parameters", {}) | _SESSION_PARAMETERS,
                 )
         except Exception as error:  # the client also raises errors that are not its own
-            remedy = self._remedy(error) or f"Check {self._place}."
+            remedy = self._remedy(error) or f"Check {self._location}."
             raise LineageError(f"Cannot log in to Snowflake: {self._cause(error)} {remedy}") from None
         self._session.telemetry_enabled = False
 
@@ -123,13 +123,15 @@ class Account:
         return str(name) if is_plain else '"' + name.replace('"', '""') + '"'
 
     def _cause(self, error: Exception) -> str:
-        return _one_line(error, self._secrets)
+        # Snowflake puts the cause of a compilation error on its second line.
+        text = re.sub(r"\s*\n\s*", " ", str(error))
+        return driver_message(text, filter(None, self._secrets)).rstrip(". ") + "."
 
     def _remedy(self, error: Exception) -> str:
         number = getattr(error, "errno", None)
         role, warehouse = self._in_use("role"), self._in_use("warehouse")
         if number == _TIMED_OUT:
-            return f"Name a larger warehouse under {self._place}."
+            return f"Name a larger warehouse under {self._location}."
         if number == _QUOTA_SPENT:
             return "Raise the quota with: ALTER RESOURCE MONITOR <monitor> SET CREDIT_QUOTA = <credits>"
         if re.search(r"warehouse\b.* is suspended", str(error), re.I):
@@ -137,18 +139,20 @@ class Account:
         if number in (_NO_WAREHOUSE, _NO_SUCH_WAREHOUSE):
             # A warehouse that is misspelled or not granted leaves the session with none.
             grant = f"GRANT USAGE ON WAREHOUSE {warehouse} TO ROLE {role}"
-            return f"Name an existing warehouse under {self._place}, and run: {grant}"
+            return f"Name an existing warehouse under {self._location}, and run: {grant}"
         if number == _WRONG_PASSWORD:
-            return f"Correct the user and password under {self._place}."
+            return f"Correct the user and password under {self._location}."
         if number in _SESSION_EXPIRED:
             return "The login has expired. Run the command again to log in anew."
         if number in _TOKEN_REFUSED:
-            return f"Get a new token, and put it under {self._place}."
+            return f"Get a new token, and put it under {self._location}."
         if number in _KEY_REFUSED:
-            return f"Check the account, user and private key under {self._place}, and this machine's clock."
+            return (
+                f"Check the account, user and private key under {self._location}, and this machine's clock."
+            )
         if number in _ROLE_NOT_GRANTED:
             user = self._settings.get("user", "<user>")
-            return f"Correct the role under {self._place}, or run: GRANT ROLE {role} TO USER {user}"
+            return f"Correct the role under {self._location}, or run: GRANT ROLE {role} TO USER {user}"
         return ""
 
 
@@ -180,9 +184,3 @@ def _named_connection(name: str | None) -> tuple[str, dict[str, Any], str]:
         known = f"It has: {', '.join(connections)}." if connections else "Add one with `snow connection add`."
         raise UsageError(f"There is no Snowflake connection named {name} in {file}. {known}")
     return name, dict(connections[name]), str(file if file.exists() else config_file)
-
-
-def _one_line(error: Exception, secrets: list[str]) -> str:
-    # Snowflake puts the cause of a compilation error on its second line.
-    text = re.sub(r"\s*\n\s*", " ", str(error))
-    return driver_message(Exception(text), filter(None, secrets)).rstrip(". ") + "."

@@ -85,7 +85,7 @@ def _queries(table: Table, options: Options) -> tuple[Columns, str | None]:
         "includes_children": str(is_elapsed),
         "query_text": run["sql_text"],
         "query_type": _text(table, "query_type"),
-        "status": f"if({run['failed']}, 'FAIL', '')",
+        "status": f"case when {run['failed']} then 'FAIL' when {run['unfinished']} then 'RUNNING' end",
         "session_key": run["session"],
         **{name: run[name] for name in ("database_name", "schema_name", "user_name")},
     }, layout.unit
@@ -106,13 +106,13 @@ def _credits(table: Table) -> Columns:
 
 
 def _metering(table: Table) -> Columns:
-    names = [name for name in ("credits_used_compute", "credits_used") if name in table.columns]
-    if not names or "start_time" not in table.columns or {"query_id", "query_text"} & set(table.columns):
+    credits = table.first_of("credits_used_compute", "credits_used")
+    if not credits or "start_time" not in table.columns or {"query_id", "query_text"} & set(table.columns):
         return {}
     return {
         "started": f"epoch_us({table.time('start_time')})",
         "warehouse": _text(table, "warehouse_name"),
-        "credits": table.not_negative(names[0], table.number(names[0])),
+        "credits": table.not_negative(credits, table.number(credits)),
     }
 
 

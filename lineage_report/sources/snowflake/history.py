@@ -38,11 +38,10 @@ def engine(rows: Collection[str], unit: str, dialect: str, **values: object) -> 
 
     In DuckDB they are views of exported files. In Snowflake they are the first steps of each query.
     """
-    steps = [*rows] if dialect == "duckdb" else []
     prelude = [] if dialect == "duckdb" else ["query_rows", *rows]
     prelude += ["queries", "parents"]
     prelude += ["query_objects"] * ("access_rows" in rows) + ["query_credits"] * ("credit_rows" in rows)
-    values["steps"] = {*steps, *prelude} - ({"metering_rows"} if "credit_rows" not in rows else set())
+    values["steps"] = {*rows, *prelude} - ({"metering_rows"} if "credit_rows" not in rows else set())
     folder = Path(__file__).with_name("queries")
     return Engine(folder, "query_history", unit, 365 * DAY, tuple(prelude), values, dialect, "job_starts")
 

@@ -1,9 +1,9 @@
 """`snowflake://CONNECTION`: a live account."""
 
-from hashlib import sha256
 from urllib.parse import unquote
 
 from lineage_report.errors import LineageError
+from lineage_report.jobs.warehouse import name_digest
 from lineage_report.options import Options
 from lineage_report.sources.runs.live import LiveRuns
 from lineage_report.sources.snowflake.catalog import add_catalog
@@ -36,7 +36,7 @@ def open_url(store: Store, url: str, options: Options) -> LiveRuns:
         account,
         engine,
         Source("live warehouse", SNOWFLAKE.name, scope=scope, system=SNOWFLAKE.system, unit=engine.unit),
-        f"Snowflake ({sha256(account.account.encode()).hexdigest()[:12]})",
+        f"Snowflake ({name_digest(account.account)})",
         warehouse=SNOWFLAKE,
         complete_until=now() - LAG_HOURS[slowest] * HOUR,
         delay=f"Snowflake's {slowest.upper()} lags by up to {LAG_HOURS[slowest]} h.",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from lineage_report.errors import LineageError
 from lineage_report.formats.scan import normalize
-from lineage_report.jobs.copies import COPY_KEYS, WORKSPACE_COLUMNS, copies_query
+from lineage_report.jobs.copies import COPY_KEYS, TIME_COLUMNS, WORKSPACE_COLUMNS, copies_query
 from lineage_report.jobs.queries import Engine
 from lineage_report.jobs.warehouse import WarehouseJobs
 from lineage_report.options import MAX_DAYS, Options
@@ -103,7 +103,7 @@ def _filled(text: str) -> str:
 
 
 def _time_column(columns: Columns) -> str | None:
-    return next((name for name in ("start_time", "end_time") if name in columns), None)
+    return next((name for name in TIME_COLUMNS if name in columns), None)
 
 
 def _start_time(columns: Columns, zone: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lineage_report.errors import LineageError
 from lineage_report.formats import Table
-from lineage_report.measures import FAILED_STATUSES
+from lineage_report.jobs.queries import duckdb_failed, duckdb_unfinished
 from lineage_report.sources.kinds import SQL_COLUMNS
 
 _COLUMNS = {
@@ -44,8 +44,6 @@ _COSTS = {
 # The columns that make a file of statements a record of runs.
 RUN_COLUMNS = (*_COLUMNS["time"], *_COSTS)
 _INTEGER_COSTS = ("total_elapsed_time", "total_slot_ms", "total_bytes_billed")
-# Matches any part of a status, since some warehouses use longer ones, such as FAILED_WITH_ERROR.
-_FAILED = "(?i)cancel|" + "|".join(FAILED_STATUSES)
 STATISTICS = "pg_stat_statements"
 
 
@@ -96,10 +94,11 @@ def find_layout(
         "user_name": text(roles["user"]),
         "session": text(roles["session"]),
         "run_id": text(roles["id"]),
-        "failed": f"coalesce(regexp_matches({text(roles['status'])}, '{_FAILED}'), false)",
+        "failed": duckdb_failed(text(roles["status"])),
+        "unfinished": duckdb_unfinished(text(roles["status"])),
     }
     if roles["time"]:
-        columns["start_time"] = table.time(roles["time"])
+        columns["start_time"] = table.time(roles["time"], is_utc=system == "bigquery")
     if roles["cost"]:
         read = table.whole_number if roles["cost"] in _INTEGER_COSTS else table.number
         columns["cost"] = f"{table.not_negative(roles['cost'], read(roles['cost']))} / {per}"

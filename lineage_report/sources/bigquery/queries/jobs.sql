@@ -5,7 +5,7 @@
 {%- from "macros.sql" import digest, extracted, matches -%}
 {%- set costs = {"TiB billed": "tib_billed", "slot hours": "slot_hours"} -%}
 select
-  {{ "file, line, export_id, " if dialect == "duckdb" }}job_id, started, 1 as is_job,
+  {{ "file, line, export_id, state as status, " if dialect == "duckdb" }}job_id, started, 1 as is_job,
   case when error_reason is null then 0 else 1 end as failed,
   {% if not unit -%}
   case when (select reserved_slot_hours from bill) > 0 then slot_hours else tib_billed end

@@ -29,7 +29,7 @@ concat(
   )
 {%- endset -%}
 select
-  {{ "file, line, export_id, " if dialect == "duckdb" }}job_id, started, 1 as is_job, failed, cost, sql_text,
+  {{ "file, line, export_id, status, " if dialect == "duckdb" }}job_id, started, 1 as is_job, failed, cost, sql_text,
   case when length(sql_text) >= 100000 then 1 else 0 end as is_cut,
   coalesce(database_name, '') as database_name, coalesce(schema_name, '') as schema_name, user_name, session_key,
   objects, case when objects is null then '' else {{ digest(names) }} end as objects_key
@@ -83,7 +83,7 @@ from (
 ) as described
 {%- if "metering_rows" in steps %}
 union all
-select {{ "0, 0, 'idle', " if dialect == "duckdb" }}'', started, 0, 0, sum(credits), null, 0, '', '', '', null, null, ''
+select {{ "0, 0, 'idle', '', " if dialect == "duckdb" }}'', started, 0, 0, sum(credits), null, 0, '', '', '', null, null, ''
 from (
   select {{ rounded_down("started", day / 24) }} as started, credits
   from {{ "(select distinct started, warehouse, credits from metering_rows) as once" if dialect == "duckdb" else "metering_rows" }}

@@ -40,8 +40,8 @@ _Table = dict[str, "NDArray[Any]"]
 class _Batch:
     """Runs in the form that DuckDB takes fastest.
 
-    DuckDB must wait for Python's lock to read Python strings, and the parser holds that lock. So a batch has
-    few strings: each block's statements are joined into one, and each origin is replaced by a number.
+    A batch has few Python objects, as keeping one for each run would slow the parser down. Each block's
+    statements are joined into one string, and each origin is replaced by a number.
     """
 
     def __init__(self) -> None:

@@ -33,9 +33,8 @@ _SEVERITIES = (
     *("LOG", "STATEMENT", "DETAIL", "ERROR", "FATAL", "PANIC", "WARNING", "NOTICE", "INFO", "HINT"),
     *("CONTEXT", "QUERY", "LOCATION", "BACKTRACE", "DEBUG"),
 )
-_SEVERITY = re.compile(rf"(.{{0,300}}?)({'|'.join(_SEVERITIES)})\d?")
+_SEVERITY = re.compile(rf"(.{{0,300}})({'|'.join(_SEVERITIES)})\d?")
 _TIME = r"(\d\d\d\d-\d\d-\d\d \d\d:\d\d):(\d\d(?:\.\d++|))(?: ([A-Z]{3,5}\b(?!:  )|[-+]\d+)|)"
-_UNIX_TIME = r"\b\d{10}\.\d{3}\b"
 # A line's start, up to the colon after its severity. The groups are the text before the first timestamp,
 # that timestamp's minute, seconds and zone, and the text after it.
 # These patterns write an optional part as `(?:x|)`, which Python matches much faster than `(?:x)?`.
@@ -51,6 +50,15 @@ _STDERR_START = r"(?!\t)"
 _STDERR_HEAD = re.compile(
     rf"\n(?=[^\t])(?:{_PREFIX}(?:(?<=LOG:  ){_SQLSTATE}{_RUN}|{_SQLSTATE})|)", re.MULTILINE | re.ASCII
 )
+_ANY_TIME = re.compile(rf"(?=\d)(?:{_TIME}|\b(\d{{10}}\.\d{{3}})\b)")
+# How common log_line_prefix values write each field. The first pattern that matches is used.
+_SESSION = [re.compile(r"\b([0-9a-f]{8}\.[0-9a-f]+)\b")]
+_PROCESS = [re.compile(each) for each in (r"\[(\d+)[]-]", r"\bpid=(\d+)", r"(?:^|\s)(\d+)\s")]
+_USER = [re.compile(each) for each in (r"\buser=([^\s,]+)", r"([\w.$\ufffd-]+)@")]
+_DATABASE = [
+    re.compile(r"\b(?:db|database|dbname)=([\w$\ufffd-]+)"),
+    re.compile(r"@([\w$\ufffd-]+)(?![\w.$-]*@)"),
+]
 # The number of a line in its session, as in `[%p-%l]` and `[%p]: [%l-1]`.
 _LINE_COUNTER = re.compile(r"\]:? \[\d+-\d+\]|-\d+\]")
 STDERR_SIGNATURE = r"^[^\t\n]{0,300}(?:LOG|STATEMENT):  "
@@ -161,22 +169,22 @@ def _read_prefix(clock: Clock, text: str) -> Prefix:
     if not (parts := _SEVERITY.fullmatch(text)):
         raise ValueError
     prefix, severity = parts.groups()
-    times = [clock.minute(minute, zone) + float(rest) for minute, rest, zone in re.findall(_TIME, prefix)]
-    times += map(float, re.findall(_UNIX_TIME, prefix))
-    prefix = re.sub(f"{_TIME}|{_UNIX_TIME}", "", prefix)
+    times = [
+        float(unix) if unix else clock.minute(minute, zone) + float(seconds)
+        for minute, seconds, zone, unix in _ANY_TIME.findall(prefix)
+    ]
+    prefix = _ANY_TIME.sub("", prefix) if times else prefix
+    session = _first(_SESSION, prefix) or ""
+    process = _first(_PROCESS, prefix) or session
+    user, database = _first(_USER, prefix), _first(_DATABASE, prefix)
+    return Prefix(severity, process, session, user, database, max(times) if times else nan)
 
-    def first(*patterns: str) -> str | None:
-        return next((found[1] for pattern in patterns if (found := re.search(pattern, prefix))), None)
 
-    session = first(r"\b([0-9a-f]{8}\.[0-9a-f]+)\b") or ""
-    return Prefix(
-        severity,
-        first(r"\[(\d+)[]-]", r"\bpid=(\d+)", r"(?:^|\s)(\d+)\s") or session,
-        session,
-        first(r"\buser=([^\s,]+)", r"([\w.$\ufffd-]+)@"),
-        first(r"\b(?:db|database|dbname)=([\w$\ufffd-]+)", r"@([\w$\ufffd-]+)(?![\w.$-]*@)"),
-        max(times, default=nan),
-    )
+def _first(patterns: list[re.Pattern[str]], text: str) -> str | None:
+    for pattern in patterns:
+        if found := pattern.search(text):
+            return found[1]
+    return None
 
 
 def csv_messages(log: Log) -> Iterator[Messages]:

@@ -12,7 +12,7 @@ from lineage_report.sources.logs.run_columns import Run, origin
 
 # A single statement that starts with one of these changes neither the search path nor the transaction.
 _PLAIN_STARTS = frozenset(
-    spelled for word in ("select", "insert", "update", "delete") for spelled in (word, word.upper())
+    spelled for word in ("select", "insert", "update", "delete", "create") for spelled in (word, word.upper())
 )
 _CONNECTED = re.compile(r"connection authorized: user=(\S+) database=(\S+)")
 _DISCONNECTED = ("disconnection: ", "unexpected EOF on client connection")

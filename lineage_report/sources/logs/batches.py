@@ -141,7 +141,7 @@ class BatchWriter:
             store.db.execute("set pandas_analyze_sample = 0")
             for name, table in batch.tables().items():
                 store.db.register(name, table)
-            store.db.execute(copy_to(file, query, _BATCH_CHARACTERS // ROW_CHARACTERS))
+            store.db.execute(copy_to(file, query))
 
     def _query(self, batch: _Batch, line_break: str) -> str:
         """Return a SELECT of the batch's runs, with _SAVED_COLUMNS, `fingerprint` and `identity`."""

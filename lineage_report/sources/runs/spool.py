@@ -161,9 +161,9 @@ def _copy(store: Store, work: Callable[[], object]) -> None:
     store.db.execute(f"set threads = {store.threads}; reset preserve_insertion_order")
 
 
-def copy_to(file: Path, query: str, rows_per_group: int = 10_000) -> str:
+def copy_to(file: Path, query: str) -> str:
     # Without a low limit, DuckDB spends much time on a dictionary of texts that are all different.
-    options = f"row_group_size {rows_per_group}, dictionary_size_limit 2000, write_bloom_filter false"
+    options = "row_group_size 10000, dictionary_size_limit 2000, write_bloom_filter false"
     return f"copy ({query}) to {literal(str(file))} (format parquet, {options})"
 
 

@@ -17,7 +17,6 @@ from lineage_report.sources.logs.clock import Clock
 from lineage_report.sources.logs.records import Log, open_log, other_encoding
 from lineage_report.sources.logs.run_columns import RunColumns
 from lineage_report.sources.runs.spool import Damage, RunFile, run_file
-from lineage_report.sql.garbage_collection import with_infrequent_gc
 from lineage_report.store import Store
 
 if TYPE_CHECKING:
@@ -60,7 +59,6 @@ def claims(path: Path) -> bool:
     return _format(path) is not None
 
 
-@with_infrequent_gc()
 def read(store: Store, paths: list[Path], options: Options) -> list["JobFeed"]:
     from lineage_report.sources.runs.feed import StatementRuns
 

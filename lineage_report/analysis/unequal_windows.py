@@ -19,31 +19,32 @@ def comparable_parts(old: Snapshot, new: Snapshot) -> tuple[Snapshot, Snapshot, 
     if not (before.days and after.days) or round(before.days) == round(after.days):
         return old, new, set()
     if before.days > after.days:
-        old, tables = _without_unseen(old, new, _stopped_tables(old, new))
+        old, tables = _without_unseen(old, new)
     elif before.start and after.start and after.start >= before.start:
         # All the extra days are later ones, as in a growing history. So what they add is really new.
         tables = set()
     else:
-        new, tables = _without_unseen(new, old, set())
+        new, tables = _without_unseen(new, old)
     return old, new, tables
 
 
-def _stopped_tables(old: Snapshot, new: Snapshot) -> set[str]:
-    """Return the tables that the shorter, new side lacks, and that an old side of its length would have."""
-    before, after = old.window, new.window
-    if not (before.end and after.start and after.end) or after.end <= before.end:
+def _recent_tables(longer: Snapshot, shorter: Snapshot) -> set[str]:
+    """Return the tables that `shorter` lacks, and that `longer` would have even at the same length."""
+    end, short = longer.window.end, shorter.window
+    if not (end and short.start and short.end):
         return set()
-    since = before.end - (after.end - after.start)
+    since = end - (short.end - short.start)
     recent = {
         name_key(name)
-        for name, last_job in zip(old.names, old.last_jobs, strict=True)
-        if last_job and last_job >= since and last_job.date() not in after.missing
+        for name, last_job in zip(longer.names, longer.last_jobs, strict=True)
+        if last_job and last_job >= since and last_job.date() not in short.missing
     }
-    return recent.difference(map(name_key, new.names))
+    return recent.difference(map(name_key, shorter.names))
 
 
-def _without_unseen(longer: Snapshot, shorter: Snapshot, stopped: set[str]) -> tuple[Snapshot, set[str]]:
-    """Drop what only jobs show in `longer`, if `shorter` lacks it and it is not about a `stopped` table."""
+def _without_unseen(longer: Snapshot, shorter: Snapshot) -> tuple[Snapshot, set[str]]:
+    """Drop what only jobs show in `longer`, if `shorter` lacks it and it is not about a recent table."""
+    recent = _recent_tables(longer, shorter)
     keys = [name_key(name) for name in longer.names]
     with_jobs = {
         key for key, *signs in zip(keys, longer.last_jobs, longer.own_costs, strict=True) if any(signs)
@@ -52,7 +53,7 @@ def _without_unseen(longer: Snapshot, shorter: Snapshot, stopped: set[str]) -> t
     in_code |= longer.definitions.views - with_jobs
 
     def is_unseen(upstream: str, table: str) -> bool:
-        return table not in in_code and upstream not in stopped and table not in stopped
+        return table not in in_code and upstream not in recent and table not in recent
 
     shared_edges = {(name_key(shorter.names[a]), name_key(shorter.names[b])) for a, b in shorter.edges}
     edges = {
@@ -72,7 +73,7 @@ def _without_unseen(longer: Snapshot, shorter: Snapshot, stopped: set[str]) -> t
     kept_edges = [edge for edge in longer.edges if edge not in edges]
     absent = with_jobs | {keys[end] for edge in edges for end in edge}
     absent -= {keys[end] for edge in kept_edges for end in edge}
-    absent -= {*map(name_key, shorter.names), *stopped, *in_code}
+    absent -= {*map(name_key, shorter.names), *recent, *in_code}
     tables = absent | {keys[b] for _, b in edges} | {columns[b][0] for _, b, _ in column_edges}
     gaps = {id(gap): gap for gap in unmatched_in_jobs(longer.gaps, shorter.gaps)}
     tables |= {name_key(table) for gap in gaps.values() for table in gap.written}

@@ -29,7 +29,8 @@ log = logging.getLogger(__name__)
 _MEGABYTES, _MEGABYTES_PER_THREAD, _BYTES_PER_ID = 400, 100, 12
 # A history file gets a text for each statement and day. Those cannot go to disk either.
 _BYTES_PER_TEXT = 4000
-_ID_BUCKETS = 64
+# The ids pass through this many lists, which lets DuckDB stream them and use all cores.
+_ID_LISTS = 4096
 # The columns that make a kind of job, and hashes of them. DuckDB's own is quick, but two names that differ
 # only in every eighth byte may share it. The scan shows when that happens, and is then made again with MD5.
 _KIND = ("inputs", "outputs", "status", "job_type")
@@ -203,7 +204,7 @@ class JobExport(JobFeed):
         naming = self._options.naming
         # DuckDB streams the rows only into aggregates. For any other reader of `scanned`, it would hold them.
         return f"""
-            create or replace temp table id_hashes (bucket ubigint, hashes ubigint[]);
+            create or replace temp table id_hashes (id_hash ubigint);
             create or replace temp table scanned_hours (
                 file integer, first_job timestamp, last_job timestamp, jobs bigint, cost double,
                 undated bigint, may_be_cut boolean, workspace varchar, output_objects varchar
@@ -232,8 +233,8 @@ class JobExport(JobFeed):
                 from scanned group by file, started // {micros(HOUR)}
             ), ids as (
                 insert into id_hashes
-                select id_hash % {_ID_BUCKETS}, list(id_hash)
-                from scanned where id_hash is not null group by 1
+                select unnest(list(id_hash)) from scanned
+                where id_hash is not null group by id_hash % {_ID_LISTS}
             ), kinds as (
                 insert into distinct_kinds
                 select {kind}, * from (select distinct {", ".join(_KIND)} from scanned where is_grouped)

@@ -83,13 +83,12 @@ def without_repeated_jobs(store: Store, files: list[JobFiles]) -> list[JobFiles]
 
 def _list_repeated_ids(store: Store) -> bool:
     """Create `repeated_ids`, the hashes of the ids that several rows have, and say whether there are any."""
-    (count,) = store.row("select coalesce(sum(len(hashes)), 0) from id_hashes")
+    (count,) = store.row("select count(*) from id_hashes")
     store.db.execute("create or replace temp table repeated_ids (id_hash ubigint)")
-    for part in _parts("bucket", count, _IDS_AT_ONCE):
+    for part in _parts("id_hash", count, _IDS_AT_ONCE):
         # Sorting is quicker than grouping when nearly every value differs.
         store.db.execute(f"""
-            insert into repeated_ids
-            select distinct id_hash from (select unnest(hashes) as id_hash from id_hashes where {part})
+            insert into repeated_ids select distinct id_hash from id_hashes where {part}
             qualify id_hash = lag(id_hash) over (order by id_hash)
         """)
     return bool(store.row("select count(*) from repeated_ids")[0])

@@ -154,10 +154,10 @@ def test_deep_nesting_is_refused_under_a_cap(start, option):
 def test_a_signal_during_a_scan(start, history, number):
     endless_scan = (
         "from lineage_report.jobs import export as files\n"
-        "def scan(*_, **__):\n"
+        "def scan(*_):\n"
         "    open('scanning', 'w').close()\n"
         "    return 'select count(*) from range(10000000000000) as jobs(n) where hash(n) = 1'\n"
-        "files.duckdb_step = scan"
+        "files.JobExport._scan_query = scan"
     )
     process = start("build", history([("a", "b", 1)]), before=endless_scan)
     wait_until(Path("scanning").exists, process)

@@ -120,8 +120,7 @@ export const chineseNotes = () => ({
   "{#count} tag[|s] newly inherited by a table": "{count} 个标签传播到了新的表",
   "{#count} breakage[|s]": "{count} 处破坏性变更",
   "No table, edge or column edge changed": "表、依赖和字段依赖均无变化",
-  "{*changes} ({#count} table[|s] not fully compared)":
-    "{changes}（{count} 张表未完整比较）",
+  "{*changes} ({#count} table[|s] not fully compared)": "{changes}（{count} 张表未完整比较）",
   "{#count} of {#total} SQL statement[|s] could not be read.": "{total} 条 SQL 语句中有 {count} 条无法解析。",
   "{#count} of {#total} SQL statement[|s] could not be read. The main reason: {*reason}.":
     "{total} 条 SQL 语句中有 {count} 条无法解析。主要原因：{reason}。",

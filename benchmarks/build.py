@@ -6,6 +6,7 @@ import json
 import math
 import os
 import platform
+import random
 import subprocess
 import sys
 import tempfile
@@ -96,6 +97,7 @@ def main() -> None:
     )
     parser.add_argument("--days", type=int, default=7)
     parser.add_argument("--repeat", type=int, default=3, help="runs of each step; the median is shown")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: a fresh one")
     options = parser.parse_args()
     if options.repeat < 1:
         parser.error("--repeat must be at least 1")
@@ -104,10 +106,11 @@ def main() -> None:
         folder = Path(name)
         history = options.file or folder / "history.csv"
         if not options.file:
-            measure("benchmarks.history", str(history), "--days", str(options.days))
+            measure("benchmarks.history", str(history), f"--days={options.days}", f"--seed={options.seed}")
         runs = measure_all(history, options.days, options.repeat, folder)
         read, written = (path.stat().st_size / 1e6 for path in (history, folder / "report.html"))
     jobs, edges = runs["bare scan"].findings["jobs"], runs["load"].findings["edges"]
+    print(options.file or f"Seed {options.seed}")
     print(f"{jobs:,} jobs, {edges:,} edges; {read:,.0f} MB in, {written:.2f} MB out")
     print(
         f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, "

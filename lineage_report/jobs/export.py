@@ -30,7 +30,7 @@ _MEGABYTES, _MEGABYTES_PER_THREAD, _BYTES_PER_ID = 400, 100, 12
 # A history file gets a text for each statement and day. Those cannot go to disk either.
 _BYTES_PER_TEXT = 4000
 # The ids pass through this many lists, which lets DuckDB stream them and use all cores.
-_ID_LISTS = 4096
+_ID_LISTS = 64
 # The columns that make a kind of job, and hashes of them. DuckDB's own is quick, but two names that differ
 # only in every eighth byte may share it. The scan shows when that happens, and is then made again with MD5.
 _KIND = ("inputs", "outputs", "status", "job_type")

@@ -100,10 +100,11 @@ case
           then regexp_replace({{ objects }}, '__dql__[0-9a-f]+', '__dql__')
         else regexp_replace({{ objects }}, '__(delta|incr)__[0-9a-f]+', '__delta__')
       end
-      when contains({{ objects }}, '_t_') and {{ objects }} rlike '[\\]}]\\s*$'
-        then regexp_replace({{ objects }}, '_t_[0-9a-f]{32}\\b', '_t_{{ "0" * 32 }}')
-      when contains({{ objects }}, '_t_')
-        then regexp_replace(concat({{ objects }}, ','), '_t_[0-9a-f]{32},', '_t_{{ "0" * 32 }},')
+      when contains({{ objects }}, '_t_') then case
+        when {{ objects }} rlike '[\\]}]\\s*$'
+          then regexp_replace({{ objects }}, '_t_[0-9a-f]{32}\\b', '_t_{{ "0" * 32 }}')
+        else regexp_replace(concat({{ objects }}, ','), '_t_[0-9a-f]{32},', '_t_{{ "0" * 32 }},')
+      end
       else {{ objects }}
     end
 {%- endmacro -%}

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from lineage_report.store import Store
 from tests.forked_command import run_command
 from tests.parts import skipped_summary
 from tests.servers import mariadb, mysql, postgres, start_mariadb, start_postgres  # noqa: F401
@@ -36,6 +37,23 @@ def pytest_unconfigure(config):
     terminal = config.pluginmanager.get_plugin("terminalreporter")
     if terminal and terminal.stats and not config.option.collectonly:
         terminal.write_line("\n".join(skipped_summary(terminal.stats.get("skipped", []))))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_thread_per_worker(worker_id):
+    """Parallel workers already fill the cores. Commands that the tests start still use all of them."""
+    if worker_id == "master":
+        yield
+        return
+    open_store = Store.__post_init__
+
+    def open_with_one_thread(store):
+        open_store(store)
+        store.db.execute("set threads = 1")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Store, "__post_init__", open_with_one_thread)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,19 @@ from lineage_report.analysis.uses import WITHHELD_REASON, add_uses
 from lineage_report.store import Store
 from lineage_report.store.repeated_text import shortened_sql
 
+# Every row that this module adds starts from a row of one of these.
+_STARTING_FACTS = (
+    *("statements", "column_edges", "uses"),
+    *("table_columns", "mentioned_columns", "declarations", "tags"),
+)
+
 
 def add_column_lineage(store: Store, *, selected: bool) -> None:
+    # A job history without SQL has none of these, and planning the queries is a tenth of a small build.
+    if not any(
+        store.row("select " + ", ".join(f"exists (from resolved.{name})" for name in _STARTING_FACTS))
+    ):
+        return
     store.db.execute("""
         create temp table named_column_edges as
         select statement, fed.node, column_name, feeding.node as upstream_node, upstream_column,

@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from lineage_report.sql.quote_patterns import LINE_BREAK
 from lineage_report.sql.script.mentions import Mention, Mentions
 from lineage_report.sql.steps import (
-    LINE_BREAK,
     Assign,
     BeginRoutine,
     Call,

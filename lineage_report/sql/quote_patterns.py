@@ -62,6 +62,7 @@ COMMENT = f"{line_comment('--')}|{BLOCK_COMMENT}"
 DOLLAR_QUOTE = r"\$(?<!\w\$)(?:[^\W\d]\w*)?\$"
 # A variable that a client or a scheduler fills in, such as `${day}` or `${hivevar:db}`.
 TEMPLATE_VARIABLE = r"\$\{[\w:.-]+\}"
+# What ends a line, wherever the lines of a script are counted.
 LINE_BREAK = re.compile(r"\r\n?|\n")
 
 _COMMENT_MARK = re.compile(r"/\*|\*/")

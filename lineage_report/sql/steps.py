@@ -3,7 +3,6 @@
 Variables are named as the SQL writes them, in lower case: `@total`, `v_total`.
 """
 
-import re
 from dataclasses import dataclass, field
 
 from sqlglot import exp
@@ -12,8 +11,6 @@ from sqlglot import exp
 CONNECTED_TABLES = "connected_tables"
 # The key, in the `meta` of a statement, of the unset variables that stand for whole clauses in it.
 UNSET_CLAUSES = "unset_clauses"
-# What ends a line, wherever the lines of a script are counted.
-LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from lineage_report.sql.quote_patterns import COMMENT, quoted
+from lineage_report.sql.quote_patterns import COMMENT, TEMPLATE_VARIABLE, quoted
 from lineage_report.templating.limits import MAX_SIZE
 from lineage_report.templating.result import Output, Rendered, TemplateFailure
 
@@ -28,12 +28,11 @@ _BEFORE_NAMING_STRING = re.compile(
     r"(?i)(?:\b(?:location|inpath|directory|from|into|to|immediate|execute|exec|identifier|table|read_\w+)"
     r"|'(?:topic|path|[\w.-]*(?:table|database)[\w.-]*)'\s*=)[\s(]*$"
 )
-_UNSET = r"\$\{[\w:.-]+\}"
 _STARTS_STATEMENT = r"(?:INSERT|CREATE|SELECT|WITH|MERGE|UPDATE|DELETE|DROP|ALTER|TRUNCATE)\b"
 _WHOLE_CLAUSE = re.compile(
-    rf"{STRING}|{COMMENT}|(?:\A|;)(?:\s|{COMMENT})*+(?P<statement>{_UNSET})(?=\s+{_STARTS_STATEMENT})"
-    rf"|\b(?:WHERE|HAVING|ON)\s+(?P<condition>{_UNSET})(?=\s*(?:[;)]|\Z|(?:GROUP|ORDER|LIMIT|UNION|WHERE)\b))"
-    rf"|\bSELECT\s+(?P<columns>{_UNSET})(?=\s+FROM\b)",
+    rf"{STRING}|{COMMENT}|(?:\A|;)(?:\s|{COMMENT})*+(?P<statement>{TEMPLATE_VARIABLE})(?=\s+{_STARTS_STATEMENT})"
+    rf"|\b(?:WHERE|HAVING|ON)\s+(?P<condition>{TEMPLATE_VARIABLE})(?=\s*(?:[;)]|\Z|(?:GROUP|ORDER|LIMIT|UNION|WHERE)\b))"
+    rf"|\bSELECT\s+(?P<columns>{TEMPLATE_VARIABLE})(?=\s+FROM\b)",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -15,6 +15,7 @@ from lineage_report.sql.embedded.interpreter import Interpreter
 from lineage_report.sql.embedded.text import Text
 from lineage_report.sql.embedded.unknowns import is_wholly_unknown, prepared
 from lineage_report.sql.embedded.values import Import, Module, Unknown, Value, Variables, as_text
+from lineage_report.sql.quote_patterns import TEMPLATE_VARIABLE
 from lineage_report.sql.session.naming import storage_name
 from lineage_report.templating import Rendered, TemplateFailure
 from lineage_report.templating.airflow import render_sql
@@ -44,7 +45,7 @@ _DIALECTS = {
     "pyflink": "flink",
 }
 _LIBRARY = re.compile("|".join(_DIALECTS))
-_PLAIN_NAME = re.compile(r"(?:\w|\$\{[\w:.-]+\})+")
+_PLAIN_NAME = re.compile(rf"(?:\w|{TEMPLATE_VARIABLE})+")
 
 
 def dialect_in(name: str) -> str | None:

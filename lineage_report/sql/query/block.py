@@ -6,7 +6,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from lineage_report.sql.column_steps import StatementText, StepKind
-from lineage_report.sql.steps import LINE_BREAK
+from lineage_report.sql.quote_patterns import LINE_BREAK
 
 
 class Block(NamedTuple):

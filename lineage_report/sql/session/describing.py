@@ -8,13 +8,14 @@ from sqlglot import exp
 
 from lineage_report.sql.catalog import Alteration, Catalog
 from lineage_report.sql.details import TABLE, ColumnChanged, Defined, Described, Renamed, spellings_in
+from lineage_report.sql.quote_patterns import LINE_BREAK
 from lineage_report.sql.result import Spellings, Statement
 from lineage_report.sql.script.declarations import Declaration, Declared, Index
 from lineage_report.sql.session.program import Part, Program
 from lineage_report.sql.session.recorder import Outcome
 from lineage_report.sql.session.run import Session
 from lineage_report.sql.statements import Write
-from lineage_report.sql.steps import LINE_BREAK, Sql, Step
+from lineage_report.sql.steps import Sql, Step
 
 
 class DescribingSession(Session):
